@@ -93,6 +93,11 @@ public record DataSet(String benchmark, double scale, List<? extends DataPart> p
         return benchmark.replace("-", "").toLowerCase(Locale.ROOT) + "-sf" + scaleText(scale);
     }
 
+    /** The scale and the size of each file of the data in a directory. */
+    public static String manifest(Path directory) throws IOException {
+        return Files.readString(directory.resolve(MANIFEST));
+    }
+
     /** Flink's CREATE TABLE statement for a table under the directory. */
     public static String ddl(String table, String columns, Path directory) {
         String path = directory.toAbsolutePath().resolve(table).toString();

@@ -14,9 +14,8 @@ import java.util.function.IntConsumer;
 import org.apache.flink.annotation.Internal;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.page.PageWriteStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
@@ -30,20 +29,12 @@ import org.apache.parquet.schema.MessageType;
  * A Snappy Parquet file of optional columns, with parquet-java's default row groups, pages and
  * encodings.
  *
- * <p>Values go straight to the column writers, since flat rows need no record shredding.
- *
- * @param fields for a column's number and writer, what writes that field of a row
+ * @param fields for a column's number and pages, what writes that field of a row
  */
 @Internal
 public record FlatParquetFile<E>(
-        MessageType schema, BiFunction<Integer, ColumnWriter, Consumer<E>> fields) {
-    /** The repetition level of every value. */
-    public static final int NOT_REPEATED = 0;
-
-    /** The definition level of a value that is there. */
-    public static final int NOT_NULL = 1;
-
-    private static final int ROWS_BETWEEN_CHECKS = 4096;
+        MessageType schema, BiFunction<Integer, ColumnPages, Consumer<E>> fields) {
+    private static final int ROWS_AT_A_TIME = 1024;
 
     public void write(Path path, Iterator<E> rows, IntConsumer progress) throws IOException {
         ParquetProperties properties = ParquetProperties.builder().build();
@@ -64,15 +55,13 @@ public record FlatParquetFile<E>(
 
             while (rows.hasNext()) {
                 try (ColumnChunkPageWriteStore pages =
-                                new ColumnChunkPageWriteStore(
-                                        codecs.getCompressor(CompressionCodecName.SNAPPY),
-                                        schema,
-                                        HeapByteBufferAllocator.getInstance(),
-                                        properties.getColumnIndexTruncateLength(),
-                                        properties.getPageWriteChecksumEnabled());
-                        ColumnWriteStore columns = properties.newColumnWriteStore(schema, pages)) {
-                    file.startBlock(fillRowGroup(rows, columns, progress));
-                    columns.flush();
+                        new ColumnChunkPageWriteStore(
+                                codecs.getCompressor(CompressionCodecName.SNAPPY),
+                                schema,
+                                HeapByteBufferAllocator.getInstance(),
+                                properties.getColumnIndexTruncateLength(),
+                                properties.getPageWriteChecksumEnabled())) {
+                    file.startBlock(fillRowGroup(rows, pages, progress));
                     pages.flushToFileWriter(file);
                     file.endBlock();
                 }
@@ -83,27 +72,34 @@ public record FlatParquetFile<E>(
         }
     }
 
-    private long fillRowGroup(Iterator<E> rows, ColumnWriteStore columns, IntConsumer progress)
+    private long fillRowGroup(Iterator<E> rows, PageWriteStore pages, IntConsumer progress)
             throws IOException {
+        List<ColumnPages> columns = new ArrayList<>();
         List<Consumer<E>> writers = new ArrayList<>();
         for (ColumnDescriptor column : schema.getColumns()) {
-            writers.add(fields.apply(writers.size(), columns.getColumnWriter(column)));
+            ColumnPages chunk =
+                    new ColumnPages(column.getPrimitiveType(), pages.getPageWriter(column));
+            writers.add(fields.apply(columns.size(), chunk));
+            columns.add(chunk);
         }
         long rowCount = 0;
-        while (rows.hasNext() && columns.getBufferedSize() < ParquetWriter.DEFAULT_BLOCK_SIZE) {
+        List<E> run = new ArrayList<>();
+        while (rows.hasNext()
+                && columns.stream().mapToLong(ColumnPages::bufferedBytes).sum()
+                        < ParquetWriter.DEFAULT_BLOCK_SIZE) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException("Stopped writing " + schema.getName());
             }
-            int written = 0;
-            for (; written < ROWS_BETWEEN_CHECKS && rows.hasNext(); written++) {
-                E row = rows.next();
-                for (Consumer<E> field : writers) {
-                    field.accept(row);
-                }
-                columns.endRecord();
+            run.clear();
+            while (run.size() < ROWS_AT_A_TIME && rows.hasNext()) {
+                run.add(rows.next());
             }
-            rowCount += written;
-            progress.accept(written);
+            writers.forEach(run::forEach);
+            rowCount += run.size();
+            progress.accept(run.size());
+        }
+        for (ColumnPages column : columns) {
+            column.finish();
         }
         return rowCount;
     }

@@ -1,8 +1,6 @@
 package io.flinkgpu.benchmarks.tpcds;
 
-import static io.flinkgpu.benchmarks.data.FlatParquetFile.NOT_NULL;
-import static io.flinkgpu.benchmarks.data.FlatParquetFile.NOT_REPEATED;
-
+import io.flinkgpu.benchmarks.data.ColumnPages;
 import io.flinkgpu.benchmarks.data.DataPart;
 import io.flinkgpu.benchmarks.data.FlatParquetFile;
 import io.trino.tpcds.Results;
@@ -21,8 +19,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -87,29 +83,21 @@ record TpcdsPart(Table table, double scale, int number, int count) implements Da
                         progress);
     }
 
-    private static void write(@Nullable String text, ColumnType type, ColumnWriter writer) {
+    private static void write(@Nullable String text, ColumnType type, ColumnPages writer) {
         if (text == null) {
-            writer.writeNull(NOT_REPEATED, 0);
+            writer.addNull();
             return;
         }
         switch (type.getBase()) {
-            case IDENTIFIER -> writer.write(Long.parseLong(text), NOT_REPEATED, NOT_NULL);
-            case INTEGER -> writer.write(Integer.parseInt(text), NOT_REPEATED, NOT_NULL);
-            case DATE ->
-                    writer.write((int) LocalDate.parse(text).toEpochDay(), NOT_REPEATED, NOT_NULL);
-            case DECIMAL -> {
-                long unscaled =
-                        new BigDecimal(text)
-                                .movePointRight(type.getScale().orElseThrow())
-                                .longValueExact();
-                if (fitsInt(type)) {
-                    writer.write(Math.toIntExact(unscaled), NOT_REPEATED, NOT_NULL);
-                } else {
-                    writer.write(unscaled, NOT_REPEATED, NOT_NULL);
-                }
-            }
-            case CHAR, VARCHAR, TIME ->
-                    writer.write(Binary.fromString(text), NOT_REPEATED, NOT_NULL);
+            case IDENTIFIER -> writer.add(Long.parseLong(text));
+            case INTEGER -> writer.add(Integer.parseInt(text));
+            case DATE -> writer.add(LocalDate.parse(text).toEpochDay());
+            case DECIMAL ->
+                    writer.add(
+                            new BigDecimal(text)
+                                    .movePointRight(type.getScale().orElseThrow())
+                                    .longValueExact());
+            case CHAR, VARCHAR, TIME -> writer.add(text);
         }
     }
 

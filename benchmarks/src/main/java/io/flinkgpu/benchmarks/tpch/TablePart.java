@@ -1,23 +1,18 @@
 package io.flinkgpu.benchmarks.tpch;
 
-import static io.flinkgpu.benchmarks.data.FlatParquetFile.NOT_NULL;
-import static io.flinkgpu.benchmarks.data.FlatParquetFile.NOT_REPEATED;
-
+import io.flinkgpu.benchmarks.data.ColumnPages;
 import io.flinkgpu.benchmarks.data.DataPart;
 import io.flinkgpu.benchmarks.data.FlatParquetFile;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
@@ -87,25 +82,14 @@ record TablePart<E extends TpchEntity>(TpchTable<E> table, double scale, int num
                         progress);
     }
 
-    private Consumer<E> fieldWriter(TpchColumn<E> column, ColumnWriter writer) {
+    private Consumer<E> fieldWriter(TpchColumn<E> column, ColumnPages writer) {
         return switch (column.getType().getBase()) {
-            case IDENTIFIER ->
-                    row -> writer.write(column.getIdentifier(row), NOT_REPEATED, NOT_NULL);
-            case INTEGER -> row -> writer.write(column.getInteger(row), NOT_REPEATED, NOT_NULL);
-            case DATE -> row -> writer.write(column.getDate(row), NOT_REPEATED, NOT_NULL);
-            case DOUBLE ->
-                    row ->
-                            writer.write(
-                                    Math.round(column.getDouble(row) * 100),
-                                    NOT_REPEATED,
-                                    NOT_NULL);
-            case VARCHAR ->
-                    row -> writer.write(utf8(column.getString(row)), NOT_REPEATED, NOT_NULL);
+            case IDENTIFIER -> row -> writer.add(column.getIdentifier(row));
+            case INTEGER -> row -> writer.add(column.getInteger(row));
+            case DATE -> row -> writer.add(column.getDate(row));
+            case DOUBLE -> row -> writer.add(Math.round(column.getDouble(row) * 100));
+            case VARCHAR -> row -> writer.add(column.getString(row));
         };
-    }
-
-    private static Binary utf8(String text) {
-        return Binary.fromConstantByteArray(text.getBytes(StandardCharsets.UTF_8));
     }
 
     private static Type field(TpchColumn<?> column) {
