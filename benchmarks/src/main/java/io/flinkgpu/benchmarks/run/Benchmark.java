@@ -63,6 +63,10 @@ public record Benchmark(
     /** Runs every query, whatever becomes of the ones before. */
     public Results run(Listener listener) throws InterruptedException {
         Results results = new Results();
+        KeptAnswers kept = new KeptAnswers(workload.directory());
+        for (Workload.Query query : workload.queries()) {
+            kept.get(query.sql()).ifPresent(answer -> results.expect(query.name(), answer));
+        }
         for (Contender contender : Contender.values()) {
             if (!passes.containsKey(contender)) {
                 continue;
@@ -72,6 +76,10 @@ public record Benchmark(
                     for (Workload.Query query : workload.queries()) {
                         runner.configure(query.options());
                         Outcome outcome = runner.run(query.sql(), timeLimit);
+                        if (contender == Contender.DUCKDB
+                                && outcome instanceof Outcome.Finished done) {
+                            kept.put(query.sql(), done.answer());
+                        }
                         listener.measured(
                                 results.add(
                                         contender, pass, query.name(), outcome, comparison(query)),

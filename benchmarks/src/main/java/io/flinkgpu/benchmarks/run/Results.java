@@ -6,7 +6,9 @@ import io.flinkgpu.benchmarks.answer.ValueMatch;
 import io.flinkgpu.benchmarks.process.WorkerReport;
 import io.flinkgpu.runtime.stage.JobReport;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
@@ -15,6 +17,12 @@ import org.apache.flink.annotation.Internal;
 public final class Results {
     private final List<Measurement> measurements = new ArrayList<>();
     private final List<WorkerReport> workers = new ArrayList<>();
+    private final Map<String, Answer> kept = new HashMap<>();
+
+    /** Gives DuckDB's answer from another run, for a query that it does not answer in this one. */
+    void expect(String query, Answer answer) {
+        kept.put(query, answer);
+    }
 
     /**
      * Adds a run and checks it against DuckDB's answer. Stock Flink's first answer to a query also
@@ -24,7 +32,8 @@ public final class Results {
             Contender contender, int pass, String query, Outcome outcome, Comparison comparison) {
         Measurement added = new Measurement(contender, pass, query, outcome, List.of());
         if (outcome instanceof Outcome.Finished done && contender != Contender.DUCKDB) {
-            Optional<Answer> reference = answer(Contender.DUCKDB, query);
+            Optional<Answer> reference =
+                    answer(Contender.DUCKDB, query).or(() -> Optional.ofNullable(kept.get(query)));
             if (reference.isPresent() && comparison.holdsAcrossSystems()) {
                 added = check(added, Contender.DUCKDB, reference.get(), comparison);
             }

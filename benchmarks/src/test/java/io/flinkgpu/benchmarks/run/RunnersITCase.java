@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -81,6 +82,31 @@ class RunnersITCase {
                     .filter(line -> !line.startsWith("--"))
                     .toList();
         }
+    }
+
+    @Test
+    void anEarlierRunOfDuckDbChecksALaterOne(@TempDir Path directory) throws Exception {
+        Workload one = TpchWorkload.prepare(directory, 0.001, List.of(6));
+        assertThat(checks(one, Contender.FLINK)).isEmpty();
+
+        checks(one, Contender.DUCKDB);
+        assertThat(checks(one, Contender.FLINK))
+                .containsExactly(new Measurement.Check(Contender.DUCKDB, null));
+
+        KeptAnswers kept = new KeptAnswers(directory);
+        String sql = one.queries().get(0).sql();
+        assertThat(kept.get(sql + " LIMIT 0")).isEmpty();
+        Files.writeString(directory.resolve("manifest.txt"), "other data");
+        assertThat(kept.get(sql)).isEmpty();
+    }
+
+    private static List<Measurement.Check> checks(Workload one, Contender contender)
+            throws InterruptedException {
+        return new Benchmark(one, Map.of(contender, 1), AMPLE, Map.of(), false)
+                .run((measurement, results) -> {})
+                .of(contender)
+                .get(0)
+                .checks();
     }
 
     @Test
