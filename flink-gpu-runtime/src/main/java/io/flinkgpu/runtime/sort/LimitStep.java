@@ -20,6 +20,11 @@ public final class LimitStep implements Step<Batch> {
         public Step<Batch> create(StepContext context) {
             return new LimitStep(this, context.memory());
         }
+
+        @Override
+        public boolean stopsEarly() {
+            return true;
+        }
     }
 
     private final Factory plan;

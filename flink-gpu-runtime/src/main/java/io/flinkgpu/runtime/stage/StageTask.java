@@ -10,6 +10,7 @@ import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
+import io.flinkgpu.runtime.step.CoalescedInput;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayDeque;
@@ -118,11 +119,18 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                                     .toList());
             List<Step<Batch>> steps = new ArrayList<>();
             for (StagePlan.Link<B> link : plan.links()) {
+                boolean coalesces = !steps.isEmpty() && !stopsEarlyFrom(steps.size());
                 steps.add(
                         resources.own(
                                 measured(
                                         steps.size() + 1,
-                                        context -> createStep(link, allowances, context))));
+                                        context -> {
+                                            Step<Batch> step =
+                                                    createStep(link, allowances, context);
+                                            return coalesces
+                                                    ? new CoalescedInput(step, memory)
+                                                    : step;
+                                        })));
             }
             StepMeter end = metrics.meter(plan.labels().get(steps.size() + 1), this);
             pipeline =
@@ -132,6 +140,16 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                             resources.own(end.measure(plan.terminal().create(end, output))));
         }
         return pipeline;
+    }
+
+    /** Rows on their way to a limit must not wait for more, or the whole input would be read. */
+    private boolean stopsEarlyFrom(int position) {
+        return plan.links().stream()
+                .skip(position)
+                .anyMatch(
+                        link ->
+                                link instanceof StagePlan.Unary<B> unary
+                                        && unary.step().stopsEarly());
     }
 
     private <T> Step<T> measured(int position, Function<StepContext, Step<T>> factory) {

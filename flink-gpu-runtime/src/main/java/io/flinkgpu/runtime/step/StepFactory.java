@@ -7,4 +7,9 @@ import org.apache.flink.annotation.Internal;
 @Internal
 public interface StepFactory<I> extends Serializable {
     Step<I> create(StepContext context);
+
+    /** Whether its steps can become {@linkplain Step#isSatisfied satisfied}. */
+    default boolean stopsEarly() {
+        return false;
+    }
 }
