@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.expression;
 
+import io.flinkgpu.runtime.expression.LateSplitFunction;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -25,7 +26,9 @@ final class FlinkCode {
     @SuppressWarnings("unchecked") // A class literal has no type arguments.
     static GeneratedFunction<MapFunction<RowData, RowData>> generate(
             RexNode expression, RowType input, ReadableConfig config, ClassLoader classLoader) {
-        CodeGeneratorContext context = new CodeGeneratorContext(config, classLoader);
+        CodeGeneratorContext context =
+                new CodeGeneratorContext(
+                        LateSplitFunction.withoutSplitting(config.toMap()), classLoader);
         String inputTerm = CodeGenUtils.DEFAULT_INPUT1_TERM();
         ExprCodeGenerator generator =
                 new ExprCodeGenerator(context, false).bindInput(input, inputTerm, Option.empty());
@@ -40,17 +43,19 @@ final class FlinkCode {
                         Option.empty(),
                         true,
                         false);
-        return FunctionCodeGenerator.generateFunction(
-                context,
-                "GpuHostExpression",
-                (Class<MapFunction<RowData, RowData>>) (Class<?>) MapFunction.class,
-                result.code() + "\nreturn " + result.resultTerm() + ";",
-                resultType,
-                input,
-                inputTerm,
-                Option.empty(),
-                Option.empty(),
-                CodeGenUtils.DEFAULT_COLLECTOR_TERM(),
-                CodeGenUtils.DEFAULT_CONTEXT_TERM());
+        GeneratedFunction<MapFunction<RowData, RowData>> whole =
+                FunctionCodeGenerator.generateFunction(
+                        context,
+                        "GpuHostExpression",
+                        (Class<MapFunction<RowData, RowData>>) (Class<?>) MapFunction.class,
+                        result.code() + "\nreturn " + result.resultTerm() + ";",
+                        resultType,
+                        input,
+                        inputTerm,
+                        Option.empty(),
+                        Option.empty(),
+                        CodeGenUtils.DEFAULT_COLLECTOR_TERM(),
+                        CodeGenUtils.DEFAULT_CONTEXT_TERM());
+        return new LateSplitFunction<>(whole, config);
     }
 }
