@@ -48,7 +48,6 @@ import org.slf4j.LoggerFactory;
 @Internal
 public final class GpuRuntime {
     private static final Logger LOG = LoggerFactory.getLogger(GpuRuntime.class);
-    private static final int CUDF_CONCURRENT_TASKS = 4;
 
     private static @Nullable GpuRuntime instance;
     private static UnaryOperator<TaskMemory> interceptor = UnaryOperator.identity();
@@ -206,7 +205,11 @@ public final class GpuRuntime {
         boolean cudf = kind == EngineKind.CUDF;
         Engine engine = cudf ? startCudf() : startHost();
         int permits =
-                settings.concurrentTasks().orElse(cudf ? CUDF_CONCURRENT_TASKS : Integer.MAX_VALUE);
+                settings.concurrentTasks()
+                        .orElse(
+                                cudf
+                                        ? MemoryPool.devicePermits(engine.capacityBytes())
+                                        : Integer.MAX_VALUE);
         LOG.info(
                 "Started the {} engine with {} for {} tasks at a time. Host memory is capped at {}"
                         + " by {}, of which {} is for reading ahead{}.",

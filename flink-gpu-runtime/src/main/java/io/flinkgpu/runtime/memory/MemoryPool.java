@@ -39,6 +39,9 @@ public final class MemoryPool {
     /** A batch on its way to a spill file is in host memory as columns and again packed. */
     private static final int HOST_COPIES_PER_TASK = 2;
 
+    private static final int FEWEST_DEVICE_PERMITS = 4;
+    private static final int MOST_DEVICE_PERMITS = 8;
+
     private final Engine engine;
     private final HostMemory host;
     private final int expectedTasks;
@@ -63,6 +66,12 @@ public final class MemoryPool {
         this.permitCount = permits;
         this.permits = new Semaphore(permits, true);
         this.expectedTasks = expectedTasks;
+    }
+
+    /** How many tasks keep a GPU of this size busy, with room for full batches if it has that. */
+    public static int devicePermits(long capacityBytes) {
+        long fitting = capacityBytes / (BATCHES_PER_TASK * CUDF_BATCH_BYTES);
+        return (int) Math.max(FEWEST_DEVICE_PERMITS, Math.min(fitting, MOST_DEVICE_PERMITS));
     }
 
     public Engine engine() {

@@ -36,6 +36,12 @@ class SettingsTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, 4", "21, 5", "70, 8"})
+    void aLargerGpuTakesMoreTasksAtOnce(int gigabytes, int tasks) {
+        assertThat(MemoryPool.devicePermits(gigabytes * GB)).isEqualTo(tasks);
+    }
+
     @Test
     void aBareClusterGetsTheFloor() {
         assertThat(cluster(Map.of()).hostCapOrigin()).isEqualTo(Origin.FLOOR);
