@@ -5,7 +5,6 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.ImageLayout.Range;
-import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -13,7 +12,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 /** The body of an image, from the start of its parallel reads until it is freed. */
 final class ImageLoad implements AutoCloseable {
@@ -23,6 +21,7 @@ final class ImageLoad implements AutoCloseable {
     private final ImageLayout layout;
     private final ImageDecoder.Body body;
     private final ParallelReads reads;
+    private final PageChecks checks;
     private final Scope owned;
 
     /** Takes over the reservation, even if it fails. */
@@ -34,7 +33,13 @@ final class ImageLoad implements AutoCloseable {
             reads = scope.own(new ParallelReads());
             body.window(0, ParquetFooters.MAGIC.length())
                     .put(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII));
-            for (List<Range> share : shares(layout.ranges())) {
+            List<List<Range>> shares = shares(layout.ranges());
+            checks =
+                    new PageChecks(
+                            layout,
+                            body,
+                            shares.stream().map(share -> share.get(0).offset()).toList());
+            for (List<Range> share : shares) {
                 reads.submit(share.get(0).file().path(), () -> read(share));
             }
             owned = scope.transfer();
@@ -80,6 +85,7 @@ final class ImageLoad implements AutoCloseable {
         } catch (IOException e) {
             throw new FileReadException(file.path(), "reading its column chunks failed", e);
         }
+        checks.pieceRead(share.get(0).offset());
     }
 
     ImageLayout layout() {
@@ -95,25 +101,9 @@ final class ImageLoad implements AutoCloseable {
         return body;
     }
 
-    /** Declines row groups, once they are read, unless all their page headers are sound. */
+    /** As {@link PageChecks#require}. */
     void checkPages(int from, int to) {
-        for (int group = from; group < to; group++) {
-            List<ColumnChunkMetaData> chunks = layout.groups().get(group).chunks();
-            for (int column = 0; column < chunks.size(); column++) {
-                ColumnChunkMetaData chunk = chunks.get(column);
-                if (chunk.getTotalSize() > Integer.MAX_VALUE
-                        || !PageHeaders.areSound(
-                                body.window(
-                                        layout.offset(group, column), (int) chunk.getTotalSize()),
-                                chunk)) {
-                    throw new DeclinedException(
-                            "the page headers of column "
-                                    + chunk.getPath().toDotString()
-                                    + " do not fit the footer, or a page is compressed in several pieces",
-                            null);
-                }
-            }
-        }
+        checks.require(from, to);
     }
 
     @Override

@@ -119,7 +119,6 @@ final class ImageRows implements ScanWork {
         Function<ImageColumn, Batch> decodeColumn =
                 column -> body.decode(footer, List.of(column), rows);
         try {
-            memory.releasePermit();
             image.checkPages(span.from(), span.to());
             if (groups.size() == 1
                     && (double) rows * first.rowBytes()
