@@ -64,6 +64,11 @@ public final class ExchangeWriter implements Terminal {
     }
 
     @Override
+    public boolean staysInEngine() {
+        return sender instanceof HandleSender;
+    }
+
+    @Override
     public void finish() {
         sendPending();
     }

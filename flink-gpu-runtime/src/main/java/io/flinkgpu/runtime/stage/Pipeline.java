@@ -15,6 +15,8 @@ final class Pipeline<I> {
     /** The last of the steps that wants no more input, or -1. Those before it get no more work. */
     private int satisfied = -1;
 
+    private boolean written;
+
     /** Borrows its parts. */
     Pipeline(Step<I> first, List<Step<Batch>> steps, Terminal terminal) {
         this.first = first;
@@ -27,6 +29,11 @@ final class Pipeline<I> {
             first.add(input);
             drain(first, 0);
         }
+    }
+
+    /** Whether rows have left the engine at the end. */
+    boolean hasWrittenToHost() {
+        return written && !terminal.staysInEngine();
     }
 
     void finish() {
@@ -62,6 +69,7 @@ final class Pipeline<I> {
         if (batch.rowCount() == 0) {
             batch.close();
         } else if (consumer == steps.size()) {
+            written = true;
             terminal.write(batch);
         } else {
             Step<Batch> step = steps.get(consumer);

@@ -51,6 +51,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     private final long[] fingerprints;
 
     private @Nullable Pipeline<I> pipeline;
+    private volatile boolean evaluatedOnHost;
 
     StageTask(
             StagePlan<I, B, O> plan,
@@ -181,7 +182,15 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
 
     @Override
     public void countHostEvaluated(long rows) {
+        evaluatedOnHost = true;
         metrics.countHostEvaluated(rows);
+    }
+
+    @Override
+    public boolean worksOnHost() {
+        return StepContext.super.worksOnHost()
+                || evaluatedOnHost
+                || pipeline != null && pipeline.hasWrittenToHost();
     }
 
     @Override

@@ -85,6 +85,11 @@ final class StepMeter implements StepContext {
             }
 
             @Override
+            public boolean staysInEngine() {
+                return terminal.staysInEngine();
+            }
+
+            @Override
             public void finish() {
                 time(terminal::finish);
             }
@@ -145,6 +150,11 @@ final class StepMeter implements StepContext {
             add(StepMetric.DECLINES, 1);
             add(StepMetric.HOST_ROWS, rows);
         }
+    }
+
+    @Override
+    public boolean worksOnHost() {
+        return task.worksOnHost();
     }
 
     @Override

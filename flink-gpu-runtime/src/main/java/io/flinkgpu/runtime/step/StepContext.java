@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.step;
 
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.Share;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -27,6 +28,11 @@ public interface StepContext {
 
     /** Counts rows whose work a GPU task gave to the host. It counts nothing on the host engine. */
     void countHostEvaluated(long rows);
+
+    /** Whether the task has had to work on its rows with the CPU, and so gains from more tasks. */
+    default boolean worksOnHost() {
+        return engine().kind() == EngineKind.HOST;
+    }
 
     /** Counts time that a scan has spent on the bytes of its files before decoding them. */
     default void countReadWait(long nanoseconds) {}

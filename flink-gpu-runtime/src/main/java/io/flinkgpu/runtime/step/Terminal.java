@@ -9,6 +9,11 @@ public interface Terminal extends AutoCloseable {
     /** Takes over the batch. Releases the task's permit before it emits. */
     void write(Batch batch);
 
+    /** Whether the batches stay in the engine, so that the CPU has no work with their rows. */
+    default boolean staysInEngine() {
+        return false;
+    }
+
     /** Emits whatever is still held. */
     void finish();
 

@@ -52,6 +52,11 @@ public record ParquetScan(
     }
 
     @Override
+    public boolean needsFewTasks() {
+        return true;
+    }
+
+    @Override
     public Reader open(StepContext context) {
         return new ParquetSplitReader(
                 this,

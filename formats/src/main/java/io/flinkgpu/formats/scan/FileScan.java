@@ -11,6 +11,11 @@ public interface FileScan extends Serializable {
     /** Lists the files and gives the smallest parts that may hold wanted rows, file by file. */
     List<FilePart> survey();
 
+    /** Whether a task only has to hand this format's bytes to a GPU, so that a few keep it busy. */
+    default boolean needsFewTasks() {
+        return false;
+    }
+
     /** Prepares one task for reading. */
     Reader open(StepContext context);
 

@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.runtime.step.StepFactory;
+import java.util.UUID;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Source;
@@ -13,9 +14,10 @@ public record ScanPlan(
         StepFactory<ScanSplit> reader) {
 
     public static ScanPlan of(FileScan scan) {
+        UUID id = UUID.randomUUID();
         return new ScanPlan(
-                new ScanSource(scan),
+                new ScanSource(scan, id),
                 new ScanSplitTypeInfo(),
-                context -> new ScanStep(scan.open(context)));
+                context -> new ScanStep(scan.open(context), context, id));
     }
 }

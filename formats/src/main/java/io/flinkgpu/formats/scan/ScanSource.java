@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.FileReadException;
+import java.util.UUID;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
 import org.apache.flink.api.connector.source.Source;
@@ -19,9 +20,11 @@ final class ScanSource
     private static final Logger LOG = LoggerFactory.getLogger(ScanSource.class);
 
     private final FileScan scan;
+    private final UUID id;
 
-    ScanSource(FileScan scan) {
+    ScanSource(FileScan scan, UUID id) {
         this.scan = scan;
+        this.id = id;
     }
 
     @Override
@@ -42,7 +45,10 @@ final class ScanSource
 
     @Override
     public SourceReader<ScanSplit, ScanSplit> createReader(SourceReaderContext context) {
-        return new ScanSourceReader(context::sendSplitRequest);
+        return new ScanSourceReader(
+                context::sendSplitRequest,
+                ScanLanes.join(
+                        id, scan.needsFewTasks() ? ScanLanes.DEVICE_LANES : Integer.MAX_VALUE));
     }
 
     @Override

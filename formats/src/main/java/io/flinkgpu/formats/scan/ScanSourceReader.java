@@ -1,7 +1,6 @@
 package io.flinkgpu.formats.scan;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -9,20 +8,26 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
 
 /**
- * Emits each split as a record. It asks for one only when polled with none left, so a busy task
- * keeps nothing from an idle one. Only the task's thread calls it.
+ * Emits splits as records. It asks for them only when polled with none left, so a busy task keeps
+ * nothing from an idle one. While other tasks wait for a lane, it takes their splits too, and emits
+ * them as one. Only the task's thread calls it.
  */
 final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     private final Runnable requestSplit;
-    private final Deque<ScanSplit> splits = new ArrayDeque<>();
+    private final ScanLanes lanes;
+    private final List<ScanSplit> splits = new ArrayList<>();
 
-    /** Incomplete while a request is unanswered. */
+    /** Incomplete while the task waits for a lane, or a request is unanswered. */
     private CompletableFuture<Void> answer = CompletableFuture.completedFuture(null);
 
+    private boolean entered;
+    private boolean emitted;
     private boolean noMoreSplits;
 
-    ScanSourceReader(Runnable requestSplit) {
+    /** Leaves the lanes when it is closed. */
+    ScanSourceReader(Runnable requestSplit, ScanLanes lanes) {
         this.requestSplit = requestSplit;
+        this.lanes = lanes;
     }
 
     @Override
@@ -30,18 +35,30 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
 
     @Override
     public InputStatus pollNext(ReaderOutput<ScanSplit> output) {
-        if (!splits.isEmpty()) {
-            output.collect(splits.remove());
+        if (!splits.isEmpty() && (noMoreSplits || hasEnough())) {
+            ScanSplit joined = Splitting.join(splits);
+            splits.clear();
+            emitted = true;
+            output.collect(joined);
             return InputStatus.MORE_AVAILABLE;
         }
         if (noMoreSplits) {
             return InputStatus.END_OF_INPUT;
+        }
+        if (!entered) {
+            entered = true;
+            answer = lanes.enter();
         }
         if (answer.isDone()) {
             answer = new CompletableFuture<>();
             requestSplit.run();
         }
         return InputStatus.NOTHING_AVAILABLE;
+    }
+
+    /** The first split goes alone: it starts the work sooner, and shows whose work it is. */
+    private boolean hasEnough() {
+        return !emitted || splits.size() >= lanes.tasksPerLane() || Splitting.isFull(splits);
     }
 
     @Override
@@ -59,6 +76,7 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     public void notifyNoMoreSplits() {
         noMoreSplits = true;
         answer.complete(null);
+        lanes.open();
     }
 
     @Override
@@ -67,5 +85,7 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+        lanes.leave();
+    }
 }

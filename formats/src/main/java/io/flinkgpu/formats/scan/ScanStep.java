@@ -3,8 +3,10 @@ package io.flinkgpu.formats.scan;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.step.Step;
+import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +15,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class ScanStep implements Step<ScanSplit> {
     private final FileScan.Reader reader;
+    private final StepContext context;
+    private final UUID scan;
     private final Deque<ScanWork> waiting = new ArrayDeque<>();
     private @Nullable ScanWork current;
     private boolean finished;
+    private boolean lanesOpened;
 
-    ScanStep(FileScan.Reader reader) {
+    /**
+     * @param scan names the {@link ScanLanes} to open if the task turns out to work on the host
+     */
+    ScanStep(FileScan.Reader reader, StepContext context, UUID scan) {
         this.reader = reader;
+        this.context = context;
+        this.scan = scan;
     }
 
     @Override
@@ -33,6 +43,10 @@ final class ScanStep implements Step<ScanSplit> {
 
     @Override
     public @Nullable Batch next() {
+        if (!lanesOpened && context.worksOnHost()) {
+            lanesOpened = true;
+            ScanLanes.open(scan);
+        }
         while (current != null || !waiting.isEmpty()) {
             if (current == null) {
                 current = waiting.remove();

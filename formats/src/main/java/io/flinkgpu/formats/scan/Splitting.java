@@ -58,6 +58,19 @@ final class Splitting {
                 .toList();
     }
 
+    /** Whether another split like the first would make these too large to read as one. */
+    static boolean isFull(List<ScanSplit> splits) {
+        long weight = splits.stream().mapToLong(split -> totalWeight(split.parts())).sum();
+        return weight + totalWeight(splits.get(0).parts()) > 2 * LARGE_SPLIT;
+    }
+
+    /** One split with the parts of all, in their order. */
+    static ScanSplit join(List<ScanSplit> splits) {
+        return new ScanSplit(
+                splits.get(0).number(),
+                splits.stream().flatMap(split -> split.parts().stream()).toList());
+    }
+
     private static List<FilePart> joinNeighbours(List<FilePart> parts) {
         List<FilePart> joined = new ArrayList<>();
         for (FilePart part : parts) {
