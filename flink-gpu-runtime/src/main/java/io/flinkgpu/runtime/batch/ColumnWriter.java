@@ -130,27 +130,43 @@ public final class ColumnWriter implements AutoCloseable {
         }
     }
 
-    /** {@link #write} as a Java statement, over the variables of these names. */
-    String writeAsCode(String writer, String row, int field) {
+    /**
+     * {@link #write} as a Java statement, over the variables of these names.
+     *
+     * @param binary whether the row is declared as a BinaryRowData, which holds compact decimals
+     *     and timestamps as longs
+     */
+    String writeAsCode(String writer, String row, int field, boolean binary) {
         if (source == Source.OPAQUE) {
             return writer + ".write(" + row + ", " + field + ");";
         }
         String kind = source.name().charAt(0) + source.name().substring(1).toLowerCase(Locale.ROOT);
-        String arguments =
-                field
-                        + switch (source) {
-                            case DECIMAL -> ", " + precision + ", " + scale;
-                            case TIMESTAMP -> ", " + precision;
-                            default -> "";
-                        };
+        String value;
+        if (binary && source == Source.STRING) {
+            value = BinaryFields.class.getName() + ".writeString(%2$s, %3$d, %1$s)";
+        } else if (binary
+                && source == Source.DECIMAL
+                && width == Long.BYTES
+                && DecimalData.isCompact(precision)) {
+            value = "%1$s.writeLong(%2$s.getLong(%3$d))";
+        } else if (binary && source == Source.TIMESTAMP && TimestampData.isCompact(precision)) {
+            value = "%1$s.writeMilliseconds(%2$s.getLong(%3$d))";
+        } else {
+            String arguments =
+                    switch (source) {
+                        case DECIMAL -> ", " + precision + ", " + scale;
+                        case TIMESTAMP -> ", " + precision;
+                        default -> "";
+                    };
+            value = "%1$s.write%4$s(%2$s.get%4$s(%3$d" + arguments + "))";
+        }
         return String.format(
                 Locale.ROOT,
-                "if (%2$s.isNullAt(%3$d)) { %1$s.writeNull(); } else { %1$s.write%4$s(%2$s.get%4$s(%5$s)); }",
+                "if (%2$s.isNullAt(%3$d)) { %1$s.writeNull(); } else { " + value + "; }",
                 writer,
                 row,
                 field,
-                kind,
-                arguments);
+                kind);
     }
 
     public void writeNull() {
@@ -204,6 +220,28 @@ public final class ColumnWriter implements AutoCloseable {
     public void writeTimestamp(@Nullable TimestampData value) {
         makeRoom();
         putTimestamp(value);
+        rowCount++;
+    }
+
+    /** A timestamp. */
+    public void writeMilliseconds(long value) {
+        makeRoom();
+        putTimestamp(value, 0);
+        rowCount++;
+    }
+
+    /** A string that is the lowest bytes of a word. */
+    void writeWord(long word, int length) {
+        makeRoom();
+        reserveString(length);
+        data.putWord(stringBytes, length, word);
+        endString(length);
+        rowCount++;
+    }
+
+    void writeBytes(MemorySegment segment, int offset, int length) {
+        makeRoom();
+        putBytes(segment, offset, length);
         rowCount++;
     }
 
@@ -319,11 +357,15 @@ public final class ColumnWriter implements AutoCloseable {
     private void putTimestamp(@Nullable TimestampData value) {
         if (value == null) {
             putNull();
-            return;
+        } else {
+            putTimestamp(value.getMillisecond(), value.getNanoOfMillisecond());
         }
-        long whole = value.getMillisecond() * WideValues.NANOS_PER_MILLISECOND;
-        long low = whole + value.getNanoOfMillisecond();
-        long high = Math.multiplyHigh(value.getMillisecond(), WideValues.NANOS_PER_MILLISECOND);
+    }
+
+    private void putTimestamp(long milliseconds, int nanoseconds) {
+        long whole = milliseconds * WideValues.NANOS_PER_MILLISECOND;
+        long low = whole + nanoseconds;
+        long high = Math.multiplyHigh(milliseconds, WideValues.NANOS_PER_MILLISECOND);
         putWide(low, Long.compareUnsigned(low, whole) < 0 ? high + 1 : high);
     }
 
@@ -338,14 +380,17 @@ public final class ColumnWriter implements AutoCloseable {
             return;
         }
         MemorySegment[] segments = value.getSegments();
-        int length = value.getSizeInBytes();
         if (segments.length == 1) {
-            reserveString(length);
-            data.copyFrom(segments[0], value.getOffset(), stringBytes, length);
-            endString(length);
+            putBytes(segments[0], value.getOffset(), value.getSizeInBytes());
         } else {
             putBytes(value.toBytes());
         }
+    }
+
+    private void putBytes(MemorySegment segment, int offset, int length) {
+        reserveString(length);
+        data.copyFrom(segment, offset, stringBytes, length);
+        endString(length);
     }
 
     private void putBytes(byte[] bytes) {

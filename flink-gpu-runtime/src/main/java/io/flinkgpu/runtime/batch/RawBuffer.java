@@ -118,6 +118,18 @@ public final class RawBuffer implements AutoCloseable {
         return word;
     }
 
+    /** The reverse of {@link #getWord}. It may overwrite the bytes after them, up to the eighth. */
+    public void putWord(long offset, int length, long word) {
+        long to = range(offset, length);
+        if (offset + Long.BYTES <= size) {
+            MemoryUtil.putLong(to, word);
+            return;
+        }
+        for (int i = 0; i < length; i++) {
+            MemoryUtil.putByte(to + i, (byte) (word >>> (i * Byte.SIZE)));
+        }
+    }
+
     public void fill(long offset, long length, int value) {
         MemoryUtil.setMemory(range(offset, length), length, (byte) value);
     }

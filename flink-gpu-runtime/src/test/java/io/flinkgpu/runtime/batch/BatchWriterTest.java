@@ -9,6 +9,7 @@ import io.flinkgpu.runtime.testing.TestBatches;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -22,6 +23,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -89,6 +91,41 @@ class BatchWriterTest {
                             TYPES, written.stream().map(TestBatches.fromFlink(TYPES)).toList()));
         }
         assertThat(failures).isGreaterThan(TYPES.size());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {16, 1 << 16})
+    void compiledCodeReadsBinaryRowsInOneSegmentOrSeveral(int segmentBytes) {
+        RowDataSerializer serializer = new RowDataSerializer(TYPES.toArray(LogicalType[]::new));
+        List<BinaryRowData> rows =
+                flinkRows(SampleType.rows(ALL, 4, 2000, 500, 0.1)).stream()
+                        .map(row -> inSegments(serializer.toBinaryRow(row), segmentBytes))
+                        .toList();
+        try (BatchWriter byGetters = writerOfAllTypes(false);
+                BatchWriter compiled = writerOfAllTypes(true)) {
+            rows.forEach(byGetters::write);
+            rows.forEach(compiled::write);
+            assertInOrder("rows", takeRows(compiled), takeRows(byGetters));
+        }
+    }
+
+    /** A copy that starts within its first segment, which holds at least the fixed part. */
+    private static BinaryRowData inSegments(BinaryRowData row, int leastSegmentBytes) {
+        int start = Long.BYTES;
+        int size =
+                Math.max(
+                        Math.min(leastSegmentBytes, start + row.getSizeInBytes()),
+                        start + row.getFixedLengthPartSize());
+        MemorySegment[] segments =
+                new MemorySegment[(start + row.getSizeInBytes() + size - 1) / size];
+        Arrays.setAll(segments, i -> MemorySegmentFactory.allocateUnpooledSegment(size));
+        for (int i = 0; i < row.getSizeInBytes(); i++) {
+            segments[(start + i) / size].put(
+                    (start + i) % size, row.getSegments()[0].get(row.getOffset() + i));
+        }
+        BinaryRowData copy = new BinaryRowData(row.getArity());
+        copy.pointTo(segments, start, row.getSizeInBytes());
+        return copy;
     }
 
     @Test
