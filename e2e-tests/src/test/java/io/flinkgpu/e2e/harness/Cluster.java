@@ -49,6 +49,9 @@ public enum Cluster {
         config.setString("slotmanager.requirement-check.delay", "0");
         config.setString("slot.request.max-interval", "0");
         config.setString("source.reader.close.timeout", "500");
+        // Small inputs get as many tasks as large ones. Only the cluster's value counts.
+        config.setString(
+                "execution.batch.adaptive.auto-parallelism.avg-data-volume-per-task", "1b");
         System.getProperties().stringPropertyNames().stream()
                 .filter(name -> name.startsWith("taskmanager."))
                 .forEach(name -> config.setString(name, System.getProperty(name)));

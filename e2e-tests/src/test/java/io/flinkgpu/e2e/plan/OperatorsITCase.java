@@ -166,10 +166,7 @@ class OperatorsITCase {
             Session session =
                     Shop.session(Cluster.GPU_SHUFFLE, engine)
                             .set("table.gpu.batch-size", "16kb")
-                            .set("table.gpu.fallback", "fail")
-                            .set(
-                                    "execution.batch.adaptive.auto-parallelism.min-parallelism",
-                                    String.valueOf(Cluster.SLOTS));
+                            .set("table.gpu.fallback", "fail");
             if (!STOCK.containsKey(tested)) {
                 STOCK.put(
                         tested,

@@ -135,17 +135,8 @@ class ParallelPlansITCase {
             check(query, session);
         }
 
-        /** Small batches, and as many tasks as there are slots. */
         private Session session(Cluster cluster) throws Exception {
-            Session session =
-                    Shop.session(cluster, engine)
-                            .set("table.gpu.batch-size", "16kb")
-                            .set(
-                                    "execution.batch.adaptive.auto-parallelism.min-parallelism",
-                                    String.valueOf(Cluster.SLOTS))
-                            .set(
-                                    "execution.batch.adaptive.auto-parallelism.avg-data-volume-per-task",
-                                    "1kb");
+            Session session = Shop.session(cluster, engine).set("table.gpu.batch-size", "16kb");
             session.environment().createTemporarySystemFunction("tag", Label.class);
             return session;
         }

@@ -77,10 +77,7 @@ class RandomQueriesITCase {
                             .set("table.gpu.batch-size", random.nextBoolean() ? "8kb" : "8mb")
                             .set(
                                     "table.optimizer.join.broadcast-threshold",
-                                    random.nextBoolean() ? "-1" : "1000000")
-                            .set(
-                                    "execution.batch.adaptive.auto-parallelism.min-parallelism",
-                                    String.valueOf(random.nextInt(1, Cluster.SLOTS + 1)));
+                                    random.nextBoolean() ? "-1" : "1000000");
 
             List<String> expected;
             try {

@@ -57,10 +57,7 @@ class TpchITCase {
                     number,
                     TpchFixture.session(Cluster.STOCK_SHUFFLE, engine)
                             .set("table.gpu.batch-size", "64kb")
-                            .set("table.optimizer.join.broadcast-threshold", "-1")
-                            .set(
-                                    "execution.batch.adaptive.auto-parallelism.avg-data-volume-per-task",
-                                    "16kb"));
+                            .set("table.optimizer.join.broadcast-threshold", "-1"));
         }
 
         private void check(int number, Session session) throws Exception {
