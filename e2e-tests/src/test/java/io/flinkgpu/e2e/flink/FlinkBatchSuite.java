@@ -10,10 +10,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.ClassNameFilter;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -35,6 +37,7 @@ class FlinkBatchSuite {
     private static final double LEAST_SHARE_ON_ENGINE = 0.6;
 
     @Test
+    @Timeout(value = 2, unit = TimeUnit.HOURS)
     void whatPassesOnStockFlinkPassesWithThePlugin() throws Exception {
         setDefault(GpuOptions.PLACEMENT, GpuOptions.Placement.ALWAYS);
         String classes = System.getProperty("flinkgpu.test.classes", ".*ITCase");
