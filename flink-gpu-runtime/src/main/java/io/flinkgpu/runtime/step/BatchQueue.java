@@ -52,6 +52,15 @@ public final class BatchQueue implements AutoCloseable {
         return byteSize;
     }
 
+    /** The bytes, or for rows without columns those of a column that a later step may make. */
+    long weight() {
+        return weight(byteSize, rowCount);
+    }
+
+    private static long weight(long bytes, long rows) {
+        return bytes > 0 ? bytes : rows * Long.BYTES;
+    }
+
     /** Whether the rows, which have these types, can be one batch of at most that many bytes. */
     public boolean fits(long bytes, List<LogicalType> types) {
         return rowCount <= 1
@@ -212,7 +221,7 @@ public final class BatchQueue implements AutoCloseable {
         long bytes = 0;
         long rows = 0;
         for (SpillableBatch handle : handles) {
-            bytes += handle.byteSize();
+            bytes += weight(handle.byteSize(), handle.rowCount());
             rows += handle.rowCount();
             if (bytes > limit || rows > MAX_ROWS) {
                 break;

@@ -51,7 +51,7 @@ public final class CoalescedInput implements Step<Batch> {
 
     /** Whether the step has been given something new. */
     private boolean feed() {
-        if (!waiting.isEmpty() && (finished || waiting.byteSize() >= enoughBytes)) {
+        if (!waiting.isEmpty() && (finished || waiting.weight() >= enoughBytes)) {
             step.add(waiting.takeCoalesced(memory));
             return true;
         }

@@ -32,6 +32,18 @@ class CoalescedInputTest {
     }
 
     @Test
+    void rowsWithoutColumnsDoNotPileUp() {
+        try (TestContext context = TestContext.host(64 << 20, TARGET_BYTES);
+                Step<Batch> step = new CoalescedInput(recorder(context), context.memory())) {
+            for (int i = 0; i < 3; i++) {
+                step.add(new Batch(List.of(), TARGET_BYTES));
+                assertThat(step.next()).isNull();
+            }
+            assertThat(seen).containsExactly(TARGET_BYTES, TARGET_BYTES, TARGET_BYTES);
+        }
+    }
+
+    @Test
     void failedAllocationsLoseNothing() {
         assertThat(run(10, 0.2)).isEqualTo(ROWS);
     }
