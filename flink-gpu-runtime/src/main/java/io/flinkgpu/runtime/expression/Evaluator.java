@@ -39,6 +39,10 @@ public final class Evaluator implements AutoCloseable {
                                 .map(part -> new Evaluator(part, context))
                                 .toList()
                         : List.of();
+        if (computation instanceof Computation.Calculated calculated
+                && calculated.kernels() == null) {
+            context.expectHostWork();
+        }
     }
 
     /** Borrows the batch; the caller closes the result. */

@@ -15,8 +15,6 @@ final class Pipeline<I> {
     /** The last of the steps that wants no more input, or -1. Those before it get no more work. */
     private int satisfied = -1;
 
-    private boolean written;
-
     /** Borrows its parts. */
     Pipeline(Step<I> first, List<Step<Batch>> steps, Terminal terminal) {
         this.first = first;
@@ -31,9 +29,9 @@ final class Pipeline<I> {
         }
     }
 
-    /** Whether rows have left the engine at the end. */
-    boolean hasWrittenToHost() {
-        return written && !terminal.staysInEngine();
+    /** Whether rows leave the engine at the end. */
+    boolean endsOnHost() {
+        return !terminal.staysInEngine();
     }
 
     void finish() {
@@ -69,7 +67,6 @@ final class Pipeline<I> {
         if (batch.rowCount() == 0) {
             batch.close();
         } else if (consumer == steps.size()) {
-            written = true;
             terminal.write(batch);
         } else {
             Step<Batch> step = steps.get(consumer);

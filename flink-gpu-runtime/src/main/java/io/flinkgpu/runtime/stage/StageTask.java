@@ -51,7 +51,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     private final long[] fingerprints;
 
     private @Nullable Pipeline<I> pipeline;
-    private volatile boolean evaluatedOnHost;
+    private volatile boolean evaluatesOnHost;
 
     StageTask(
             StagePlan<I, B, O> plan,
@@ -182,15 +182,20 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
 
     @Override
     public void countHostEvaluated(long rows) {
-        evaluatedOnHost = true;
+        evaluatesOnHost = true;
         metrics.countHostEvaluated(rows);
+    }
+
+    @Override
+    public void expectHostWork() {
+        evaluatesOnHost = true;
     }
 
     @Override
     public boolean worksOnHost() {
         return StepContext.super.worksOnHost()
-                || evaluatedOnHost
-                || pipeline != null && pipeline.hasWrittenToHost();
+                || evaluatesOnHost
+                || pipeline != null && pipeline.endsOnHost();
     }
 
     @Override

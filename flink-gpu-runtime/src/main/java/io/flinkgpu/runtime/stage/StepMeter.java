@@ -153,6 +153,11 @@ final class StepMeter implements StepContext {
     }
 
     @Override
+    public void expectHostWork() {
+        task.expectHostWork();
+    }
+
+    @Override
     public boolean worksOnHost() {
         return task.worksOnHost();
     }

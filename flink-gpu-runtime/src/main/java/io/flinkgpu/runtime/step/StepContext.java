@@ -29,7 +29,10 @@ public interface StepContext {
     /** Counts rows whose work a GPU task gave to the host. It counts nothing on the host engine. */
     void countHostEvaluated(long rows);
 
-    /** Whether the task has had to work on its rows with the CPU, and so gains from more tasks. */
+    /** Announces that a step will give all its rows to the CPU. */
+    default void expectHostWork() {}
+
+    /** Whether the task works on its rows with the CPU, and so gains from more tasks. */
     default boolean worksOnHost() {
         return engine().kind() == EngineKind.HOST;
     }

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
  * Lets only a few of a scan's tasks in this JVM take splits, until it is opened to all. A GPU is
  * quicker on a few streams of large batches than on one for each core, but whether the work is a
  * GPU's shows only once it runs. Every task gets its turn in the end, so no split is left behind.
+ * Without operator chaining the stage may start after its source has ended, too late to open them.
  */
 final class ScanLanes {
     /** On an H200, scans took 1.6 s in 16 lanes, 1.5 s in 12, 1.3 s in 8 and 1.1 s in 6. */

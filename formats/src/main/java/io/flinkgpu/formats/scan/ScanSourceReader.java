@@ -35,9 +35,10 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
 
     @Override
     public InputStatus pollNext(ReaderOutput<ScanSplit> output) {
-        if (!splits.isEmpty() && (noMoreSplits || hasEnough())) {
-            ScanSplit joined = Splitting.join(splits);
-            splits.clear();
+        if (!splits.isEmpty() && (noMoreSplits || hasEnough(splits))) {
+            List<ScanSplit> taken = splits.subList(0, countToJoin());
+            ScanSplit joined = Splitting.join(taken);
+            taken.clear();
             emitted = true;
             output.collect(joined);
             return InputStatus.MORE_AVAILABLE;
@@ -57,8 +58,17 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     }
 
     /** The first split goes alone: it starts the work sooner, and shows whose work it is. */
-    private boolean hasEnough() {
-        return !emitted || splits.size() >= lanes.tasksPerLane() || Splitting.isFull(splits);
+    private boolean hasEnough(List<ScanSplit> some) {
+        return !emitted || some.size() >= lanes.tasksPerLane() || Splitting.isFull(some);
+    }
+
+    /** A speculative attempt gets all the splits of its task at once. */
+    private int countToJoin() {
+        int count = 1;
+        while (count < splits.size() && !hasEnough(splits.subList(0, count))) {
+            count++;
+        }
+        return count;
     }
 
     @Override

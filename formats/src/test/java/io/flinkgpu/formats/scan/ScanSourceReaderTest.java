@@ -68,6 +68,17 @@ class ScanSourceReaderTest {
         runToTheEnd();
     }
 
+    @Test
+    void splitsThatComeAtOnceAreNotAllJoined() {
+        start(1 << 20);
+        tasks.get(0).reader.addSplits(List.copyOf(pending));
+        pending.clear();
+
+        runToTheEnd();
+
+        assertThat(tasks.get(0).splitSizes()).allMatch(size -> size <= 3);
+    }
+
     @AfterEach
     void close() {
         tasks.forEach(task -> task.reader.close());
