@@ -1,6 +1,7 @@
 package io.flinkgpu.planner;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.flink.table.api.config.OptimizerConfigOptions.TABLE_OPTIMIZER_ADAPTIVE_SKEWED_JOIN_OPTIMIZATION_STRATEGY;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.hook.PlanReport;
@@ -12,6 +13,7 @@ import io.flinkgpu.planner.stage.MixedGraphs;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.planner.workers.SlotRequests;
 import io.flinkgpu.planner.workers.WorkerOffers;
+import io.flinkgpu.shuffle.SkewedJoins;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.calcite.rel.RelNode;
@@ -23,6 +25,7 @@ import org.apache.flink.table.api.ExplainFormat;
 import org.apache.flink.table.api.PlannerConfig;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.config.OptimizerConfigOptions.AdaptiveSkewedJoinOptimizationStrategy;
 import org.apache.flink.table.delegation.InternalPlan;
 import org.apache.flink.table.delegation.PlannerFactory;
 import org.apache.flink.table.operations.CollectModifyOperation;
@@ -164,6 +167,10 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
         List<Transformation<?>> translated = super.translate(operations);
         if (MixedCluster.of(getTableConfig()).isPresent()) {
             checkWorkers(operations, translated);
+        }
+        if (getTableConfig().get(TABLE_OPTIMIZER_ADAPTIVE_SKEWED_JOIN_OPTIMIZATION_STRATEGY)
+                != AdaptiveSkewedJoinOptimizationStrategy.NONE) {
+            SkewedJoins.register(translated, getTableConfig().getConfiguration());
         }
         if (getTableConfig().get(GpuOptions.ENABLED)
                 && operations.size() == 1

@@ -10,9 +10,10 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * Routes the blocks of a hash exchange by their partition.
  *
  * <p>Flink treats the keys of an all-to-all partitioner that is not its rebalance as correlated,
- * within an input and between inputs. The adaptive batch scheduler therefore never splits a channel
- * and gives a task the same channels of every such input, so inputs that are written with the same
- * partition count stay co-partitioned at whatever parallelism it picks.
+ * within an input and between inputs. The adaptive batch scheduler therefore gives a task the same
+ * channels of every such input, so inputs that are written with the same partition count stay
+ * co-partitioned at whatever parallelism it picks. It splits a channel only where {@link
+ * SkewedJoins} allows it.
  */
 @Internal
 public final class BlockPartitioner extends StreamPartitioner<Block> {

@@ -39,6 +39,11 @@ public final class AggregateStep implements Step<Batch> {
         public Step<Batch> create(StepContext context) {
             return new AggregateStep(this, context);
         }
+
+        @Override
+        public boolean needsWholeKeys() {
+            return phase != Phase.PARTIAL;
+        }
     }
 
     /** Groups that fill more of the limit would be merged again for every few new rows. */

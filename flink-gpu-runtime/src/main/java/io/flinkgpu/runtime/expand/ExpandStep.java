@@ -22,6 +22,11 @@ public final class ExpandStep implements Step<Batch> {
         public Step<Batch> create(StepContext context) {
             return new ExpandStep(this, context);
         }
+
+        @Override
+        public boolean needsWholeKeys() {
+            return false;
+        }
     }
 
     private final TaskMemory memory;

@@ -35,6 +35,11 @@ public final class UnnestStep implements Step<Batch> {
         public Step<Batch> create(StepContext context) {
             return new UnnestStep(this, context);
         }
+
+        @Override
+        public boolean needsWholeKeys() {
+            return false;
+        }
     }
 
     /** The kept columns of some rows, and their elements, each after the number of its row. */

@@ -22,6 +22,11 @@ public final class LimitStep implements Step<Batch> {
         }
 
         @Override
+        public boolean needsWholeKeys() {
+            return false;
+        }
+
+        @Override
         public boolean stopsEarly() {
             return true;
         }

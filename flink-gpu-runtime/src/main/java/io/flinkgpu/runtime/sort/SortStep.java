@@ -28,6 +28,11 @@ public final class SortStep implements Step<Batch> {
         public Step<Batch> create(StepContext context) {
             return new SortStep(this, context);
         }
+
+        @Override
+        public boolean needsWholeKeys() {
+            return false;
+        }
     }
 
     private final Factory plan;

@@ -116,6 +116,15 @@ public final class JoinStageOperator<I, B, O> extends AbstractStreamOperatorV2<O
             setChainingStrategy(ChainingStrategy.HEAD_WITH_SOURCES);
         }
 
+        /**
+         * Whether tasks may share the rows that this input, counted from 1, has for one key. Each
+         * of them then needs the build sides' rows for that key.
+         */
+        public boolean maySplitKeysOf(int input) {
+            return input == plan.probes().size() + 1
+                    && plan.links().stream().noneMatch(StagePlan.Link::needsWholeKeys);
+        }
+
         @Override
         @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature
         public <T extends StreamOperator<O>> T createStreamOperator(

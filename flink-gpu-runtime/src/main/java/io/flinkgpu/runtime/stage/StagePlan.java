@@ -33,10 +33,18 @@ public record StagePlan<I, B, O>(
         List<StepLabel> labels)
         implements Serializable {
     /** A step after the first. */
-    public sealed interface Link<B> extends Serializable {}
+    public sealed interface Link<B> extends Serializable {
+        /** As {@link StepFactory#needsWholeKeys}, for the rows of the pipeline. */
+        boolean needsWholeKeys();
+    }
 
     /** A step with one input. */
-    public record Unary<B>(StepFactory<Batch> step) implements Link<B> {}
+    public record Unary<B>(StepFactory<Batch> step) implements Link<B> {
+        @Override
+        public boolean needsWholeKeys() {
+            return step.needsWholeKeys();
+        }
+    }
 
     /**
      * A join, whose probe side is the pipeline.
@@ -44,7 +52,12 @@ public record StagePlan<I, B, O>(
      * @param broadcast whether every task gets the same build side
      */
     public record Probe<B>(JoinPlan join, BlockOpener<B> opener, boolean broadcast)
-            implements Link<B> {}
+            implements Link<B> {
+        @Override
+        public boolean needsWholeKeys() {
+            return join.kind().tracksBuildRows();
+        }
+    }
 
     /** The joins, in order. */
     public List<Probe<B>> probes() {

@@ -24,6 +24,11 @@ public final class CalcStep implements Step<Batch> {
         public Step<Batch> create(StepContext context) {
             return new CalcStep(this, context);
         }
+
+        @Override
+        public boolean needsWholeKeys() {
+            return false;
+        }
     }
 
     private final TaskMemory memory;

@@ -12,4 +12,9 @@ public interface StepFactory<I> extends Serializable {
     default boolean stopsEarly() {
         return false;
     }
+
+    /** Whether its results may be wrong unless all rows with some key are in one task. */
+    default boolean needsWholeKeys() {
+        return true;
+    }
 }
