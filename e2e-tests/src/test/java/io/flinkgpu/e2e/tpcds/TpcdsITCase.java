@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * TPC-DS plans with nothing left on Flink, and gives stock Flink's rows in stock Flink's order.
+ * TPC-DS plans with no node or expression left to Flink, and gives stock Flink's rows in stock
+ * Flink's order.
  *
  * <p>The properties {@code flinkgpu.test.tpcds.scale} and {@code .data} choose the data, and {@code
  * .queries}, a list or {@code all}, the queries that run.
@@ -64,7 +65,10 @@ class TpcdsITCase {
         return DynamicTest.stream(
                 workload().queries().stream(),
                 Workload.Query::name,
-                query -> assertThat(session.plan(query.sql())).contains(" on Flink: 0."));
+                query ->
+                        assertThat(session.plan(query.sql()))
+                                .contains(" on Flink: 0.")
+                                .doesNotContain("Flink's code"));
     }
 
     @Nested
