@@ -20,7 +20,6 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.Sarg;
 import org.apache.flink.calcite.shaded.com.google.common.collect.BoundType;
 import org.apache.flink.calcite.shaded.com.google.common.collect.Range;
@@ -97,7 +96,7 @@ final class KernelTrees {
                         return split(operand, inputWidth, parts);
                     } catch (NoKernelException e) {
                         LogicalType type = FlinkTypeFactory.toLogicalType(operand.getType());
-                        if (!PhysicalType.supports(type) || hasUnsureScale(operand)) {
+                        if (!PhysicalType.supports(type) || UnsureScales.comeFrom(operand)) {
                             throw e;
                         }
                         parts.subList(earlier, parts.size()).clear();
@@ -110,18 +109,6 @@ final class KernelTrees {
 
     private static boolean isLazy(RexCall call) {
         return call.isA(LAZY) || call.getOperator() == FlinkSqlOperatorTable.IF;
-    }
-
-    /**
-     * With places that are not a literal, these give decimals whose scale is not the one that a
-     * column of their type has.
-     */
-    private static boolean hasUnsureScale(RexNode node) {
-        return node instanceof RexCall call
-                && call.getType().getSqlTypeName() == SqlTypeName.DECIMAL
-                && (call.getOperator() == FlinkSqlOperatorTable.ROUND
-                        || call.getOperator() == FlinkSqlOperatorTable.TRUNCATE
-                        || call.getOperands().stream().anyMatch(KernelTrees::hasUnsureScale));
     }
 
     private Expression translate(RexNode node, Operands operands) throws NoKernelException {

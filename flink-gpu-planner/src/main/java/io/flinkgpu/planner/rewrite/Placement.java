@@ -3,6 +3,7 @@ package io.flinkgpu.planner.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.planner.expression.UnsureScales;
 import io.flinkgpu.planner.rule.ColumnTypes;
 import io.flinkgpu.planner.rule.Planning;
 import io.flinkgpu.planner.rule.Rule;
@@ -28,6 +29,7 @@ final class Placement {
         this.planning = planning;
         List<RelNode> nodes = PlanGraph.nodes(roots, RelNode::getInputs);
         nodes.forEach(this::tag);
+        keepUnsureScalesOnFlink(roots, nodes);
         boolean split = true;
         while (split) {
             // Several final phases may share one partial phase.
@@ -71,6 +73,19 @@ final class Placement {
             return Optional.of(rule.name() + " is listed in '" + GpuOptions.DISABLED.key() + "'");
         }
         return ColumnTypes.obstacle(node).or(() -> rule.obstacle(node, planning));
+    }
+
+    private void keepUnsureScalesOnFlink(List<RelNode> roots, List<RelNode> nodes) {
+        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        List<RelNode> sources = nodes.stream().filter(UnsureScales::comeFrom).toList();
+        for (RelNode node :
+                PlanGraph.nodes(sources, source -> requireNonNull(consumers.get(source)))) {
+            if (converted.remove(node) != null) {
+                reasons.put(
+                        node,
+                        "it or a node before it rounds decimals to places that are not written as a literal");
+            }
+        }
     }
 
     /** Returns whether a phase was given back to Flink, since its other phase stays there. */

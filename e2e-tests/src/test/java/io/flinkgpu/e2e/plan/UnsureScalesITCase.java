@@ -1,0 +1,79 @@
+package io.flinkgpu.e2e.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.Session;
+import io.flinkgpu.e2e.harness.Shop;
+import io.flinkgpu.runtime.engine.EngineKind;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Rounded decimals give stock Flink's answers, also where their scale is not their type's. */
+class UnsureScalesITCase {
+    @Nested
+    class OnHost extends Queries {
+        OnHost() {
+            super(EngineKind.HOST);
+        }
+    }
+
+    @Nested
+    @Tag("gpu")
+    class OnCudf extends Queries {
+        OnCudf() {
+            super(EngineKind.CUDF);
+        }
+    }
+
+    abstract static class Queries {
+        private final EngineKind engine;
+
+        Queries(EngineKind engine) {
+            this.engine = engine;
+        }
+
+        @ParameterizedTest
+        @ValueSource(
+                strings = {
+                    "SELECT SUM(ROUND(price, MOD(id, 3))) FROM sales",
+                    "SELECT SUM(ROUND(price, 1 + 0)), SUM(TRUNCATE(price, 1 - 1)) FROM sales",
+                    "SELECT store, SUM(TRUNCATE(price, MOD(id, 3))), MAX(ROUND(price, MOD(id, 2)) + 1) FROM sales GROUP BY store",
+                    "SELECT r, COUNT(*) FROM (SELECT ROUND(price, MOD(id, 3) - 1) AS r FROM sales) GROUP BY r",
+                    "SELECT id, CAST(r AS STRING) FROM (SELECT id, ROUND(price, MOD(id, 3)) AS r FROM sales ORDER BY r, id LIMIT 90)",
+                    "SELECT kind, SUM(ROUND(price, kind)) FROM sales s JOIN items i ON s.item = i.item GROUP BY kind",
+                    "SELECT id, ROUND(price, MOD(id, 3)) FROM sales"
+                })
+        void computedPlacesStayOnFlink(String query) throws Exception {
+            Session session = Shop.session(Cluster.GPU_SHUFFLE, engine);
+            assertStockAnswer(session, query);
+            assertThat(session.plan(query)).contains("not written as a literal");
+        }
+
+        @ParameterizedTest
+        @ValueSource(
+                strings = {
+                    "SELECT SUM(ROUND(price, 1)), SUM(ROUND(price, -1)), SUM(ROUND(price)), SUM(ROUND(price, 4)) FROM sales",
+                    "SELECT SUM(TRUNCATE(price, 1)), SUM(TRUNCATE(price, -1)), SUM(TRUNCATE(price)), SUM(TRUNCATE(price, 4)) FROM sales",
+                    "SELECT SUM(ROUND(price, 1 + 1)), SUM(TRUNCATE(price, CAST(1 AS SMALLINT))), SUM(ROUND(price, CAST(1 AS TINYINT))) FROM sales",
+                    "SELECT TRUNCATE(price, 1), TRUNCATE(price), COUNT(*) FROM sales GROUP BY TRUNCATE(price, 1), TRUNCATE(price)",
+                    "SELECT COUNT(*) FROM sales WHERE ROUND(price, MOD(id, 3)) > 50",
+                    "SELECT MAX(CAST(ROUND(price, MOD(id, 3)) AS STRING)) FROM sales"
+                })
+        void otherRoundingIsConverted(String query) throws Exception {
+            assertStockAnswer(
+                    Shop.session(Cluster.GPU_SHUFFLE, engine).set("table.gpu.fallback", "fail"),
+                    query);
+        }
+
+        private static void assertStockAnswer(Session session, String query) throws Exception {
+            Session.assertSameRows(
+                    query,
+                    session.queryOnEngine(query).sortedRows(),
+                    session.queryOnStockFlink(query).sortedRows());
+            Session.assertNoLeaks();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.flinkgpu.planner.expression;
+
+import java.util.List;
+import java.util.Objects;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
+
+/**
+ * With places that are not written as a literal, ROUND and TRUNCATE give decimals whose scale is
+ * not that of their type. No column can hold those, and Flink itself misreads them once it has
+ * stored the row, so the answer depends on which of its operators follow.
+ */
+@Internal
+public final class UnsureScales {
+    private UnsureScales() {}
+
+    /** Whether the node makes a column of such values. */
+    public static boolean comeFrom(RelNode node) {
+        return node instanceof Calc calc
+                && calc.getProgram().getProjectList().stream()
+                        .map(calc.getProgram()::expandLocalRef)
+                        .anyMatch(UnsureScales::comeFrom);
+    }
+
+    static boolean comeFrom(RexNode node) {
+        return node instanceof RexCall call
+                && call.getType().getSqlTypeName() == SqlTypeName.DECIMAL
+                && (roundsToAnotherScale(call)
+                        || call.getOperands().stream().anyMatch(UnsureScales::comeFrom));
+    }
+
+    private static boolean roundsToAnotherScale(RexCall call) {
+        if (call.getOperator() != FlinkSqlOperatorTable.ROUND
+                && call.getOperator() != FlinkSqlOperatorTable.TRUNCATE) {
+            return false;
+        }
+        List<RexNode> operands = call.getOperands();
+        long places = 0;
+        if (operands.size() > 1) {
+            if (!(operands.get(1) instanceof RexLiteral literal)) {
+                return true;
+            }
+            places = Objects.requireNonNullElse(literal.getValueAs(Long.class), Long.MAX_VALUE);
+        }
+        return Math.min(Math.max(0, places), operands.get(0).getType().getScale())
+                != call.getType().getScale();
+    }
+}
