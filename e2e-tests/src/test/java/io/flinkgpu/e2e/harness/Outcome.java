@@ -1,6 +1,7 @@
 package io.flinkgpu.e2e.harness;
 
 import io.flinkgpu.runtime.stage.JobReport;
+import io.flinkgpu.runtime.stage.StepReport;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,14 +15,17 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 
 /** The rows of a query as text, one a line, and where its job ran. */
-public record Outcome(List<String> rows, JobReport report) {
+public record Outcome(List<String> rows, JobReport report, List<StepReport> steps) {
     public static Outcome of(TableResult result) throws Exception {
         List<String> rows = new ArrayList<>();
         try (CloseableIterator<Row> iterator = result.collect()) {
             iterator.forEachRemaining(row -> rows.add(line(row)));
             JobExecutionResult job =
                     result.getJobClient().orElseThrow().getJobExecutionResult().get();
-            return new Outcome(rows, JobReport.of(job.getAllAccumulatorResults()));
+            return new Outcome(
+                    rows,
+                    JobReport.of(job.getAllAccumulatorResults()),
+                    StepReport.of(job.getAllAccumulatorResults()));
         }
     }
 

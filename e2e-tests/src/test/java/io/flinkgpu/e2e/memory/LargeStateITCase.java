@@ -98,7 +98,8 @@ class LargeStateITCase {
                     "sort",
                     new Outcome(
                             List.of(totals.get("rows") + " | " + totals.get("checksum")),
-                            JobReport.of(totals)),
+                            JobReport.of(totals),
+                            List.of()),
                     MemoryMetric.EXTERNAL_SORTS,
                     "SELECT COUNT(*), SUM(xor(xor(l_partkey, l_orderkey), l_suppkey) + l_linenumber) FROM lineitem");
         }

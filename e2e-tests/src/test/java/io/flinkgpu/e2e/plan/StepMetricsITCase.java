@@ -10,7 +10,6 @@ import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.stage.StepMetric;
 import io.flinkgpu.runtime.stage.StepReport;
 import java.util.List;
-import org.apache.flink.table.api.TableResult;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -30,18 +29,11 @@ class StepMetricsITCase {
     private static void check(EngineKind engine) throws Exception {
         Session session =
                 Shop.session(Cluster.GPU_SHUFFLE, engine).set("table.gpu.disabled", "MOD");
-        TableResult result =
-                session.environment()
-                        .executeSql(
-                                "SELECT store, COUNT(*) FROM sales WHERE MOD(id, 4) = 1 GROUP BY store");
-        assertThat(Outcome.of(result).rows()).hasSize(11);
-        List<StepReport> steps =
-                StepReport.of(
-                        result.getJobClient()
-                                .orElseThrow()
-                                .getJobExecutionResult()
-                                .get()
-                                .getAllAccumulatorResults());
+        Outcome outcome =
+                session.query(
+                        "SELECT store, COUNT(*) FROM sales WHERE MOD(id, 4) = 1 GROUP BY store");
+        assertThat(outcome.rows()).hasSize(11);
+        List<StepReport> steps = outcome.steps();
 
         assertThat(steps)
                 .extracting(step -> step.label().name())

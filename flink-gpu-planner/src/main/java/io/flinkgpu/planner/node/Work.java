@@ -5,6 +5,7 @@ import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.join.JoinPlan;
 import io.flinkgpu.runtime.step.StepFactory;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalValues;
@@ -28,10 +29,24 @@ public sealed interface Work {
     record Union() implements Work {}
 
     /** Continues the stage of its input. */
-    record Steps(List<StepFactory<Batch>> steps) implements Work {}
+    record Steps(List<StepFactory<Batch>> steps, Copies copies) implements Work {
+        public Steps(List<StepFactory<Batch>> steps) {
+            this(steps, Copies.NONE);
+        }
+    }
 
     /** Continues the stage of its probe input. The other input is an exchange. */
-    record Join(JoinPlan plan, int probeInput, boolean broadcast) implements Work {}
+    record Join(JoinPlan plan, int probeInput, boolean broadcast, boolean canFail) implements Work {
+        /** The columns that come from the probe side. */
+        public Copies copies() {
+            return canFail || plan.kind().tracksBuildRows()
+                    ? Copies.NONE
+                    : new Copies(
+                            Arrays.stream(plan.output())
+                                    .map(column -> column < plan.probeTypes().size() ? column : -1)
+                                    .toArray());
+        }
+    }
 
     /** Ends a stage with rows for Flink's nodes. */
     record ToRows() implements Work {}

@@ -2,8 +2,10 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
+import io.flinkgpu.planner.node.Copies;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.StepFactory;
 import java.util.List;
@@ -101,7 +103,11 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
         return conversion.replace(
                 calc,
                 GpuNode.Label.like("GpuCalc", calc).onHost(compiler.hostExpressions()),
-                new Work.Steps(List.of(step)),
+                new Work.Steps(
+                        List.of(step),
+                        expressions.stream().allMatch(Mobility::isTotal)
+                                ? new Copies(sources)
+                                : Copies.NONE),
                 List.of(input),
                 input.layout().project(sources));
     }

@@ -6,6 +6,7 @@ import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.join.JoinKind;
 import io.flinkgpu.runtime.join.JoinPlan;
@@ -133,7 +134,11 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
         return new GpuNode(
                 join.getCluster(),
                 label,
-                new Work.Join(plan, strategy.probe(), strategy.broadcast()),
+                new Work.Join(
+                        plan,
+                        strategy.probe(),
+                        strategy.broadcast(),
+                        rest != null && !Mobility.isTotal(rest)),
                 strategy.probe() == 0 ? List.of(probe, build) : List.of(build, probe),
                 rowType,
                 Layout.unordered(distributionAfter(plan, probed).project(output)),

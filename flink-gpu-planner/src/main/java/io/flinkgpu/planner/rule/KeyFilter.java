@@ -25,7 +25,6 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
@@ -54,14 +53,9 @@ record KeyFilter(
 
     /** The filter that is likely to pay, if there is one. */
     static Optional<KeyFilter> choose(Join join, JoinCondition condition, Conversion conversion) {
-
-        boolean wanted =
-                conversion
-                        .settings()
-                        .config()
-                        .getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_RUNTIME_FILTER_ENABLED)
-                        .orElse(true);
-        if (!wanted || !condition.hasKeys() || condition.nullAware()) {
+        if (!PlanSettings.wantsRuntimeFilters(conversion.settings().config())
+                || !condition.hasKeys()
+                || condition.nullAware()) {
             return Optional.empty();
         }
         return Stream.of(0, 1)
@@ -226,7 +220,7 @@ record KeyFilter(
                                 Arrays.stream(columns)
                                         .mapToObj(probe.getRowType().getFieldNames()::get)
                                         .collect(Collectors.joining(", "))),
-                new Work.Join(plan, 0, true),
+                new Work.Join(plan, 0, true, false),
                 List.of(probe, small.exchange(Distribution.BROADCAST)),
                 probe.getRowType(),
                 Layout.unordered(probe.layout().distribution()),

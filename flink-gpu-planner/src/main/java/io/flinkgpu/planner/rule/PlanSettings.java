@@ -40,6 +40,12 @@ public record PlanSettings(TableConfig config, ClassLoader classLoader, Set<Stri
         return new PlanSettings(config, classLoader, disabled);
     }
 
+    /** Flink's option is off by default, and counts only where the user has set it. */
+    public static boolean wantsRuntimeFilters(TableConfig config) {
+        return config.getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_RUNTIME_FILTER_ENABLED)
+                .orElse(true);
+    }
+
     private static void checkNames(Set<String> names, FunctionCatalog functions) {
         Set<String> unknown = new TreeSet<>(names);
         Stream.of(

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.node.Copies;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;
 import java.util.ArrayList;
@@ -54,7 +55,8 @@ public final class StoredTimestamps {
                         GpuNode.Label.of("GpuCalc")
                                 .with("toMilliseconds", String.join(", ", truncated)),
                         new Work.Steps(
-                                List.of(planning.compiler().calc(null, outputs, names, types))),
+                                List.of(planning.compiler().calc(null, outputs, names, types)),
+                                new Copies(sources)),
                         input.layout().project(sources));
     }
 

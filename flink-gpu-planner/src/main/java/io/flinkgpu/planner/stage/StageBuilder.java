@@ -5,6 +5,7 @@ import io.flinkgpu.adapter.RowCoalescer;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.runtime.memory.JobSettings;
 import io.flinkgpu.runtime.stage.JoinStageOperator;
@@ -20,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -61,11 +63,17 @@ final class StageBuilder {
             collect(node.input(0));
             steps.steps().forEach(step -> links.add(new StagePlan.Unary<>(step)));
         } else if (node.work() instanceof Work.Join join) {
-            collect(node.input(join.probeInput()));
+            GpuExecNode probe = node.input(join.probeInput());
+            collect(probe);
             GpuExecNode build = node.input(1 - join.probeInput());
             links.add(
                     new StagePlan.Probe<>(
-                            join.plan(), new ExchangeReader(build.types()), join.broadcast()));
+                            join.plan(),
+                            new ExchangeReader(build.types()),
+                            join.broadcast(),
+                            PlanSettings.wantsRuntimeFilters(planner.getTableConfig())
+                                    ? ScannedKeys.of(join.plan(), probe)
+                                    : Map.of()));
             buildSides.add(build.translateToPlan(planner));
         }
         nodes.add(node);

@@ -10,12 +10,15 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.memory.Arrival;
+import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.NullBatches;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -47,6 +50,7 @@ public final class BuildSide implements AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
 
     private final BatchQueue rows;
+    private final Map<Integer, KeyValues> keyValues = new HashMap<>();
     private Lineage lineage;
 
     /** The join as it applies to the rows, which may have been reduced to their keys. */
@@ -146,6 +150,39 @@ public final class BuildSide implements AutoCloseable {
             }
             users++;
             return new Use(lease.batch(), table, lineage.nullKey(), scope.transfer());
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * The values of one of the join's keys, unless the rows are too many to keep in the engine.
+     *
+     * @param allowance the most {@link #cost} to bring into the engine
+     */
+    public Optional<KeyValues> valuesOf(int key, long allowance, TaskMemory memory) {
+        try {
+            return fits(allowance) ? memory.retry(() -> findValues(key, memory)) : Optional.empty();
+        } catch (BatchTooLargeException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<KeyValues> findValues(int key, TaskMemory memory) {
+        lock.lock();
+        try {
+            if (division == null && !keyValues.containsKey(key)) {
+                if (!prepared) {
+                    prepare(memory);
+                }
+                try (SpillableBatch.Lease lease = rows.first().lease(memory)) {
+                    keyValues.put(
+                            key,
+                            KeyValues.of(
+                                    lease.batch(), rowsPlan.buildKeys()[key], memory.engine()));
+                }
+            }
+            return Optional.ofNullable(keyValues.get(key));
         } finally {
             lock.unlock();
         }

@@ -64,6 +64,11 @@ public enum JoinKind {
         return probeRows != Rows.NONE;
     }
 
+    /** Whether a probe row comes out although no build row has its keys. */
+    public boolean keepsUnmatchedProbeRows() {
+        return probeRows == Rows.UNMATCHED;
+    }
+
     /** Whether a build row's fate depends on every probe row, which rules out a broadcast. */
     public boolean tracksBuildRows() {
         return buildRows != Rows.NONE;

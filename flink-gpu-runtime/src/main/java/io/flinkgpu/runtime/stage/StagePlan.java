@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.flink.annotation.Internal;
 
@@ -50,8 +51,14 @@ public record StagePlan<I, B, O>(
      * A join, whose probe side is the pipeline.
      *
      * @param broadcast whether every task gets the same build side
+     * @param scannedKeys by the number of a key, the column of the first step that it is a copy of,
+     *     if that step may leave out the rows whose key the build side lacks
      */
-    public record Probe<B>(JoinPlan join, BlockOpener<B> opener, boolean broadcast)
+    public record Probe<B>(
+            JoinPlan join,
+            BlockOpener<B> opener,
+            boolean broadcast,
+            Map<Integer, Integer> scannedKeys)
             implements Link<B> {
         @Override
         public boolean needsWholeKeys() {

@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.stage;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.join.BuildSide;
 import io.flinkgpu.runtime.join.JoinStep;
 import io.flinkgpu.runtime.join.SharedBuilds;
@@ -50,6 +51,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     /** For each broadcast, the sum over its blocks, which come in any order. */
     private final long[] fingerprints;
 
+    private final List<Expression> wantedKeys = new ArrayList<>();
     private @Nullable Pipeline<I> pipeline;
     private volatile boolean evaluatesOnHost;
 
@@ -169,6 +171,12 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                                     runtimeContext, plan.id(), input, fingerprints[input], own)
                             : own) {
                 build.awaitRows(memory);
+                probe.scannedKeys()
+                        .forEach(
+                                (key, column) ->
+                                        build.valuesOf(key, allowances[input], memory)
+                                                .map(values -> values.heldBy(column))
+                                                .ifPresent(wantedKeys::add));
                 return new JoinStep(build.retain(), allowances[input], context);
             }
         }
@@ -196,6 +204,11 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
         return StepContext.super.worksOnHost()
                 || evaluatesOnHost
                 || pipeline != null && pipeline.endsOnHost();
+    }
+
+    @Override
+    public List<Expression> wantedKeys() {
+        return List.copyOf(wantedKeys);
     }
 
     @Override

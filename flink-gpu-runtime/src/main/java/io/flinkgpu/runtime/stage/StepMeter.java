@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.Step;
@@ -12,6 +13,7 @@ import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.step.Terminal;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.Counter;
@@ -160,6 +162,11 @@ final class StepMeter implements StepContext {
     @Override
     public boolean worksOnHost() {
         return task.worksOnHost();
+    }
+
+    @Override
+    public List<Expression> wantedKeys() {
+        return task.wantedKeys();
     }
 
     @Override

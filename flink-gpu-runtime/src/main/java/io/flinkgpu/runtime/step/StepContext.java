@@ -2,9 +2,11 @@ package io.flinkgpu.runtime.step;
 
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.Share;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.runtime.execution.Environment;
@@ -35,6 +37,14 @@ public interface StepContext {
     /** Whether the task works on its rows with the CPU, and so gains from more tasks. */
     default boolean worksOnHost() {
         return engine().kind() == EngineKind.HOST;
+    }
+
+    /**
+     * Conditions on the columns of the stage's first step, known from its first input on. A row
+     * that fails one finds no partner in a later join, so the step need not give it.
+     */
+    default List<Expression> wantedKeys() {
+        return List.of();
     }
 
     /** Counts time that a scan has spent on the bytes of its files before decoding them. */

@@ -41,7 +41,7 @@ record OrcFile(
         return ParallelReads.map(sources, DataFile::path, OrcFile::read);
     }
 
-    private static OrcFile read(DataFile source) {
+    static OrcFile read(DataFile source) {
         OrcFile file = CACHE.getIfPresent(source);
         if (file == null) {
             try (ByteSource bytes = ByteSource.open(source)) {

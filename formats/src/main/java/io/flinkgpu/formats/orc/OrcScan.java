@@ -5,14 +5,17 @@ import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.orc.cudf.CudfOrcDecoder;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
+import io.flinkgpu.formats.scan.FolderPruning;
 import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 import org.apache.orc.OrcProto;
 
@@ -40,8 +43,7 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
     private List<FilePart> parts(OrcFile file) {
         double share =
                 (double) stock.stored().size() / Math.max(1, stock.fileType().getFieldCount());
-        IntPredicate mayPass =
-                ExactOrc.obstacle(this, file).isEmpty() ? filter.bind(file) : index -> true;
+        IntPredicate mayPass = mayPass(filter, file);
         List<FilePart> parts = new ArrayList<>();
         for (int i = 0; i < file.footer().getStripesCount(); i++) {
             OrcProto.StripeInformation stripe = file.footer().getStripes(i);
@@ -56,6 +58,36 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
             }
         }
         return parts;
+    }
+
+    @Override
+    public UnaryOperator<List<FilePart>> pruner(List<Expression> wantedKeys) {
+        if (wantedKeys.isEmpty()) {
+            return UnaryOperator.identity();
+        }
+        StripeFilter keys = new StripeFilter(stock.columns(), wantedKeys);
+        return parts ->
+                ParallelReads.map(
+                                FolderPruning.apply(
+                                        parts, stock.table(), stock.columns(), wantedKeys),
+                                part -> part.file().path(),
+                                part -> passing(keys, part))
+                        .stream()
+                        .flatMap(List::stream)
+                        .toList();
+    }
+
+    private List<FilePart> passing(StripeFilter stripes, FilePart part) {
+        OrcFile file = OrcFile.read(part.file());
+        IntPredicate mayPass = mayPass(stripes, file);
+        return FilePart.joinNeighbours(
+                part.blocks(index -> file.footer().getStripes(index).getNumberOfRows())
+                        .filter(stripe -> mayPass.test(stripe.firstBlock()))
+                        .toList());
+    }
+
+    private IntPredicate mayPass(StripeFilter stripes, OrcFile file) {
+        return ExactOrc.obstacle(this, file).isEmpty() ? stripes.bind(file) : index -> true;
     }
 
     @Override

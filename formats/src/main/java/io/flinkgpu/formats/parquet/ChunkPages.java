@@ -42,20 +42,32 @@ final class ChunkPages implements PageReader, PageReadStore {
     private final InputStream stream;
     private @Nullable PageHeader peeked;
 
+    /**
+     * @param stream starts where the chunk does, and knows exactly how much of it is available
+     */
     ChunkPages(
+            InputStream stream,
+            long rows,
+            ColumnChunkMetaData chunk,
+            PageDecompressor decompressor) {
+        this.chunk = chunk;
+        this.rows = rows;
+        this.decompressor = decompressor;
+        this.stream = stream;
+    }
+
+    static ChunkPages of(
             ByteSource source,
             RowGroup group,
             ColumnChunkMetaData chunk,
             PageDecompressor decompressor) {
-        this.chunk = chunk;
-        this.rows = group.rows();
-        this.decompressor = decompressor;
         long start = chunk.getStartingPos();
         long end =
                 Math.min(
                         group.file().source().length(),
                         start + chunk.getTotalSize() + UNCOUNTED_BYTES);
-        this.stream = source.stream(start, end, READ_BYTES);
+        return new ChunkPages(
+                source.stream(start, end, READ_BYTES), group.rows(), chunk, decompressor);
     }
 
     @Override

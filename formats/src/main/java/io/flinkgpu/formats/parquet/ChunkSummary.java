@@ -75,13 +75,15 @@ final class ChunkSummary {
                 !counted
                         || statistics.getNumNulls() != block.getRowCount()
                         || statistics.hasNonNullValue(),
-                statistics.hasNonNullValue()
-                        ? bounds(column.type(), statistics, writer, utcTimestamps)
-                        : null);
+                bounds(column.type(), statistics, writer, utcTimestamps));
     }
 
-    private static @Nullable Bounds bounds(
+    /** Those of the values as Flink reads them, for a column that it reads as they are stored. */
+    static @Nullable Bounds bounds(
             LogicalType type, Statistics<?> statistics, String writer, boolean utcTimestamps) {
+        if (!statistics.hasNonNullValue()) {
+            return null;
+        }
         LogicalTypeAnnotation annotation = statistics.type().getLogicalTypeAnnotation();
         PrimitiveTypeName stored = statistics.type().getPrimitiveTypeName();
         if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {

@@ -108,7 +108,7 @@ final class FlinkRows implements ScanWork {
             source = ByteSource.open(group.file().source());
         }
         StoredColumn column = group.file().stored().get(index);
-        ChunkPages pages = new ChunkPages(source, group, group.chunks().get(index), decompressor);
+        ChunkPages pages = ChunkPages.of(source, group, group.chunks().get(index), decompressor);
         if (WiderReading.coversChunk(column, group.chunks().get(index))) {
             return new LibraryColumnReader(column, pages, utcTimestamps);
         }

@@ -7,11 +7,13 @@ import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
@@ -54,6 +56,11 @@ public record ParquetScan(
     @Override
     public boolean needsFewTasks() {
         return true;
+    }
+
+    @Override
+    public UnaryOperator<List<FilePart>> pruner(List<Expression> wantedKeys) {
+        return new RowGroupPruner(this, wantedKeys);
     }
 
     @Override

@@ -20,6 +20,16 @@ public sealed interface Bounds {
     /** Whether {@code value operator literal} may be true of some value. */
     boolean mayCompare(String operator, Literal literal);
 
+    /** The range of one value, or null for a type without ranges. */
+    static @Nullable Bounds of(Literal value) {
+        if (value.value() instanceof String text) {
+            byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+            return new Text(bytes, bytes);
+        }
+        BigDecimal number = Numbers.number(value);
+        return number == null ? null : new Numbers(value.type(), number, number);
+    }
+
     /**
      * @param least how the lower end compares with the literal
      * @param greatest how the upper end does

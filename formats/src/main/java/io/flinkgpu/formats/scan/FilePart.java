@@ -1,6 +1,11 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.DataFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -11,11 +16,36 @@ import org.apache.flink.annotation.Internal;
  */
 @Internal
 public record FilePart(DataFile file, int firstBlock, int endBlock, long rows, long bytes) {
-    boolean isFollowedBy(FilePart next) {
+    /**
+     * Each block as a part of its own.
+     *
+     * @param rowCounts by the index of a block
+     */
+    public Stream<FilePart> blocks(IntToLongFunction rowCounts) {
+        long blockBytes = bytes / (endBlock - firstBlock);
+        return IntStream.range(firstBlock, endBlock)
+                .mapToObj(i -> new FilePart(file, i, i + 1, rowCounts.applyAsLong(i), blockBytes));
+    }
+
+    /** The same blocks in the same order, in as few parts as can be. */
+    public static List<FilePart> joinNeighbours(List<FilePart> parts) {
+        List<FilePart> joined = new ArrayList<>();
+        for (FilePart part : parts) {
+            int last = joined.size() - 1;
+            if (last >= 0 && joined.get(last).isFollowedBy(part)) {
+                joined.set(last, joined.get(last).extendedBy(part));
+            } else {
+                joined.add(part);
+            }
+        }
+        return joined;
+    }
+
+    private boolean isFollowedBy(FilePart next) {
         return endBlock == next.firstBlock && file.equals(next.file);
     }
 
-    FilePart extendedBy(FilePart next) {
+    private FilePart extendedBy(FilePart next) {
         return new FilePart(file, firstBlock, next.endBlock, rows + next.rows, bytes + next.bytes);
     }
 }

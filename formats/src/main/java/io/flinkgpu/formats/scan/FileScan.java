@@ -1,8 +1,10 @@
 package io.flinkgpu.formats.scan;
 
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 
 /** The side of a scan that depends on the file format. */
@@ -14,6 +16,16 @@ public interface FileScan extends Serializable {
     /** Whether a task only has to hand this format's bytes to a GPU, so that a few keep it busy. */
     default boolean needsFewTasks() {
         return false;
+    }
+
+    /**
+     * Prepares one task for leaving out blocks that the survey had to keep. Text has none: Flink
+     * would fail on a bad line in it.
+     *
+     * @param wantedKeys see {@link StepContext#wantedKeys}
+     */
+    default UnaryOperator<List<FilePart>> pruner(List<Expression> wantedKeys) {
+        return UnaryOperator.identity();
     }
 
     /** Prepares one task for reading. */

@@ -18,6 +18,6 @@ public record ScanPlan(
         return new ScanPlan(
                 new ScanSource(scan, id),
                 new ScanSplitTypeInfo(),
-                context -> new ScanStep(scan.open(context), context, id));
+                context -> new ScanStep(scan, context, id));
     }
 }

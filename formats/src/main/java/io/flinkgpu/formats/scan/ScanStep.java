@@ -6,7 +6,11 @@ import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.flink.shaded.guava33.com.google.common.base.Suppliers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,25 +19,29 @@ import org.jspecify.annotations.Nullable;
  */
 final class ScanStep implements Step<ScanSplit> {
     private final FileScan.Reader reader;
+    private final Supplier<UnaryOperator<List<FilePart>>> pruner;
     private final StepContext context;
-    private final UUID scan;
+    private final UUID lanes;
     private final Deque<ScanWork> waiting = new ArrayDeque<>();
     private @Nullable ScanWork current;
     private boolean finished;
     private boolean lanesOpened;
 
     /**
-     * @param scan names the {@link ScanLanes} to open if the task turns out to work on the host
+     * @param lanes names the {@link ScanLanes} to open if the task turns out to work on the host
      */
-    ScanStep(FileScan.Reader reader, StepContext context, UUID scan) {
-        this.reader = reader;
+    ScanStep(FileScan scan, StepContext context, UUID lanes) {
+        this.reader = scan.open(context);
+        this.pruner = Suppliers.memoize(() -> scan.pruner(context.wantedKeys()));
         this.context = context;
-        this.scan = scan;
+        this.lanes = lanes;
     }
 
     @Override
     public void add(ScanSplit split) {
-        waiting.addAll(reader.plan(split));
+        context.memory().releasePermit();
+        List<FilePart> parts = pruner.get().apply(split.parts());
+        waiting.addAll(reader.plan(new ScanSplit(split.number(), parts)));
     }
 
     @Override
@@ -45,7 +53,7 @@ final class ScanStep implements Step<ScanSplit> {
     public @Nullable Batch next() {
         if (!lanesOpened && context.worksOnHost()) {
             lanesOpened = true;
-            ScanLanes.open(scan);
+            ScanLanes.open(lanes);
         }
         while (current != null || !waiting.isEmpty()) {
             if (current == null) {

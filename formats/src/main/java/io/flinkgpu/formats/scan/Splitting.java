@@ -54,7 +54,9 @@ final class Splitting {
         }
         bundles.sort(Comparator.comparingLong(Splitting::totalWeight).reversed());
         return IntStream.range(0, bundles.size())
-                .mapToObj(number -> new ScanSplit(number, joinNeighbours(bundles.get(number))))
+                .mapToObj(
+                        number ->
+                                new ScanSplit(number, FilePart.joinNeighbours(bundles.get(number))))
                 .toList();
     }
 
@@ -69,19 +71,6 @@ final class Splitting {
         return new ScanSplit(
                 splits.get(0).number(),
                 splits.stream().flatMap(split -> split.parts().stream()).toList());
-    }
-
-    private static List<FilePart> joinNeighbours(List<FilePart> parts) {
-        List<FilePart> joined = new ArrayList<>();
-        for (FilePart part : parts) {
-            int last = joined.size() - 1;
-            if (last >= 0 && joined.get(last).isFollowedBy(part)) {
-                joined.set(last, joined.get(last).extendedBy(part));
-            } else {
-                joined.add(part);
-            }
-        }
-        return joined;
     }
 
     private static long totalWeight(List<FilePart> parts) {

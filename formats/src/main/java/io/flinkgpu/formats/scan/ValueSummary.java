@@ -28,6 +28,11 @@ public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable 
     private static final Map<String, String> MIRRORED =
             Map.of("=", "=", "<>", "<>", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
 
+    /** That of a column with one value in every row. */
+    static ValueSummary of(Literal value) {
+        return value.value() == null ? MISSING : new ValueSummary(false, true, Bounds.of(value));
+    }
+
     /**
      * Whether a row of the block may pass all conjuncts. Whatever this does not understand may
      * pass.

@@ -31,13 +31,14 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
-/** Writes Parquet files with parquet-java, in row groups of 100 rows and pages of 30. */
+/** Writes Parquet files with parquet-java, by default in row groups of 100 rows. */
 final class Fixture {
     static final int GROUP_ROWS = 100;
 
     private final MessageType schema;
     private CompressionCodecName codec = CompressionCodecName.SNAPPY;
     private WriterVersion version = WriterVersion.PARQUET_1_0;
+    private boolean inPages;
     private int dictionaryBytes = 1 << 20;
 
     /**
@@ -49,6 +50,12 @@ final class Fixture {
 
     Fixture codec(CompressionCodecName value) {
         codec = value;
+        return this;
+    }
+
+    /** Writes one row group, in pages of 30 rows. */
+    Fixture inPages() {
+        inPages = true;
         return this;
     }
 
@@ -74,9 +81,9 @@ final class Fixture {
                         .withWriterVersion(version)
                         .withDictionaryEncoding(dictionaryBytes > 0)
                         .withDictionaryPageSize(Math.max(1, dictionaryBytes))
-                        .withRowGroupSize(1L)
+                        .withRowGroupSize(inPages ? 1L << 30 : 1L)
                         .withPageRowCountLimit(30)
-                        .withMinRowCountForPageSizeCheck(GROUP_ROWS)
+                        .withMinRowCountForPageSizeCheck(inPages ? 1 : GROUP_ROWS)
                         .withMaxRowCountForPageSizeCheck(GROUP_ROWS)
                         .build()) {
             for (int row = 0; row < rows; row++) {

@@ -1,0 +1,103 @@
+package io.flinkgpu.runtime.join;
+
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.BatchRow;
+import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.Reduction;
+import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.expression.Expression.Literal;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/**
+ * The values in one key column of a build side, NULL aside. They serve to skip blocks of files, and
+ * not to judge single rows: text that is not valid UTF-8 does not survive as a literal.
+ *
+ * @param values all of them, or the ends of their range
+ */
+@Internal
+public record KeyValues(LogicalType type, List<Literal> values, boolean isRange) {
+    /** Each listed value may be compared with the bounds of each block. */
+    private static final int MOST_LISTED = 1024;
+
+    /** Among more rows, looking for the distinct values would add to the join's cost. */
+    private static final int MOST_ROWS_TO_LIST = 1 << 16;
+
+    public static boolean supports(LogicalType type) {
+        return type.is(LogicalTypeRoot.DATE)
+                || type.isAnyOf(
+                        LogicalTypeFamily.EXACT_NUMERIC, LogicalTypeFamily.CHARACTER_STRING);
+    }
+
+    /** Allocates engine memory. */
+    static KeyValues of(Batch rows, int column, Engine engine) {
+        LogicalType type = rows.types().get(column);
+        if (rows.rowCount() <= MOST_ROWS_TO_LIST) {
+            try (Batch distinct = engine.groupAndReduce(rows, new int[] {column}, List.of())) {
+                if (distinct.rowCount() <= MOST_LISTED) {
+                    return new KeyValues(type, literals(distinct, type, engine), false);
+                }
+            }
+        }
+        List<Reduction> ends =
+                Stream.of(Reduction.Kind.MIN, Reduction.Kind.MAX)
+                        .map(kind -> new Reduction(kind, column, type.copy(true)))
+                        .toList();
+        try (Batch range = engine.groupAndReduce(rows, new int[0], ends)) {
+            List<Literal> values = literals(range, type, engine);
+            return new KeyValues(type, values, !values.isEmpty());
+        }
+    }
+
+    private static List<Literal> literals(Batch batch, LogicalType type, Engine engine) {
+        List<Literal> values = new ArrayList<>();
+        try (Batch host = engine.download(batch)) {
+            BatchRow row = new BatchRow(host);
+            for (int index = 0; index < host.rowCount(); index++) {
+                row.moveTo(index);
+                for (int field = 0; field < row.getArity(); field++) {
+                    if (!row.isNullAt(field)) {
+                        Object value = RowData.createFieldGetter(type, field).getFieldOrNull(row);
+                        values.add(new Literal(external(Objects.requireNonNull(value)), type));
+                    }
+                }
+            }
+        }
+        return List.copyOf(values);
+    }
+
+    private static Serializable external(Object value) {
+        if (value instanceof DecimalData decimal) {
+            return decimal.toBigDecimal().unscaledValue();
+        }
+        return value instanceof Number integer
+                ? (Serializable) integer.longValue()
+                : value.toString();
+    }
+
+    /** A condition that a column meets wherever it holds one of the values. */
+    public Expression heldBy(int column) {
+        Expression key = new Expression.ColumnReference(column, type);
+        return isRange
+                ? call(
+                        "AND",
+                        Stream.of(
+                                call(">=", Stream.of(key, values.get(0))),
+                                call("<=", Stream.of(key, values.get(1)))))
+                : call("IN", Stream.concat(Stream.of(key), values.stream()));
+    }
+
+    private static Expression call(String function, Stream<Expression> arguments) {
+        return new Expression.Call(function, arguments.toList(), new BooleanType());
+    }
+}
