@@ -85,8 +85,13 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
         if (compiling.get() || !getTableConfig().get(GpuOptions.ENABLED)) {
             return stock;
         }
-        return roots ->
-                JavaScalaConversionUtil.toScala(rewrite(optimizeWithJoinOrdering(stock, roots)));
+        return roots -> {
+            List<RelNode> physical = optimizeWithJoinOrdering(stock, roots);
+            if (MixedPlan.needsStockPlan(physical)) {
+                physical = JavaScalaConversionUtil.toJava(stock.optimize(roots));
+            }
+            return JavaScalaConversionUtil.toScala(rewrite(physical));
+        };
     }
 
     private List<RelNode> optimizeWithJoinOrdering(Optimizer stock, Seq<RelNode> roots) {

@@ -44,6 +44,8 @@ class UnsureScalesITCase {
                     "SELECT r, COUNT(*) FROM (SELECT ROUND(price, MOD(id, 3) - 1) AS r FROM sales) GROUP BY r",
                     "SELECT id, CAST(r AS STRING) FROM (SELECT id, ROUND(price, MOD(id, 3)) AS r FROM sales ORDER BY r, id LIMIT 90)",
                     "SELECT kind, SUM(ROUND(price, kind)) FROM sales s JOIN items i ON s.item = i.item GROUP BY kind",
+                    "SELECT /*+ BROADCAST(i) */ SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item",
+                    "SELECT SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item",
                     "SELECT id, ROUND(price, MOD(id, 3)) FROM sales"
                 })
         void computedPlacesStayOnFlink(String query) throws Exception {
@@ -60,6 +62,7 @@ class UnsureScalesITCase {
                     "SELECT SUM(ROUND(price, 1 + 1)), SUM(TRUNCATE(price, CAST(1 AS SMALLINT))), SUM(ROUND(price, CAST(1 AS TINYINT))) FROM sales",
                     "SELECT TRUNCATE(price, 1), TRUNCATE(price), COUNT(*) FROM sales GROUP BY TRUNCATE(price, 1), TRUNCATE(price)",
                     "SELECT COUNT(*) FROM sales WHERE ROUND(price, MOD(id, 3)) > 50",
+                    "SELECT SUM(CAST(ROUND(price, MOD(id, 3)) AS DECIMAL(20, 2))), MAX(CAST(ROUND(price, MOD(id, 3)) AS DECIMAL(20, 1))) FROM sales",
                     "SELECT MAX(CAST(ROUND(price, MOD(id, 3)) AS STRING)) FROM sales"
                 })
         void otherRoundingIsConverted(String query) throws Exception {

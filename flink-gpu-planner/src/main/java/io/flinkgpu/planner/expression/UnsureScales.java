@@ -7,7 +7,9 @@ import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 
@@ -31,8 +33,16 @@ public final class UnsureScales {
     static boolean comeFrom(RexNode node) {
         return node instanceof RexCall call
                 && call.getType().getSqlTypeName() == SqlTypeName.DECIMAL
+                && !rescales(call)
                 && (roundsToAnotherScale(call)
                         || call.getOperands().stream().anyMatch(UnsureScales::comeFrom));
+    }
+
+    /** Flink skips a cast to the type that a value is declared to have. */
+    private static boolean rescales(RexCall call) {
+        return call.isA(SqlKind.CAST)
+                && !SqlTypeUtil.equalSansNullability(
+                        call.getType(), call.getOperands().get(0).getType());
     }
 
     private static boolean roundsToAnotherScale(RexCall call) {

@@ -48,6 +48,11 @@ public final class MixedPlan {
         return plan;
     }
 
+    /** Whether the answer depends on the plan, so that Flink's own join order has to stand. */
+    public static boolean needsStockPlan(List<RelNode> physical) {
+        return Placement.needsStockPlan(physical);
+    }
+
     static boolean isSink(RelNode node) {
         return node instanceof BatchPhysicalSink || node instanceof BatchPhysicalLegacySink<?>;
     }

@@ -76,16 +76,28 @@ final class Placement {
     }
 
     private void keepUnsureScalesOnFlink(List<RelNode> roots, List<RelNode> nodes) {
-        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
-        List<RelNode> sources = nodes.stream().filter(UnsureScales::comeFrom).toList();
-        for (RelNode node :
-                PlanGraph.nodes(sources, source -> requireNonNull(consumers.get(source)))) {
+        for (RelNode node : needsStockPlan(roots) ? nodes : withUnsureScales(roots)) {
             if (converted.remove(node) != null) {
                 reasons.put(
                         node,
-                        "it or a node before it rounds decimals to places that are not written as a literal");
+                        "the statement rounds decimals to places that are not written as a literal");
             }
         }
+    }
+
+    /**
+     * Whether {@link UnsureScales} reach a node with several inputs. Flink stores the rows on their
+     * way there or not, depending on its join strategy and on what it fuses.
+     */
+    static boolean needsStockPlan(List<RelNode> roots) {
+        return withUnsureScales(roots).stream().anyMatch(node -> node.getInputs().size() > 1);
+    }
+
+    private static List<RelNode> withUnsureScales(List<RelNode> roots) {
+        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        return PlanGraph.nodes(
+                consumers.keySet().stream().filter(UnsureScales::comeFrom).toList(),
+                source -> requireNonNull(consumers.get(source)));
     }
 
     /** Returns whether a phase was given back to Flink, since its other phase stays there. */
