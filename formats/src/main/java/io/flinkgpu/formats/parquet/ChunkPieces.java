@@ -97,7 +97,10 @@ final class ChunkPieces {
             return List.of();
         }
         ColumnIndex index =
-                Util.readColumnIndex(bytes(source, where.getOffset(), where.getLength()));
+                Util.readColumnIndex(
+                        ThriftStructs.checked(
+                                bytes(source, where.getOffset(), where.getLength()),
+                                where.getLength()));
         List<Statistics<?>> pages = new ArrayList<>();
         for (int i = 0; i < index.getNull_pagesSize(); i++) {
             if (!index.getNull_pages().get(i)) {

@@ -130,12 +130,12 @@ public final class ParquetFooters {
             if (length <= 0 || length > footerEnd - MAGIC.length()) {
                 throw notParquet(file, "its footer claims " + length + " bytes");
             }
+            InputStream footer =
+                    length <= held
+                            ? new ByteArrayInputStream(tail.array(), held - length, length)
+                            : source.stream(footerEnd - length, footerEnd, READ_BYTES);
             return new Footer(
-                    parse(
-                            file,
-                            length <= held
-                                    ? new ByteArrayInputStream(tail.array(), held - length, length)
-                                    : source.stream(footerEnd - length, footerEnd, READ_BYTES)),
+                    parse(file, ThriftStructs.checked(footer, length)),
                     (int)
                             Math.min(
                                     Integer.MAX_VALUE,

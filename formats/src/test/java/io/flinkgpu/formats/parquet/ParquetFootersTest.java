@@ -3,14 +3,17 @@ package io.flinkgpu.formats.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -56,6 +59,22 @@ class ParquetFootersTest {
         ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(bytes.length - 8, length);
         Files.write(file, bytes);
         assertFails(file, "footer");
+    }
+
+    @Test
+    void allocatesNothingForAListThatTheFooterOnlyClaims() throws IOException {
+        Path file = fixture.write(folder.resolve("claims"), 100, List::of);
+        byte[] bytes = Files.readAllBytes(file);
+        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        int start = bytes.length - 8 - buffer.getInt(bytes.length - 8);
+        // The second field, a list of 100 million structs.
+        buffer.put(start, HexFormat.of().parseHex("29fc80c2d72f"));
+        Files.write(file, bytes);
+        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+        long before = threads.getCurrentThreadAllocatedBytes();
+
+        assertFails(file, "footer");
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(64 << 20);
     }
 
     private static void assertFails(Path file, String phrase) {
