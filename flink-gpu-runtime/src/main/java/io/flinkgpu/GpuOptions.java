@@ -145,7 +145,7 @@ public final class GpuOptions {
                     .intType()
                     .noDefaultValue()
                     .withDescription(
-                            "How many tasks may use the engine at once: by default one for every 4 GB of cuDF's budget, from 4 to 8, and all of them on the host engine.");
+                            "How many tasks may use the engine at once: by default one for every 4 GB of cuDF's budget and 1 GB of the host cap, from 4 to 8, and all of them on the host engine.");
 
     public static final ConfigOption<Integer> DEVICE_INDEX =
             key("taskmanager.gpu.device-index")

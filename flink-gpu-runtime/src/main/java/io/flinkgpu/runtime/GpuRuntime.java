@@ -208,7 +208,8 @@ public final class GpuRuntime {
                 settings.concurrentTasks()
                         .orElse(
                                 cudf
-                                        ? MemoryPool.devicePermits(engine.capacityBytes())
+                                        ? MemoryPool.devicePermits(
+                                                engine.capacityBytes(), host.cap())
                                         : Integer.MAX_VALUE);
         LOG.info(
                 "Started the {} engine with {} for {} tasks at a time. Host memory is capped at {}"

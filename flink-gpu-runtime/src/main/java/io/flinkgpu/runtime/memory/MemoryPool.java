@@ -68,10 +68,14 @@ public final class MemoryPool {
         this.expectedTasks = expectedTasks;
     }
 
-    /** How many tasks keep a GPU of this size busy, with room for full batches if it has that. */
-    public static int devicePermits(long capacityBytes) {
-        long fitting = capacityBytes / (BATCHES_PER_TASK * CUDF_BATCH_BYTES);
+    /** How many tasks keep a GPU of this size busy, with room for full batches if there is that. */
+    public static int devicePermits(long capacityBytes, long hostCap) {
+        long fitting = batchBytesOfAllTasks(capacityBytes, hostCap) / CUDF_BATCH_BYTES;
         return (int) Math.max(FEWEST_DEVICE_PERMITS, Math.min(fitting, MOST_DEVICE_PERMITS));
+    }
+
+    private static long batchBytesOfAllTasks(long budget, long hostCap) {
+        return Math.min(budget / BATCHES_PER_TASK, hostCap / HOST_COPIES_PER_TASK);
     }
 
     public Engine engine() {
@@ -221,9 +225,7 @@ public final class MemoryPool {
             wanted = engine.kind() == EngineKind.CUDF ? CUDF_BATCH_BYTES : HOST_BATCH_BYTES;
         }
         long budget = Math.min(engine.capacityBytes(), settings.deviceLimit());
-        long allowed =
-                Math.min(budget / BATCHES_PER_TASK, host.cap() / HOST_COPIES_PER_TASK)
-                        / expectedTasks;
+        long allowed = batchBytesOfAllTasks(budget, host.cap()) / expectedTasks;
         return Math.min(wanted, Math.max(MIN_BATCH_BYTES, Math.min(allowed, MAX_BATCH_BYTES)));
     }
 

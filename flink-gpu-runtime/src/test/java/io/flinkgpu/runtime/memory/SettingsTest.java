@@ -37,9 +37,10 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 4", "21, 5", "70, 8"})
-    void aLargerGpuTakesMoreTasksAtOnce(int gigabytes, int tasks) {
-        assertThat(MemoryPool.devicePermits(gigabytes * GB)).isEqualTo(tasks);
+    @CsvSource({"1, 16, 4", "21, 16, 5", "70, 16, 8", "70, 6, 6", "70, 1, 4"})
+    void moreMemoryTakesMoreTasksAtOnce(int deviceGigabytes, int hostGigabytes, int tasks) {
+        assertThat(MemoryPool.devicePermits(deviceGigabytes * GB, hostGigabytes * GB))
+                .isEqualTo(tasks);
     }
 
     @Test
