@@ -56,6 +56,7 @@ public final class UnnestStep implements Step<Batch> {
         this.plan = plan;
         this.context = context;
         this.memory = context.memory();
+        context.expectHostWork();
     }
 
     @Override

@@ -13,6 +13,12 @@ import org.apache.flink.core.io.InputStatus;
  * them as one. Only the task's thread calls it.
  */
 final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
+    /**
+     * The first splits go alone. Decoding the first shows whose work the scan is, and starts only
+     * once the second is being read.
+     */
+    private static final int SINGLE_SPLITS = 2;
+
     private final Runnable requestSplit;
     private final ScanLanes lanes;
     private final List<ScanSplit> splits = new ArrayList<>();
@@ -21,7 +27,7 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     private CompletableFuture<Void> answer = CompletableFuture.completedFuture(null);
 
     private boolean entered;
-    private boolean emitted;
+    private int emitted;
     private boolean noMoreSplits;
 
     /** Leaves the lanes when it is closed. */
@@ -39,7 +45,7 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
             List<ScanSplit> taken = splits.subList(0, countToJoin());
             ScanSplit joined = Splitting.join(taken);
             taken.clear();
-            emitted = true;
+            emitted++;
             output.collect(joined);
             return InputStatus.MORE_AVAILABLE;
         }
@@ -57,9 +63,10 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
         return InputStatus.NOTHING_AVAILABLE;
     }
 
-    /** The first split goes alone: it starts the work sooner, and shows whose work it is. */
     private boolean hasEnough(List<ScanSplit> some) {
-        return !emitted || some.size() >= lanes.tasksPerLane() || Splitting.isFull(some);
+        return emitted < SINGLE_SPLITS
+                || some.size() >= lanes.tasksPerLane()
+                || Splitting.isFull(some);
     }
 
     /** A speculative attempt gets all the splits of its task at once. */

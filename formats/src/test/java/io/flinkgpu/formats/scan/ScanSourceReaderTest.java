@@ -30,7 +30,7 @@ class ScanSourceReaderTest {
         start(1 << 20);
         runToTheEnd();
 
-        assertThat(tasks.get(0).splitSizes()).startsWith(1, 3, 3);
+        assertThat(tasks.get(0).splitSizes()).startsWith(1, 1, 3, 3);
         assertThat(tasks.subList(2, 6)).allMatch(task -> task.emitted.isEmpty());
     }
 
@@ -39,7 +39,7 @@ class ScanSourceReaderTest {
         start(120 << 20);
         runToTheEnd();
 
-        assertThat(tasks.get(0).splitSizes()).startsWith(1, 2, 2);
+        assertThat(tasks.get(0).splitSizes()).startsWith(1, 1, 2, 2);
     }
 
     @Test
