@@ -29,19 +29,19 @@ public sealed interface Work {
     record Union() implements Work {}
 
     /** Continues the stage of its input. */
-    record Steps(List<StepFactory<Batch>> steps, Copies copies) implements Work {
+    record Steps(List<StepFactory<Batch>> steps, CopiedColumns copies) implements Work {
         public Steps(List<StepFactory<Batch>> steps) {
-            this(steps, Copies.NONE);
+            this(steps, CopiedColumns.NONE);
         }
     }
 
     /** Continues the stage of its probe input. The other input is an exchange. */
     record Join(JoinPlan plan, int probeInput, boolean broadcast, boolean canFail) implements Work {
         /** The columns that come from the probe side. */
-        public Copies copies() {
+        public CopiedColumns copies() {
             return canFail || plan.kind().tracksBuildRows()
-                    ? Copies.NONE
-                    : new Copies(
+                    ? CopiedColumns.NONE
+                    : new CopiedColumns(
                             Arrays.stream(plan.output())
                                     .map(column -> column < plan.probeTypes().size() ? column : -1)
                                     .toArray());

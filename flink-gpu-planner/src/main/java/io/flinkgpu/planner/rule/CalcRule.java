@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
-import io.flinkgpu.planner.node.Copies;
+import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;
 import io.flinkgpu.planner.ordering.Mobility;
@@ -92,23 +92,26 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
                         outputs,
                         calc.getRowType().getFieldNames(),
                         input.types());
-        int[] sources =
-                outputs.stream()
-                        .mapToInt(
-                                output ->
-                                        output instanceof RexInputRef column
-                                                ? column.getIndex()
-                                                : -1)
-                        .toArray();
         return conversion.replace(
                 calc,
                 GpuNode.Label.like("GpuCalc", calc).onHost(compiler.hostExpressions()),
-                new Work.Steps(
-                        List.of(step),
-                        expressions.stream().allMatch(Mobility::isTotal)
-                                ? new Copies(sources)
-                                : Copies.NONE),
+                new Work.Steps(List.of(step), copies(expressions, width)),
                 List.of(input),
-                input.layout().project(sources));
+                input.layout().project(sources(outputs)));
+    }
+
+    /**
+     * @param expressions the outputs, then any condition
+     */
+    static CopiedColumns copies(List<RexNode> expressions, int width) {
+        return expressions.stream().allMatch(Mobility::isTotal)
+                ? new CopiedColumns(sources(expressions.subList(0, width)))
+                : CopiedColumns.NONE;
+    }
+
+    private static int[] sources(List<RexNode> outputs) {
+        return outputs.stream()
+                .mapToInt(output -> output instanceof RexInputRef column ? column.getIndex() : -1)
+                .toArray();
     }
 }

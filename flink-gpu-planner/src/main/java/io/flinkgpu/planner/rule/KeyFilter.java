@@ -5,7 +5,6 @@ import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
-import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.statistics.JoinEstimate;
 import io.flinkgpu.runtime.join.JoinKind;
@@ -21,7 +20,6 @@ import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
@@ -132,11 +130,10 @@ record KeyFilter(
                     : -1;
         }
         if (node instanceof Calc calc) {
-            List<RexNode> expressions = CalcRule.expressions(calc.getProgram());
-            return expressions.stream().allMatch(Mobility::isTotal)
-                            && expressions.get(column) instanceof RexInputRef copied
-                    ? copied.getIndex()
-                    : -1;
+            return CalcRule.copies(
+                            CalcRule.expressions(calc.getProgram()),
+                            calc.getRowType().getFieldCount())
+                    .source(column);
         }
         return -1;
     }

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.node.Copies;
+import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ public final class StoredTimestamps {
                                 .with("toMilliseconds", String.join(", ", truncated)),
                         new Work.Steps(
                                 List.of(planning.compiler().calc(null, outputs, names, types)),
-                                new Copies(sources)),
+                                new CopiedColumns(sources)),
                         input.layout().project(sources));
     }
 

@@ -16,11 +16,11 @@ import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.NullBatches;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
@@ -50,7 +50,7 @@ public final class BuildSide implements AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
 
     private final BatchQueue rows;
-    private final Map<Integer, KeyValues> keyValues = new HashMap<>();
+    private final Map<Integer, Optional<KeyValues>> keyValues = new ConcurrentHashMap<>();
     private Lineage lineage;
 
     /** The join as it applies to the rows, which may have been reduced to their keys. */
@@ -161,11 +161,15 @@ public final class BuildSide implements AutoCloseable {
      * @param allowance the most {@link #cost} to bring into the engine
      */
     public Optional<KeyValues> valuesOf(int key, long allowance, TaskMemory memory) {
-        try {
-            return fits(allowance) ? memory.retry(() -> findValues(key, memory)) : Optional.empty();
-        } catch (BatchTooLargeException e) {
-            return Optional.empty();
+        if (!keyValues.containsKey(key) && fits(allowance)) {
+            try {
+                return memory.retry(() -> findValues(key, memory));
+            } catch (BatchTooLargeException e) {
+                // Each try spills all that it can, so the other tasks make none.
+                keyValues.putIfAbsent(key, Optional.empty());
+            }
         }
+        return keyValues.getOrDefault(key, Optional.empty());
     }
 
     private Optional<KeyValues> findValues(int key, TaskMemory memory) {
@@ -182,7 +186,7 @@ public final class BuildSide implements AutoCloseable {
                                     lease.batch(), rowsPlan.buildKeys()[key], memory.engine()));
                 }
             }
-            return Optional.ofNullable(keyValues.get(key));
+            return keyValues.getOrDefault(key, Optional.empty());
         } finally {
             lock.unlock();
         }

@@ -10,6 +10,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.DecimalData;
@@ -30,7 +31,10 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
     /** Each listed value may be compared with the bounds of each block. */
     private static final int MOST_LISTED = 1024;
 
-    /** Among more rows, looking for the distinct values would add to the join's cost. */
+    /**
+     * Among more rows, looking for the distinct values, or the ends of strings, would add to the
+     * join's cost.
+     */
     private static final int MOST_ROWS_TO_LIST = 1 << 16;
 
     public static boolean supports(LogicalType type) {
@@ -39,15 +43,20 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
                         LogicalTypeFamily.EXACT_NUMERIC, LogicalTypeFamily.CHARACTER_STRING);
     }
 
-    /** Allocates engine memory. */
-    static KeyValues of(Batch rows, int column, Engine engine) {
+    /**
+     * Allocates engine memory. Gives nothing where it would cost more than it is likely to save.
+     */
+    static Optional<KeyValues> of(Batch rows, int column, Engine engine) {
         LogicalType type = rows.types().get(column);
         if (rows.rowCount() <= MOST_ROWS_TO_LIST) {
             try (Batch distinct = engine.groupAndReduce(rows, new int[] {column}, List.of())) {
                 if (distinct.rowCount() <= MOST_LISTED) {
-                    return new KeyValues(type, literals(distinct, type, engine), false);
+                    return Optional.of(
+                            new KeyValues(type, literals(distinct, type, engine), false));
                 }
             }
+        } else if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+            return Optional.empty();
         }
         List<Reduction> ends =
                 Stream.of(Reduction.Kind.MIN, Reduction.Kind.MAX)
@@ -55,7 +64,7 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
                         .toList();
         try (Batch range = engine.groupAndReduce(rows, new int[0], ends)) {
             List<Literal> values = literals(range, type, engine);
-            return new KeyValues(type, values, !values.isEmpty());
+            return Optional.of(new KeyValues(type, values, !values.isEmpty()));
         }
     }
 

@@ -18,8 +18,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.runtime.execution.Environment;
@@ -51,7 +53,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     /** For each broadcast, the sum over its blocks, which come in any order. */
     private final long[] fingerprints;
 
-    private final List<Expression> wantedKeys = new ArrayList<>();
+    private final List<Supplier<Optional<Expression>>> wantedKeys = new ArrayList<>();
     private @Nullable Pipeline<I> pipeline;
     private volatile boolean evaluatesOnHost;
 
@@ -174,9 +176,16 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                 probe.scannedKeys()
                         .forEach(
                                 (key, column) ->
-                                        build.valuesOf(key, allowances[input], memory)
-                                                .map(values -> values.heldBy(column))
-                                                .ifPresent(wantedKeys::add));
+                                        wantedKeys.add(
+                                                () ->
+                                                        build.valuesOf(
+                                                                        key,
+                                                                        allowances[input],
+                                                                        memory)
+                                                                .map(
+                                                                        values ->
+                                                                                values.heldBy(
+                                                                                        column))));
                 return new JoinStep(build.retain(), allowances[input], context);
             }
         }
@@ -208,7 +217,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
 
     @Override
     public List<Expression> wantedKeys() {
-        return List.copyOf(wantedKeys);
+        return wantedKeys.stream().map(Supplier::get).flatMap(Optional::stream).toList();
     }
 
     @Override

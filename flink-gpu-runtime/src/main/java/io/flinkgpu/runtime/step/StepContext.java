@@ -41,7 +41,8 @@ public interface StepContext {
 
     /**
      * Conditions on the columns of the stage's first step, known from its first input on. A row
-     * that fails one finds no partner in a later join, so the step need not give it.
+     * that fails one finds no partner in a later join, so the step need not give it. Asking may use
+     * the engine.
      */
     default List<Expression> wantedKeys() {
         return List.of();

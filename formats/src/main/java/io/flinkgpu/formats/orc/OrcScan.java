@@ -5,17 +5,21 @@ import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.orc.cudf.CudfOrcDecoder;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.FolderPruning;
 import io.flinkgpu.formats.scan.StockScan;
+import io.flinkgpu.formats.scan.WantedKeys;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.Reader;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.orc.OrcProto;
 
@@ -61,29 +65,44 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
     }
 
     @Override
-    public UnaryOperator<List<FilePart>> pruner(List<Expression> wantedKeys) {
-        if (wantedKeys.isEmpty()) {
-            return UnaryOperator.identity();
+    public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> wantedKeys) {
+        WantedKeys wanted = new WantedKeys(stock.table(), stock.columns(), wantedKeys.get());
+        StripeFilter keys = new StripeFilter(stock.columns(), wanted.onStoredColumns());
+        if (keys.conjuncts().isEmpty()) {
+            return wanted::inWantedFolders;
         }
-        StripeFilter keys = new StripeFilter(stock.columns(), wantedKeys);
+        // One read gives the statistics of all stripes of a file, which may be in many splits.
+        Map<DataFile, BitSet> known = new ConcurrentHashMap<>();
         return parts ->
-                ParallelReads.map(
-                                FolderPruning.apply(
-                                        parts, stock.table(), stock.columns(), wantedKeys),
-                                part -> part.file().path(),
-                                part -> passing(keys, part))
-                        .stream()
-                        .flatMap(List::stream)
-                        .toList();
+                FilePart.joinNeighbours(
+                        ParallelReads.map(
+                                        wanted.inWantedFolders(parts),
+                                        part -> part.file().path(),
+                                        part ->
+                                                passing(
+                                                        part,
+                                                        known.computeIfAbsent(
+                                                                part.file(),
+                                                                file -> passing(keys, file))))
+                                .stream()
+                                .flatMap(List::stream)
+                                .toList());
     }
 
-    private List<FilePart> passing(StripeFilter stripes, FilePart part) {
-        OrcFile file = OrcFile.read(part.file());
-        IntPredicate mayPass = mayPass(stripes, file);
-        return FilePart.joinNeighbours(
-                part.blocks(index -> file.footer().getStripes(index).getNumberOfRows())
-                        .filter(stripe -> mayPass.test(stripe.firstBlock()))
-                        .toList());
+    private BitSet passing(StripeFilter stripes, DataFile source) {
+        OrcFile file = OrcFile.read(source);
+        BitSet passing = new BitSet();
+        IntStream.range(0, file.footer().getStripesCount())
+                .filter(mayPass(stripes, file))
+                .forEach(passing::set);
+        return passing;
+    }
+
+    private static List<FilePart> passing(FilePart part, BitSet stripes) {
+        OrcProto.Footer footer = OrcFile.read(part.file()).footer();
+        return part.blocks(index -> footer.getStripes(index).getNumberOfRows())
+                .filter(stripe -> stripes.get(stripe.firstBlock()))
+                .toList();
     }
 
     private IntPredicate mayPass(StripeFilter stripes, OrcFile file) {

@@ -6,6 +6,7 @@ import io.flinkgpu.formats.parquet.cudf.CudfImageDecoder;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.scan.WantedKeys;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
@@ -13,6 +14,7 @@ import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
@@ -59,8 +61,8 @@ public record ParquetScan(
     }
 
     @Override
-    public UnaryOperator<List<FilePart>> pruner(List<Expression> wantedKeys) {
-        return new RowGroupPruner(this, wantedKeys);
+    public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> wantedKeys) {
+        return new RowGroupPruner(this, new WantedKeys(table, columns, wantedKeys.get()));
     }
 
     @Override

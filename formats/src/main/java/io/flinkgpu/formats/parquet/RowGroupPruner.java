@@ -2,8 +2,7 @@ package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.scan.FilePart;
-import io.flinkgpu.formats.scan.FolderPruning;
-import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.formats.scan.WantedKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -20,19 +19,22 @@ final class RowGroupPruner implements UnaryOperator<List<FilePart>> {
     static final int LOOKUPS = 8;
 
     private final ParquetScan scan;
+    private final WantedKeys wanted;
     private final RowGroupFilter keys;
     private final ValueLookup lookup;
     private long lookupsLeft;
 
-    RowGroupPruner(ParquetScan scan, List<Expression> wantedKeys) {
+    RowGroupPruner(ParquetScan scan, WantedKeys wanted) {
         this.scan = scan;
-        this.keys = new RowGroupFilter(scan.columns(), wantedKeys);
+        this.wanted = wanted;
+        this.keys = new RowGroupFilter(scan.columns(), wanted.onStoredColumns());
         this.lookup = new ValueLookup(scan.filter(), scan.utcTimestamps());
         this.lookupsLeft = lookup.isUseful() ? LOOKUPS : 0;
     }
 
     @Override
-    public List<FilePart> apply(List<FilePart> parts) {
+    public List<FilePart> apply(List<FilePart> all) {
+        List<FilePart> parts = wanted.inWantedFolders(all);
         if (keys.conjuncts().isEmpty() && lookupsLeft == 0) {
             return parts;
         }
@@ -59,9 +61,7 @@ final class RowGroupPruner implements UnaryOperator<List<FilePart>> {
         return FilePart.joinNeighbours(kept);
     }
 
-    private List<FilePart> rowGroupsWithWantedKeys(List<FilePart> all) {
-        List<FilePart> parts =
-                FolderPruning.apply(all, scan.table(), keys.columns(), keys.conjuncts());
+    private List<FilePart> rowGroupsWithWantedKeys(List<FilePart> parts) {
         List<ParquetMetadata> footers =
                 ParquetFooters.readAll(parts.stream().map(FilePart::file).toList());
         List<FilePart> groups = new ArrayList<>();

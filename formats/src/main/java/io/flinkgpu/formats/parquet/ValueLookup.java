@@ -4,20 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.Bounds;
 import io.flinkgpu.formats.scan.ValueSummary;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.expression.Expression.Call;
 import io.flinkgpu.runtime.expression.Expression.ColumnReference;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,49 +72,33 @@ final class ValueLookup {
         ParquetMetadata footer = ParquetFooters.read(file);
         BlockMetaData block = footer.getBlocks().get(rowGroup);
         StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
-        String writer = Objects.requireNonNullElse(footer.getFileMetaData().getCreatedBy(), "");
+        String writer = RowGroupFilter.writer(footer);
         IntFunction<ValueSummary> chunks =
-                position ->
-                        ChunkSummary.of(
-                                filter.columns().get(position),
-                                finder,
-                                block,
-                                writer,
-                                utcTimestamps);
+                filter.summaries(footer, finder, rowGroup, utcTimestamps);
+        // Only a column whose own bounds are trusted is read as it is stored.
+        List<Integer> positions =
+                named.keySet().stream()
+                        .filter(position -> chunks.apply(position).bounds() != null)
+                        .toList();
+        if (positions.isEmpty()) {
+            return true;
+        }
         try (ByteSource source = ByteSource.open(file)) {
-            for (Map.Entry<Integer, Integer> entry : named.entrySet()) {
-                int position = entry.getKey();
-                ValueSummary whole = chunks.apply(position);
-                // Only a column whose own bounds are trusted is read as it is stored.
-                if (whole.bounds() == null) {
-                    continue;
-                }
+            for (int position : positions) {
                 StoredColumn column = requireNonNull(finder.find(filter.columns().get(position)));
-                List<Statistics<?>> pieces =
+                List<@Nullable Bounds> pieces = new ArrayList<>();
+                for (Statistics<?> piece :
                         ChunkPieces.read(
                                 source,
                                 requireNonNull(column.chunk(block)),
-                                MOST_COMPARISONS / Math.max(1, entry.getValue()));
+                                MOST_COMPARISONS
+                                        / Math.max(1, requireNonNull(named.get(position))))) {
+                    pieces.add(ChunkSummary.bounds(column.type(), piece, writer, utcTimestamps));
+                }
+                boolean nulls = chunks.apply(position).mayHoldNull();
                 if (!pieces.isEmpty()
                         && pieces.stream()
-                                .map(
-                                        piece ->
-                                                new ValueSummary(
-                                                        whole.mayHoldNull(),
-                                                        true,
-                                                        ChunkSummary.bounds(
-                                                                column.type(),
-                                                                piece,
-                                                                writer,
-                                                                utcTimestamps)))
-                                .noneMatch(
-                                        piece ->
-                                                ValueSummary.mayPass(
-                                                        filter.conjuncts(),
-                                                        other ->
-                                                                other == position
-                                                                        ? piece
-                                                                        : chunks.apply(other)))) {
+                                .noneMatch(piece -> mayPass(chunks, position, nulls, piece))) {
                     return false;
                 }
             }
@@ -121,5 +107,16 @@ final class ValueLookup {
                     "Row group {} of {} is left to its reader to judge", rowGroup, file.path(), e);
         }
         return true;
+    }
+
+    /** Whether a row may pass whose value in one column lies within narrower bounds. */
+    private boolean mayPass(
+            IntFunction<ValueSummary> chunks,
+            int position,
+            boolean mayHoldNull,
+            @Nullable Bounds bounds) {
+        ValueSummary piece = new ValueSummary(mayHoldNull, true, bounds);
+        return ValueSummary.mayPass(
+                filter.conjuncts(), other -> other == position ? piece : chunks.apply(other));
     }
 }

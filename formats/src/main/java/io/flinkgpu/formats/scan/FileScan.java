@@ -4,6 +4,7 @@ import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 
@@ -24,7 +25,7 @@ public interface FileScan extends Serializable {
      *
      * @param wantedKeys see {@link StepContext#wantedKeys}
      */
-    default UnaryOperator<List<FilePart>> pruner(List<Expression> wantedKeys) {
+    default UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> wantedKeys) {
         return UnaryOperator.identity();
     }
 

@@ -32,15 +32,16 @@ final class ScanStep implements Step<ScanSplit> {
      */
     ScanStep(FileScan scan, StepContext context, UUID lanes) {
         this.reader = scan.open(context);
-        this.pruner = Suppliers.memoize(() -> scan.pruner(context.wantedKeys()));
+        this.pruner = Suppliers.memoize(() -> scan.pruner(context::wantedKeys));
         this.context = context;
         this.lanes = lanes;
     }
 
     @Override
     public void add(ScanSplit split) {
+        UnaryOperator<List<FilePart>> pruning = pruner.get();
         context.memory().releasePermit();
-        List<FilePart> parts = pruner.get().apply(split.parts());
+        List<FilePart> parts = pruning.apply(split.parts());
         waiting.addAll(reader.plan(new ScanSplit(split.number(), parts)));
     }
 

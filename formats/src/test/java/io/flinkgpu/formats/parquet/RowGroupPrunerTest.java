@@ -162,7 +162,7 @@ class RowGroupPrunerTest {
                         false);
         assertThat(scan.survey())
                 .hasSameSizeAs(Fixture.scan(folder, "v " + columns.get(0).type()).survey());
-        return scan.pruner(List.of()).apply(scan.survey()).stream()
+        return scan.pruner(List::of).apply(scan.survey()).stream()
                 .flatMap(part -> IntStream.range(part.firstBlock(), part.endBlock()).boxed())
                 .toList();
     }

@@ -9,8 +9,8 @@ import org.apache.flink.annotation.Internal;
  * @param sources for each output, the input that it copies, or -1
  */
 @Internal
-public record Copies(int[] sources) {
-    public static final Copies NONE = new Copies(new int[0]);
+public record CopiedColumns(int[] sources) {
+    public static final CopiedColumns NONE = new CopiedColumns(new int[0]);
 
     /** The input that an output copies, or -1. That of -1 is -1. */
     public int source(int column) {
