@@ -21,7 +21,8 @@ public enum ValueMatch {
 
     /**
      * The same value in any numeric type. Where the peer computes a double and Flink a decimal,
-     * Flink's must be that double rounded half up to Flink's scale.
+     * Flink's must be that double rounded half up to Flink's scale; where Flink an integer, as for
+     * an average of integers, that double truncated.
      */
     ACROSS_TYPES {
         @Override
@@ -33,6 +34,9 @@ public enum ValueMatch {
             BigDecimal wanted = exactValue(requireNonNull(expected));
             if (!(expected instanceof Double approximate)) {
                 return value.compareTo(wanted) == 0;
+            }
+            if (actual instanceof Integer || actual instanceof Long) {
+                return value.compareTo(wanted.setScale(0, RoundingMode.DOWN)) == 0;
             }
             BigDecimal error = new BigDecimal(DOUBLE_ERROR_ULPS * Math.ulp(approximate));
             BigDecimal low = wanted.subtract(error);

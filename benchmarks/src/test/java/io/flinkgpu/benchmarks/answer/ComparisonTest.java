@@ -33,6 +33,12 @@ class ComparisonTest {
         assertThat(ValueMatch.ACROSS_TYPES.test(flink, peer)).isEqualTo(same);
     }
 
+    @ParameterizedTest
+    @CsvSource({"50, 50.9, true", "51, 50.9, false", "49, 50.0, false", "-2, -2.7, true"})
+    void truncatesADoubleForAnInteger(int flink, double peer, boolean same) {
+        assertThat(ValueMatch.ACROSS_TYPES.test(flink, peer)).isEqualTo(same);
+    }
+
     @Test
     void givesExactNumbersNoTolerance() {
         assertThat(ValueMatch.ACROSS_TYPES.test(7L, BigInteger.valueOf(7))).isTrue();
