@@ -4,10 +4,6 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.benchmarks.session.SessionCluster;
 import io.flinkgpu.runtime.batch.Scope;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,6 +13,7 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.ClusterOptions;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -46,14 +43,17 @@ public final class WorkerCluster implements SessionCluster {
         jobManager =
                 new JavaProcess(
                         workers.logs().resolve("job-manager.log"),
-                        FlinkProcess.class,
+                        JobManagerProcess.class,
                         JOB_MANAGER_HEAP_BYTES,
                         false,
                         configuration,
                         List.of());
         try {
+            for (ConfigOption<Integer> port : List.of(JobManagerOptions.PORT, RestOptions.PORT)) {
+                configuration.set(port, Integer.parseInt(jobManager.ask(port.key())));
+            }
             for (int i = 0; i < workers.engines().size(); i++) {
-                taskManagers.add(workers.start(i, FlinkProcess.class, configuration.toMap()));
+                taskManagers.add(workers.start(i, TaskManagerProcess.class, configuration.toMap()));
             }
             awaitWorkers();
         } catch (Exception e) {
@@ -72,19 +72,10 @@ public final class WorkerCluster implements SessionCluster {
                         TaskManagerOptions.HOST,
                         TaskManagerOptions.BIND_HOST)
                 .forEach(address -> configuration.set(address, LOOPBACK));
-        try (ServerSocket rpc = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK));
-                ServerSocket rest = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
-            return configuration
-                    .set(JobManagerOptions.PORT, rpc.getLocalPort())
-                    .set(RestOptions.PORT, rest.getLocalPort())
-                    .set(RestOptions.BIND_PORT, String.valueOf(rest.getLocalPort()))
-                    // The processes start together, so a worker may call before the JobManager
-                    // listens.
-                    .set(ClusterOptions.ERROR_REGISTRATION_DELAY, Duration.ofMillis(200))
-                    .set(DeploymentOptions.TARGET, "remote");
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cannot find free ports on " + LOOPBACK, e);
-        }
+        return configuration
+                // A worker may call before the resource manager has taken up its work.
+                .set(ClusterOptions.ERROR_REGISTRATION_DELAY, Duration.ofMillis(200))
+                .set(DeploymentOptions.TARGET, "remote");
     }
 
     private void awaitWorkers() throws Exception {

@@ -1,0 +1,39 @@
+package io.flinkgpu.benchmarks.process;
+
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.entrypoint.ClusterEntrypoint;
+import org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint;
+
+/**
+ * Runs Flink's JobManager for as long as its parent wants it. It picks its ports as it binds them,
+ * since another socket may take a port that was picked earlier. Asked for the key of a port's
+ * option, it answers with that port.
+ */
+@Internal
+public final class JobManagerProcess {
+    private JobManagerProcess() {}
+
+    /** The argument is the folder of config.yaml. */
+    public static void main(String[] arguments) {
+        Parent.exitAfter(
+                () -> {
+                    Configuration options =
+                            GlobalConfiguration.loadConfiguration(arguments[0])
+                                    .set(JobManagerOptions.PORT, 0)
+                                    .set(RestOptions.BIND_PORT, "0");
+                    ClusterEntrypoint cluster = new StandaloneSessionClusterEntrypoint(options);
+                    cluster.startCluster();
+                    Map<String, Integer> ports =
+                            Map.of(
+                                    JobManagerOptions.PORT.key(), cluster.getRpcPort(),
+                                    RestOptions.PORT.key(), cluster.getRestPort());
+                    Parent.answer(key -> Objects.requireNonNull(ports.get(key), key).toString());
+                });
+    }
+}
