@@ -119,6 +119,35 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>no-assertions,${test.excludedGroups}</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- Queries that trip Flink's own assert statements, which a cluster does not run. -->
+          <execution>
+            <id>no-assertions</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>no-assertions</groups>
+              <enableAssertions>false</enableAssertions>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+              <reportNameSuffix>no-assertions</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- Runs Flink's own batch ITCases against the plugin, in place of this module's tests. -->
     <profile>

@@ -3,6 +3,7 @@ package io.flinkgpu.e2e.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -35,6 +36,8 @@ class UnsureScalesITCase {
             this.engine = engine;
         }
 
+        /** With Java's assertions on, stock Flink fails on such values too. */
+        @Tag("no-assertions")
         @ParameterizedTest
         @ValueSource(
                 strings = {
@@ -44,14 +47,29 @@ class UnsureScalesITCase {
                     "SELECT r, COUNT(*) FROM (SELECT ROUND(price, MOD(id, 3) - 1) AS r FROM sales) GROUP BY r",
                     "SELECT id, CAST(r AS STRING) FROM (SELECT id, ROUND(price, MOD(id, 3)) AS r FROM sales ORDER BY r, id LIMIT 90)",
                     "SELECT kind, SUM(ROUND(price, kind)) FROM sales s JOIN items i ON s.item = i.item GROUP BY kind",
-                    "SELECT /*+ BROADCAST(i) */ SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item",
-                    "SELECT SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item",
                     "SELECT id, ROUND(price, MOD(id, 3)) FROM sales"
                 })
         void computedPlacesStayOnFlink(String query) throws Exception {
             Session session = Shop.session(Cluster.GPU_SHUFFLE, engine);
             assertStockAnswer(session, query);
             assertThat(session.plan(query)).contains("not written as a literal");
+        }
+
+        @Tag("no-assertions")
+        @ParameterizedTest
+        @ValueSource(
+                strings = {
+                    "SELECT /*+ BROADCAST(i) */ SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item",
+                    "SELECT SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item"
+                })
+        void computedPlacesBelowAJoinKeepTheWholeStatementOnFlink(String query) throws Exception {
+            Session session = Shop.session(Cluster.GPU_SHUFFLE, engine);
+            Outcome answer = session.query(query);
+            Session.assertSameRows(
+                    query, answer.sortedRows(), session.queryOnStockFlink(query).sortedRows());
+            assertThat(answer.report().cudfTasks() + answer.report().hostTasks()).isZero();
+            assertThat(session.plan(query)).contains("not written as a literal");
+            Session.assertNoLeaks();
         }
 
         @ParameterizedTest
