@@ -8,6 +8,7 @@ import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Partitioned joins with nine tenths of the probe rows on one key, against stock Flink. */
 class SkewedJoinsITCase {
     private static final int HOT_KEY = 7;
+    private static final int TASKS = 3;
     private static final String HINT = "SELECT /*+ SHUFFLE_HASH(d) */ ";
     private static final String INNER =
             HINT + "id, seen(f.k, name) FROM facts f JOIN names d ON f.k = d.k";
@@ -127,7 +129,7 @@ class SkewedJoinsITCase {
 
         private Session session(Cluster cluster) {
             Session session =
-                    new Session(cluster, engine, 3)
+                    new Session(cluster, engine, TASKS)
                             .set(
                                     "table.optimizer.skewed-join-optimization.skewed-threshold",
                                     "1kb");
@@ -135,10 +137,7 @@ class SkewedJoinsITCase {
                     .createTemporaryView(
                             "numbers",
                             session.environment()
-                                    .fromDataStream(
-                                            session.streams()
-                                                    .fromSequence(1, 9000)
-                                                    .setParallelism(3))
+                                    .fromDataStream(dealtNumbers(session))
                                     .select($("f0").cast(DataTypes.INT()).as("n")));
             session.execute(
                             "CREATE TEMPORARY VIEW facts AS SELECT n AS id, IF(MOD(n, 10) > 0, "
@@ -148,6 +147,19 @@ class SkewedJoinsITCase {
                             "CREATE TEMPORARY VIEW names AS SELECT n, MOD(n, 500) AS k, CAST(n AS STRING) AS name FROM numbers WHERE n < 600");
             session.environment().createTemporarySystemFunction("seen", Seen.class);
             return session;
+        }
+
+        /**
+         * A partition is split by producer, so each gets a third of the rows. Of a parallel source,
+         * the quickest task could take every split.
+         */
+        private static DataStream<Long> dealtNumbers(Session session) {
+            return session.streams()
+                    .fromSequence(1, 9000)
+                    .setParallelism(1)
+                    .partitionCustom((Long n, int tasks) -> (int) (n % tasks), (Long n) -> n)
+                    .map(n -> n)
+                    .setParallelism(TASKS);
         }
     }
 }
