@@ -40,7 +40,13 @@ final class ExchangeOperators {
     }
 
     /** What the tasks of one job and their test share. */
-    record Probe(Script script, Queue<Seen> seen) {}
+    record Probe(Script script, Queue<Seen> seen) {
+        /** Keeps one attempt's rows, since a speculative attempt may finish too. */
+        synchronized void report(int subtask, List<Seen> rows) {
+            seen.removeIf(row -> row.subtask() == subtask);
+            seen.addAll(rows);
+        }
+    }
 
     private abstract static class Stage<O> extends AbstractStreamOperator<O> {
         private static final long serialVersionUID = 1L;
@@ -144,7 +150,7 @@ final class ExchangeOperators {
 
         @Override
         public void finish() {
-            probe.get().seen().addAll(seen);
+            probe.get().report(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(), seen);
         }
 
         private void read(Block received, int input) throws Exception {

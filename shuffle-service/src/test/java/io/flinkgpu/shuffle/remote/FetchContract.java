@@ -41,6 +41,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 abstract class FetchContract {
     static final Duration PATIENT = Duration.ofSeconds(60);
     private static final Duration IMPATIENT = Duration.ofSeconds(1);
+
+    /** For a node that first gives up on something, and then must succeed on a busy machine. */
+    private static final Duration BRISK = Duration.ofSeconds(5);
+
     private static final long BATCH_BYTES = 256 << 10;
 
     final Scope scope = new Scope();
@@ -344,7 +348,7 @@ abstract class FetchContract {
                     attempts.incrementAndGet();
                     return new CompletableFuture<>();
                 };
-        Node reader = node(TestContext.host(), new BlockFormats(), IMPATIENT);
+        Node reader = node(TestContext.host(), new BlockFormats(), BRISK);
         reader.preferred = List.of(blocked.address());
         RemoteBlock block = node().store(rows(0, 100, 5));
 
@@ -398,7 +402,7 @@ abstract class FetchContract {
 
     @Test
     void theServerDropsTheTransfersOfASilentReaderAndIsBusyTillThen() throws Exception {
-        Node holder = node(TestContext.host(), new BlockFormats(), IMPATIENT);
+        Node holder = node(TestContext.host(), new BlockFormats(), BRISK);
         Node reader = node();
         RemoteBlock block = holder.store(rows(0, 15_000, 1000));
         byte[] open = new Request.Open(false, List.of(block.key())).encode();
