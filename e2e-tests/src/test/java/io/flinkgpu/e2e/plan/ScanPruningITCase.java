@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A scan skips the files and blocks in which a join of its stage would find no partner. */
 class ScanPruningITCase {
@@ -143,8 +144,36 @@ class ScanPruningITCase {
 
         @Test
         void stillFailsOnARowWithoutAPartner() {
-            String query =
-                    "SELECT /*+ BROADCAST(w) */ f.id FROM (SELECT * FROM facts_parquet WHERE 1 / (id - 9000) = 0) f JOIN (SELECT * FROM wanted WHERE id = 1) w ON f.id = w.id";
+            assertBothDivideByZero(
+                    "SELECT /*+ BROADCAST(w) */ f.id FROM (SELECT * FROM facts_parquet WHERE 1 / (id - 9000) = 0) f JOIN (SELECT * FROM wanted WHERE id = 1) w ON f.id = w.id");
+        }
+
+        /** A NULL does not spare the rest of a condition, and {@code wanted.part} has some. */
+        @ParameterizedTest
+        @ValueSource(
+                strings = {
+                    "facts_parquet WHERE 1 / (id - 9000) = 0 AND even = 5",
+                    "facts_parquet WHERE 1 / (id - 9000) = 0 AND even = 99",
+                    "wanted WHERE part = 99 AND 1 / (id - 9000) = 0"
+                })
+        void stillFailsOnARowThatTheFilterWouldDrop(String rest) {
+            assertBothDivideByZero("SELECT id FROM " + rest);
+        }
+
+        @ParameterizedTest
+        @CsvSource(
+                delimiter = '|',
+                textBlock =
+                        """
+                        1000 | facts_parquet WHERE even = 5 AND 1 / (id - 9000) = 0
+                        2000 | facts_parquet WHERE id < 2000 AND 1 / (id - 9000) = 0
+                        0    | facts_orc WHERE 1 / (id - 9000) = 0 AND even = 99
+                        """)
+        void skipsWhereFlinkWouldNotReachWhatCanFail(long rows, String rest) throws Exception {
+            assertScans(rows, "SELECT id FROM " + rest);
+        }
+
+        private void assertBothDivideByZero(String query) {
             assertThatThrownBy(() -> session.queryOnStockFlink(query))
                     .hasRootCauseInstanceOf(ArithmeticException.class);
             assertThatThrownBy(() -> session.query(query))

@@ -8,12 +8,19 @@ import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.planner.scan.FileScans;
+import io.flinkgpu.planner.scan.FileTables;
 import io.flinkgpu.runtime.expression.Expression;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalTableSourceScan;
 import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 
@@ -47,10 +54,12 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
             List<RexNode> filters,
             Conversion conversion) {
         ExpressionCompiler compiler = conversion.compiler();
-        List<Expression> pruning =
-                filters.stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
-        RelDataType rowType = Columns.select(scan, columns);
         TableSourceTable table = requireNonNull(scan.getTable().unwrap(TableSourceTable.class));
+        // Flink's own ORC reader skips stripes by every filter, and so meets no error in them.
+        List<Expression> pruning =
+                (FileTables.parquet(table).isPresent() ? hidingNoError(scan, filters) : filters)
+                        .stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
+        RelDataType rowType = Columns.select(scan, columns);
         GpuNode.Label label =
                 GpuNode.Label.of("GpuScan")
                         .with(
@@ -65,5 +74,27 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
                 rowType,
                 Layout.unordered(Distribution.ANY),
                 conversion.rows(scan));
+    }
+
+    /**
+     * Filters that fail only rows for which Flink evaluates nothing that can raise an error. It
+     * goes from left to right, and stops at FALSE but not at NULL.
+     */
+    private static List<RexNode> hidingNoError(RelNode scan, List<RexNode> filters) {
+        List<RexNode> safe = filters.stream().takeWhile(Mobility::isTotal).toList();
+        return safe.size() == filters.size()
+                ? filters
+                : safe.stream().map(filter -> orAnyNull(scan, filter)).toList();
+    }
+
+    private static RexNode orAnyNull(RelNode scan, RexNode filter) {
+        RexBuilder builder = scan.getCluster().getRexBuilder();
+        List<RexNode> cases = new ArrayList<>(List.of(filter));
+        for (int column : Columns.readBy(List.of(filter))) {
+            cases.add(
+                    builder.makeCall(
+                            FlinkSqlOperatorTable.IS_NULL, builder.makeInputRef(scan, column)));
+        }
+        return RexUtil.composeDisjunction(builder, cases);
     }
 }
