@@ -7,11 +7,14 @@ import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
+import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalLookupJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalMatch;
 
 /**
  * With places that are not written as a literal, ROUND and TRUNCATE give decimals whose scale is
@@ -24,10 +27,21 @@ public final class UnsureScales {
 
     /** Whether the node makes a column of such values. */
     public static boolean comeFrom(RelNode node) {
-        return node instanceof Calc calc
-                && calc.getProgram().getProjectList().stream()
-                        .map(calc.getProgram()::expandLocalRef)
-                        .anyMatch(UnsureScales::comeFrom);
+        if (node instanceof CommonPhysicalMatch match) {
+            return match.getLogicalMatch().measures().values().stream()
+                    .anyMatch(UnsureScales::comeFrom);
+        }
+        if (node instanceof CommonPhysicalLookupJoin join) {
+            return join.calcOnTemporalTable().isDefined()
+                    && comeFrom(join.calcOnTemporalTable().get());
+        }
+        return node instanceof Calc calc && comeFrom(calc.getProgram());
+    }
+
+    private static boolean comeFrom(RexProgram program) {
+        return program.getProjectList().stream()
+                .map(program::expandLocalRef)
+                .anyMatch(UnsureScales::comeFrom);
     }
 
     static boolean comeFrom(RexNode node) {

@@ -48,9 +48,12 @@ public final class MixedPlan {
         return plan;
     }
 
-    /** Whether the answer depends on the plan, so that Flink's own join order has to stand. */
+    /**
+     * Whether the answer depends on the plan, so that Flink's own, made without the footers'
+     * distinct counts or the plugin's join order, has to stand.
+     */
     public static boolean needsStockPlan(List<RelNode> physical) {
-        return Placement.needsStockPlan(physical);
+        return !Placement.withUnsureScales(physical).isEmpty();
     }
 
     static boolean isSink(RelNode node) {

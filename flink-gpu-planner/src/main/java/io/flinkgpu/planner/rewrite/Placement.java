@@ -17,10 +17,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalExchange;
 
 /** Decides which of Flink's nodes are converted, and why each of the others stays. */
 final class Placement {
+    private static final String UNSURE_SCALES =
+            "the statement rounds decimals to places that are not written as a literal";
+
     private final Planning planning;
     private final Map<RelNode, Rule<RelNode>> converted = new IdentityHashMap<>();
     private final Map<RelNode, String> reasons = new IdentityHashMap<>();
@@ -76,24 +80,26 @@ final class Placement {
     }
 
     private void keepUnsureScalesOnFlink(List<RelNode> roots, List<RelNode> nodes) {
-        for (RelNode node : needsStockPlan(roots) ? nodes : withUnsureScales(roots)) {
-            if (converted.remove(node) != null) {
-                reasons.put(
-                        node,
-                        "the statement rounds decimals to places that are not written as a literal");
+        List<RelNode> reached = withUnsureScales(roots);
+        // Flink stores the rows on their way to a node with several inputs or not, depending on
+        // its join strategy and on what it fuses.
+        boolean whole = reached.stream().anyMatch(node -> node.getInputs().size() > 1);
+        for (RelNode node : whole ? nodes : reached) {
+            Rule<RelNode> rule = converted.remove(node);
+            if (rule != null) {
+                if (!rule.runsOnFlink()) {
+                    throw new TableException(
+                            String.format(
+                                    "A %s cannot take this result, since %s. Put a CAST to another decimal type around each such ROUND or TRUNCATE.",
+                                    rule.name(), UNSURE_SCALES));
+                }
+                reasons.put(node, UNSURE_SCALES);
             }
         }
     }
 
-    /**
-     * Whether {@link UnsureScales} reach a node with several inputs. Flink stores the rows on their
-     * way there or not, depending on its join strategy and on what it fuses.
-     */
-    static boolean needsStockPlan(List<RelNode> roots) {
-        return withUnsureScales(roots).stream().anyMatch(node -> node.getInputs().size() > 1);
-    }
-
-    private static List<RelNode> withUnsureScales(List<RelNode> roots) {
+    /** The nodes that make {@link UnsureScales}, and all after them. */
+    static List<RelNode> withUnsureScales(List<RelNode> roots) {
         Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
         return PlanGraph.nodes(
                 consumers.keySet().stream().filter(UnsureScales::comeFrom).toList(),

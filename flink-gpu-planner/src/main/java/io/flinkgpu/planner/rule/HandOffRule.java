@@ -28,7 +28,11 @@ final class HandOffRule implements Rule<BatchPhysicalSink> {
         return Optional.empty();
     }
 
-    /** Flink has no operator to fall back on. */
+    @Override
+    public boolean runsOnFlink() {
+        return false;
+    }
+
     @Override
     public double gain(BatchPhysicalSink sink, Planning planning) {
         return Double.POSITIVE_INFINITY;

@@ -26,6 +26,11 @@ public interface Rule<R extends RelNode> {
      */
     Optional<String> obstacle(R node, Planning planning);
 
+    /** Whether Flink has an operator of its own for the node. */
+    default boolean runsOnFlink() {
+        return true;
+    }
+
     /** What running the node on an engine saves, in conversions of one row to or from a batch. */
     double gain(R node, Planning planning);
 
@@ -53,7 +58,8 @@ public interface Rule<R extends RelNode> {
     interface Narrowing<R extends RelNode> extends Rule<R> {
         /**
          * @param columns the columns to give, in this order
-         * @param filters conditions over all the node's columns; rows that fail one may be left out
+         * @param filters conjuncts over all the node's columns, in Flink's order; rows that fail
+         *     one may be left out
          */
         GpuNode convert(R node, int[] columns, List<RexNode> filters, Conversion conversion);
 
