@@ -13,7 +13,6 @@ import org.apache.parquet.column.EncodingStats;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.format.ColumnIndex;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.hadoop.metadata.IndexReference;
 import org.apache.parquet.schema.PrimitiveType;
@@ -97,10 +96,10 @@ final class ChunkPieces {
             return List.of();
         }
         ColumnIndex index =
-                Util.readColumnIndex(
-                        ThriftStructs.checked(
-                                bytes(source, where.getOffset(), where.getLength()),
-                                where.getLength()));
+                ThriftStructs.read(
+                        new ColumnIndex(),
+                        bytes(source, where.getOffset(), where.getLength()),
+                        where.getLength());
         List<Statistics<?>> pages = new ArrayList<>();
         for (int i = 0; i < index.getNull_pagesSize(); i++) {
             if (!index.getNull_pages().get(i)) {

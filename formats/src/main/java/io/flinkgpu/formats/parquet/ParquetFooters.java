@@ -135,7 +135,7 @@ public final class ParquetFooters {
                             ? new ByteArrayInputStream(tail.array(), held - length, length)
                             : source.stream(footerEnd - length, footerEnd, READ_BYTES);
             return new Footer(
-                    parse(file, ThriftStructs.checked(footer, length)),
+                    parse(file, footer, length),
                     (int)
                             Math.min(
                                     Integer.MAX_VALUE,
@@ -145,10 +145,11 @@ public final class ParquetFooters {
         }
     }
 
-    private static ParquetMetadata parse(DataFile file, InputStream footer) throws IOException {
+    private static ParquetMetadata parse(DataFile file, InputStream footer, int length)
+            throws IOException {
         try {
             return new ParquetMetadataConverter()
-                    .readParquetMetadata(footer, ParquetMetadataConverter.NO_FILTER);
+                    .fromParquetMetadata(ThriftStructs.read(new FileMetaData(), footer, length));
         } catch (RuntimeException e) {
             throw new FileReadException(file.path(), "its Parquet footer is corrupt", e);
         }

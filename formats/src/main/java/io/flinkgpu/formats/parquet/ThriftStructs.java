@@ -3,9 +3,12 @@ package io.flinkgpu.formats.parquet;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.parquet.format.InterningProtocol;
+import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TConfiguration;
 import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.protocol.TProtocol;
 import shaded.parquet.org.apache.thrift.protocol.TProtocolUtil;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
@@ -17,23 +20,31 @@ final class ThriftStructs {
     private ThriftStructs() {}
 
     /**
-     * The same bytes, once it is known that they hold what their struct claims.
+     * Fills an empty struct, once it is known that the bytes hold what it claims.
      *
-     * @param length how many there are
+     * @param length how many bytes there are
      */
-    static InputStream checked(InputStream struct, int length) throws IOException {
-        InputStream bytes = struct.markSupported() ? struct : new BufferedInputStream(struct);
+    static <T extends TBase<?, ?>> T read(T struct, InputStream source, int length)
+            throws IOException {
+        InputStream bytes = source.markSupported() ? source : new BufferedInputStream(source);
         bytes.mark(length);
-        TConfiguration limits = TConfiguration.custom().setMaxMessageSize(length).build();
         try {
             TProtocolUtil.skip(
-                    new TCompactProtocol(new TIOStreamTransport(limits, bytes)),
-                    STRUCT,
-                    limits.getRecursionLimit());
+                    protocol(bytes, length), STRUCT, TConfiguration.DEFAULT_RECURSION_DEPTH);
+            bytes.reset();
+            struct.read(new InterningProtocol(protocol(bytes, length)));
         } catch (TException e) {
             throw new IOException("The bytes do not hold a whole Thrift struct", e);
         }
-        bytes.reset();
-        return bytes;
+        return struct;
+    }
+
+    /**
+     * The parser ignores the element type that a list claims, so it can meet lists that skipping
+     * did not.
+     */
+    private static TProtocol protocol(InputStream bytes, int length) throws TException {
+        TConfiguration limits = TConfiguration.custom().setMaxMessageSize(length).build();
+        return new TCompactProtocol(new TIOStreamTransport(limits, bytes), length, length);
     }
 }

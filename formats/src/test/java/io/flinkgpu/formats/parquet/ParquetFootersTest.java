@@ -61,14 +61,15 @@ class ParquetFootersTest {
         assertFails(file, "footer");
     }
 
-    @Test
-    void allocatesNothingForAListThatTheFooterOnlyClaims() throws IOException {
+    /** A list of 100 million structs: as the second field, and within a list of six "bytes". */
+    @ParameterizedTest
+    @ValueSource(strings = {"29fc80c2d72f", "496319fc80c2d72f00"})
+    void allocatesNothingForAListThatTheFooterOnlyClaims(String footer) throws IOException {
         Path file = fixture.write(folder.resolve("claims"), 100, List::of);
         byte[] bytes = Files.readAllBytes(file);
         ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         int start = bytes.length - 8 - buffer.getInt(bytes.length - 8);
-        // The second field, a list of 100 million structs.
-        buffer.put(start, HexFormat.of().parseHex("29fc80c2d72f"));
+        buffer.put(start, HexFormat.of().parseHex(footer));
         Files.write(file, bytes);
         ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
         long before = threads.getCurrentThreadAllocatedBytes();
