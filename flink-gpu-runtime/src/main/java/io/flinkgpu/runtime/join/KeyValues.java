@@ -9,7 +9,6 @@ import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
@@ -51,8 +50,8 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
         if (rows.rowCount() <= MOST_ROWS_TO_LIST) {
             try (Batch distinct = engine.groupAndReduce(rows, new int[] {column}, List.of())) {
                 if (distinct.rowCount() <= MOST_LISTED) {
-                    return Optional.of(
-                            new KeyValues(type, literals(distinct, type, engine), false));
+                    return literals(distinct, type, engine)
+                            .map(values -> new KeyValues(type, values, false));
                 }
             }
         } else if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
@@ -63,12 +62,13 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
                         .map(kind -> new Reduction(kind, column, type.copy(true)))
                         .toList();
         try (Batch range = engine.groupAndReduce(rows, new int[0], ends)) {
-            List<Literal> values = literals(range, type, engine);
-            return Optional.of(new KeyValues(type, values, !values.isEmpty()));
+            return literals(range, type, engine)
+                    .map(values -> new KeyValues(type, values, !values.isEmpty()));
         }
     }
 
-    private static List<Literal> literals(Batch batch, LogicalType type, Engine engine) {
+    /** Gives nothing if a file has put more digits into a decimal than its type has. */
+    private static Optional<List<Literal>> literals(Batch batch, LogicalType type, Engine engine) {
         List<Literal> values = new ArrayList<>();
         try (Batch host = engine.download(batch)) {
             BatchRow row = new BatchRow(host);
@@ -77,12 +77,15 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
                 for (int field = 0; field < row.getArity(); field++) {
                     if (!row.isNullAt(field)) {
                         Object value = RowData.createFieldGetter(type, field).getFieldOrNull(row);
-                        values.add(new Literal(external(Objects.requireNonNull(value)), type));
+                        if (value == null) {
+                            return Optional.empty();
+                        }
+                        values.add(new Literal(external(value), type));
                     }
                 }
             }
         }
-        return List.copyOf(values);
+        return Optional.of(List.copyOf(values));
     }
 
     private static Serializable external(Object value) {
