@@ -120,9 +120,9 @@ class SoakITCase {
                 memory.add(ProcessMemory.measure());
             }
             System.out.printf(
-                    "Soak of %d jobs, %d cancelled in time: %s; after each third %s%n",
+                    "Soak of %d jobs, %d cancelled: %s; after each third %s%n",
                     JOBS, cancelled.get(), total, memory);
-            assertThat(cancelled).hasPositiveValue();
+            assertThat(cancelled).hasValue(JOBS / 5);
             assertThat(engine == EngineKind.CUDF ? total.cudfTasks() : total.hostTasks())
                     .isPositive();
             assertThat(total.count(MemoryMetric.DISK_BYTES)).isPositive();
@@ -149,28 +149,36 @@ class SoakITCase {
                     .set("table.gpu.memory.device-limit", limit)
                     .set("table.gpu.memory.host-limit", limit);
         }
-        boolean cancels = job % 5 == 4;
-        // Flink's own collect sink ends the TaskManager if it is cancelled before it has opened.
-        TableResult result =
-                cancels
-                        ? session.sqlQuery(query)
-                                .executeInsert(TableDescriptor.forConnector("blackhole").build())
-                        : session.executeSql(query);
-        long start = System.nanoTime();
-        if (cancels) {
-            Thread.sleep(random.nextLong(jobMillis));
-            JobClient client = result.getJobClient().orElseThrow();
-            // A job that has finished meanwhile refuses, and its status says so.
-            client.cancel().exceptionally(refusal -> null).get();
-            client.getJobExecutionResult().exceptionally(cancellation -> null).get();
-            JobStatus status = client.getJobStatus().get();
-            assertThat(status).as(query).isIn(JobStatus.CANCELED, JobStatus.FINISHED);
-            cancelled.addAndGet(status == JobStatus.CANCELED ? 1 : 0);
+        if (job % 5 == 4) {
+            long delay = random.nextLong(jobMillis);
+            while (!cancelsInTime(session, query, delay)) {
+                delay /= 2;
+            }
+            cancelled.incrementAndGet();
             return new JobReport(0, 0, 0);
         }
+        TableResult result = session.executeSql(query);
+        long start = System.nanoTime();
         Outcome outcome = Outcome.of(result);
         jobMillis = 1 + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
         assertThat(outcome.rows()).as(query).isEqualTo(answers.get(query));
         return outcome.report();
+    }
+
+    private static boolean cancelsInTime(TableEnvironment session, String query, long delayMillis)
+            throws Exception {
+        // Flink's own collect sink ends the TaskManager if it is cancelled before it has opened.
+        JobClient client =
+                session.sqlQuery(query)
+                        .executeInsert(TableDescriptor.forConnector("blackhole").build())
+                        .getJobClient()
+                        .orElseThrow();
+        Thread.sleep(delayMillis);
+        // A job that has finished meanwhile refuses, and its status says so.
+        client.cancel().exceptionally(refusal -> null).get();
+        client.getJobExecutionResult().exceptionally(cancellation -> null).get();
+        JobStatus status = client.getJobStatus().get();
+        assertThat(status).as(query).isIn(JobStatus.CANCELED, JobStatus.FINISHED);
+        return status == JobStatus.CANCELED;
     }
 }
