@@ -50,11 +50,17 @@ public final class ChildProcess implements AutoCloseable {
 
     /** Waits until it prints something that matches. */
     public MatchResult awaitOutput(Pattern pattern) throws IOException, InterruptedException {
+        return awaitOutput(pattern, 0);
+    }
+
+    /** The same, after the first characters of its output. */
+    public MatchResult awaitOutput(Pattern pattern, int skipped)
+            throws IOException, InterruptedException {
         Instant deadline = Instant.now().plus(PATIENCE);
         while (true) {
             boolean hope = process.isAlive() && Instant.now().isBefore(deadline);
             Matcher matcher = pattern.matcher(output());
-            if (matcher.find()) {
+            if (matcher.find(skipped)) {
                 return matcher.toMatchResult();
             }
             if (!hope) {

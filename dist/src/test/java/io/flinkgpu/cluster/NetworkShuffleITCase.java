@@ -83,7 +83,7 @@ class NetworkShuffleITCase {
     void aJobOutlivesAFrozenAndAKilledPeerAndACancelledOneLeavesNothing(String transport)
             throws Exception {
         assumeAvailable(transport);
-        try (ProcessCluster cluster = start(transport)) {
+        try (ProcessCluster cluster = start(transport, "5s")) {
             List<ChildProcess> workers =
                     List.of(cluster.startObservedTaskManager(), cluster.startObservedTaskManager());
 
@@ -95,6 +95,7 @@ class NetworkShuffleITCase {
             job.peer().thaw();
             assertHoldNothing(workers);
 
+            int loggedBefore = cluster.jobManager().output().length();
             job = runToGate(cluster, workers, "freeze");
             job.peer().freeze();
             job.openGate();
@@ -103,7 +104,8 @@ class NetworkShuffleITCase {
                             Pattern.compile(
                                     "Cannot fetch block .* "
                                             + transport
-                                            + " to .* no answer within"));
+                                            + " to .* no answer within"),
+                            loggedBefore);
             job.peer().thaw();
             assertThat(job.client().await().rows()).containsExactly(ANSWER);
             assertHoldNothing(workers);
@@ -118,7 +120,7 @@ class NetworkShuffleITCase {
 
     @Test
     void aBroadcastCrossesOnceToEachTaskManager() throws Exception {
-        try (ProcessCluster cluster = start("tcp")) {
+        try (ProcessCluster cluster = start("tcp", "2min")) {
             List<ChildProcess> workers =
                     List.of(cluster.startObservedTaskManager(), cluster.startObservedTaskManager());
             // One file gives one block, and eight tasks on two TaskManagers join with it.
@@ -207,11 +209,12 @@ class NetworkShuffleITCase {
         return process.output().lines().filter(line::equals).count();
     }
 
-    private ProcessCluster start(String transport) throws IOException, InterruptedException {
+    private ProcessCluster start(String transport, String timeout)
+            throws IOException, InterruptedException {
         Map<String, String> options = new TreeMap<>();
         options.put("shuffle-service-factory.class", GpuShuffleServiceFactory.class.getName());
         options.put("taskmanager.gpu.shuffle.transport", transport);
-        options.put("taskmanager.gpu.shuffle.timeout", "5s");
+        options.put("taskmanager.gpu.shuffle.timeout", timeout);
         options.put("taskmanager.numberOfTaskSlots", "1");
         options.put("table.gpu.placement", "always");
         options.put("table.gpu.batch-size", "16k");
