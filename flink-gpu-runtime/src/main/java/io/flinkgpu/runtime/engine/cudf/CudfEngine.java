@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.engine.cudf;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.BlockRecycler;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.engine.Boundary;
 import io.flinkgpu.runtime.engine.DeviceSettings;
@@ -17,7 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.memory.rounding.DefaultRoundingPolicy;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,9 @@ public final class CudfEngine implements Engine {
 
     private static @Nullable CudfEngine started;
 
-    private final BufferAllocator hostAllocator = new RootAllocator();
+    private final BufferAllocator hostAllocator =
+            BlockRecycler.sharedAllocator(
+                    Long.MAX_VALUE, DefaultRoundingPolicy.DEFAULT_ROUNDING_POLICY);
     private final long capacityBytes;
 
     private CudfEngine(long capacityBytes) {

@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.engine.host;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.BlockRecycler;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.HostColumn;
@@ -18,11 +19,9 @@ import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -37,10 +36,8 @@ public final class HostEngine implements Engine {
         checkArgument(capacityBytes >= 0, "The capacity is negative: %s", capacityBytes);
         // Arrow's own policy rounds up to a power of two, which can waste half of the capacity.
         this.allocator =
-                new RootAllocator(
-                        AllocationListener.NOOP,
-                        capacityBytes,
-                        bytes -> (bytes + Long.BYTES - 1) & -Long.BYTES);
+                BlockRecycler.sharedAllocator(
+                        capacityBytes, bytes -> (bytes + Long.BYTES - 1) & -Long.BYTES);
     }
 
     @Override
