@@ -9,9 +9,9 @@ import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import org.apache.flink.table.api.TableException;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +22,12 @@ import org.junit.jupiter.params.provider.MethodSource;
  * flinkgpu.test.seed} is the first seed, and {@code flinkgpu.test.queries} their number.
  */
 class RandomQueriesITCase {
+    /** Some nested subqueries, and an aggregate straight over a sort (FLINK-38397). */
+    private static final Pattern FLINKS_PLANNER_FAULTS =
+            Pattern.compile(
+                    "unexpected correlate variable"
+                            + "|rule FlinkExpandConversionRule.*BatchPhysicalLocalHashAggregate");
+
     @Nested
     class OnHost extends Queries {
         OnHost() {
@@ -85,10 +91,10 @@ class RandomQueriesITCase {
                         Shop.session(Cluster.STOCK_SHUFFLE, engine)
                                 .queryOnStockFlink(query)
                                 .sortedRows();
-            } catch (TableException e) {
+            } catch (RuntimeException e) {
                 assumeFalse(
-                        e.getMessage().contains("unexpected correlate variable"),
-                        "Flink cannot plan these subqueries");
+                        FLINKS_PLANNER_FAULTS.matcher(e.toString()).find(),
+                        "Stock Flink cannot plan this query, so it has no answer to compare");
                 throw e;
             }
 
