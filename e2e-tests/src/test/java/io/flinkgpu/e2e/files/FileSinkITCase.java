@@ -59,7 +59,6 @@ class FileSinkITCase {
                 strings = {
                     "parquet.compression=UNCOMPRESSED",
                     "parquet.compression=zstd",
-                    "parquet.compression=GZIP",
                     "orc.compress=NONE",
                     "orc.compress=ZLIB"
                 })
@@ -244,6 +243,19 @@ class FileSinkITCase {
             create("parquet", "(id INT)", ", 'parquet.block.size' = '1000'");
             assertThat(session.plan("INSERT INTO ours SELECT id FROM numbers"))
                     .contains("stays on Flink: the table sets 'parquet.block.size'");
+        }
+
+        /** cuDF reads this codec, but has no writer for it. */
+        @Test
+        void leavesGzipToFlinksWriter() throws Exception {
+            create("parquet", "(id INT, s STRING)", ", 'parquet.compression' = 'GZIP'");
+            String insert = "INSERT INTO %s SELECT id, s FROM numbers";
+            assertThat(session.plan(insert.formatted("ours")))
+                    .contains("stays on Flink: the GPU does not write the codec GZIP");
+            session.execute(insert.formatted("ours"))
+                    .set("table.gpu.enabled", "false")
+                    .execute(insert.formatted("stock"));
+            assertSameRows("SELECT * FROM %s", ROWS);
         }
 
         void create(String format, String columns, String options) {
