@@ -28,8 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One file of a TPC-DS table. */
 record TpcdsPart(Table table, double scale, int number, int count) implements DataPart {
-    /** The generator does not divide a table that has fewer rows, or fewer orders. */
+    /** The generator does not divide a table that has fewer rows. */
     private static final long DIVISIBLE_ROWS = 1_000_000;
+
+    /** Sales and their returns count in orders, and are slow to generate. */
+    private static final long DIVISIBLE_ORDERS = 50_000;
 
     private static final int FILES = 16;
     private static final int INT_DIGITS = 9;
@@ -39,7 +42,8 @@ record TpcdsPart(Table table, double scale, int number, int count) implements Da
     static List<TpcdsPart> all(double scale) {
         List<TpcdsPart> parts = new ArrayList<>();
         for (Table table : TpcdsTables.ALL) {
-            int count = new Scaling(scale).getRowCount(table) < DIVISIBLE_ROWS ? 1 : FILES;
+            long divisible = hasOrders(table) ? DIVISIBLE_ORDERS : DIVISIBLE_ROWS;
+            int count = new Scaling(scale).getRowCount(table) < divisible ? 1 : FILES;
             IntStream.rangeClosed(1, count)
                     .forEach(number -> parts.add(new TpcdsPart(table, scale, number, count)));
         }
@@ -62,12 +66,6 @@ record TpcdsPart(Table table, double scale, int number, int count) implements Da
     @Override
     public void write(Path directory, IntConsumer progress) throws IOException {
         Column[] columns = table.getColumns();
-        Session session =
-                Session.getDefaultSession()
-                        .withScale(scale)
-                        .withTable(table)
-                        .withParallelism(count)
-                        .withChunkNumber(number);
         new FlatParquetFile<List<List<String>>>(
                         new MessageType(
                                 tableName(), Arrays.stream(columns).map(TpcdsPart::field).toList()),
@@ -77,10 +75,22 @@ record TpcdsPart(Table table, double scale, int number, int count) implements Da
                                                 rows.get(0).get(columns[column].getPosition()),
                                                 columns[column].getType(),
                                                 writer))
-                .write(
-                        file(directory),
-                        Results.constructResults(table, session).iterator(),
-                        progress);
+                .write(file(directory), rows().iterator(), progress);
+    }
+
+    Results rows() {
+        Session session = Session.getDefaultSession().withScale(scale).withTable(table);
+        if (!hasOrders(table)) {
+            return Results.constructResults(
+                    table, session.withParallelism(count).withChunkNumber(number));
+        }
+        long orders = session.getScaling().getRowCount(table);
+        return Results.constructResults(
+                table, orders * (number - 1) / count + 1, orders * number / count, session);
+    }
+
+    private static boolean hasOrders(Table table) {
+        return table.hasChild() || table.isChild();
     }
 
     private static void write(@Nullable String text, ColumnType type, ColumnPages writer) {
