@@ -38,7 +38,9 @@ public final class BatchWriter implements AutoCloseable {
                 Arrays.stream(columns)
                         .filter(column -> column.width() == 0)
                         .toArray(ColumnWriter[]::new);
-        this.fixedRowBytes = Arrays.stream(columns).mapToLong(ColumnWriter::width).sum();
+        this.fixedRowBytes =
+                Arrays.stream(columns).mapToLong(ColumnWriter::width).sum()
+                        + (long) Integer.BYTES * stringColumns.length;
     }
 
     /** Copies the first fields of the row, one for each column. */
@@ -68,7 +70,7 @@ public final class BatchWriter implements AutoCloseable {
     public long byteSize() {
         long bytes = rowCount * fixedRowBytes;
         for (ColumnWriter column : stringColumns) {
-            bytes += column.byteSize();
+            bytes += column.stringBytes();
         }
         return bytes;
     }

@@ -104,11 +104,6 @@ public final class ColumnWriter implements AutoCloseable {
         return rowCount;
     }
 
-    /** The bytes of the values and offsets written since the last {@link #take}. */
-    public long byteSize() {
-        return width == 0 ? (long) rowCount * Integer.BYTES + stringBytes : (long) rowCount * width;
-    }
-
     public void write(RowData row, int field) {
         if (row.isNullAt(field)) {
             writeNull();
@@ -133,40 +128,49 @@ public final class ColumnWriter implements AutoCloseable {
     /**
      * {@link #write} as a Java statement, over the variables of these names.
      *
-     * @param binary whether the row is declared as a BinaryRowData, which holds compact decimals
-     *     and timestamps as longs
+     * @param binaryFields names the {@link BinaryFields} of a row that has them
      */
-    String writeAsCode(String writer, String row, int field, boolean binary) {
+    String writeAsCode(String writer, String row, @Nullable String binaryFields, int field) {
         if (source == Source.OPAQUE) {
             return writer + ".write(" + row + ", " + field + ");";
         }
-        String kind = source.name().charAt(0) + source.name().substring(1).toLowerCase(Locale.ROOT);
-        String value;
-        if (binary && source == Source.STRING) {
-            value = BinaryFields.class.getName() + ".writeString(%2$s, %3$d, %1$s)";
-        } else if (binary
-                && source == Source.DECIMAL
-                && width == Long.BYTES
-                && DecimalData.isCompact(precision)) {
-            value = "%1$s.writeLong(%2$s.getLong(%3$d))";
-        } else if (binary && source == Source.TIMESTAMP && TimestampData.isCompact(precision)) {
-            value = "%1$s.writeMilliseconds(%2$s.getLong(%3$d))";
-        } else {
-            String arguments =
-                    switch (source) {
-                        case DECIMAL -> ", " + precision + ", " + scale;
-                        case TIMESTAMP -> ", " + precision;
-                        default -> "";
-                    };
-            value = "%1$s.write%4$s(%2$s.get%4$s(%3$d" + arguments + "))";
-        }
+        String direct = binaryFields == null ? null : writeBinaryFieldAsCode();
         return String.format(
                 Locale.ROOT,
-                "if (%2$s.isNullAt(%3$d)) { %1$s.writeNull(); } else { " + value + "; }",
+                "if (%2$s.isNullAt(%3$d)) { %1$s.writeNull(); } else { "
+                        + (direct == null ? writeValueAsCode() : direct)
+                        + "; }",
                 writer,
-                row,
-                field,
-                kind);
+                direct == null ? row : binaryFields,
+                field);
+    }
+
+    /** A format for the writer, the row and the field's number. */
+    private String writeValueAsCode() {
+        String kind = source.name().charAt(0) + source.name().substring(1).toLowerCase(Locale.ROOT);
+        String arguments =
+                switch (source) {
+                    case DECIMAL -> ", " + precision + ", " + scale;
+                    case TIMESTAMP -> ", " + precision;
+                    default -> "";
+                };
+        return "%1$s.write" + kind + "(%2$s.get" + kind + "(%3$d" + arguments + "))";
+    }
+
+    /** The same with {@link BinaryFields} for the row, or null if only the row can give it. */
+    private @Nullable String writeBinaryFieldAsCode() {
+        String asLong = "%1$s.writeLong(%2$s.getLong(%3$d))";
+        return switch (source) {
+            case INT, FLOAT -> "%1$s.writeInt(%2$s.getInt(%3$d))";
+            case LONG, DOUBLE -> asLong;
+            case DECIMAL -> width == Long.BYTES && DecimalData.isCompact(precision) ? asLong : null;
+            case TIMESTAMP ->
+                    TimestampData.isCompact(precision)
+                            ? "%1$s.writeMilliseconds(%2$s.getLong(%3$d))"
+                            : null;
+            case STRING -> "%2$s.writeString(%3$d, %1$s)";
+            default -> null;
+        };
     }
 
     public void writeNull() {
@@ -290,6 +294,10 @@ public final class ColumnWriter implements AutoCloseable {
 
     int width() {
         return width;
+    }
+
+    int stringBytes() {
+        return stringBytes;
     }
 
     /** Makes sure that {@link #take} cannot fail. */

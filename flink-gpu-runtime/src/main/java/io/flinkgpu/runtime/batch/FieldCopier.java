@@ -1,7 +1,5 @@
 package io.flinkgpu.runtime.batch;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -12,7 +10,7 @@ import org.apache.flink.util.InstantiationUtil;
 @Internal
 public interface FieldCopier {
     /** The JIT compiler inlines only so much into one method. */
-    int FIELDS_IN_METHOD = 8;
+    int FIELDS_IN_METHOD = BinaryFields.COUNT;
 
     void copy(RowData row, ColumnWriter[] columns);
 
@@ -48,22 +46,25 @@ public interface FieldCopier {
     }
 
     private static String methods(String name, Class<?> rowClass, ColumnWriter[] columns) {
-        boolean binary = rowClass == BinaryRowData.class;
+        String fields = rowClass == BinaryRowData.class ? "fields" : null;
         StringBuilder calls = new StringBuilder();
         StringBuilder parts = new StringBuilder();
         for (int from = 0; from < columns.length; from += FIELDS_IN_METHOD) {
             calls.append(name + from + "(row, columns);\n");
-            parts.append("private void " + name + from + parameters(rowClass))
-                    .append(
-                            IntStream.range(from, Math.min(from + FIELDS_IN_METHOD, columns.length))
-                                    .mapToObj(
-                                            field ->
-                                                    columns[field].writeAsCode(
-                                                            "columns[" + field + "]",
-                                                            "row",
-                                                            field,
-                                                            binary))
-                                    .collect(Collectors.joining("\n", " {\n", "\n}\n")));
+            parts.append("private void " + name + from + parameters(rowClass) + " {\n");
+            if (fields != null) {
+                String type = BinaryFields.class.getName();
+                parts.append(type + " " + fields + " = new " + type + "(row, " + from + ");\n");
+            }
+            for (int field = from;
+                    field < Math.min(from + FIELDS_IN_METHOD, columns.length);
+                    field++) {
+                parts.append(
+                                columns[field].writeAsCode(
+                                        "columns[" + field + "]", "row", fields, field))
+                        .append('\n');
+            }
+            parts.append("}\n");
         }
         return "private void " + name + parameters(rowClass) + " {\n" + calls + "}\n" + parts;
     }
