@@ -13,16 +13,16 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Draws the chart of the performance page from the page's first table, so that the two cannot
- * disagree. The times span three powers of ten, hence points on a logarithmic axis and no bars.
+ * disagree. The times span over a power of ten, hence points on a logarithmic axis and no bars.
  */
 class PerformanceChartTest {
     private static final int LEFT = 60;
     private static final int RIGHT = 890;
     private static final int TOP = 40;
     private static final int BOTTOM = 310;
-    private static final double SHORTEST = 0.03;
-    private static final double LONGEST = 40;
-    private static final List<String> TICKS = List.of("0.1", "0.3", "1", "3", "10", "30");
+    private static final double SHORTEST = 0.4;
+    private static final double LONGEST = 12;
+    private static final List<String> TICKS = List.of("0.5", "1", "2", "5", "10");
 
     /** The mark of each column of times. They differ in shape too, for readers without colour. */
     private static final List<String> MARKS =

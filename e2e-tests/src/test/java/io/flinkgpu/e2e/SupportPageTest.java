@@ -76,7 +76,7 @@ class SupportPageTest {
             A kernel declines a batch that has one of the values in the last column, and Flink's code then evaluates the expression for that batch.
             `TRY_CAST`, `TO_DATE` without a format and `TO_TIMESTAMP` give NULL for empty text and for words such as `N/A` without declining.
 
-            `KernelDifferentialTest` compares every kernel with Flink's generated code, and each has passed it on an H100.
+            `KernelDifferentialTest` compares every kernel with Flink's generated code, and each has passed it on an H200.
 
             | function | takes | declines |
             | --- | --- | --- |
