@@ -40,6 +40,32 @@ final class Bytes {
         }
     }
 
+    /** The first byte that is no digit. It tests eight at a time, as {@link #findSpecial} does. */
+    static int findNonDigit(ByteBuffer text, int from) {
+        for (int at = from; ; at += Long.BYTES) {
+            long word = text.getLong(at);
+            long found = (word | (word - ONES * '0') | (word + ONES * (0x7f - '9'))) & HIGH_BITS;
+            if (found != 0) {
+                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+            }
+        }
+    }
+
+    /**
+     * Whether some bytes of an earlier line come again. There is at least one and none is a line
+     * feed, so the comparison stops at the end of the line at the latest.
+     */
+    static boolean repeats(ByteBuffer text, int at, int earlier, int length) {
+        int done = 0;
+        for (; done + Long.BYTES < length; done += Long.BYTES) {
+            if (text.getLong(at + done) != text.getLong(earlier + done)) {
+                return false;
+            }
+        }
+        long difference = text.getLong(at + done) ^ text.getLong(earlier + done);
+        return difference << (Long.SIZE - (length - done) * Byte.SIZE) == 0;
+    }
+
     /** The position after the first line feed, or -1. */
     static int nextLine(ByteBuffer text, int from, int to) {
         for (int at = from; at < to; at++) {

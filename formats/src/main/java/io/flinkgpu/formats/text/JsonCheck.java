@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Accepts lines that are one strict JSON object each, in which every column has at most one plain
@@ -22,6 +23,8 @@ final class JsonCheck implements LineCheck {
     private static final int MAX_DEPTH = 32;
     private static final int MAX_TOKEN_BYTES = 512;
     private static final int MAX_STRING_BYTES = 1 << 20;
+
+    private static final int KNOWN_NAMES = 256;
 
     private final boolean needsEveryField;
     private final byte[][] names;
@@ -58,12 +61,22 @@ final class JsonCheck implements LineCheck {
         return new Verdict(Kind.PLAIN, pass.rows, lastLine, "");
     }
 
+    /**
+     * A checked name and its colon.
+     *
+     * @param column -1 if it names none
+     */
+    private record Name(int start, int length, int column) {}
+
     /** Each method takes the start of something, and gives the position after it or -1. */
     private final class Pass {
         private final ByteBuffer text;
 
         /** For each column, the number of the last row that had it, from 1. */
         private final int[] seenIn = new int[cells.length];
+
+        /** Most lines name their fields as the line before, which spares checking the names. */
+        private final @Nullable Name[] knownNames = new Name[KNOWN_NAMES];
 
         private String reason = "a line is not one plain JSON object";
         private int rows;
@@ -99,17 +112,14 @@ final class JsonCheck implements LineCheck {
             if (text.get(at) == '}') {
                 return at + 1;
             }
-            while (true) {
-                int nameEnd = text.get(at) == '"' ? string(at) : -1;
-                if (nameEnd < 0 || escaped || nameEnd - at > MAX_TOKEN_BYTES) {
+            for (int place = 0; ; place++) {
+                Name name =
+                        depth == 0 && place < KNOWN_NAMES ? knownName(at, place) : name(at, depth);
+                if (name == null) {
                     return -1;
                 }
-                int column = depth == 0 ? column(at + 1, nameEnd - 1) : -1;
-                int colon = skipSpaces(nameEnd);
-                if (text.get(colon) != ':') {
-                    return -1;
-                }
-                int start = skipSpaces(colon + 1);
+                int column = name.column();
+                int start = skipSpaces(at + name.length());
                 int end = value(start, depth);
                 if (end < 0) {
                     return -1;
@@ -123,6 +133,26 @@ final class JsonCheck implements LineCheck {
                 }
                 at = skipSpaces(at + 1);
             }
+        }
+
+        private @Nullable Name knownName(int at, int place) {
+            Name name = knownNames[place];
+            if (name == null || !Bytes.repeats(text, at, name.start(), name.length())) {
+                name = name(at, 0);
+                knownNames[place] = name;
+            }
+            return name;
+        }
+
+        private @Nullable Name name(int at, int depth) {
+            int end = text.get(at) == '"' ? string(at) : -1;
+            if (end < 0 || escaped || end - at > MAX_TOKEN_BYTES) {
+                return null;
+            }
+            int colon = skipSpaces(end);
+            return text.get(colon) == ':'
+                    ? new Name(at, colon + 1 - at, depth == 0 ? column(at + 1, end - 1) : -1)
+                    : null;
         }
 
         private int array(int from, int depth) {
@@ -240,7 +270,7 @@ final class JsonCheck implements LineCheck {
         }
 
         private int digits(int from) {
-            int end = Bytes.skipDigits(text, from, text.limit());
+            int end = Bytes.findNonDigit(text, from);
             return end > from ? end : -1;
         }
 
