@@ -33,6 +33,7 @@ import org.apache.flink.table.types.logical.TimestampType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows into columns, and back through {@link BatchRow}. */
@@ -107,6 +108,38 @@ class BatchWriterTest {
             rows.forEach(compiled::write);
             assertInOrder("rows", takeRows(compiled), takeRows(byGetters));
         }
+    }
+
+    /** A row's null bits take another word from 57 fields on, and again from 121. */
+    @ParameterizedTest
+    @CsvSource({"56, 56", "57, 57", "57, 9", "130, 125"})
+    void compiledCodeReadsTheFirstFieldsOfWideRowsOffTheHeap(int fields, int columns) {
+        List<SampleType> all =
+                IntStream.range(0, fields).mapToObj(i -> ALL.get(i % ALL.size())).toList();
+        List<LogicalType> types = SampleType.types(all);
+        RowDataSerializer serializer = new RowDataSerializer(types.toArray(LogicalType[]::new));
+        try (BatchWriter byGetters = writerOf(types.subList(0, columns), false);
+                BatchWriter compiled = writerOf(types.subList(0, columns), true)) {
+            SampleType.toExternal(types, SampleType.rows(all, 5, 200, 500, 0.3)).stream()
+                    .map(TestBatches.toFlink(types))
+                    .map(row -> offHeap(serializer.toBinaryRow(row)))
+                    .forEach(
+                            row -> {
+                                byGetters.write(row);
+                                compiled.write(row);
+                            });
+            assertThat(compiled.rowCount()).isEqualTo(200);
+            assertInOrder("rows", takeRows(compiled), takeRows(byGetters));
+        }
+    }
+
+    private static BinaryRowData offHeap(BinaryRowData row) {
+        MemorySegment segment =
+                MemorySegmentFactory.allocateUnpooledOffHeapMemory(row.getSizeInBytes());
+        row.getSegments()[0].copyTo(row.getOffset(), segment, 0, row.getSizeInBytes());
+        BinaryRowData copy = new BinaryRowData(row.getArity());
+        copy.pointTo(segment, 0, row.getSizeInBytes());
+        return copy;
     }
 
     /** A copy that starts within its first segment, which holds at least the fixed part. */
@@ -232,9 +265,13 @@ class BatchWriterTest {
     }
 
     private BatchWriter writerOfAllTypes(boolean compiled) {
-        BatchWriter writer = new BatchWriter(TYPES, allocator);
+        return writerOf(TYPES, compiled);
+    }
+
+    private BatchWriter writerOf(List<LogicalType> types, boolean compiled) {
+        BatchWriter writer = new BatchWriter(types, allocator);
         for (int i = 0; compiled && i < BatchWriter.ROWS_BEFORE_COMPILING; i++) {
-            writer.write(new GenericRowData(TYPES.size()));
+            writer.write(new GenericRowData(types.size()));
         }
         writer.close();
         return writer;
