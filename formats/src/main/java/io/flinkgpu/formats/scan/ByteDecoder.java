@@ -14,7 +14,7 @@ public interface ByteDecoder {
 
     /** Bytes on their way to the decoder. */
     interface Body extends AutoCloseable {
-        /** A view of its own, whose first byte has the index 0. Any thread may call this. */
+        /** A direct view of its own, whose first byte has the index 0. Any thread may call this. */
         ByteBuffer window(long offset, int length);
 
         /**

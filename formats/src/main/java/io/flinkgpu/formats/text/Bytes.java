@@ -6,10 +6,11 @@ import java.nio.ByteBuffer;
  * Searches text. Buffers are little-endian, and have {@link #PADDING} bytes after their last line.
  */
 final class Bytes {
-    static final int PADDING = Long.BYTES;
+    static final int PADDING = 4 * Long.BYTES;
 
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final long LOW_BYTES = 0x00ff00ff00ff00ffL;
 
     private Bytes() {}
 
@@ -40,30 +41,33 @@ final class Bytes {
         }
     }
 
+    /** The same for two characters. */
+    static int findSpecial(ByteBuffer text, int from, long first, long second) {
+        return findSpecial(text, from, first, second, second);
+    }
+
     /** The first byte that is no digit. It tests eight at a time, as {@link #findSpecial} does. */
     static int findNonDigit(ByteBuffer text, int from) {
         for (int at = from; ; at += Long.BYTES) {
-            long word = text.getLong(at);
-            long found = (word | (word - ONES * '0') | (word + ONES * (0x7f - '9'))) & HIGH_BITS;
+            long found = nonDigits(text.getLong(at));
             if (found != 0) {
                 return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
             }
         }
     }
 
-    /**
-     * Whether some bytes of an earlier line come again. There is at least one and none is a line
-     * feed, so the comparison stops at the end of the line at the latest.
-     */
-    static boolean repeats(ByteBuffer text, int at, int earlier, int length) {
-        int done = 0;
-        for (; done + Long.BYTES < length; done += Long.BYTES) {
-            if (text.getLong(at + done) != text.getLong(earlier + done)) {
-                return false;
+    /** Whether a range holds a character, as {@link #repeat} gives it. */
+    static boolean contains(ByteBuffer text, int from, int to, long character) {
+        int at = from;
+        do {
+            long difference = text.getLong(at) ^ character;
+            long found = (difference - ONES) & ~difference & HIGH_BITS;
+            if (found != 0) {
+                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE < to;
             }
-        }
-        long difference = text.getLong(at + done) ^ text.getLong(earlier + done);
-        return difference << (Long.SIZE - (length - done) * Byte.SIZE) == 0;
+            at += Long.BYTES;
+        } while (at < to);
+        return false;
     }
 
     /** The position after the first line feed, or -1. */
@@ -94,11 +98,15 @@ final class Bytes {
     }
 
     static int skipDigits(ByteBuffer text, int from, int to) {
-        int at = from;
-        while (at < to && isDigit(text.get(at))) {
-            at++;
-        }
-        return at;
+        return Math.min(findNonDigit(text, from), to);
+    }
+
+    /**
+     * The values of a word's four pairs of digits, in 16 bits each, or -1 if a byte is no digit.
+     */
+    static long pairs(long word) {
+        long digits = word - ONES * '0';
+        return nonDigits(word) != 0 ? -1 : (digits * 10 + (digits >>> Byte.SIZE)) & LOW_BYTES;
     }
 
     /** The value of a few digits, or -1 if they are none. */
@@ -124,6 +132,10 @@ final class Bytes {
             }
         }
         return true;
+    }
+
+    private static long nonDigits(long word) {
+        return (word | (word - ONES * '0') | (word + ONES * (0x7f - '9'))) & HIGH_BITS;
     }
 
     private static boolean isDigit(byte character) {

@@ -21,6 +21,9 @@ final class CellCheck {
     /** Flink reads earlier dates of a CSV file in the Julian calendar. */
     private static final int FIRST_YEAR = 1583;
 
+    private static final int[] LEAST_DAYS =
+            Stream.of(Month.values()).mapToInt(Month::minLength).toArray();
+
     private static final int DATE_BYTES = "2000-01-01".length();
     private static final int TIMESTAMP_BYTES = "2000-01-01 00:00:00".length();
     private static final int FRACTION_DIGITS = 9;
@@ -97,16 +100,16 @@ final class CellCheck {
         int sign = to > from && text.get(from) == '-' ? 1 : 0;
         int digits = to - from - sign;
         // Nineteen digits fit an unsigned long.
-        if (digits < 1 || digits > 19) {
+        if (digits < 1 || digits > 19 || Bytes.skipDigits(text, from + sign, to) < to) {
             return false;
+        }
+        // Each digit takes less than four bits.
+        if (4 * digits <= Long.bitCount(greatest)) {
+            return true;
         }
         long magnitude = 0;
         for (int at = from + sign; at < to; at++) {
-            int digit = text.get(at) - '0';
-            if (digit < 0 || digit > 9) {
-                return false;
-            }
-            magnitude = magnitude * 10 + digit;
+            magnitude = magnitude * 10 + text.get(at) - '0';
         }
         return Long.compareUnsigned(magnitude, greatest + sign) <= 0;
     }
@@ -143,16 +146,21 @@ final class CellCheck {
     }
 
     private static boolean isDate(ByteBuffer text, int at) {
-        int year = Bytes.number(text, at, 4);
-        int month = Bytes.number(text, at + 5, 2);
-        int day = Bytes.number(text, at + 8, 2);
+        long pairs =
+                Bytes.pairs(
+                        Integer.toUnsignedLong(text.getInt(at))
+                                | (long) text.getChar(at + 5) << 32
+                                | (long) text.getChar(at + 8) << 48);
+        int year = (char) pairs * 100 + (char) (pairs >> 16);
+        int month = (char) (pairs >> 32);
+        int day = (char) (pairs >> 48);
         return text.get(at + 4) == '-'
                 && text.get(at + 7) == '-'
                 && year >= FIRST_YEAR
                 && month >= 1
-                && month <= 12
+                && month <= LEAST_DAYS.length
                 && day >= 1
-                && (day <= 28 || day <= Month.of(month).length(Year.isLeap(year)));
+                && (day <= LEAST_DAYS[month - 1] || (month == 2 && day == 29 && Year.isLeap(year)));
     }
 
     private boolean isTimestamp(ByteBuffer text, int from, int to) {

@@ -86,8 +86,8 @@ final class CsvCheck implements LineCheck {
             }
         }
         return odd == null
-                ? new Verdict(Kind.PLAIN, rows, lastLine, "")
-                : new Verdict(Kind.ODD_VALUES, rows, lastLine, odd);
+                ? new Verdict(Kind.PLAIN, rows, lastLine, 0, "")
+                : new Verdict(Kind.ODD_VALUES, rows, lastLine, 0, odd);
     }
 
     private boolean accepts(

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 /** Tells whether cuDF would read some lines exactly as Flink does. Any thread may call it. */
 interface LineCheck {
     /**
-     * Checks whole lines, the last of which ends with a line feed.
+     * Checks whole lines, the last of which ends with a line feed. It may overwrite them.
      *
      * @param fileStart whether the first is the first of its file
      */
@@ -24,11 +24,12 @@ interface LineCheck {
     /**
      * @param rows unknown for odd lines
      * @param lastLine where the last line starts; unknown for odd lines
+     * @param packedBytes the length of the {@link PackedCells} that replace plain JSON lines
      * @param reason completes a sentence that ends with "because"
      */
-    record Verdict(Kind kind, int rows, int lastLine, String reason) {
+    record Verdict(Kind kind, int rows, int lastLine, int packedBytes, String reason) {
         static Verdict oddLines(String reason) {
-            return new Verdict(Kind.ODD_LINES, 0, 0, reason);
+            return new Verdict(Kind.ODD_LINES, 0, 0, 0, reason);
         }
     }
 }

@@ -112,6 +112,9 @@ public sealed interface TextFormat extends Serializable {
             if (!streams) {
                 return Optional.of("'json.decode.json-parser.enabled' is off");
             }
+            if (parsed.size() > PackedCells.MAX_COLUMNS) {
+                return Optional.of("over " + PackedCells.MAX_COLUMNS + " columns are read");
+            }
             return parsed.stream()
                     .map(RowType.RowField::getName)
                     .filter(name -> !StandardCharsets.US_ASCII.newEncoder().canEncode(name))

@@ -85,11 +85,17 @@ final class TextLoad implements AutoCloseable {
         return load.await();
     }
 
+    /** The same, as {@link Bytes} takes it. */
+    ByteBuffer text() {
+        return await().window(0, size).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
     /**
-     * Waits for the reads, and checks the blocks in parallel. They come in the order of the ranges.
+     * Waits for the reads, and checks the blocks in parallel, once. They come in the order of the
+     * ranges.
      */
     List<Block> check(LineCheck check) {
-        ByteBuffer text = await().window(0, size).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer text = text();
         List<Supplier<Block>> checks = new ArrayList<>();
         int offset = 0;
         for (TextRange range : ranges) {

@@ -2,10 +2,8 @@ package io.flinkgpu.formats.text;
 
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.ByteDecoder;
-import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.HostDecodedFiles;
-import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.runtime.batch.Batch;
@@ -20,7 +18,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +29,7 @@ final class TextRows implements ScanWork {
     private static final long MIN_LOAD_BYTES = 4 << 10;
     private static final long MAX_LOAD_BYTES = 64 << 20;
 
-    /** cuDF's text readers need several times their input in device memory. */
+    /** cuDF's CSV reader needs several times its input in device memory. */
     private static final int LOADS_IN_BATCH = 4;
 
     private final StockScan stock;
@@ -40,6 +37,7 @@ final class TextRows implements ScanWork {
     private final LineCheck check;
     private final StepContext context;
     private final ByteDecoder decoder;
+    private final PlainBlocks plain;
     private final HostDecodedFiles hostDecoded;
     private final long loadBytes;
     private final Deque<TextRange> unloaded = new ArrayDeque<>();
@@ -64,7 +62,7 @@ final class TextRows implements ScanWork {
     TextRows(
             TextScan scan,
             StepContext context,
-            ByteDecoder decoder,
+            TextDecoder decoder,
             HostDecodedFiles hostDecoded,
             List<TextRange> ranges) {
         this.stock = scan.stock();
@@ -79,6 +77,7 @@ final class TextRows implements ScanWork {
                         Math.min(
                                 MAX_LOAD_BYTES,
                                 context.memory().targetBatchBytes() / LOADS_IN_BATCH));
+        this.plain = new PlainBlocks(scan, context, decoder, 2 * loadBytes);
         for (TextRange range : ranges) {
             for (long from = range.from(); from < range.to(); from += loadBytes) {
                 unloaded.add(
@@ -151,13 +150,13 @@ final class TextRows implements ScanWork {
             }
             Placed placed = new Placed(block, lastLine);
             lastLine = block.position() + block.verdict().lastLine() - block.from();
-            boolean plain = block.verdict().kind() == LineCheck.Kind.PLAIN;
+            boolean isPlain = block.verdict().kind() == LineCheck.Kind.PLAIN;
             // The line feed between two files may lie within a run.
-            if (!run.isEmpty() && (!plain || !follows(block, run.get(run.size() - 1).block()))) {
+            if (!run.isEmpty() && (!isPlain || !follows(block, run.get(run.size() - 1).block()))) {
                 pending.add(new Run(run));
                 run = new ArrayList<>();
             }
-            if (plain) {
+            if (isPlain) {
                 run.add(placed);
             } else {
                 pending.add(fallBack(placed, block.verdict().reason()));
@@ -220,34 +219,13 @@ final class TextRows implements ScanWork {
 
         @Override
         public @Nullable Batch next() {
-            int rows = blocks.stream().mapToInt(placed -> placed.block().verdict().rows()).sum();
-            if (done || rows == 0) {
+            List<TextLoad.Block> lines = blocks.stream().map(Placed::block).toList();
+            if (done || PlainBlocks.rows(lines) == 0) {
                 return null;
             }
             done = true;
-            ConstantColumns constants = new ConstantColumns();
-            blocks.stream()
-                    .map(Placed::block)
-                    .forEach(
-                            block ->
-                                    constants.add(
-                                            stock.constants(block.lines().file()),
-                                            block.verdict().rows()));
-            List<LogicalType> types = stock.stored().stream().map(ScanColumn::type).toList();
-            ByteDecoder.Body body = Objects.requireNonNull(current).await();
-            int from = blocks.get(0).block().from();
-            int to = blocks.get(blocks.size() - 1).block().to();
             try {
-                return context.memory()
-                        .retry(
-                                () -> {
-                                    try (Batch stored =
-                                            types.isEmpty()
-                                                    ? new Batch(List.of(), rows)
-                                                    : body.decode(from, to, types, rows)) {
-                                        return constants.around(stored, context.engine());
-                                    }
-                                });
+                return plain.decode(Objects.requireNonNull(current), lines);
             } catch (BatchTooLargeException | DeclinedException e) {
                 if (blocks.size() == 1) {
                     pending.addFirst(

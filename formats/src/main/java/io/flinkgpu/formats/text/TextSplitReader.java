@@ -1,7 +1,6 @@
 package io.flinkgpu.formats.text;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.HostDecodedFiles;
@@ -20,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class TextSplitReader implements FileScan.Reader {
     private final TextScan scan;
     private final StepContext context;
-    private final @Nullable ByteDecoder decoder;
+    private final @Nullable TextDecoder decoder;
     private final HostDecodedFiles hostDecoded;
     private final Optional<String> obstacle;
 
     /**
      * @param decoder null to leave everything to Flink's reader
      */
-    TextSplitReader(TextScan scan, StepContext context, @Nullable ByteDecoder decoder) {
+    TextSplitReader(TextScan scan, StepContext context, @Nullable TextDecoder decoder) {
         this.scan = scan;
         this.context = context;
         this.decoder = decoder;

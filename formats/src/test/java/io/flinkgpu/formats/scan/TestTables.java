@@ -190,18 +190,20 @@ public final class TestTables {
             IntConsumer decoded) {
         return size ->
                 new ByteDecoder.Body() {
-                    private final byte[] bytes = new byte[Math.toIntExact(size)];
+                    private final ByteBuffer bytes =
+                            ByteBuffer.allocateDirect(Math.toIntExact(size));
                     private final Set<Long> seen = new HashSet<>();
 
                     @Override
                     public ByteBuffer window(long offset, int length) {
-                        return ByteBuffer.wrap(bytes, (int) offset, length).slice();
+                        return bytes.slice((int) offset, length);
                     }
 
                     @Override
                     public Batch decode(long from, long to, List<LogicalType> types, int count) {
-                        List<List<Object>> rows =
-                                parse.apply(Arrays.copyOfRange(bytes, (int) from, (int) to), types);
+                        byte[] range = new byte[(int) (to - from)];
+                        bytes.get((int) from, range);
+                        List<List<Object>> rows = parse.apply(range, types);
                         assertThat(rows).hasSize(count);
                         Batch batch = TestBatches.of(context.engine(), types, rows);
                         // An injected failure repeats the call.

@@ -2,10 +2,15 @@ package io.flinkgpu.formats.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FileScan;
+import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.engine.host.HostEngine;
+import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -22,14 +27,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonFactory;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonParser;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonToken;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * The GPU's route without a GPU. A decoder that knows only the plainest spellings stands in for
@@ -51,42 +53,69 @@ class CheckedTextScanTest extends TextScanContract {
 
     @Override
     FileScan.Reader open(TextScan scan) {
+        ByteDecoder lines =
+                TestTables.decoder(
+                        context,
+                        (bytes, types) ->
+                                unlessTooMany(
+                                        Arrays.stream(
+                                                        new String(bytes, StandardCharsets.UTF_8)
+                                                                .split("\r?\n"))
+                                                .filter(line -> !line.isEmpty())
+                                                .map(line -> row(scan, line))
+                                                .toList()),
+                        rows -> decoded += rows);
         return new TextSplitReader(
                 scan,
                 context,
-                TestTables.decoder(
-                        context,
-                        (bytes, types) -> {
-                            List<List<Object>> rows =
-                                    Arrays.stream(
-                                                    new String(bytes, StandardCharsets.UTF_8)
-                                                            .split("\r?\n"))
-                                            .filter(line -> !line.isEmpty())
-                                            .map(line -> row(scan, line))
-                                            .toList();
-                            if (rows.size() > mostRows) {
-                                throw new DeclinedException("the test says so", null);
-                            }
-                            return rows;
-                        },
-                        rows -> decoded += rows));
+                new TextDecoder() {
+                    private Column lastCells;
+
+                    @Override
+                    public Body allocate(long bytes) {
+                        return lines.allocate(bytes);
+                    }
+
+                    @Override
+                    public Batch convert(Batch cells, List<LogicalType> types) {
+                        List<List<Object>> rows =
+                                TestBatches.rows(context.engine(), cells).stream()
+                                        .map(row -> values(row, types))
+                                        .toList();
+                        Batch batch = TestBatches.of(context.engine(), types, unlessTooMany(rows));
+                        // An injected failure repeats the call.
+                        decoded += cells.column(0) == lastCells ? 0 : rows.size();
+                        lastCells = cells.column(0);
+                        return batch;
+                    }
+                });
+    }
+
+    private List<List<Object>> unlessTooMany(List<List<Object>> rows) {
+        if (rows.size() > mostRows) {
+            throw new DeclinedException("the test says so", null);
+        }
+        return rows;
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 300})
-    void halvesWhatTheDecoderDeclines(int limit) throws IOException {
+    @CsvSource({"csv, 0", "csv, 300", "json, 0", "json, 100"})
+    void halvesWhatTheDecoderDeclines(String format, int limit) throws IOException {
         mostRows = limit;
+        String line = format.equals("csv") ? "%d\n" : "{\"i\":%d}\n";
         Files.writeString(
                 folder.resolve("a"),
-                IntStream.range(1000, 4000).mapToObj(i -> i + "\n").collect(Collectors.joining()));
+                IntStream.range(1000, 4000)
+                        .mapToObj(line::formatted)
+                        .collect(Collectors.joining()));
         TextScan scan =
                 new TextScan(
                         TestTables.scan(
                                 folder,
                                 TestTables.rowType("i INT"),
                                 List.of("i"),
-                                TestTables.options("csv")),
-                        TextFormat.of("csv", Map.of()));
+                                TestTables.options(format)),
+                        TextFormat.of(format, Map.of()));
         assertThat(TestTables.read(scan, open(scan), context))
                 .isEqualTo(TestTables.stockRows(scan.stock()));
         assertThat(decoded).isEqualTo(limit == 0 ? 0 : 3000);
@@ -94,15 +123,20 @@ class CheckedTextScanTest extends TextScanContract {
 
     private static List<Object> row(TextScan scan, String line) {
         Map<String, String> cells =
-                scan.format() instanceof TextFormat.Csv csv
-                        ? csvCells(csv, scan.stock().fileType(), line)
-                        : jsonCells(line);
-        return scan.stock().stored().stream()
-                .map(
-                        column ->
-                                cells.get(column.name()) == null
+                csvCells((TextFormat.Csv) scan.format(), scan.stock().fileType(), line);
+        List<ScanColumn> stored = scan.stock().stored();
+        return values(
+                stored.stream().map(column -> cells.get(column.name())).toList(),
+                stored.stream().map(ScanColumn::type).toList());
+    }
+
+    private static List<Object> values(List<?> cells, List<LogicalType> types) {
+        return IntStream.range(0, types.size())
+                .mapToObj(
+                        i ->
+                                cells.get(i) == null
                                         ? null
-                                        : value(cells.get(column.name()), column.type()))
+                                        : value((String) cells.get(i), types.get(i)))
                 .toList();
     }
 
@@ -129,24 +163,6 @@ class CheckedTextScanTest extends TextScanContract {
                             : text);
         }
         assertThat(cell.find()).as(line).isFalse();
-        return cells;
-    }
-
-    private static Map<String, String> jsonCells(String line) {
-        Map<String, String> cells = new HashMap<>();
-        try (JsonParser parser = new JsonFactory().createParser(line)) {
-            assertThat(parser.nextToken()).isEqualTo(JsonToken.START_OBJECT);
-            for (String name = parser.nextFieldName();
-                    name != null;
-                    name = parser.nextFieldName()) {
-                cells.put(
-                        name, parser.nextToken() == JsonToken.VALUE_NULL ? null : parser.getText());
-                parser.skipChildren();
-            }
-            assertThat(parser.nextToken()).isNull();
-        } catch (IOException e) {
-            throw new AssertionError(line, e);
-        }
         return cells;
     }
 

@@ -3,6 +3,8 @@ package io.flinkgpu.formats.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.testing.TestBatches;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -11,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The check remembers names from line to line, which must not change a verdict. */
 class JsonCheckTest {
     private static final RowType TYPE =
-            TestTables.rowType("a INT, eight INT, longer_than_a_word INT");
+            TestTables.rowType(
+                    "a INT, eight INT, longer_than_a_word INT, a_name_that_is_longer_than_five_words_of_eight INT");
 
     private final LineCheck check =
             new JsonCheck(
@@ -30,7 +35,9 @@ class JsonCheckTest {
             strings = {
                 "{\"a\":1,\"eight\":22,\"longer_than_a_word\":333}",
                 "{\"b\":\"x\", \"eighT\" : 2.5,\"longer_than_a_worD\":[{\"a\":\"y\"}]}",
-                "{\"longer_than_a_word\":1,\"a\":2}"
+                "{\"longer_than_a_word\":1,\"a\":2}",
+                "{\"a_name_that_is_longer_than_five_words_of_eight\":1,\"a\":2}",
+                "{\"a_name_that_is_longer_than_five_words_of_eighT\":\"x\"}"
             })
     void judgesALineAfterAnotherAsItDoesAlone(String line) {
         assertThat(isPlain(line)).isTrue();
@@ -59,6 +66,24 @@ class JsonCheckTest {
     }
 
     @Test
+    void packsAValueOfAlmostAMegabyte() {
+        RowType type = TestTables.rowType("s STRING");
+        String value = "0123456789".repeat(100_000);
+        ByteBuffer text = text("{\"s\":\"" + value + "\"}\n{\"other\":1,\"s\":\"" + value + "\"}");
+        LineCheck.Verdict verdict =
+                new JsonCheck((TextFormat.Json) TextFormat.of("json", Map.of()), type, List.of("s"))
+                        .check(text, 0, text.limit() - Bytes.PADDING, true);
+        try (BufferAllocator allocator = new RootAllocator();
+                CellColumns columns = new CellColumns(text, 1, 2, allocator)) {
+            columns.add(0, verdict.packedBytes());
+            try (Batch cells = columns.take()) {
+                assertThat(TestBatches.hostRows(cells))
+                        .containsExactly(List.of(value), List.of(value));
+            }
+        }
+    }
+
+    @Test
     void aNumberEndsAtEveryByteButADigit() {
         for (int digits = 1; digits < 20; digits++) {
             for (int next = 0; next < 256; next++) {
@@ -78,7 +103,7 @@ class JsonCheckTest {
 
     private static ByteBuffer text(String lines) {
         byte[] bytes = (lines + "\n").getBytes(StandardCharsets.UTF_8);
-        return ByteBuffer.allocate(bytes.length + Bytes.PADDING)
+        return ByteBuffer.allocateDirect(bytes.length + Bytes.PADDING)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .put(bytes);
     }

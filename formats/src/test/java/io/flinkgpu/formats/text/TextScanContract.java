@@ -14,10 +14,13 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -32,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -206,6 +210,55 @@ abstract class TextScanContract {
                         "json",
                         "a INT, never STRING",
                         "\n{\"z\":[1,{\"a\":\"x\"}],\"a\":1}\n\r\n{}\n{\"z\":{\"a\":null},\"a\":2}\n{\"z\":\"s\"}\n\n"));
+    }
+
+    /** The shortest names leave the values that replace a line no byte to spare. */
+    @Test
+    void decodesJsonOfEveryLengthInAnyOrder() throws IOException {
+        List<String> pieces =
+                List.of(
+                        "x",
+                        "x",
+                        "x",
+                        "x",
+                        "é",
+                        "😀",
+                        "\\n",
+                        "\\\\",
+                        "\\" + "u0041",
+                        "\\" + "u20ac");
+        List<String> names = new ArrayList<>(List.of("a", "b", "c", "z"));
+        Random random = new Random(1);
+        StringBuilder text = new StringBuilder();
+        for (int row = 0; row < 3000; row++) {
+            Collections.shuffle(names, random);
+            StringJoiner line = new StringJoiner(",", "{", "}\n");
+            for (String name : names.subList(0, random.nextInt(names.size() + 1))) {
+                String value =
+                        random.ints(random.nextInt(20), 0, row % 2 == 0 ? 1 : pieces.size())
+                                .mapToObj(pieces::get)
+                                .collect(Collectors.joining("", "\"", "\""));
+                List<String> values = List.of(value, value, "7", "1234567890", "null");
+                line.add("\"" + name + "\":" + values.get(random.nextInt(values.size())));
+            }
+            text.append(line);
+        }
+        assertDecoded(table("json", "a STRING, b STRING, c STRING", text.toString()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"20, 2000", "500, 0"})
+    void leavesSparseJsonToFlinkOnlyIfOneBlockIsTooWide(int columns, long decoded)
+            throws IOException {
+        String declaration =
+                IntStream.range(0, columns)
+                        .mapToObj(i -> "c" + i + " INT")
+                        .collect(Collectors.joining(", "));
+        String text =
+                IntStream.range(0, 2000)
+                        .mapToObj(i -> "{\"c" + i % 10 + "\":" + i % 7 + "}\n")
+                        .collect(Collectors.joining());
+        assertThat(decodedRows(assertSame(table("json", declaration, text)))).isEqualTo(decoded);
     }
 
     @Test

@@ -11,6 +11,8 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -42,12 +44,7 @@ public abstract class PinnedDecoder implements ByteDecoder {
             @Override
             public Batch decode(long from, long to, List<LogicalType> types, int rows) {
                 try (HostMemoryBuffer range = buffer.slice(from, to - from)) {
-                    return decodeAll(range, types, rows);
-                } catch (CudfException e) {
-                    if (engine.isOutOfMemory(e) || engine.isFatal(e)) {
-                        throw e;
-                    }
-                    throw new DeclinedException("cuDF fails on them: " + e.getMessage(), e);
+                    return declining(() -> decodeAll(range, types, rows));
                 } finally {
                     // Copies out of the buffer may still be queued, and the caller is about to free
                     // it.
@@ -75,16 +72,32 @@ public abstract class PinnedDecoder implements ByteDecoder {
                                 types.size()),
                         null);
             }
-            return Batch.build(
-                    types.size(),
-                    rows,
-                    i -> {
-                        try (Workspace temporaries = new Workspace()) {
-                            return temporaries.export(
-                                    types.get(i),
-                                    convert(table.getColumn(i), types.get(i), temporaries));
-                        }
-                    });
+            return convertAll(table::getColumn, types, rows);
+        }
+    }
+
+    protected final Batch convertAll(
+            IntFunction<ColumnView> columns, List<LogicalType> types, int rows) {
+        return Batch.build(
+                types.size(),
+                rows,
+                i -> {
+                    try (Workspace temporaries = new Workspace()) {
+                        return temporaries.export(
+                                types.get(i), convert(columns.apply(i), types.get(i), temporaries));
+                    }
+                });
+    }
+
+    /** Leaves to Flink's reader what cuDF fails on, unless the device is full or lost. */
+    protected final Batch declining(Supplier<Batch> decoding) {
+        try {
+            return decoding.get();
+        } catch (CudfException e) {
+            if (engine.isOutOfMemory(e) || engine.isFatal(e)) {
+                throw e;
+            }
+            throw new DeclinedException("cuDF fails on them: " + e.getMessage(), e);
         }
     }
 }

@@ -7,16 +7,17 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.HostColumnVector;
 import ai.rapids.cudf.HostMemoryBuffer;
-import ai.rapids.cudf.JSONOptions;
 import ai.rapids.cudf.PadSide;
 import ai.rapids.cudf.QuoteStyle;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Schema;
 import ai.rapids.cudf.Table;
-import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.cudf.PinnedDecoder;
+import io.flinkgpu.formats.text.TextDecoder;
 import io.flinkgpu.formats.text.TextFormat;
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.step.StepContext;
@@ -27,11 +28,11 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Has cuDF's CSV or JSON reader cut the cells out as strings, and converts those. The readers' own
- * conversions know neither Flink's NULLs nor its timestamps, and do not round floats correctly.
+ * Converts cells from strings, which cuDF's reader cuts out of CSV. That reader's own conversions
+ * know neither Flink's NULLs nor its timestamps, and do not round floats correctly.
  */
 @Internal
-public final class CudfTextDecoder extends PinnedDecoder {
+public final class CudfTextDecoder extends PinnedDecoder implements TextDecoder {
     private static final int SECONDS_BYTES = "2000-01-01 00:00:00".length();
     private static final int FRACTION_DIGITS = 9;
 
@@ -57,7 +58,7 @@ public final class CudfTextDecoder extends PinnedDecoder {
     /**
      * @param names the columns to give, in this order
      */
-    public static ByteDecoder create(
+    public static TextDecoder create(
             StepContext context, TextFormat format, RowType fileType, List<String> names) {
         return new CudfTextDecoder(context, format, fileType, names);
     }
@@ -65,11 +66,7 @@ public final class CudfTextDecoder extends PinnedDecoder {
     @Override
     protected Table read(HostMemoryBuffer text, List<LogicalType> types, Workspace work) {
         List<String> distinct = fileType.getFieldNames().stream().filter(names::contains).toList();
-        Table cells =
-                work.own(
-                        format instanceof TextFormat.Csv csv
-                                ? readCsv(text, csv, distinct)
-                                : readJson(text, distinct));
+        Table cells = work.own(readCsv(text, (TextFormat.Csv) format, distinct));
         if (cells.getNumberOfColumns() != distinct.size()) {
             throw new DeclinedException(
                     "cuDF finds " + cells.getNumberOfColumns() + " of the columns " + distinct,
@@ -97,15 +94,10 @@ public final class CudfTextDecoder extends PinnedDecoder {
         return Table.readCSV(schema.build(), options.build(), text, 0, text.getLength());
     }
 
-    private static Table readJson(HostMemoryBuffer text, List<String> wanted) {
-        Schema.Builder schema = Schema.builder();
-        wanted.forEach(name -> schema.column(DType.STRING, name));
-        return Table.readJSON(
-                schema.build(),
-                JSONOptions.builder().withCudfPruneSchema(true).build(),
-                text,
-                0,
-                text.getLength());
+    @Override
+    public Batch convert(Batch cells, List<LogicalType> types) {
+        return declining(
+                () -> convertAll(i -> CudfColumn.vector(cells.column(i)), types, cells.rowCount()));
     }
 
     @Override
