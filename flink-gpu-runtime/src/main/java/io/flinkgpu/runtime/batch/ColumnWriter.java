@@ -235,7 +235,7 @@ public final class ColumnWriter implements AutoCloseable {
     }
 
     /** A string that is the lowest bytes of a word. */
-    public void writeWord(long word, int length) {
+    void writeWord(long word, int length) {
         makeRoom();
         reserveString(length);
         data.putWord(stringBytes, length, word);
@@ -243,8 +243,7 @@ public final class ColumnWriter implements AutoCloseable {
         rowCount++;
     }
 
-    /** A string or a binary value. */
-    public void writeBytes(MemorySegment segment, int offset, int length) {
+    void writeBytes(MemorySegment segment, int offset, int length) {
         makeRoom();
         putBytes(segment, offset, length);
         rowCount++;

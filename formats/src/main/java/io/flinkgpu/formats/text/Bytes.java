@@ -56,18 +56,18 @@ final class Bytes {
         }
     }
 
-    /** Whether a range holds a character, as {@link #repeat} gives it. */
-    static boolean contains(ByteBuffer text, int from, int to, long character) {
+    /** The first place of a character, as {@link #repeat} gives it, or else {@code to}. */
+    static int find(ByteBuffer text, int from, int to, long character) {
         int at = from;
         do {
             long difference = text.getLong(at) ^ character;
             long found = (difference - ONES) & ~difference & HIGH_BITS;
             if (found != 0) {
-                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE < to;
+                return Math.min(to, at + Long.numberOfTrailingZeros(found) / Byte.SIZE);
             }
             at += Long.BYTES;
         } while (at < to);
-        return false;
+        return to;
     }
 
     /** The position after the first line feed, or -1. */

@@ -86,8 +86,8 @@ final class CsvCheck implements LineCheck {
             }
         }
         return odd == null
-                ? new Verdict(Kind.PLAIN, rows, lastLine, 0, "")
-                : new Verdict(Kind.ODD_VALUES, rows, lastLine, 0, odd);
+                ? new Verdict(Kind.PLAIN, rows, lastLine, List.of(), "")
+                : new Verdict(Kind.ODD_VALUES, rows, lastLine, List.of(), odd);
     }
 
     private boolean accepts(

@@ -46,7 +46,7 @@ final class JsonCheck implements LineCheck {
                 return Verdict.oddLines(pass.reason);
             }
         }
-        return new Verdict(Kind.PLAIN, pass.rows, lastLine, pass.packed.end() - from, "");
+        return new Verdict(Kind.PLAIN, pass.rows, lastLine, pass.packed.columnBytes(), "");
     }
 
     /** A position of -1 means that the lines are refused. */
@@ -66,7 +66,7 @@ final class JsonCheck implements LineCheck {
 
         Pass(ByteBuffer text, int from) {
             this.text = text;
-            this.packed = new PackedCells(text, from);
+            this.packed = new PackedCells(text, from, cells.length);
             Arrays.setAll(leads, place -> new JsonLead());
         }
 

@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.text;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /** Tells whether cuDF would read some lines exactly as Flink does. Any thread may call it. */
 interface LineCheck {
@@ -24,12 +25,13 @@ interface LineCheck {
     /**
      * @param rows unknown for odd lines
      * @param lastLine where the last line starts; unknown for odd lines
-     * @param packedBytes the length of the {@link PackedCells} that replace plain JSON lines
+     * @param columnBytes for each column, the length of its values among the {@link PackedCells}
+     *     that replace plain JSON lines; else empty
      * @param reason completes a sentence that ends with "because"
      */
-    record Verdict(Kind kind, int rows, int lastLine, int packedBytes, String reason) {
+    record Verdict(Kind kind, int rows, int lastLine, List<Integer> columnBytes, String reason) {
         static Verdict oddLines(String reason) {
-            return new Verdict(Kind.ODD_LINES, 0, 0, 0, reason);
+            return new Verdict(Kind.ODD_LINES, 0, 0, List.of(), reason);
         }
     }
 }

@@ -1,7 +1,8 @@
 package io.flinkgpu.formats.text;
 
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * Overwrites checked JSON lines, from their start, with the values that a query reads.
@@ -20,9 +21,11 @@ final class PackedCells {
     private static final String ESCAPED = "\"\\/\b\f\n\r\t";
 
     private final ByteBuffer text;
+    private final int[] columnBytes;
     private int end;
 
-    PackedCells(ByteBuffer text, int from) {
+    PackedCells(ByteBuffer text, int from, int columns) {
+        this.columnBytes = new int[columns];
         this.text = text;
         this.end = from;
     }
@@ -36,29 +39,24 @@ final class PackedCells {
         return (int) (header >>> Short.SIZE) & 0xffffff;
     }
 
-    /** The position after what was written. */
-    int end() {
-        return end;
+    /** For each column, the length of its values so far. */
+    List<Integer> columnBytes() {
+        return Arrays.stream(columnBytes).boxed().toList();
     }
 
     /** Takes a checked value without its quotes. Nothing from {@code to} on is changed. */
     void add(int column, int from, int to) {
-        int target = end + HEADER_BYTES;
-        int length = to - from;
-        if (from - target >= Long.BYTES && !hasEscape(from, to)) {
-            text.putLong(end, column | (long) length << Short.SIZE);
-            int done = 0;
-            do {
-                text.putLong(target + done, text.getLong(from + done));
-                done += Long.BYTES;
-            } while (done < length);
-        } else {
-            length = unescape(from, to, target) - target;
-            text.putShort(end, (short) column);
-            text.putShort(end + 2, (short) length);
-            text.put(end + 4, (byte) (length >>> Short.SIZE));
+        int header = end;
+        end += HEADER_BYTES;
+        int at = copyUnescaped(from, to);
+        while (at < to) {
+            at = unescape(at);
+            at = at == to || text.get(at) == '\\' ? at : copyUnescaped(at, to);
         }
-        end = target + length;
+        int length = end - header - HEADER_BYTES;
+        text.putInt(header, column | length << Short.SIZE);
+        text.put(header + Integer.BYTES, (byte) (length >>> Short.SIZE));
+        columnBytes[column] += length;
     }
 
     /** Call it once the row's line break is read. */
@@ -67,35 +65,48 @@ final class PackedCells {
         end += ROW_END_BYTES;
     }
 
-    private boolean hasEscape(int from, int to) {
-        return Bytes.contains(text, from, to, BACKSLASHES);
+    /** Gives the position of the next escape, or else {@code to}. */
+    private int copyUnescaped(int from, int to) {
+        int length = Bytes.find(text, from, to, BACKSLASHES) - from;
+        if (length <= 2 * Long.BYTES && from - end >= 2 * Long.BYTES) {
+            text.putLong(end, text.getLong(from));
+            text.putLong(end + Long.BYTES, text.getLong(from + Long.BYTES));
+        } else {
+            text.put(end, text, from, length);
+        }
+        end += length;
+        return from + length;
     }
 
-    /** Gives the position after the copy, which is no longer than the original. */
-    private int unescape(int from, int to, int target) {
-        int written = target;
-        for (int at = from; at < to; ) {
-            byte next = text.get(at);
-            if (next != '\\') {
-                text.put(written++, next);
-                at++;
-            } else if (text.get(at + 1) != 'u') {
-                int letter = JsonValues.ESCAPE_LETTERS.indexOf(text.get(at + 1));
-                text.put(written++, (byte) ESCAPED.charAt(letter));
-                at += 2;
-            } else {
-                char unit = JsonValues.codeUnit(text, at);
-                int character = unit;
-                at += JsonValues.UNIT_ESCAPE_BYTES;
-                if (Character.isHighSurrogate(unit)) {
-                    character = Character.toCodePoint(unit, JsonValues.codeUnit(text, at));
-                    at += JsonValues.UNIT_ESCAPE_BYTES;
-                }
-                byte[] encoded = Character.toString(character).getBytes(StandardCharsets.UTF_8);
-                text.put(written, encoded);
-                written += encoded.length;
-            }
+    /** Gives the position after the escape, which is longer than what it stands for. */
+    private int unescape(int at) {
+        if (text.get(at + 1) != 'u') {
+            put(ESCAPED.charAt(JsonValues.ESCAPE_LETTERS.indexOf(text.get(at + 1))));
+            return at + 2;
         }
-        return written;
+        char unit = JsonValues.codeUnit(text, at);
+        int next = at + JsonValues.UNIT_ESCAPE_BYTES;
+        if (!Character.isHighSurrogate(unit)) {
+            putUtf8(unit);
+            return next;
+        }
+        putUtf8(Character.toCodePoint(unit, JsonValues.codeUnit(text, next)));
+        return next + JsonValues.UNIT_ESCAPE_BYTES;
+    }
+
+    private void putUtf8(int character) {
+        if (character < 0x80) {
+            put(character);
+            return;
+        }
+        int following = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+        put((0xff80 >> following) | (character >> (6 * following)));
+        while (following-- > 0) {
+            put(0x80 | ((character >> (6 * following)) & 0x3f));
+        }
+    }
+
+    private void put(int lowestByte) {
+        text.put(end++, (byte) lowestByte);
     }
 }

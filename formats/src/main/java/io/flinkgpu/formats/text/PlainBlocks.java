@@ -21,6 +21,7 @@ final class PlainBlocks {
     private final StockScan stock;
     private final boolean packed;
     private final List<LogicalType> types;
+    private final int[] storedAmongParsed;
     private final StepContext context;
     private final TextDecoder decoder;
     private final long maxCellBytes;
@@ -32,13 +33,13 @@ final class PlainBlocks {
         this.stock = scan.stock();
         this.packed = scan.format() instanceof TextFormat.Json;
         this.types = stock.stored().stream().map(ScanColumn::type).toList();
+        this.storedAmongParsed =
+                stock.stored().stream()
+                        .mapToInt(column -> stock.parsed().indexOf(column.name()))
+                        .toArray();
         this.context = context;
         this.decoder = decoder;
         this.maxCellBytes = maxCellBytes;
-    }
-
-    static int rows(List<TextLoad.Block> blocks) {
-        return blocks.stream().mapToInt(block -> block.verdict().rows()).sum();
     }
 
     /**
@@ -46,7 +47,7 @@ final class PlainBlocks {
      * @throws BatchTooLargeException if the device cannot
      */
     Batch decode(TextLoad load, List<TextLoad.Block> blocks) {
-        int rows = rows(blocks);
+        int rows = TextLoad.Block.rows(blocks);
         if (types.isEmpty()) {
             return withConstants(blocks, () -> new Batch(List.of(), rows));
         }
@@ -59,17 +60,16 @@ final class PlainBlocks {
     }
 
     private Batch convert(TextLoad load, List<TextLoad.Block> blocks) {
-        // Even a field that the lines lack takes an offset in every row.
-        long bytes =
-                (long) rows(blocks) * stock.parsed().size() * Integer.BYTES
-                        + blocks.stream().mapToLong(block -> block.verdict().packedBytes()).sum();
+        CellColumns columns = new CellColumns(load.text(), blocks);
+        long bytes = columns.byteSize();
         if (bytes > maxCellBytes) {
             throw new DeclinedException("its lines have few of very many columns", null);
         }
         context.memory().releasePermit();
         try (Scope scope = new Scope()) {
             context.memory().tryReserveHost(bytes).ifPresent(scope::own);
-            Batch hostCells = scope.own(unpack(load, blocks));
+            Batch parsed = scope.own(columns.build(context.engine().hostAllocator()));
+            Batch hostCells = scope.own(parsed.select(storedAmongParsed));
             return withConstants(
                     blocks,
                     () -> {
@@ -77,25 +77,6 @@ final class PlainBlocks {
                             return decoder.convert(cells, types);
                         }
                     });
-        }
-    }
-
-    private Batch unpack(TextLoad load, List<TextLoad.Block> blocks) {
-        try (CellColumns columns =
-                new CellColumns(
-                        load.text(),
-                        stock.parsed().size(),
-                        rows(blocks),
-                        context.engine().hostAllocator())) {
-            for (TextLoad.Block block : blocks) {
-                columns.add(block.from(), block.from() + block.verdict().packedBytes());
-            }
-            try (Batch parsed = columns.take()) {
-                return parsed.select(
-                        stock.stored().stream()
-                                .mapToInt(column -> stock.parsed().indexOf(column.name()))
-                                .toArray());
-            }
         }
     }
 

@@ -32,7 +32,11 @@ final class TextLoad implements AutoCloseable {
      * @param lines the same lines as a range of their file
      * @param position where the first line starts in the file
      */
-    record Block(TextRange lines, long position, int from, int to, LineCheck.Verdict verdict) {}
+    record Block(TextRange lines, long position, int from, int to, LineCheck.Verdict verdict) {
+        static int rows(List<Block> blocks) {
+            return blocks.stream().mapToInt(block -> block.verdict().rows()).sum();
+        }
+    }
 
     private TextLoad(List<TextRange> ranges, int blockBytes, int size, ByteLoad load) {
         this.ranges = ranges;

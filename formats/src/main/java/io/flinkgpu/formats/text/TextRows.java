@@ -220,7 +220,7 @@ final class TextRows implements ScanWork {
         @Override
         public @Nullable Batch next() {
             List<TextLoad.Block> lines = blocks.stream().map(Placed::block).toList();
-            if (done || PlainBlocks.rows(lines) == 0) {
+            if (done || TextLoad.Block.rows(lines) == 0) {
                 return null;
             }
             done = true;

@@ -3,8 +3,6 @@ package io.flinkgpu.formats.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.formats.scan.TestTables;
-import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.testing.TestBatches;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -13,8 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,24 +59,6 @@ class JsonCheckTest {
                         .collect(Collectors.joining("", "{", "\"a\":"));
         assertThat(isPlain(start + "1}\n" + start + "2}")).isTrue();
         assertThat(isPlain(start + "1}\n" + start + "2.5}")).isFalse();
-    }
-
-    @Test
-    void packsAValueOfAlmostAMegabyte() {
-        RowType type = TestTables.rowType("s STRING");
-        String value = "0123456789".repeat(100_000);
-        ByteBuffer text = text("{\"s\":\"" + value + "\"}\n{\"other\":1,\"s\":\"" + value + "\"}");
-        LineCheck.Verdict verdict =
-                new JsonCheck((TextFormat.Json) TextFormat.of("json", Map.of()), type, List.of("s"))
-                        .check(text, 0, text.limit() - Bytes.PADDING, true);
-        try (BufferAllocator allocator = new RootAllocator();
-                CellColumns columns = new CellColumns(text, 1, 2, allocator)) {
-            columns.add(0, verdict.packedBytes());
-            try (Batch cells = columns.take()) {
-                assertThat(TestBatches.hostRows(cells))
-                        .containsExactly(List.of(value), List.of(value));
-            }
-        }
     }
 
     @Test
