@@ -96,7 +96,7 @@ final class Device {
         return budget;
     }
 
-    static long budget(DeviceSettings settings, long freeBytes) {
+    private static long budget(DeviceSettings settings, long freeBytes) {
         long share =
                 Math.max(
                         freeBytes / 2,

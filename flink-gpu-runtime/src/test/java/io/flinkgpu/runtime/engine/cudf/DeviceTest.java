@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions.Allocator;
 import io.flinkgpu.runtime.engine.DeviceSettings;
+import java.lang.reflect.Method;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** The budget follows what other processes have left free on the GPU. */
 class DeviceTest {
@@ -39,8 +41,15 @@ class DeviceTest {
     }
 
     private static long budget(long askedMebibytes, Allocator allocator, long freeMebibytes) {
-        return Device.budget(
-                new DeviceSettings(0, askedMebibytes * MEBIBYTE, allocator, 0),
-                freeMebibytes * MEBIBYTE);
+        Method budget =
+                ReflectionSupport.findMethod(
+                                Device.class, "budget", DeviceSettings.class, long.class)
+                        .orElseThrow();
+        return (long)
+                ReflectionSupport.invokeMethod(
+                        budget,
+                        null,
+                        new DeviceSettings(0, askedMebibytes * MEBIBYTE, allocator, 0),
+                        freeMebibytes * MEBIBYTE);
     }
 }
