@@ -50,11 +50,7 @@ final class FormatRows implements ScanWork {
         this.split = split;
         this.skip = skip;
         this.remaining = count;
-        this.projected =
-                ProjectedRowData.from(
-                        scan.stored().stream()
-                                .mapToInt(column -> scan.parsed().indexOf(column.name()))
-                                .toArray());
+        this.projected = ProjectedRowData.from(scan.storedAmongParsed());
     }
 
     @Override
@@ -78,9 +74,7 @@ final class FormatRows implements ScanWork {
 
     private @Nullable Batch nextStored() {
         if (coalescer == null) {
-            coalescer =
-                    new RowCoalescer.Factory(scan.stored().stream().map(ScanColumn::type).toList())
-                            .create(context);
+            coalescer = new RowCoalescer.Factory(scan.storedTypes()).create(context);
         }
         context.memory().releasePermit();
         Batch batch = coalescer.next();

@@ -98,6 +98,15 @@ public record StockScan(
                 .toList();
     }
 
+    public List<LogicalType> storedTypes() {
+        return stored().stream().map(ScanColumn::type).toList();
+    }
+
+    /** For each stored column, its position among the parsed ones. */
+    public int[] storedAmongParsed() {
+        return stored().stream().mapToInt(column -> parsed.indexOf(column.name())).toArray();
+    }
+
     /** The values of the other columns, by their position in a batch. */
     public Map<Integer, Literal> constants(DataFile file) {
         Map<Integer, Literal> constants = new HashMap<>();

@@ -49,12 +49,13 @@ final class CellColumns {
         try (Scope scope = new Scope()) {
             Buffers[] buffers = new Buffers[columns];
             for (int column = 0; column < columns; column++) {
+                int dataBytes = dataBytes(column);
                 buffers[column] =
                         new Buffers(
                                 scope.own(RawBuffer.filled(allocator, validityBytes(), 0)),
                                 scope.own(RawBuffer.allocate(allocator, offsetBytes())),
-                                scope.own(RawBuffer.allocate(allocator, dataBytes(column))));
-                buffers[column].offsets().putInt(rows, dataBytes(column));
+                                scope.own(RawBuffer.allocate(allocator, dataBytes)));
+                buffers[column].offsets().putInt(rows, dataBytes);
             }
             fill(buffers);
             return Batch.build(columns, rows, column -> buffers[column].take(rows));

@@ -117,7 +117,7 @@ final class CsvCheck implements LineCheck {
     private int endOfQuoted(ByteBuffer text, int from) {
         int at = from;
         while (at >= 0) {
-            at = Bytes.findSpecial(text, at, quotes, quotes, escapes);
+            at = Bytes.findSpecial(text, at, quotes, escapes);
             if (text.get(at) != format.quote()) {
                 at = skipOrdinary(text, at);
             } else if (text.get(at + 1) == format.quote()) {

@@ -2,7 +2,6 @@ package io.flinkgpu.formats.text;
 
 import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
@@ -21,7 +20,6 @@ final class PlainBlocks {
     private final StockScan stock;
     private final boolean packed;
     private final List<LogicalType> types;
-    private final int[] storedAmongParsed;
     private final StepContext context;
     private final TextDecoder decoder;
     private final long maxCellBytes;
@@ -32,11 +30,7 @@ final class PlainBlocks {
     PlainBlocks(TextScan scan, StepContext context, TextDecoder decoder, long maxCellBytes) {
         this.stock = scan.stock();
         this.packed = scan.format() instanceof TextFormat.Json;
-        this.types = stock.stored().stream().map(ScanColumn::type).toList();
-        this.storedAmongParsed =
-                stock.stored().stream()
-                        .mapToInt(column -> stock.parsed().indexOf(column.name()))
-                        .toArray();
+        this.types = stock.storedTypes();
         this.context = context;
         this.decoder = decoder;
         this.maxCellBytes = maxCellBytes;
@@ -69,7 +63,7 @@ final class PlainBlocks {
         try (Scope scope = new Scope()) {
             context.memory().tryReserveHost(bytes).ifPresent(scope::own);
             Batch parsed = scope.own(columns.build(context.engine().hostAllocator()));
-            Batch hostCells = scope.own(parsed.select(storedAmongParsed));
+            Batch hostCells = scope.own(parsed.select(stock.storedAmongParsed()));
             return withConstants(
                     blocks,
                     () -> {

@@ -81,8 +81,7 @@ public final class TestTables {
 
     /** The oracle: what Flink's format makes of each whole file. */
     public static List<List<Object>> stockRows(StockScan scan) throws IOException {
-        Function<RowData, List<Object>> convert =
-                TestBatches.fromFlink(scan.stored().stream().map(ScanColumn::type).toList());
+        Function<RowData, List<Object>> convert = TestBatches.fromFlink(scan.storedTypes());
         List<List<Object>> rows = new ArrayList<>();
         for (DataFile file : scan.table().list()) {
             try (BulkFormat.Reader<RowData> reader =

@@ -43,18 +43,7 @@ class CellColumnsTest {
                         .toList();
         String lines =
                 characters.stream()
-                        .map(
-                                character ->
-                                        line(
-                                                character
-                                                        .chars()
-                                                        .mapToObj(
-                                                                unit ->
-                                                                        "\\"
-                                                                                + "u%04x"
-                                                                                        .formatted(
-                                                                                                unit))
-                                                        .collect(Collectors.joining())))
+                        .map(character -> line(escaped(character)))
                         .collect(Collectors.joining());
         assertThat(values(List.of(lines))).isEqualTo(characters);
     }
@@ -77,6 +66,12 @@ class CellColumnsTest {
             blocks.add(lines.toString());
         }
         assertThat(values(blocks)).isEqualTo(expected);
+    }
+
+    private static String escaped(String text) {
+        return text.chars()
+                .mapToObj(unit -> "\\" + "u%04x".formatted(unit))
+                .collect(Collectors.joining());
     }
 
     private static String line(String value) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
@@ -124,10 +123,9 @@ class CheckedTextScanTest extends TextScanContract {
     private static List<Object> row(TextScan scan, String line) {
         Map<String, String> cells =
                 csvCells((TextFormat.Csv) scan.format(), scan.stock().fileType(), line);
-        List<ScanColumn> stored = scan.stock().stored();
         return values(
-                stored.stream().map(column -> cells.get(column.name())).toList(),
-                stored.stream().map(ScanColumn::type).toList());
+                scan.stock().stored().stream().map(column -> cells.get(column.name())).toList(),
+                scan.stock().storedTypes());
     }
 
     private static List<Object> values(List<?> cells, List<LogicalType> types) {
