@@ -29,6 +29,7 @@ import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionKind;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.junit.jupiter.api.Test;
 
@@ -83,6 +84,7 @@ class SupportPageTest {
             %s
             - **Regular expressions** in the common subset have literals, `.`, classes without nesting or `&&`, `\\d`, `\\s`, `\\w` and their capitals outside classes, groups, alternatives that are not empty,
               greedy and lazy repetition of what cannot be empty, `^`, `$`, `\\A`, `\\z`, `\\Z`, `\\b` and a leading `(?i)` or `(?s)`. Look-around, back-references, possessive repetition, named groups and `\\p` are outside it.
+            - **Nested values** are read where they lie. `FIELD` stands for `row.field` and `ITEM` for a subscript, and they can be chained. An expression whose own result is nested has no kernel.
             - **Numeric formats** have `yyyy`, `yy`, `MM`, `M`, `dd`, `d`, `HH`, `H`, `mm`, `m`, `ss`, `s`, a run of `S`, separators, `'T'` and `'Z'`. Those of fixed width have `yyyy`, `MM`, `dd` and leading two-digit fields of the time.
             - **A zone's table** runs from 1901 to 9999, and from year 0 for a fixed offset. It ends by 2037 in the few zones, such as `Africa/Casablanca`, on whose later times Java's two time APIs disagree.
             """;
@@ -215,7 +217,12 @@ class SupportPageTest {
                         : PhysicalType.of(type).name(),
                 PhysicalType.supports(type)
                         ? "yes"
-                        : "no: the values pass through, and only Flink's code reads them");
+                        : type.isAnyOf(
+                                        LogicalTypeRoot.ARRAY,
+                                        LogicalTypeRoot.MAP,
+                                        LogicalTypeRoot.ROW)
+                                ? "only kernels that look into it"
+                                : "no: the values pass through, and only Flink's code reads them");
     }
 
     private static Stream<String> withoutKernels(List<String> withKernels) {

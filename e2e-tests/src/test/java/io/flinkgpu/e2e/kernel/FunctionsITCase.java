@@ -12,8 +12,10 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.types.Row;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -148,6 +150,50 @@ class FunctionsITCase {
             assertThat(session.plan(query))
                     .contains("evaluates a part of twice: ", "evaluates guarded: ");
             assertThat(session.queryOnEngine(query).sortedRows())
+                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        }
+
+        /**
+         * The values are packed by Flink's writers and pass through an exchange before they are
+         * read.
+         */
+        @Test
+        void nestedValuesAreReadWhereTheyLie() throws Exception {
+            session.environment()
+                    .createTemporaryView(
+                            "baskets",
+                            session.environment()
+                                    .fromValues(
+                                            DataTypes.ROW(
+                                                    DataTypes.FIELD("item", DataTypes.INT()),
+                                                    DataTypes.FIELD(
+                                                            "owner",
+                                                            DataTypes.of(
+                                                                    "ROW<name STRING, scores ARRAY<INT>>")),
+                                                    DataTypes.FIELD(
+                                                            "tags",
+                                                            DataTypes.of("MAP<STRING, STRING>"))),
+                                            Row.of(
+                                                    1,
+                                                    Row.of("Ann", new Integer[] {4, null, 6}),
+                                                    Map.of("a", "first of all")),
+                                            Row.of(
+                                                    2,
+                                                    Row.of("Bartholomew", new Integer[] {7}),
+                                                    Map.of("b", "x", "a", "y")),
+                                            Row.of(3, null, null)));
+            String query =
+                    "SELECT s.id, b.owner.name, b.owner.scores[MOD(s.id, 4)], CARDINALITY(b.tags) + s.id FROM sales s JOIN baskets b ON s.item = b.item"
+                            + " WHERE b.tags['a'] <> s.store OR b.owner IS NULL";
+            session.set("table.gpu.placement", "always");
+
+            assertThat(session.plan(query).lines())
+                    .noneMatch(
+                            line ->
+                                    line.matches(
+                                            ".*evaluates.*(FIELD|ITEM|CARDINALITY|IS NULL).*"));
+            assertThat(session.queryOnEngine(query).sortedRows())
+                    .isNotEmpty()
                     .isEqualTo(session.queryOnStockFlink(query).sortedRows());
         }
 

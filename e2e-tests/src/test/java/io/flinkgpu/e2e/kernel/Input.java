@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
@@ -47,6 +48,33 @@ enum Input {
     TS("TIMESTAMP(9)"),
     MILLIS("TIMESTAMP(3)"),
     LTZ("TIMESTAMP_LTZ(9)"),
+
+    BOOLS("ARRAY<BOOLEAN>"),
+    TINIES("ARRAY<TINYINT>"),
+    SMALLS("ARRAY<SMALLINT>"),
+    INTS("ARRAY<INT>"),
+    SURE("ARRAY<INT NOT NULL>"),
+    BIGS("ARRAY<BIGINT>"),
+    FLOATS("ARRAY<FLOAT>"),
+    DOUBLES("ARRAY<DOUBLE>"),
+    MONEYS("ARRAY<DECIMAL(15, 2)>"),
+    DATES("ARRAY<DATE>"),
+    STAMPS("ARRAY<TIMESTAMP(9)>"),
+    TEXTS("ARRAY<STRING>"),
+    BYTEXT("MAP<STRING, BIGINT>"),
+    BYINT("MAP<INT, STRING>"),
+    BYBIG("MAP<BIGINT, TIMESTAMP(9)>"),
+    RECORD(
+            "ROW<A BOOLEAN, B TINYINT, C SMALLINT, D INT, E BIGINT, F FLOAT, G DOUBLE, H DECIMAL(15, 2), I DATE, J TIME(0),"
+                    + " K TIMESTAMP(9), L TIMESTAMP(3), M TIMESTAMP_LTZ(9), N STRING, O BYTES>"),
+    FIRM("ROW<A INT NOT NULL>"),
+    WIDE(
+            IntStream.range(0, 70)
+                    .mapToObj(i -> "F" + i + " INT")
+                    .collect(Collectors.joining(", ", "ROW<", ">"))),
+    TREE(
+            "ROW<LEAF %1$s, LEAVES ARRAY<%1$s>, NAMED MAP<STRING, %1$s>, GRID ARRAY<ARRAY<INT>>>"
+                    .formatted("ROW<NAME STRING, SIZE DOUBLE>")),
 
     LETTERS("STRING"),
 
@@ -217,8 +245,21 @@ enum Input {
         return valueOf(column.replaceAll("\\d", "").toUpperCase(Locale.ROOT));
     }
 
+    /** The first of this type; for text, one with short and long values. */
+    static Input holding(LogicalType type) {
+        return Types.isText(type)
+                ? TEXT
+                : Stream.of(values())
+                        .filter(input -> input.type.equals(type))
+                        .findFirst()
+                        .orElseThrow();
+    }
+
     /** One of Flink's internal values. */
     Object next(Kind kind, Random random) {
+        if (PhysicalType.isOpaque(type)) {
+            return new NestedInput(kind, random).next(type);
+        }
         if (ordinary.isEmpty()) {
             return kind == Kind.EDGE ? edge(random) : ordinary(random);
         }

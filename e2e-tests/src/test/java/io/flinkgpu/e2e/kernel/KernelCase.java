@@ -29,7 +29,8 @@ public record KernelCase(List<String> functions, String sql, String zone, Declin
         ANYTHING
     }
 
-    static final List<String> FILES = List.of("numbers", "logic", "text", "patterns", "time");
+    static final List<String> FILES =
+            List.of("numbers", "logic", "text", "patterns", "time", "nested");
 
     private static final Pattern CHOICE = Pattern.compile("<<(.*?)>>(?!>)");
     private static final Pattern LINE = Pattern.compile("(\\? |! |)(?:@(\\S+) )?(.*)");

@@ -67,6 +67,11 @@ class KernelDifferentialTest {
         return tests("time");
     }
 
+    @TestFactory
+    Stream<DynamicTest> nested() {
+        return tests("nested");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void anErrorIsDeclinedIfARowReachesIt(boolean reached) {

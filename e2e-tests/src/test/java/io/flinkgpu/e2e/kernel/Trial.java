@@ -8,6 +8,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.expression.Computation;
@@ -235,11 +236,16 @@ final class Trial implements AutoCloseable {
                 : String.valueOf(value);
     }
 
-    /** Replaces some columns by literals of their values in a row. */
+    /**
+     * Replaces some columns by literals of their values in a row. The only nested literal is NULL.
+     */
     private static Expression fold(Expression expression, IntPredicate folded, GenericRowData row) {
         if (expression instanceof Expression.ColumnReference column
                 && folded.test(column.index())) {
             Object value = row.getField(column.index());
+            if (value != null && PhysicalType.isOpaque(column.type())) {
+                return column;
+            }
             return new Expression.Literal(
                     value == null ? null : Literals.convert(value), column.type());
         }

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TimeZone;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -35,6 +36,7 @@ import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.functions.utils.ScalarSqlFunction;
 import org.apache.flink.table.planner.utils.TableConfigUtils;
 import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -43,6 +45,10 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 final class KernelTrees {
     private static final LogicalType BOOLEAN = new BooleanType();
     private static final Set<SqlKind> LAZY = Set.of(SqlKind.CASE, SqlKind.AND, SqlKind.OR);
+
+    /** What may lead to a nested value that a kernel looks into. */
+    private static final Set<SqlKind> PATHS =
+            Set.of(SqlKind.INPUT_REF, SqlKind.FIELD_ACCESS, SqlKind.ITEM);
 
     private final Set<String> disabled;
     private final boolean legacyCasts;
@@ -70,7 +76,22 @@ final class KernelTrees {
     }
 
     Expression translate(RexNode node) throws NoKernelException {
-        return translate(node, (call, index) -> translate(call.getOperands().get(index)));
+        return asResult(translateOperand(node));
+    }
+
+    private Expression translateOperand(RexNode node) throws NoKernelException {
+        return translate(node, (call, index) -> translateOperand(call.getOperands().get(index)));
+    }
+
+    private static Expression asResult(Expression tree) throws NoKernelException {
+        if (PhysicalType.isOpaque(tree.type())) {
+            throw noKernelGives(tree.type());
+        }
+        return tree;
+    }
+
+    private static NoKernelException noKernelGives(LogicalType type) {
+        return new NoKernelException("kernels do not give the type " + type.asSummaryString());
     }
 
     /**
@@ -79,7 +100,7 @@ final class KernelTrees {
      */
     Split split(RexNode node, int inputWidth) throws NoKernelException {
         List<HostPart> parts = new ArrayList<>();
-        return new Split(split(node, inputWidth, parts), parts);
+        return new Split(asResult(split(node, inputWidth, parts)), parts);
     }
 
     private Expression split(RexNode node, int inputWidth, List<HostPart> parts)
@@ -89,7 +110,7 @@ final class KernelTrees {
                 (call, index) -> {
                     RexNode operand = call.getOperands().get(index);
                     if (index > 0 && isLazy(call)) {
-                        return translate(operand);
+                        return translateOperand(operand);
                     }
                     int earlier = parts.size();
                     try {
@@ -114,14 +135,20 @@ final class KernelTrees {
     private Expression translate(RexNode node, Operands operands) throws NoKernelException {
         LogicalType type = FlinkTypeFactory.toLogicalType(node.getType());
         if (!PhysicalType.supports(type)
+                && !(node.isA(PATHS) && PhysicalType.isOpaque(type))
                 && !(node instanceof RexLiteral && type.is(LogicalTypeRoot.SYMBOL))) {
-            throw new NoKernelException("kernels do not take the type " + type.asSummaryString());
+            throw noKernelGives(type);
         }
         if (node instanceof RexInputRef column) {
             return new Expression.ColumnReference(column.getIndex(), type);
         }
         if (node instanceof RexLiteral literal) {
             return Literals.of(literal.getValueAs(Comparable.class), type);
+        }
+        if (node instanceof RexFieldAccess access) {
+            Expression index =
+                    new Expression.Literal((long) access.getField().getIndex(), new IntType(false));
+            return call("FIELD", List.of(translateOperand(access.getReferenceExpr()), index), type);
         }
         if (!(node instanceof RexCall call)) {
             throw new NoKernelException("there is no kernel for " + node.getKind());

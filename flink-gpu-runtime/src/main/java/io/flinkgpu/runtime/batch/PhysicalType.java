@@ -41,8 +41,8 @@ public enum PhysicalType {
 
     /**
      * Whether a column holds this type serialized. Engines move such values and tell NULL from the
-     * rest; only Flink's code looks into them. Equal values may differ in their bytes, so they are
-     * never keys.
+     * rest; only Flink's code and the kernels for nested values look into them. Equal values may
+     * differ in their bytes, so they are never keys.
      */
     public static boolean isOpaque(LogicalType type) {
         return switch (type.getTypeRoot()) {

@@ -29,6 +29,7 @@ public final class Signatures {
                             PatternSignature.values(),
                             EncodingSignature.values(),
                             JsonSignature.values(),
+                            NestedSignature.values(),
                             TimeSignature.values(),
                             TimeTextSignature.values())
                     .flatMap(Arrays::stream)
@@ -52,11 +53,11 @@ public final class Signatures {
 
     /** Looks at this call alone, not at calls among its arguments. */
     public static Optional<Signature> find(Expression.Call call) {
-        if (!PhysicalType.supports(call.type())
-                || !call.arguments().stream().allMatch(Signatures::isRepresentable)) {
-            return Optional.empty();
-        }
+        boolean flat =
+                PhysicalType.supports(call.type())
+                        && call.arguments().stream().allMatch(Signatures::isRepresentable);
         return named(call.function()).stream()
+                .filter(signature -> flat || signature instanceof NestedSignature)
                 .filter(signature -> signature.form().test().test(call))
                 .findFirst();
     }

@@ -27,6 +27,7 @@ import org.apache.flink.table.types.logical.CharType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -90,7 +91,14 @@ class SignaturesTest {
                 test("IN", column(DOUBLE), integer(1)),
                 test("IN", column(INT), nullOf(INT)),
                 test("IN", column(new DecimalType(38, 0)), decimal("0.5")),
-                test("IS NULL", column(new ArrayType(INT))),
+                test("=", column(new ArrayType(INT)), column(new ArrayType(INT))),
+                test("ARRAY_CONTAINS", column(new ArrayType(DOUBLE)), column(DOUBLE)),
+                call("ITEM", INT, column(new MapType(INT, INT)), column(BIGINT)),
+                call(
+                        "ITEM",
+                        new DecimalType(38, 0),
+                        column(new ArrayType(new DecimalType(38, 0))),
+                        integer(1)),
                 test("LIKE", column(STRING), text("a!b"), text("!")),
                 call("EXTRACT", BIGINT, symbol("HOUR"), column(DATE)));
     }

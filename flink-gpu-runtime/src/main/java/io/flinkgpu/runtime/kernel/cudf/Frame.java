@@ -48,6 +48,11 @@ final class Frame {
         return new Frame(call, batch, work, rows);
     }
 
+    /** For work on other rows than the batch's. It cannot evaluate the arguments. */
+    Frame withRows(int rowCount) {
+        return new Frame(call, new Batch(List.of(), rowCount), work, null);
+    }
+
     LogicalType resultType() {
         return call.type();
     }
@@ -62,7 +67,11 @@ final class Frame {
 
     /** Evaluates one argument, for a kernel that takes them one by one. */
     Value evaluate(int argument) {
-        return Kernels.evaluate(call.arguments().get(argument), batch, work, guard);
+        return evaluate(call.arguments().get(argument));
+    }
+
+    Value evaluate(Expression part) {
+        return Kernels.evaluate(part, batch, work, guard);
     }
 
     /** Evaluates all arguments, once. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
@@ -41,6 +42,7 @@ public final class Kernels {
                             PatternKernels.KERNELS,
                             EncodingKernels.KERNELS,
                             JsonKernels.KERNELS,
+                            NestedKernels.KERNELS,
                             TimeKernels.KERNELS,
                             TimeTextKernels.KERNELS)
                     .flatMap(family -> family.entrySet().stream())
@@ -55,6 +57,9 @@ public final class Kernels {
             if (expression instanceof Expression.ColumnReference reference) {
                 return Optional.of(
                         work.export(type, CudfColumn.vector(batch.column(reference.index()))));
+            }
+            if (expression instanceof Expression.Call && PhysicalType.isOpaque(type)) {
+                throw new Declined("no kernel makes a nested column");
             }
             Value result =
                     batch.rowCount() == 0 ? Value.NULL : evaluate(expression, batch, work, null);

@@ -91,6 +91,15 @@ record Numbers(Frame frame, Value value, DType type) {
         return apply(BinaryOp.MOD, constant(divisor));
     }
 
+    Numbers masked(Number mask) {
+        return apply(BinaryOp.BITWISE_AND, constant(mask));
+    }
+
+    /** Keeps the sign. */
+    Numbers shiftedRight(Numbers bits) {
+        return apply(BinaryOp.SHIFT_RIGHT, bits);
+    }
+
     Numbers floorMod(long divisor) {
         return briefly(number -> number.remainder(divisor).plus(divisor).remainder(divisor));
     }
@@ -143,6 +152,11 @@ record Numbers(Frame frame, Value value, DType type) {
 
     Numbers except(Value condition, Number other) {
         return except(condition, constant(other));
+    }
+
+    /** NULL unless the condition is TRUE. */
+    Numbers onlyIf(Value condition) {
+        return like(frame.onlyIf(condition, value, type));
     }
 
     Numbers atLeast(Number least) {

@@ -1,0 +1,81 @@
+package io.flinkgpu.runtime.kernel;
+
+import static io.flinkgpu.runtime.kernel.Arguments.are;
+import static io.flinkgpu.runtime.kernel.Arguments.gives;
+import static io.flinkgpu.runtime.kernel.Arguments.literalBetween;
+import static io.flinkgpu.runtime.kernel.Arguments.ofRoot;
+import static io.flinkgpu.runtime.kernel.Arguments.ofType;
+import static io.flinkgpu.runtime.kernel.Declines.DENIED_NULL;
+import static org.apache.flink.table.types.logical.LogicalTypeRoot.ARRAY;
+import static org.apache.flink.table.types.logical.LogicalTypeRoot.INTEGER;
+import static org.apache.flink.table.types.logical.LogicalTypeRoot.MAP;
+import static org.apache.flink.table.types.logical.LogicalTypeRoot.ROW;
+
+import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.expression.Expression;
+import java.util.function.Predicate;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/**
+ * Looks into arrays, maps and rows. A nested result can only be looked into in turn: no kernel
+ * makes a column of one.
+ */
+@Internal
+public enum NestedSignature implements Signature {
+    /** The planner's name for {@code row.field}, with the field's index. */
+    FIELD(reading("FIELD", "a row", are(ofRoot(ROW), literalBetween(0, Integer.MAX_VALUE)))),
+    ARRAY_ITEM(reading("ITEM", "an array and an INT", are(ofRoot(ARRAY), ofRoot(INTEGER)))),
+    MAP_ITEM(
+            reading("ITEM", "a map and a key that is text or an integer", searches(MAP))
+                    .declining(DENIED_NULL, "a NULL key in a map")),
+    ONLY_ELEMENT(
+            reading("ELEMENT", "an array", are(ofRoot(ARRAY)))
+                    .declining(DENIED_NULL, "an array with several elements")),
+    CARDINALITY(Form.of("CARDINALITY", "an array or a map", are(ofRoot(ARRAY, MAP)))),
+    CONTAINS(Form.of("ARRAY_CONTAINS", "an array of text or integers", searches(ARRAY))),
+    POSITION(Form.of("ARRAY_POSITION", "an array of text or integers", searches(ARRAY))),
+    IS_NULL(Form.of("IS NULL", "a nested value", are(ofType(PhysicalType::isOpaque)))),
+    IS_NOT_NULL(Form.of("IS NOT NULL", "a nested value", are(ofType(PhysicalType::isOpaque))));
+
+    private final Form form;
+
+    NestedSignature(Form form) {
+        this.form = form;
+    }
+
+    @Override
+    public Form form() {
+        return form;
+    }
+
+    private static Form reading(String function, String takes, Predicate<Expression.Call> test) {
+        return Form.of(
+                        function,
+                        takes + ", to give anything but a decimal of over 18 digits",
+                        test.and(gives(NestedSignature::isReadable)))
+                .declining(DENIED_NULL);
+    }
+
+    private static boolean isReadable(LogicalType type) {
+        return PhysicalType.canHold(type)
+                && !(Types.isDecimal(type) && PhysicalType.of(type) == PhysicalType.INT128);
+    }
+
+    /** Flink narrows a wider integer for some maps, and compares it as it is for others. */
+    private static Predicate<Expression.Call> searches(LogicalTypeRoot root) {
+        return call -> {
+            if (call.arguments().size() != 2 || !Types.ofArgument(call, 0).is(root)) {
+                return false;
+            }
+            LogicalType held = Types.ofArgument(call, 0).getChildren().get(0);
+            LogicalType wanted = Types.ofArgument(call, 1);
+            return Types.isText(held)
+                    ? Types.isText(wanted)
+                    : Types.isInteger(held)
+                            && Types.isInteger(wanted)
+                            && PhysicalType.of(wanted).width() <= PhysicalType.of(held).width();
+        };
+    }
+}
