@@ -1,10 +1,6 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
-
-/**
- * Searches text. Buffers are little-endian, and have {@link #PADDING} bytes after their last line.
- */
+/** Searches text that has {@link #PADDING} bytes after its last line. */
 final class Bytes {
     static final int PADDING = 4 * Long.BYTES;
 
@@ -23,7 +19,7 @@ final class Bytes {
      * The first byte that is one of three characters, a control character or no ASCII. It tests
      * eight at a time, and stops at the end of the line at the latest.
      */
-    static int findSpecial(ByteBuffer text, int from, long first, long second, long third) {
+    static int findSpecial(Text text, int from, long first, long second, long third) {
         for (int at = from; ; at += Long.BYTES) {
             long word = text.getLong(at);
             // A byte borrows if it is zero after the XOR, or below a space. That marks only later
@@ -42,12 +38,12 @@ final class Bytes {
     }
 
     /** The same for two characters. */
-    static int findSpecial(ByteBuffer text, int from, long first, long second) {
+    static int findSpecial(Text text, int from, long first, long second) {
         return findSpecial(text, from, first, second, second);
     }
 
     /** The first byte that is no digit. It tests eight at a time, as {@link #findSpecial} does. */
-    static int findNonDigit(ByteBuffer text, int from) {
+    static int findNonDigit(Text text, int from) {
         for (int at = from; ; at += Long.BYTES) {
             long found = nonDigits(text.getLong(at));
             if (found != 0) {
@@ -57,7 +53,7 @@ final class Bytes {
     }
 
     /** The first place of a character, as {@link #repeat} gives it, or else {@code to}. */
-    static int find(ByteBuffer text, int from, int to, long character) {
+    static int find(Text text, int from, int to, long character) {
         int at = from;
         do {
             long difference = text.getLong(at) ^ character;
@@ -71,7 +67,7 @@ final class Bytes {
     }
 
     /** The position after the first line feed, or -1. */
-    static int nextLine(ByteBuffer text, int from, int to) {
+    static int nextLine(Text text, int from, int to) {
         for (int at = from; at < to; at++) {
             if (text.get(at) == '\n') {
                 return at + 1;
@@ -81,7 +77,7 @@ final class Bytes {
     }
 
     /** The position after a character of several bytes, or -1 if it is not valid UTF-8. */
-    static int skipCharacter(ByteBuffer text, int at) {
+    static int skipCharacter(Text text, int at) {
         int lead = text.get(at) & 0xff;
         int second = text.get(at + 1) & 0xff;
         int length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
@@ -97,7 +93,7 @@ final class Bytes {
         return overlong || noCharacter ? -1 : at + length;
     }
 
-    static int skipDigits(ByteBuffer text, int from, int to) {
+    static int skipDigits(Text text, int from, int to) {
         return Math.min(findNonDigit(text, from), to);
     }
 
@@ -110,7 +106,7 @@ final class Bytes {
     }
 
     /** The value of a few digits, or -1 if they are none. */
-    static int number(ByteBuffer text, int from, int digits) {
+    static int number(Text text, int from, int digits) {
         int value = 0;
         for (int at = from; at < from + digits; at++) {
             byte digit = text.get(at);
@@ -122,7 +118,7 @@ final class Bytes {
         return value;
     }
 
-    static boolean equal(ByteBuffer text, int from, int to, byte[] word) {
+    static boolean equal(Text text, int from, int to, byte[] word) {
         if (to - from != word.length) {
             return false;
         }

@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Month;
 import java.time.Year;
@@ -70,7 +69,7 @@ final class CellCheck {
         return "a value of the column " + name + " is not spelled plainly";
     }
 
-    boolean accepts(ByteBuffer text, int from, int to) {
+    boolean accepts(Text text, int from, int to) {
         return switch (root) {
             case CHAR, VARCHAR -> true;
             case BOOLEAN -> isBooleanWord(text, from, to);
@@ -87,7 +86,7 @@ final class CellCheck {
         };
     }
 
-    private static boolean isBooleanWord(ByteBuffer text, int from, int to) {
+    private static boolean isBooleanWord(Text text, int from, int to) {
         for (byte[] word : BOOLEANS) {
             if (Bytes.equal(text, from, to, word)) {
                 return true;
@@ -96,7 +95,7 @@ final class CellCheck {
         return false;
     }
 
-    private static boolean isInteger(ByteBuffer text, int from, int to, long greatest) {
+    private static boolean isInteger(Text text, int from, int to, long greatest) {
         int sign = to > from && text.get(from) == '-' ? 1 : 0;
         int digits = to - from - sign;
         // Nineteen digits fit an unsigned long.
@@ -115,7 +114,7 @@ final class CellCheck {
     }
 
     /** A decimal also has to fit without rounding. */
-    private boolean isNumber(ByteBuffer text, int from, int to) {
+    private boolean isNumber(Text text, int from, int to) {
         int start = to > from && text.get(from) == '-' ? from + 1 : from;
         int at = Bytes.skipDigits(text, start, to);
         int whole = at - start;
@@ -145,7 +144,7 @@ final class CellCheck {
                         && significant + exponent <= precision - scale);
     }
 
-    private static boolean isDate(ByteBuffer text, int at) {
+    private static boolean isDate(Text text, int at) {
         long pairs =
                 Bytes.pairs(
                         Integer.toUnsignedLong(text.getInt(at))
@@ -163,7 +162,7 @@ final class CellCheck {
                 && (day <= LEAST_DAYS[month - 1] || (month == 2 && day == 29 && Year.isLeap(year)));
     }
 
-    private boolean isTimestamp(ByteBuffer text, int from, int to) {
+    private boolean isTimestamp(Text text, int from, int to) {
         int fraction = to - from - TIMESTAMP_BYTES - 1;
         if (fraction < -1 || fraction == 0 || fraction > FRACTION_DIGITS || !isDate(text, from)) {
             return false;
@@ -180,7 +179,7 @@ final class CellCheck {
                                 && Bytes.skipDigits(text, to - fraction, to) == to));
     }
 
-    private static boolean isBelow(ByteBuffer text, int at, int limit) {
+    private static boolean isBelow(Text text, int at, int limit) {
         int value = Bytes.number(text, at, 2);
         return value >= 0 && value < limit;
     }

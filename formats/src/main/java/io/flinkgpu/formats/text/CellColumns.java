@@ -5,11 +5,9 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.core.memory.MemorySegment;
-import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /**
@@ -17,19 +15,18 @@ import org.apache.flink.table.types.logical.VarCharType;
  * have counted each block's rows and bytes, so the blocks fill their parts of a column in parallel.
  */
 final class CellColumns {
-    private final ByteBuffer text;
+    private final Text text;
     private final MemorySegment segment;
     private final List<TextLoad.Block> blocks;
     private final int columns;
     private final int rows;
 
     /**
-     * @param text a direct buffer
      * @param blocks at least one
      */
-    CellColumns(ByteBuffer text, List<TextLoad.Block> blocks) {
+    CellColumns(Text text, List<TextLoad.Block> blocks) {
         this.text = text;
-        this.segment = MemorySegmentFactory.wrapOffHeapMemory(text);
+        this.segment = text.asSegment();
         this.blocks = blocks;
         this.columns = blocks.get(0).verdict().columnBytes().size();
         this.rows = TextLoad.Block.rows(blocks);

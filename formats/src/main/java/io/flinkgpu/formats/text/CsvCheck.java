@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
@@ -43,7 +42,7 @@ final class CsvCheck implements LineCheck {
     }
 
     @Override
-    public Verdict check(ByteBuffer text, int from, int to, boolean fileStart) {
+    public Verdict check(Text text, int from, int to, boolean fileStart) {
         boolean marked = fileStart && hasByteOrderMark(text, from);
         String odd = marked ? "it starts with a byte order mark" : null;
         int rows = 0;
@@ -91,7 +90,7 @@ final class CsvCheck implements LineCheck {
     }
 
     private boolean accepts(
-            CellCheck cell, int column, ByteBuffer text, int start, int end, boolean quoted) {
+            CellCheck cell, int column, Text text, int start, int end, boolean quoted) {
         int from = quoted ? start + 1 : start;
         int to = quoted ? end - 1 : end;
         return (from == to && mayBeEmpty[column])
@@ -100,7 +99,7 @@ final class CsvCheck implements LineCheck {
     }
 
     /** Where the delimiter or line break should be, or -1. */
-    private int endOfBare(ByteBuffer text, int from) {
+    private int endOfBare(Text text, int from) {
         int at = from;
         while (at >= 0) {
             at = Bytes.findSpecial(text, at, delimiters, quotes, escapes);
@@ -114,7 +113,7 @@ final class CsvCheck implements LineCheck {
     }
 
     /** The position after the closing quote, or -1. */
-    private int endOfQuoted(ByteBuffer text, int from) {
+    private int endOfQuoted(Text text, int from) {
         int at = from;
         while (at >= 0) {
             at = Bytes.findSpecial(text, at, quotes, escapes);
@@ -129,11 +128,11 @@ final class CsvCheck implements LineCheck {
         return at;
     }
 
-    private static int skipOrdinary(ByteBuffer text, int at) {
+    private static int skipOrdinary(Text text, int at) {
         return text.get(at) < 0 ? Bytes.skipCharacter(text, at) : after(text, at, '\t');
     }
 
-    private static int after(ByteBuffer text, int at, char expected) {
+    private static int after(Text text, int at, char expected) {
         return text.get(at) == expected ? at + 1 : -1;
     }
 
@@ -141,7 +140,7 @@ final class CsvCheck implements LineCheck {
         return character == ' ' || character == '\t';
     }
 
-    private static boolean hasByteOrderMark(ByteBuffer text, int at) {
+    private static boolean hasByteOrderMark(Text text, int at) {
         return Bytes.equal(text, at, at + BYTE_ORDER_MARK.length, BYTE_ORDER_MARK);
     }
 }

@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +35,7 @@ final class JsonCheck implements LineCheck {
     }
 
     @Override
-    public Verdict check(ByteBuffer text, int from, int to, boolean fileStart) {
+    public Verdict check(Text text, int from, int to, boolean fileStart) {
         Pass pass = new Pass(text, from);
         int lastLine = from;
         for (int at = from; at < to; ) {
@@ -51,7 +50,7 @@ final class JsonCheck implements LineCheck {
 
     /** A position of -1 means that the lines are refused. */
     private final class Pass {
-        private final ByteBuffer text;
+        private final Text text;
         private final PackedCells packed;
 
         /** For each column, the number of the last row that had it, from 1. */
@@ -64,7 +63,7 @@ final class JsonCheck implements LineCheck {
         private int rows;
         private int fields;
 
-        Pass(ByteBuffer text, int from) {
+        Pass(Text text, int from) {
             this.text = text;
             this.packed = new PackedCells(text, from, cells.length);
             Arrays.setAll(leads, place -> new JsonLead());

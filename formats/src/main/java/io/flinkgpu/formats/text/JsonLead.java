@@ -1,7 +1,5 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
-
 /**
  * A copy of the checked text before a field's value: the brace or comma, the name and the colon.
  * Most lines name their fields as the line before, and a comparison is quicker than a check.
@@ -33,7 +31,7 @@ final class JsonLead {
     }
 
     /** Takes bytes of which none is a line feed. */
-    void set(ByteBuffer text, int from, int to, int namedColumn) {
+    void set(Text text, int from, int to, int namedColumn) {
         length = to - from;
         column = namedColumn;
         secondAt = wordAt(Long.BYTES);
@@ -50,7 +48,7 @@ final class JsonLead {
         }
     }
 
-    boolean isAt(ByteBuffer text, int at) {
+    boolean isAt(Text text, int at) {
         long difference =
                 (text.getLong(at) ^ first)
                         | (text.getLong(at + secondAt) ^ second)
@@ -61,7 +59,7 @@ final class JsonLead {
     }
 
     /** It stops at the end of the line at the latest. */
-    private boolean restIsAt(ByteBuffer text, int at) {
+    private boolean restIsAt(Text text, int at) {
         for (int i = 0; HEAD_BYTES + i * Long.BYTES < length; i++) {
             if (text.getLong(at + wordAt(HEAD_BYTES + i * Long.BYTES)) != rest[i]) {
                 return false;

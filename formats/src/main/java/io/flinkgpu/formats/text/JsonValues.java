@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 
@@ -27,7 +26,7 @@ final class JsonValues {
 
     private JsonValues() {}
 
-    static int spaces(ByteBuffer text, int from) {
+    static int spaces(Text text, int from) {
         int at = from;
         while (text.get(at) == ' ' || text.get(at) == '\t') {
             at++;
@@ -36,7 +35,7 @@ final class JsonValues {
     }
 
     /** A field's name, in quotes and with no escape. */
-    static int name(ByteBuffer text, int from) {
+    static int name(Text text, int from) {
         if (text.get(from) != '"') {
             return -1;
         }
@@ -45,13 +44,13 @@ final class JsonValues {
     }
 
     /** A colon and the spaces around it. */
-    static int colon(ByteBuffer text, int from) {
+    static int colon(Text text, int from) {
         int at = spaces(text, from);
         return text.get(at) == ':' ? spaces(text, at + 1) : -1;
     }
 
     /** The value of a line's own field. */
-    static int value(ByteBuffer text, int from) {
+    static int value(Text text, int from) {
         byte first = text.get(from);
         if (first == '"') {
             return string(text, from);
@@ -60,7 +59,7 @@ final class JsonValues {
     }
 
     /** What an escape of four hexadecimal digits stands for, or 0. */
-    static char codeUnit(ByteBuffer text, int at) {
+    static char codeUnit(Text text, int at) {
         if (text.get(at) != '\\' || text.get(at + 1) != 'u') {
             return 0;
         }
@@ -75,7 +74,7 @@ final class JsonValues {
         return (char) unit;
     }
 
-    private static int value(ByteBuffer text, int from, int depth) {
+    private static int value(Text text, int from, int depth) {
         return switch (text.get(from)) {
             case '"' -> string(text, from);
             case '{' -> depth < MAX_DEPTH ? members(text, from, '}', depth + 1) : -1;
@@ -88,7 +87,7 @@ final class JsonValues {
     }
 
     /** An object or an array. */
-    private static int members(ByteBuffer text, int from, char closing, int depth) {
+    private static int members(Text text, int from, char closing, int depth) {
         int at = spaces(text, from + 1);
         if (text.get(at) == closing) {
             return at + 1;
@@ -110,7 +109,7 @@ final class JsonValues {
         }
     }
 
-    private static int string(ByteBuffer text, int from) {
+    private static int string(Text text, int from) {
         int at = Bytes.findSpecial(text, from + 1, QUOTES, BACKSLASHES);
         if (text.get(at) != '"') {
             at = closingQuote(text, at);
@@ -118,7 +117,7 @@ final class JsonValues {
         return at < 0 || at - from > MAX_STRING_BYTES ? -1 : at + 1;
     }
 
-    private static int closingQuote(ByteBuffer text, int from) {
+    private static int closingQuote(Text text, int from) {
         int at = from;
         while (at >= 0) {
             at = unescaped(text, at);
@@ -131,7 +130,7 @@ final class JsonValues {
     }
 
     /** Valid characters, up to a quote, a backslash or something that no string may hold. */
-    private static int unescaped(ByteBuffer text, int from) {
+    private static int unescaped(Text text, int from) {
         int at = from;
         while (true) {
             at = Bytes.findSpecial(text, at, QUOTES, BACKSLASHES);
@@ -143,7 +142,7 @@ final class JsonValues {
         }
     }
 
-    private static int escape(ByteBuffer text, int at) {
+    private static int escape(Text text, int at) {
         if (ESCAPE_LETTERS.indexOf(text.get(at + 1)) >= 0) {
             return at + 2;
         }
@@ -155,7 +154,7 @@ final class JsonValues {
         return unit > 0 && !Character.isLowSurrogate(unit) ? end : -1;
     }
 
-    private static int number(ByteBuffer text, int from) {
+    private static int number(Text text, int from) {
         int start = text.get(from) == '-' ? from + 1 : from;
         int at = digits(text, start);
         if (at < 0 || (at - start > 1 && text.get(start) == '0')) {
@@ -171,12 +170,12 @@ final class JsonValues {
         return at - from > MAX_TOKEN_BYTES ? -1 : at;
     }
 
-    private static int digits(ByteBuffer text, int from) {
+    private static int digits(Text text, int from) {
         int end = Bytes.findNonDigit(text, from);
         return end > from ? end : -1;
     }
 
-    private static int word(ByteBuffer text, int at, byte[] word) {
+    private static int word(Text text, int at, byte[] word) {
         return Bytes.equal(text, at, at + word.length, word) ? at + word.length : -1;
     }
 }

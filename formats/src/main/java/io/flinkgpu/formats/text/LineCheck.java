@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
 import java.util.List;
 
 /** Tells whether cuDF would read some lines exactly as Flink does. Any thread may call it. */
@@ -10,7 +9,7 @@ interface LineCheck {
      *
      * @param fileStart whether the first is the first of its file
      */
-    Verdict check(ByteBuffer text, int from, int to, boolean fileStart);
+    Verdict check(Text text, int from, int to, boolean fileStart);
 
     /** Who has to read the lines. */
     enum Kind {

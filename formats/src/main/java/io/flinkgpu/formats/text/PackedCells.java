@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 
@@ -20,11 +19,11 @@ final class PackedCells {
     private static final long BACKSLASHES = Bytes.repeat('\\');
     private static final String ESCAPED = "\"\\/\b\f\n\r\t";
 
-    private final ByteBuffer text;
+    private final Text text;
     private final int[] columnBytes;
     private int end;
 
-    PackedCells(ByteBuffer text, int from, int columns) {
+    PackedCells(Text text, int from, int columns) {
         this.columnBytes = new int[columns];
         this.text = text;
         this.end = from;
@@ -72,7 +71,7 @@ final class PackedCells {
             text.putLong(end, text.getLong(from));
             text.putLong(end + Long.BYTES, text.getLong(from + Long.BYTES));
         } else {
-            text.put(end, text, from, length);
+            text.move(from, end, length);
         }
         end += length;
         return from + length;

@@ -4,8 +4,6 @@ import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.ByteLoad;
 import io.flinkgpu.runtime.memory.TaskMemory;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -89,9 +87,9 @@ final class TextLoad implements AutoCloseable {
         return load.await();
     }
 
-    /** The same, as {@link Bytes} takes it. */
-    ByteBuffer text() {
-        return await().window(0, size).order(ByteOrder.LITTLE_ENDIAN);
+    /** The same, with {@link Bytes#PADDING} after it. */
+    Text text() {
+        return new Text(await().window(0, size));
     }
 
     /**
@@ -99,7 +97,7 @@ final class TextLoad implements AutoCloseable {
      * ranges.
      */
     List<Block> check(LineCheck check) {
-        ByteBuffer text = text();
+        Text text = text();
         List<Supplier<Block>> checks = new ArrayList<>();
         int offset = 0;
         for (TextRange range : ranges) {
@@ -118,11 +116,7 @@ final class TextLoad implements AutoCloseable {
     }
 
     private void cut(
-            TextRange range,
-            ByteBuffer text,
-            int offset,
-            LineCheck check,
-            List<Supplier<Block>> checks) {
+            TextRange range, Text text, int offset, LineCheck check, List<Supplier<Block>> checks) {
         int limit = offset + readBytes(range, blockBytes);
         int end = Bytes.nextLine(text, offset + (int) range.length(), limit);
         if (end < 0 && range.from() + limit - offset < range.file().length()) {

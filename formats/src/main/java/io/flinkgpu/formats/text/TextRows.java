@@ -27,7 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class TextRows implements ScanWork {
     private static final long MIN_LOAD_BYTES = 4 << 10;
-    private static final long MAX_LOAD_BYTES = 64 << 20;
+
+    /** Each load costs the GPU some milliseconds, however small it is. */
+    private static final long MAX_LOAD_BYTES = 128 << 20;
 
     /** cuDF's CSV reader needs several times its input in device memory. */
     private static final int LOADS_IN_BATCH = 4;

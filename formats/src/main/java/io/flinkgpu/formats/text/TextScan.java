@@ -46,6 +46,12 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
         return parts;
     }
 
+    /** The checks run on threads that all tasks share. */
+    @Override
+    public boolean needsFewTasks() {
+        return true;
+    }
+
     @Override
     public Reader open(StepContext context) {
         return new TextSplitReader(

@@ -3,8 +3,6 @@ package io.flinkgpu.formats.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.time.YearMonth;
 import org.apache.flink.table.types.logical.DateType;
@@ -67,10 +65,7 @@ class CellCheckTest {
 
     /** A digit follows the cell, and is not part of it. */
     private static boolean accepts(LogicalType type, String cell) {
-        ByteBuffer text =
-                ByteBuffer.allocate(cell.length() + 2 + Bytes.PADDING)
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .put((cell + "0\n").getBytes(StandardCharsets.ISO_8859_1));
+        Text text = Texts.padded((cell + "0\n").getBytes(StandardCharsets.ISO_8859_1));
         return new CellCheck("c", type, ' ').accepts(text, 0, cell.length());
     }
 }

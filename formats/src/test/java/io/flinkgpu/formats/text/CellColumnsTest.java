@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.testing.TestBatches;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -80,11 +77,7 @@ class CellColumnsTest {
 
     /** Takes blocks of ASCII. */
     private static List<Object> values(List<String> blocks) {
-        byte[] bytes = String.join("", blocks).getBytes(StandardCharsets.US_ASCII);
-        ByteBuffer text =
-                ByteBuffer.allocateDirect(bytes.length + Bytes.PADDING)
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .put(0, bytes);
+        Text text = Texts.padded(String.join("", blocks));
         LineCheck check =
                 new JsonCheck(
                         (TextFormat.Json) TextFormat.of("json", Map.of()),

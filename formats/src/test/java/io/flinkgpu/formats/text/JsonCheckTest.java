@@ -3,8 +3,6 @@ package io.flinkgpu.formats.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.formats.scan.TestTables;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +63,7 @@ class JsonCheckTest {
     void aNumberEndsAtEveryByteButADigit() {
         for (int digits = 1; digits < 20; digits++) {
             for (int next = 0; next < 256; next++) {
-                ByteBuffer text = text("9".repeat(digits) + "_0");
+                Text text = Texts.padded("9".repeat(digits) + "_0\n");
                 text.put(digits, (byte) next);
                 assertThat(Bytes.findNonDigit(text, 0))
                         .isEqualTo(next >= '0' && next <= '9' ? digits + 2 : digits);
@@ -74,15 +72,8 @@ class JsonCheckTest {
     }
 
     private boolean isPlain(String lines) {
-        ByteBuffer text = text(lines);
-        return check.check(text, 0, text.limit() - Bytes.PADDING, true).kind()
-                == LineCheck.Kind.PLAIN;
-    }
-
-    private static ByteBuffer text(String lines) {
         byte[] bytes = (lines + "\n").getBytes(StandardCharsets.UTF_8);
-        return ByteBuffer.allocateDirect(bytes.length + Bytes.PADDING)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .put(bytes);
+        return check.check(Texts.padded(bytes), 0, bytes.length, true).kind()
+                == LineCheck.Kind.PLAIN;
     }
 }
