@@ -216,6 +216,11 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     }
 
     @Override
+    public boolean stopsEarly() {
+        return stopsEarlyFrom(0);
+    }
+
+    @Override
     public List<Expression> wantedKeys() {
         return wantedKeys.stream().map(Supplier::get).flatMap(Optional::stream).toList();
     }

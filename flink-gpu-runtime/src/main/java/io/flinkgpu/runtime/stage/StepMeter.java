@@ -165,6 +165,11 @@ final class StepMeter implements StepContext {
     }
 
     @Override
+    public boolean stopsEarly() {
+        return task.stopsEarly();
+    }
+
+    @Override
     public List<Expression> wantedKeys() {
         return task.wantedKeys();
     }

@@ -40,6 +40,13 @@ public interface StepContext {
     }
 
     /**
+     * Whether a step of the stage may need only the first rows, so that none should wait for more.
+     */
+    default boolean stopsEarly() {
+        return false;
+    }
+
+    /**
      * Conditions on the columns of the stage's first step, known from its first input on. A row
      * that fails one finds no partner in a later join, so the step need not give it. Asking may use
      * the engine.

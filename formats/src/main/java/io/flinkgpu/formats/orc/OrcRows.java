@@ -30,6 +30,11 @@ final class OrcRows implements ScanWork {
     /** How many of the remaining stripes the next image, or the load, has. */
     private int count;
 
+    /** What all the stripes will take in a batch, and those that came last. */
+    private long batchBytes;
+
+    private long lastBytes;
+    private boolean begun;
     private long imageBytes;
     private @Nullable ByteLoad load;
     private @Nullable ScanWork single;
@@ -47,8 +52,47 @@ final class OrcRows implements ScanWork {
         this.decoder = decoder;
         this.types = types;
         this.fallBack = fallBack;
-        this.remaining = stripes;
-        this.count = stripes.size();
+        setStripes(stripes);
+    }
+
+    /** What the stripes of a batch may take. A row takes a byte at least. */
+    static long maxBytes(TaskMemory memory) {
+        return Math.min(memory.targetBatchBytes(), Integer.MAX_VALUE);
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return fits(lastBytes);
+    }
+
+    @Override
+    public boolean absorb(ScanWork later) {
+        if (!(later instanceof OrcRows rows
+                && !begun
+                && rows.remaining.get(0).shape().equals(remaining.get(0).shape()))) {
+            return false;
+        }
+        int taken = 0;
+        long bytes = 0;
+        while (taken < rows.count && fits(bytes + rows.remaining.get(taken).batchBytes(types))) {
+            bytes += rows.remaining.get(taken++).batchBytes(types);
+        }
+        setStripes(
+                Stream.concat(remaining.stream(), rows.remaining.stream().limit(taken)).toList());
+        lastBytes = bytes;
+        rows.setStripes(rows.remaining.subList(taken, rows.count));
+        return rows.count == 0;
+    }
+
+    private void setStripes(List<OrcStripe> stripes) {
+        remaining = stripes;
+        count = stripes.size();
+        batchBytes = stripes.stream().mapToLong(stripe -> stripe.batchBytes(types)).sum();
+        lastBytes = batchBytes;
+    }
+
+    private boolean fits(long moreBytes) {
+        return !begun && batchBytes + moreBytes <= maxBytes(memory);
     }
 
     @Override
@@ -81,6 +125,7 @@ final class OrcRows implements ScanWork {
     }
 
     private boolean tryLoad(boolean forced) {
+        begun = true;
         OrcImage image = new OrcImage(remaining.subList(0, count));
         imageBytes = image.size();
         load = ByteLoad.tryAllocate(memory, decoder, imageBytes, forced);

@@ -110,6 +110,20 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
     }
 
     @Override
+    public boolean needsFewTasks() {
+        return true;
+    }
+
+    /**
+     * cuDF's Java API ignores ORC's row indexes, so one block of threads decodes each column of a
+     * stripe. A batch takes as long as its largest stripe, however many it has.
+     */
+    @Override
+    public boolean fillsBatches() {
+        return true;
+    }
+
+    @Override
     public Reader open(StepContext context) {
         return new OrcSplitReader(
                 this,

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +27,6 @@ final class OrcSplitReader implements FileScan.Reader {
     private final StepContext context;
     private final @Nullable ByteDecoder decoder;
     private final HostDecodedFiles hostDecoded;
-
-    /** What stripes must share to be decoded together, whichever files they come from. */
-    private record Shape(
-            OrcCompression compression, List<String> types, Set<Integer> constantPositions) {}
 
     /** A stripe whose footer is yet to be read. */
     private record Wanted(
@@ -60,30 +55,14 @@ final class OrcSplitReader implements FileScan.Reader {
         for (int i = 0; i < files.size(); i++) {
             plan(files.get(i), split.parts().get(i), work, wanted);
         }
-        Map<Shape, List<OrcStripe>> alike = new LinkedHashMap<>();
+        Map<OrcStripe.Shape, List<OrcStripe>> alike = new LinkedHashMap<>();
         for (OrcStripe stripe :
                 ParallelReads.map(wanted, one -> one.file().source().path(), Wanted::read)) {
             Optional<String> obstacle = ExactOrc.obstacle(stripe);
             if (obstacle.isPresent()) {
                 work.add(fallBack(stripe, obstacle.get()));
             } else {
-                List<String> types =
-                        stripe.types().stream()
-                                .map(
-                                        type ->
-                                                type.getKind()
-                                                        + " "
-                                                        + type.getPrecision()
-                                                        + " "
-                                                        + type.getMaximumLength())
-                                .toList();
-                alike.computeIfAbsent(
-                                new Shape(
-                                        stripe.file().compression(),
-                                        types,
-                                        stripe.constants().keySet()),
-                                shape -> new ArrayList<>())
-                        .add(stripe);
+                alike.computeIfAbsent(stripe.shape(), shape -> new ArrayList<>()).add(stripe);
             }
         }
         alike.values().forEach(stripes -> addImages(stripes, work));
@@ -126,8 +105,7 @@ final class OrcSplitReader implements FileScan.Reader {
                         .filter(i -> !stripes.get(0).constants().containsKey(i))
                         .mapToObj(i -> columns.get(i).type())
                         .toList();
-        // A row takes a byte at least.
-        long limit = Math.min(context.memory().targetBatchBytes(), Integer.MAX_VALUE);
+        long limit = OrcRows.maxBytes(context.memory());
         int from = 0;
         long filled = 0;
         for (int i = 0; i < stripes.size(); i++) {

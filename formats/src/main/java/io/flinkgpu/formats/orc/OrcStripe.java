@@ -5,6 +5,7 @@ import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.orc.OrcProto;
 
@@ -21,6 +22,24 @@ record OrcStripe(
         List<Integer> columns,
         Map<Integer, Literal> constants) {
     private static final int GUESSED_STRING_BYTES = 32;
+
+    /** What stripes must share to be decoded together, whichever files they come from. */
+    record Shape(OrcCompression compression, List<String> types, Set<Integer> constantPositions) {}
+
+    Shape shape() {
+        return new Shape(
+                file.compression(),
+                types().stream()
+                        .map(
+                                type ->
+                                        type.getKind()
+                                                + " "
+                                                + type.getPrecision()
+                                                + " "
+                                                + type.getMaximumLength())
+                        .toList(),
+                constants.keySet());
+    }
 
     OrcProto.StripeInformation place() {
         return file.footer().getStripes(index);

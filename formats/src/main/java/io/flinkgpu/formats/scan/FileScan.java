@@ -14,8 +14,20 @@ public interface FileScan extends Serializable {
     /** Lists the files and gives the smallest parts that may hold wanted rows, file by file. */
     List<FilePart> survey();
 
-    /** Whether a task only has to hand this format's bytes to a GPU, so that a few keep it busy. */
+    /**
+     * Whether a task's own thread only hands this format's bytes to a GPU, so that a few keep it
+     * busy.
+     */
     default boolean needsFewTasks() {
+        return false;
+    }
+
+    /**
+     * Whether a task should take splits only to fill a batch, as {@link ScanWork#hasRoom} tells,
+     * and neither to read ahead nor for the tasks that wait. That shares the work out evenly where
+     * a small batch takes as long as a full one.
+     */
+    default boolean fillsBatches() {
         return false;
     }
 

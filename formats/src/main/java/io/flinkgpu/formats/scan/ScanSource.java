@@ -48,7 +48,8 @@ final class ScanSource
         return new ScanSourceReader(
                 context::sendSplitRequest,
                 ScanLanes.join(
-                        id, scan.needsFewTasks() ? ScanLanes.DEVICE_LANES : Integer.MAX_VALUE));
+                        id, scan.needsFewTasks() ? ScanLanes.DEVICE_LANES : Integer.MAX_VALUE),
+                !scan.fillsBatches());
     }
 
     @Override

@@ -21,6 +21,7 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
 
     private final Runnable requestSplit;
     private final ScanLanes lanes;
+    private final boolean joins;
     private final List<ScanSplit> splits = new ArrayList<>();
 
     /** Incomplete while the task waits for a lane, or a request is unanswered. */
@@ -30,8 +31,13 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     private int emitted;
     private boolean noMoreSplits;
 
-    /** Leaves the lanes when it is closed. */
-    ScanSourceReader(Runnable requestSplit, ScanLanes lanes) {
+    /**
+     * Leaves the lanes when it is closed.
+     *
+     * @param joins false to emit every split alone
+     */
+    ScanSourceReader(Runnable requestSplit, ScanLanes lanes, boolean joins) {
+        this.joins = joins;
         this.requestSplit = requestSplit;
         this.lanes = lanes;
     }
@@ -64,7 +70,8 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     }
 
     private boolean hasEnough(List<ScanSplit> some) {
-        return emitted < SINGLE_SPLITS
+        return !joins
+                || emitted < SINGLE_SPLITS
                 || some.size() >= lanes.tasksPerLane()
                 || Splitting.isFull(some);
     }

@@ -15,13 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads splits, in their order. It keeps the last work that reads ahead until another split comes,
- * so that one is always being read while one is decoded.
+ * so that one is always being read while one is decoded. If the scan {@link FileScan#fillsBatches
+ * fills batches}, it keeps work that has room instead.
  */
 final class ScanStep implements Step<ScanSplit> {
     private final FileScan.Reader reader;
     private final Supplier<UnaryOperator<List<FilePart>>> pruner;
     private final StepContext context;
     private final UUID lanes;
+    private final boolean fillsBatches;
     private final Deque<ScanWork> waiting = new ArrayDeque<>();
     private @Nullable ScanWork current;
     private boolean finished;
@@ -35,6 +37,7 @@ final class ScanStep implements Step<ScanSplit> {
         this.pruner = Suppliers.memoize(() -> scan.pruner(context::wantedKeys));
         this.context = context;
         this.lanes = lanes;
+        this.fillsBatches = scan.fillsBatches();
     }
 
     @Override
@@ -42,7 +45,11 @@ final class ScanStep implements Step<ScanSplit> {
         UnaryOperator<List<FilePart>> pruning = pruner.get();
         context.memory().releasePermit();
         List<FilePart> parts = pruning.apply(split.parts());
-        waiting.addAll(reader.plan(new ScanSplit(split.number(), parts)));
+        for (ScanWork work : reader.plan(new ScanSplit(split.number(), parts))) {
+            if (waiting.isEmpty() || !waiting.getLast().absorb(work)) {
+                waiting.add(work);
+            }
+        }
     }
 
     @Override
@@ -58,13 +65,17 @@ final class ScanStep implements Step<ScanSplit> {
         }
         while (current != null || !waiting.isEmpty()) {
             if (current == null) {
+                if (isFilling()) {
+                    return null;
+                }
                 current = waiting.remove();
             }
             if (current.readAhead()) {
-                if (!waiting.isEmpty()) {
-                    waiting.element().readAhead();
-                } else if (!finished) {
+                if (waiting.isEmpty() && !finished && !fillsBatches) {
                     return null;
+                }
+                if (!waiting.isEmpty() && !isFilling()) {
+                    waiting.element().readAhead();
                 }
             }
             Batch batch = current.next();
@@ -75,6 +86,16 @@ final class ScanStep implements Step<ScanSplit> {
             current = null;
         }
         return null;
+    }
+
+    /** Whether the next work waits for the rows of another split. */
+    private boolean isFilling() {
+        return fillsBatches
+                && !finished
+                && !lanesOpened
+                && !context.stopsEarly()
+                && waiting.size() == 1
+                && waiting.element().hasRoom();
     }
 
     @Override

@@ -18,6 +18,21 @@ public interface ScanWork extends AutoCloseable {
         return false;
     }
 
+    /** Whether it has not begun, and could take in as much again as it last did. */
+    default boolean hasRoom() {
+        return false;
+    }
+
+    /**
+     * Takes over as many of the first rows of later work as its batch has room for.
+     *
+     * @param later has not begun
+     * @return whether those were all
+     */
+    default boolean absorb(ScanWork later) {
+        return false;
+    }
+
     /** The next batch, which the caller closes, or null after the last. */
     @Nullable Batch next();
 

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FileScan;
+import io.flinkgpu.formats.scan.SplitFeed;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,15 +14,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The GPU's route without a GPU: images are written to disk and decoded as ordinary files. */
 class OrcImageScanTest extends OrcScanContract {
+    private static final Map<String, Object> ON_GPU = Map.of("worksOnHost", false);
+
     @TempDir Path scratch;
     private final List<Integer> images = new ArrayList<>();
 
@@ -50,6 +57,63 @@ class OrcImageScanTest extends OrcScanContract {
         declines = rows -> rows.contains(List.of(30));
         assertRows(scan(ALL, List.of("i")), 60);
         assertThat(images).containsExactly(30, 30);
+    }
+
+    /** A row counts as 4 bytes for its integer and 5 for its file's name, so a batch has 100. */
+    @ParameterizedTest
+    @CsvSource({
+        "30 30 30 30 30, nothing, 3:90 5:60",
+        "10 20 80 10 20, nothing, 3:30 3:80 5:30",
+        "60 60 10, nothing, 1:60 2:60 3:10",
+        "30 30 30, worksOnHost, 1:30 2:30 3:30",
+        "30 30 30, stopsEarly, 1:30 2:30 3:30"
+    })
+    void aTaskTakesSplitsUntilItsBatchIsFull(String fileRows, String holds, String batches)
+            throws IOException {
+        String[] sizes = fileRows.split(" ");
+        for (int file = 0; file < sizes.length; file++) {
+            write(String.valueOf(file), Integer.parseInt(sizes[file]));
+        }
+        context.close();
+        context = TestContext.of(new HostEngine(1L << 30), 900);
+        OrcScan scan = scan(ALL, List.of("i"));
+
+        assertThat(
+                        SplitFeed.batches(
+                                scan,
+                                open(scan),
+                                context,
+                                Map.of(
+                                        "worksOnHost",
+                                        holds.equals("worksOnHost"),
+                                        "stopsEarly",
+                                        holds.equals("stopsEarly"))))
+                .containsExactly(batches.split(" "));
+    }
+
+    /** The second file has stripes of 5,120, 5,120 and 4,760 rows; a batch has room for 10,300. */
+    @Test
+    void aSplitIsDividedToFillTheBatchBeforeIt() throws IOException {
+        write("a", 100, "stripe.size=1");
+        write("b", 15_000, "stripe.size=1");
+        context.close();
+        context = TestContext.of(new HostEngine(1L << 30), 92_700);
+        OrcScan scan = scan(ALL, List.of("i"));
+
+        assertThat(SplitFeed.batches(scan, open(scan), context, ON_GPU))
+                .containsExactly("2:5220", "2:9880");
+    }
+
+    @Test
+    void laterStripesFillABatchOnlyIfTheyAreAlike() throws IOException {
+        write("a", 10);
+        write("b", 20);
+        write("c", 40, "compress=SNAPPY");
+        write("d", 80, "compress=SNAPPY");
+        OrcScan scan = scan(ALL, List.of("i"));
+
+        assertThat(SplitFeed.batches(scan, open(scan), context, ON_GPU))
+                .containsExactly("3:30", "4:120");
     }
 
     private List<List<Object>> decode(byte[] image, List<LogicalType> types) {

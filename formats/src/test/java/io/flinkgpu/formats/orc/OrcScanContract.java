@@ -68,8 +68,8 @@ abstract class OrcScanContract {
     @ParameterizedTest
     @MethodSource("columns")
     void decodesColumn(String name) throws IOException {
-        write("a", 3000, "stripe.size=1", "rows.between.memory.checks=1");
-        assertRows(scan(ALL, List.of(name)), 3000);
+        write("a", 6000, "stripe.size=1");
+        assertRows(scan(ALL, List.of(name)), 6000);
     }
 
     @ParameterizedTest

@@ -24,6 +24,7 @@ class ScanSourceReaderTest {
     private final UUID scan = UUID.randomUUID();
     private final Deque<ScanSplit> pending = new ArrayDeque<>();
     private final List<Task> tasks = new ArrayList<>();
+    private boolean joins = true;
 
     @Test
     void tasksInTheLanesTakeTheSplitsOfThoseThatWait() {
@@ -32,6 +33,15 @@ class ScanSourceReaderTest {
 
         assertThat(tasks.get(0).splitSizes()).startsWith(1, 1, 3, 3);
         assertThat(tasks.subList(2, 6)).allMatch(task -> task.emitted.isEmpty());
+    }
+
+    @Test
+    void splitsGoAloneToAStageThatFillsItsBatchesItself() {
+        joins = false;
+        start(1 << 20);
+        runToTheEnd();
+
+        assertThat(tasks.get(0).splitSizes()).hasSize(SPLITS / 2).containsOnly(1);
     }
 
     @Test
@@ -110,7 +120,7 @@ class ScanSourceReaderTest {
 
     private final class Task implements ReaderOutput<ScanSplit> {
         private final ScanSourceReader reader =
-                new ScanSourceReader(this::answer, ScanLanes.join(scan, 2));
+                new ScanSourceReader(this::answer, ScanLanes.join(scan, 2), joins);
         private final List<ScanSplit> emitted = new ArrayList<>();
         private boolean ended;
 
