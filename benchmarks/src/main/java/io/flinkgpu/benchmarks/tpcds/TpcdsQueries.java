@@ -54,8 +54,8 @@ public final class TpcdsQueries {
      */
     private static final Set<String> OTHER_ARITHMETIC =
             Set.of(
-                    "17", "21", "22", "34", "39a", "39b", "54", "58", "61", "66", "73", "78", "83",
-                    "84");
+                    "17", "21", "22", "34", "39a", "39b", "49", "54", "58", "61", "66", "73", "78",
+                    "83", "84");
 
     private static final Pattern COMMENT = Pattern.compile("--.*");
     private static final Pattern LITERAL_OR_CAPITALS = Pattern.compile("'[^']*'|[A-Z]+");
