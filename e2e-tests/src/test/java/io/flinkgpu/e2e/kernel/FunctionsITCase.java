@@ -197,6 +197,18 @@ class FunctionsITCase {
                     .isEqualTo(session.queryOnStockFlink(query).sortedRows());
         }
 
+        /** Flink takes these values to be NOT NULL, and gives -1 or NULL for a missing one. */
+        @Test
+        void aMissingEntryOfALiteralIsWhatFlinkMakesOfIt() throws Exception {
+            String query =
+                    "SELECT id, MAP['s1', 1, 's2', 2][store] + id, COALESCE(ARRAY[7, 8][MOD(id, 4)], 0), ARRAY[7, 8][MOD(id, 4)] IS NULL FROM sales";
+            session.set("table.gpu.fallback", "fail");
+
+            assertThat(session.plan(query)).contains("evaluates a part of ");
+            assertThat(session.queryOnEngine(query).sortedRows())
+                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        }
+
         /**
          * The optimizer folds constants and rewrites calls, which the differential test does not.
          */

@@ -67,17 +67,43 @@ class HostPartsTest {
                 .isNull();
     }
 
-    /** The engine stands for a GPU that declines, after which Flink's code evaluates the whole. */
     @Test
     void theEngineGetsThePartsAfterItsInput() {
-        Computation computation =
-                compile(SqlExpressions.compiler("UTC"), "CHAR_LENGTH(TO_BASE64(text)) + int");
         List<String> seen = new ArrayList<>();
+
+        assertThat(evaluate("CHAR_LENGTH(TO_BASE64(text)) + int", seen)).containsExactly(5, 2);
+        assertThat(seen).containsExactly("[[abc, 1, YWJj], [, 2, ]]");
+    }
+
+    /** As a column, the missing value would be -1. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            quoteCharacter = '"',
+            value = {
+                "MAP['abc', 7][text] + int; [8, null]; 0",
+                "CHAR_LENGTH(text) + ARRAY[7][int]; [10, null]; 0",
+                "CHAR_LENGTH(text) + ARRAY[7, 8][int]; [10, 8]; 1"
+            })
+    void aPartWithANullThatItsTypeDeniesNeverReachesTheEngine(
+            String sql, String answers, int calls) {
+        List<String> seen = new ArrayList<>();
+
+        assertThat(evaluate(sql, seen)).hasToString(answers);
+        assertThat(seen).hasSize(calls);
+    }
+
+    /**
+     * Evaluates two rows of the columns text and int. The engine notes its inputs, and stands for a
+     * GPU that declines, after which Flink's code evaluates the whole.
+     */
+    private static List<Object> evaluate(String sql, List<String> seen) {
+        Computation computation = compile(SqlExpressions.compiler("UTC"), sql);
         Engine host = new HostEngine(1 << 20);
         Engine device =
                 (Engine)
                         Proxy.newProxyInstance(
-                                getClass().getClassLoader(),
+                                HostPartsTest.class.getClassLoader(),
                                 new Class<?>[] {Engine.class},
                                 (proxy, method, arguments) -> {
                                     if (method.getName().equals("evaluate")) {
@@ -98,8 +124,7 @@ class HostPartsTest {
                                 List.of(Input.TEXT.type, Input.INT.type),
                                 List.of(List.of("abc", 1), List.of("", 2)));
                 Batch result = Batch.of(evaluator.evaluate(input))) {
-            assertThat(seen).containsExactly("[[abc, 1, YWJj], [, 2, ]]");
-            assertThat(TestBatches.rows(host, result)).containsExactly(List.of(5), List.of(2));
+            return TestBatches.rows(host, result).stream().map(row -> row.get(0)).toList();
         }
     }
 }

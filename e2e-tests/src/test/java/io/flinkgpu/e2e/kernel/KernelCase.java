@@ -17,23 +17,34 @@ import org.apache.flink.util.Preconditions;
  *
  * <p>A line {@code # A; B} names the built-in functions of the cases below it, and {@code ##}
  * starts a group that names none. {@code <<a;b>>} makes a case of each choice. {@code ?} in front
- * lets edge values be declined, {@code !} says that Flink fails on some ordinary ones, and
- * {@code @ZONE} after that sets the session's time zone.
+ * lets edge values be declined, {@code ~} ordinary ones too, {@code !} says that Flink fails on
+ * some ordinary ones, and {@code @ZONE} after that sets the session's time zone.
  */
 public record KernelCase(List<String> functions, String sql, String zone, Declines declines) {
     /** What the kernels may decline. */
     enum Declines {
         NOTHING,
         EDGES,
+        /** Ordinary rows too, though Flink answers them. */
+        QUIRKS,
         /** Flink fails on some ordinary rows. */
-        ANYTHING
+        ANYTHING;
+
+        static Declines marked(String mark) {
+            return switch (mark) {
+                case "? " -> EDGES;
+                case "~ " -> QUIRKS;
+                case "! " -> ANYTHING;
+                default -> NOTHING;
+            };
+        }
     }
 
     static final List<String> FILES =
             List.of("numbers", "logic", "text", "patterns", "time", "nested");
 
     private static final Pattern CHOICE = Pattern.compile("<<(.*?)>>(?!>)");
-    private static final Pattern LINE = Pattern.compile("(\\? |! |)(?:@(\\S+) )?(.*)");
+    private static final Pattern LINE = Pattern.compile("([?~!] |)(?:@(\\S+) )?(.*)");
     private static final Pattern TOKEN = Pattern.compile("'[^']*'|\\b([a-z]+\\d?)\\b");
 
     public static List<KernelCase> all() {
@@ -56,11 +67,7 @@ public record KernelCase(List<String> functions, String sql, String zone, Declin
                                     functions,
                                     parts.group(3),
                                     Objects.requireNonNullElse(parts.group(2), "UTC"),
-                                    parts.group(1).isEmpty()
-                                            ? Declines.NOTHING
-                                            : parts.group(1).equals("? ")
-                                                    ? Declines.EDGES
-                                                    : Declines.ANYTHING));
+                                    Declines.marked(parts.group(1))));
                 }
             }
         }

@@ -76,7 +76,7 @@ final class Trial implements AutoCloseable {
 
     /** With and without NULLs, on no rows, and with literals in place of columns. */
     void compare(Engine engine) {
-        if (sql.declines() == KernelCase.Declines.ANYTHING) {
+        if (sql.declines().compareTo(KernelCase.Declines.QUIRKS) >= 0) {
             checkHardRows(engine, rows(Input.Kind.ORDINARY, true), true);
             return;
         }

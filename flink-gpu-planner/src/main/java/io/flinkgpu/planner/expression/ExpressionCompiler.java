@@ -68,12 +68,12 @@ public final class ExpressionCompiler {
             List<Computation.Calculated> parts = new ArrayList<>();
             for (KernelTrees.HostPart part : split.hostParts()) {
                 hostExpressions.add("a part of " + role + ": " + part.reason());
-                parts.add(calculated(null, List.of(), part.expression(), inputTypes));
+                parts.add(calculated(null, List.of(), part.expression(), true, inputTypes));
             }
-            return calculated(split.kernels(), parts, expression, inputTypes);
+            return calculated(split.kernels(), parts, expression, false, inputTypes);
         } catch (NoKernelException e) {
             hostExpressions.add(role + ": " + e.reason());
-            return calculated(null, List.of(), expression, inputTypes);
+            return calculated(null, List.of(), expression, false, inputTypes);
         }
     }
 
@@ -81,6 +81,7 @@ public final class ExpressionCompiler {
             @Nullable Expression kernels,
             List<Computation.Calculated> hostParts,
             RexNode expression,
+            boolean isPart,
             List<LogicalType> inputTypes) {
         int[] inputs = Columns.readBy(List.of(expression));
         RowType input =
@@ -92,7 +93,7 @@ public final class ExpressionCompiler {
                 kernels,
                 hostParts,
                 FlinkCode.generate(
-                        Columns.renumber(expression, inputs), input, config, classLoader),
+                        Columns.renumber(expression, inputs), isPart, input, config, classLoader),
                 inputs,
                 FlinkTypeFactory.toLogicalType(expression.getType()));
     }

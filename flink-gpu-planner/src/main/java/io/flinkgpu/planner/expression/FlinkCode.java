@@ -22,10 +22,18 @@ import scala.Option;
 final class FlinkCode {
     private FlinkCode() {}
 
-    /** A function from a row of the input to a reused row whose only field is the result. */
+    /**
+     * A function from a row of the input to a reused row whose only field is the result.
+     *
+     * @param isPart whether it gives null in place of the row for a NULL that its type denies
+     */
     @SuppressWarnings("unchecked") // A class literal has no type arguments.
     static GeneratedFunction<MapFunction<RowData, RowData>> generate(
-            RexNode expression, RowType input, ReadableConfig config, ClassLoader classLoader) {
+            RexNode expression,
+            boolean isPart,
+            RowType input,
+            ReadableConfig config,
+            ClassLoader classLoader) {
         CodeGeneratorContext context =
                 new CodeGeneratorContext(
                         LateSplitFunction.withoutSplitting(config.toMap()), classLoader);
@@ -33,10 +41,12 @@ final class FlinkCode {
         ExprCodeGenerator generator =
                 new ExprCodeGenerator(context, false).bindInput(input, inputTerm, Option.empty());
         RowType resultType = RowType.of(FlinkTypeFactory.toLogicalType(expression.getType()));
+        GeneratedExpression value = generator.generateExpression(expression);
+        boolean deniesNull = !value.resultType().isNullable() || !expression.getType().isNullable();
+        String refusal = isPart && deniesNull ? "(" + value.nullTerm() + ") ? null : " : "";
         GeneratedExpression result =
                 generator.generateResultExpression(
-                        JavaScalaConversionUtil.toScala(
-                                List.of(generator.generateExpression(expression))),
+                        JavaScalaConversionUtil.toScala(List.of(value)),
                         resultType,
                         BoxedWrapperRowData.class,
                         CodeGenUtils.DEFAULT_OUT_RECORD_TERM(),
@@ -48,7 +58,7 @@ final class FlinkCode {
                         context,
                         "GpuHostExpression",
                         (Class<MapFunction<RowData, RowData>>) (Class<?>) MapFunction.class,
-                        result.code() + "\nreturn " + result.resultTerm() + ";",
+                        result.code() + "\nreturn " + refusal + result.resultTerm() + ";",
                         resultType,
                         input,
                         inputTerm,

@@ -21,7 +21,8 @@ public sealed interface Computation extends Serializable {
      * @param kernels the tree for the engine, or null if Flink's code evaluates all of it
      * @param hostParts the subtrees that have no kernel, which {@code kernels} reads as further
      *     columns of the input
-     * @param flinkCode maps a row of {@code flinkInputs} to a row whose only field is the result
+     * @param flinkCode maps a row of {@code flinkInputs} to a row whose only field is the result.
+     *     That of a host part gives null for a NULL that its type denies.
      * @param flinkInputs the columns that the expression reads
      */
     record Calculated(

@@ -30,6 +30,14 @@ public final class Evaluator implements AutoCloseable {
     private final List<Evaluator> hostParts;
     private @Nullable MapFunction<RowData, RowData> function;
 
+    /**
+     * A host part is NULL where Flink takes it to be NOT NULL. Some of Flink's code then sees a
+     * NULL and the rest a default such as -1, so no column can stand for it.
+     */
+    private static final class DeniedNull extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
     public Evaluator(Computation computation, StepContext context) {
         this.computation = computation;
         this.context = context;
@@ -68,6 +76,8 @@ public final class Evaluator implements AutoCloseable {
                                 i -> hostParts.get(i).evaluate(batch));
                 Batch inputs = batch.beside(parts)) {
             return engine.evaluate(kernels, inputs);
+        } catch (DeniedNull e) {
+            return Optional.empty();
         }
     }
 
@@ -89,7 +99,11 @@ public final class Evaluator implements AutoCloseable {
             BatchRow row = new BatchRow(inputs);
             for (int i = 0, count = inputs.rowCount(); i < count; i++) {
                 row.moveTo(i);
-                writer.write(code.map(row));
+                RowData result = code.map(row);
+                if (result == null) {
+                    throw new DeniedNull();
+                }
+                writer.write(result);
             }
             return writer.take();
         } catch (RuntimeException e) {

@@ -18,7 +18,7 @@ final class Declines {
     static final String OTHER_TIME_TEXT =
             "text that is not a valid date or time with every digit written";
     static final String AMBIGUOUS_ORDER = "two texts that are both not ASCII";
-    static final String DENIED_NULL = "a NULL result whose type is `NOT NULL`";
+    static final String DENIED_NULL = "a missing value that is declared `NOT NULL`";
 
     private Declines() {}
 }

@@ -43,8 +43,8 @@ final class NestedBytes {
     }
 
     Numbers intAt(Numbers position) {
-        return position.like(
-                position.frame().lookUp(words.incRefCount(), position.over(Integer.BYTES).value()));
+        Value index = position.over(Integer.BYTES).value();
+        return position.like(position.frame().lookUp(words.incRefCount(), index));
     }
 
     /** A signed integer of one, two, four or eight bytes. */

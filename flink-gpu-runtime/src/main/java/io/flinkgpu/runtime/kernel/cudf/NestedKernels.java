@@ -3,7 +3,9 @@ package io.flinkgpu.runtime.kernel.cudf;
 import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.kernel.NestedSignature;
 import io.flinkgpu.runtime.kernel.Signature;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Fields, subscripts and searches. */
@@ -28,20 +30,27 @@ final class NestedKernels {
 
     private NestedKernels() {}
 
-    /**
-     * A NULL that the result's type denies is a NULL to some of Flink's code, and -1 to the rest.
-     */
+    /** A NULL that a type denies is a NULL to some of Flink's code, and -1 to the rest. */
     private static Map.Entry<Signature, Kernel> reading(Signature signature, Kernel body) {
         return Map.entry(
                 signature,
                 frame -> {
                     Value result = Kernel.strict(body).apply(frame);
-                    if (!frame.resultType().isNullable()) {
+                    if (!frame.resultType().isNullable() || !heldType(frame).isNullable()) {
                         frame.declineIf(
                                 frame.not(frame.isPresent(result)), "a NOT NULL value is missing");
                     }
                     return result;
                 });
+    }
+
+    /** Flink's code goes by this, though the planner takes every subscript to be nullable. */
+    private static LogicalType heldType(Frame frame) {
+        List<LogicalType> parts = frame.type(0).getChildren();
+        return parts.get(
+                frame.type(0).is(LogicalTypeRoot.ROW)
+                        ? frame.integerLiteral(1, 0)
+                        : parts.size() - 1);
     }
 
     private static Value arrayItem(Frame frame) {
