@@ -16,24 +16,30 @@ public final class BatchWriter implements AutoCloseable {
     /** Compiling takes some milliseconds, once in a JVM for each list of types. */
     static final int ROWS_BEFORE_COMPILING = 1 << 15;
 
+    private static final int DEFAULT_ROWS = 16;
+
     private final ColumnWriter[] columns;
     private final ColumnWriter[] stringColumns;
     private final long fixedRowBytes;
-    private FieldCopier copier = FieldCopier.looping();
+    private FieldCopier copier;
+    private int expectedRows;
+    private int capacity;
     private long rowsSeen;
     private int rowCount;
 
     /** Allocates nothing yet. */
     public BatchWriter(List<LogicalType> types, BufferAllocator allocator) {
-        this(types, allocator, ColumnWriter.DEFAULT_ROWS);
+        this(types, allocator, DEFAULT_ROWS);
     }
 
     /** Allocates nothing yet. Up to {@code expectedRows} fixed-width values are never moved. */
     public BatchWriter(List<LogicalType> types, BufferAllocator allocator, int expectedRows) {
         this.columns =
                 types.stream()
-                        .map(type -> new ColumnWriter(type, allocator, expectedRows))
+                        .map(type -> new ColumnWriter(type, allocator))
                         .toArray(ColumnWriter[]::new);
+        this.copier = FieldCopier.looping(columns);
+        this.expectedRows = Math.max(1, expectedRows);
         this.stringColumns =
                 Arrays.stream(columns)
                         .filter(column -> column.width() == 0)
@@ -45,21 +51,30 @@ public final class BatchWriter implements AutoCloseable {
 
     /** Copies the first fields of the row, one for each column. */
     public void write(RowData row) {
-        int next = ColumnTooLongException.checkRows(rowCount + 1L);
+        if (rowCount == capacity) {
+            grow();
+        }
         if (++rowsSeen == ROWS_BEFORE_COMPILING) {
             copier = FieldCopier.compiled(columns);
         }
         try {
-            copier.copy(row, columns);
+            copier.copy(row, rowCount);
         } catch (RuntimeException | Error e) {
             for (ColumnWriter column : columns) {
-                if (column.rowCount() == next) {
-                    column.undo();
-                }
+                column.undo(rowCount);
             }
             throw e;
         }
-        rowCount = next;
+        rowCount++;
+    }
+
+    private void grow() {
+        ColumnTooLongException.checkRows(capacity + 1L);
+        int rows = (int) Math.min(Math.max(expectedRows, 2L * capacity), Integer.MAX_VALUE);
+        for (ColumnWriter column : columns) {
+            column.grow(rows);
+        }
+        capacity = rows;
     }
 
     public int rowCount() {
@@ -76,14 +91,16 @@ public final class BatchWriter implements AutoCloseable {
     }
 
     /**
-     * The rows so far, which the caller closes. The writer starts again. This allocates only if
-     * nothing was written.
+     * The rows so far, which the caller closes. The writer starts again, and expects as many. This
+     * allocates only if nothing was written.
      */
     public Batch take() {
         for (ColumnWriter column : columns) {
             column.prepareTake();
         }
-        Batch batch = Batch.build(columns.length, rowCount, i -> columns[i].take());
+        Batch batch = Batch.build(columns.length, rowCount, i -> columns[i].take(rowCount));
+        expectedRows = ColumnWriter.withSlack(rowCount, DEFAULT_ROWS);
+        capacity = 0;
         rowCount = 0;
         return batch;
     }
@@ -94,6 +111,7 @@ public final class BatchWriter implements AutoCloseable {
         for (ColumnWriter column : columns) {
             column.close();
         }
+        capacity = 0;
         rowCount = 0;
     }
 }

@@ -56,16 +56,18 @@ public final class BinaryFields {
      * A field holds up to seven bytes itself, with a mark and their count in its highest byte, or
      * else their offset in the row and their count.
      */
-    public void writeString(int field, ColumnWriter column) {
+    public void writeString(int field, ColumnWriter column, int at) {
         long word = getLong(field);
         if ((word & BinaryFormat.HIGHEST_FIRST_BIT) != 0) {
             column.writeWord(
+                    at,
                     word,
                     (int) ((word & BinaryFormat.HIGHEST_SECOND_TO_EIGHTH_BIT) >>> LENGTH_SHIFT));
         } else if (row.getSegments().length == 1) {
-            column.writeBytes(segment, row.getOffset() + (int) (word >> Integer.SIZE), (int) word);
+            column.writeBytes(
+                    at, segment, row.getOffset() + (int) (word >> Integer.SIZE), (int) word);
         } else {
-            column.writeString(row.getString(field));
+            column.writeString(at, row.getString(field));
         }
     }
 }

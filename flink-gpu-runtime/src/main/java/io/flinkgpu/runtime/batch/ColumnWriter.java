@@ -14,6 +14,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinarySection;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -23,14 +24,14 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends fields of Flink's rows to a {@link HostColumn}. A write that fails changes nothing.
+ * Writes fields of Flink's rows to a {@link HostColumn}. Its {@link BatchWriter} counts the rows
+ * and makes room for them, once for all columns. Rows are written in their order.
  *
  * <p>As in Flink's binary rows, a NULL is kept even where the type is NOT NULL, and a decimal
  * contributes its unscaled value whatever its own precision and scale.
  */
 @Internal
 public final class ColumnWriter implements AutoCloseable {
-    static final int DEFAULT_ROWS = 16;
     private static final int FIRST_STRING_BYTES = 64;
 
     private final LogicalType type;
@@ -44,10 +45,8 @@ public final class ColumnWriter implements AutoCloseable {
     private RawBuffer validity = RawBuffer.empty();
     private RawBuffer offsets = RawBuffer.empty();
     private RawBuffer data = RawBuffer.empty();
-    private int expectedRows;
     private int expectedStringBytes = FIRST_STRING_BYTES;
     private int capacity;
-    private int rowCount;
     private int stringBytes;
 
     /** The getter of {@link RowData} that serves a type. */
@@ -83,15 +82,10 @@ public final class ColumnWriter implements AutoCloseable {
         }
     }
 
-    public ColumnWriter(LogicalType type, BufferAllocator allocator) {
-        this(type, allocator, DEFAULT_ROWS);
-    }
-
-    /** Allocates nothing yet. Up to {@code expectedRows} fixed-width values are never moved. */
-    public ColumnWriter(LogicalType type, BufferAllocator allocator, int expectedRows) {
+    /** Allocates nothing yet. */
+    ColumnWriter(LogicalType type, BufferAllocator allocator) {
         this.type = type;
         this.allocator = allocator;
-        this.expectedRows = Math.max(1, expectedRows);
         this.source = Source.of(type);
         this.opaque = source == Source.OPAQUE ? new OpaqueValues(type) : null;
         this.width = PhysicalType.of(type).width();
@@ -100,44 +94,40 @@ public final class ColumnWriter implements AutoCloseable {
         this.scale = type instanceof DecimalType decimal ? decimal.getScale() : 0;
     }
 
-    public int rowCount() {
-        return rowCount;
-    }
-
-    public void write(RowData row, int field) {
+    public void write(int at, RowData row, int field) {
         if (row.isNullAt(field)) {
-            writeNull();
+            writeNull(at);
             return;
         }
         switch (source) {
-            case BOOLEAN -> writeBoolean(row.getBoolean(field));
-            case BYTE -> writeByte(row.getByte(field));
-            case SHORT -> writeShort(row.getShort(field));
-            case INT -> writeInt(row.getInt(field));
-            case LONG -> writeLong(row.getLong(field));
-            case FLOAT -> writeFloat(row.getFloat(field));
-            case DOUBLE -> writeDouble(row.getDouble(field));
-            case DECIMAL -> writeDecimal(row.getDecimal(field, precision, scale));
-            case TIMESTAMP -> writeTimestamp(row.getTimestamp(field, precision));
-            case STRING -> writeString(row.getString(field));
-            case BINARY -> writeBinary(row.getBinary(field));
-            case OPAQUE -> writeBinary(requireNonNull(opaque).encode(row, field));
+            case BOOLEAN -> writeBoolean(at, row.getBoolean(field));
+            case BYTE -> writeByte(at, row.getByte(field));
+            case SHORT -> writeShort(at, row.getShort(field));
+            case INT -> writeInt(at, row.getInt(field));
+            case LONG -> writeLong(at, row.getLong(field));
+            case FLOAT -> writeFloat(at, row.getFloat(field));
+            case DOUBLE -> writeDouble(at, row.getDouble(field));
+            case DECIMAL -> writeDecimal(at, row.getDecimal(field, precision, scale));
+            case TIMESTAMP -> writeTimestamp(at, row.getTimestamp(field, precision));
+            case STRING -> writeString(at, row.getString(field));
+            case BINARY -> writeBinary(at, row.getBinary(field));
+            case OPAQUE -> writeBinary(at, requireNonNull(opaque).encode(row, field));
         }
     }
 
     /**
-     * {@link #write} as a Java statement, over the variables of these names.
+     * {@link #write} as a Java statement, over the variables of these names and {@code at}.
      *
      * @param binaryFields names the {@link BinaryFields} of a row that has them
      */
     String writeAsCode(String writer, String row, @Nullable String binaryFields, int field) {
         if (source == Source.OPAQUE) {
-            return writer + ".write(" + row + ", " + field + ");";
+            return writer + ".write(at, " + row + ", " + field + ");";
         }
         String direct = binaryFields == null ? null : writeBinaryFieldAsCode();
         return String.format(
                 Locale.ROOT,
-                "if (%2$s.isNullAt(%3$d)) { %1$s.writeNull(); } else { "
+                "if (%2$s.isNullAt(%3$d)) { %1$s.writeNull(at); } else { "
                         + (direct == null ? writeValueAsCode() : direct)
                         + "; }",
                 writer,
@@ -154,276 +144,128 @@ public final class ColumnWriter implements AutoCloseable {
                     case TIMESTAMP -> ", " + precision;
                     default -> "";
                 };
-        return "%1$s.write" + kind + "(%2$s.get" + kind + "(%3$d" + arguments + "))";
+        return "%1$s.write" + kind + "(at, %2$s.get" + kind + "(%3$d" + arguments + "))";
     }
 
     /** The same with {@link BinaryFields} for the row, or null if only the row can give it. */
     private @Nullable String writeBinaryFieldAsCode() {
-        String asLong = "%1$s.writeLong(%2$s.getLong(%3$d))";
+        String asLong = "%1$s.writeLong(at, %2$s.getLong(%3$d))";
         return switch (source) {
-            case INT, FLOAT -> "%1$s.writeInt(%2$s.getInt(%3$d))";
+            case INT, FLOAT -> "%1$s.writeInt(at, %2$s.getInt(%3$d))";
             case LONG, DOUBLE -> asLong;
             case DECIMAL -> width == Long.BYTES && DecimalData.isCompact(precision) ? asLong : null;
             case TIMESTAMP ->
                     TimestampData.isCompact(precision)
-                            ? "%1$s.writeMilliseconds(%2$s.getLong(%3$d))"
+                            ? "%1$s.writeMilliseconds(at, %2$s.getLong(%3$d))"
                             : null;
-            case STRING -> "%2$s.writeString(%3$d, %1$s)";
+            case STRING -> "%2$s.writeString(%3$d, %1$s, at)";
             default -> null;
         };
     }
 
-    public void writeNull() {
-        makeRoom();
-        putNull();
-        rowCount++;
-    }
-
-    public void writeBoolean(boolean value) {
-        writeByte((byte) (value ? 1 : 0));
-    }
-
-    public void writeByte(byte value) {
-        makeRoom();
-        data.putByte(rowCount, value);
-        rowCount++;
-    }
-
-    public void writeShort(short value) {
-        makeRoom();
-        data.putShort(rowCount, value);
-        rowCount++;
-    }
-
-    public void writeInt(int value) {
-        makeRoom();
-        data.putInt(rowCount, value);
-        rowCount++;
-    }
-
-    public void writeLong(long value) {
-        makeRoom();
-        data.putLong(rowCount, value);
-        rowCount++;
-    }
-
-    public void writeFloat(float value) {
-        writeInt(Float.floatToRawIntBits(value));
-    }
-
-    public void writeDouble(double value) {
-        writeLong(Double.doubleToRawLongBits(value));
-    }
-
-    public void writeDecimal(@Nullable DecimalData value) {
-        makeRoom();
-        putDecimal(value);
-        rowCount++;
-    }
-
-    public void writeTimestamp(@Nullable TimestampData value) {
-        makeRoom();
-        putTimestamp(value);
-        rowCount++;
-    }
-
-    /** A timestamp. */
-    public void writeMilliseconds(long value) {
-        makeRoom();
-        putTimestamp(value, 0);
-        rowCount++;
-    }
-
-    /** A string that is the lowest bytes of a word. */
-    void writeWord(long word, int length) {
-        makeRoom();
-        reserveString(length);
-        data.putWord(stringBytes, length, word);
-        endString(length);
-        rowCount++;
-    }
-
-    void writeBytes(MemorySegment segment, int offset, int length) {
-        makeRoom();
-        putBytes(segment, offset, length);
-        rowCount++;
-    }
-
-    public void writeString(StringData value) {
-        makeRoom();
-        putString((BinaryStringData) value);
-        rowCount++;
-    }
-
-    public void writeBinary(byte[] value) {
-        makeRoom();
-        putBytes(value);
-        rowCount++;
-    }
-
-    /**
-     * The values so far, which the caller closes. The writer starts again, and expects as many.
-     * This allocates only if nothing was written.
-     */
-    public HostColumn take() {
-        prepareTake();
-        ArrowBuf values = data.takeIfOwned();
-        HostColumn column =
-                new HostColumn(
-                        type,
-                        rowCount,
-                        validity.takeIfOwned(),
-                        offsets.takeIfOwned(),
-                        values == null ? allocator.getEmpty() : values);
-        expectedRows = withSlack(rowCount, DEFAULT_ROWS);
-        expectedStringBytes = withSlack(stringBytes, FIRST_STRING_BYTES);
-        close();
-        return column;
-    }
-
-    /** Drops what was written. */
-    @Override
-    public void close() {
-        validity.close();
-        offsets.close();
-        data.close();
-        capacity = 0;
-        rowCount = 0;
-        stringBytes = 0;
-    }
-
-    int width() {
-        return width;
-    }
-
-    int stringBytes() {
-        return stringBytes;
-    }
-
-    /** Makes sure that {@link #take} cannot fail. */
-    void prepareTake() {
-        if (width == 0 && offsets.size() == 0) {
-            offsets = RawBuffer.filled(allocator, Integer.BYTES, 0);
-        }
-    }
-
-    /** Forgets the last value. */
-    void undo() {
-        rowCount--;
-        if (validity.size() > 0) {
-            validity.setBit(rowCount);
-        }
-        if (width == 0) {
-            stringBytes = offsets.getInt(rowCount);
-        }
-    }
-
-    private void makeRoom() {
-        if (rowCount == capacity) {
-            growRows();
-        }
-    }
-
-    private void putNull() {
+    public void writeNull(int at) {
         if (validity.size() == 0) {
             growValidity(capacity);
         }
-        validity.clearBit(rowCount);
-        if (width == 0) {
-            endString(0);
-        } else {
-            for (int i = 0; i < width; i++) {
-                data.putByte((long) rowCount * width + i, (byte) 0);
-            }
+        validity.clearBit(at);
+        switch (width) {
+            case 0 -> endString(at, 0);
+            case Byte.BYTES -> writeByte(at, (byte) 0);
+            case Short.BYTES -> writeShort(at, (short) 0);
+            case Integer.BYTES -> writeInt(at, 0);
+            case Long.BYTES -> writeLong(at, 0);
+            default -> putWide(at, 0, 0);
         }
     }
 
-    private void putDecimal(@Nullable DecimalData value) {
+    public void writeBoolean(int at, boolean value) {
+        data.putByte(at, (byte) (value ? 1 : 0));
+    }
+
+    public void writeByte(int at, byte value) {
+        data.putByte(at, value);
+    }
+
+    public void writeShort(int at, short value) {
+        data.putShort(at, value);
+    }
+
+    public void writeInt(int at, int value) {
+        data.putInt(at, value);
+    }
+
+    public void writeLong(int at, long value) {
+        data.putLong(at, value);
+    }
+
+    public void writeFloat(int at, float value) {
+        data.putInt(at, Float.floatToRawIntBits(value));
+    }
+
+    public void writeDouble(int at, double value) {
+        data.putLong(at, Double.doubleToRawLongBits(value));
+    }
+
+    public void writeDecimal(int at, @Nullable DecimalData value) {
         if (value == null) {
-            putNull();
+            writeNull(at);
         } else if (width == Long.BYTES) {
-            data.putLong(rowCount, value.toUnscaledLong());
+            data.putLong(at, value.toUnscaledLong());
         } else if (value.isCompact()) {
-            putWide(value.toUnscaledLong(), value.toUnscaledLong() >> (Long.SIZE - 1));
+            putWide(at, value.toUnscaledLong(), value.toUnscaledLong() >> (Long.SIZE - 1));
         } else {
-            putWideDecimal(value.toBigDecimal());
+            putWideDecimal(at, value.toBigDecimal());
         }
     }
 
-    private void putWideDecimal(BigDecimal value) {
-        if (value.precision() > precision) {
-            // Flink's binary row stores such a value and reads it back as null.
-            putNull();
-            return;
-        }
-        BigInteger unscaled = value.unscaledValue();
-        long low = unscaled.longValue();
-        boolean narrow = unscaled.bitLength() < Long.SIZE;
-        putWide(low, narrow ? low >> (Long.SIZE - 1) : unscaled.shiftRight(Long.SIZE).longValue());
-    }
-
-    private void putTimestamp(@Nullable TimestampData value) {
+    public void writeTimestamp(int at, @Nullable TimestampData value) {
         if (value == null) {
-            putNull();
+            writeNull(at);
         } else {
-            putTimestamp(value.getMillisecond(), value.getNanoOfMillisecond());
+            putTimestamp(at, value.getMillisecond(), value.getNanoOfMillisecond());
         }
     }
 
-    private void putTimestamp(long milliseconds, int nanoseconds) {
-        long whole = milliseconds * WideValues.NANOS_PER_MILLISECOND;
-        long low = whole + nanoseconds;
-        long high = Math.multiplyHigh(milliseconds, WideValues.NANOS_PER_MILLISECOND);
-        putWide(low, Long.compareUnsigned(low, whole) < 0 ? high + 1 : high);
+    /** A timestamp. */
+    public void writeMilliseconds(int at, long value) {
+        putTimestamp(at, value, 0);
     }
 
-    private void putWide(long low, long high) {
-        data.putLong(2L * rowCount, low);
-        data.putLong(2L * rowCount + 1, high);
+    /** A string that is the lowest bytes of a word. */
+    void writeWord(int at, long word, int length) {
+        reserveString(length);
+        data.putWord(stringBytes, length, word);
+        endString(at, length);
     }
 
-    private void putString(BinaryStringData value) {
-        if (value.getBinarySection() == null) {
-            putBytes(value.toString().getBytes(StandardCharsets.UTF_8));
-            return;
-        }
-        MemorySegment[] segments = value.getSegments();
-        if (segments.length == 1) {
-            putBytes(segments[0], value.getOffset(), value.getSizeInBytes());
-        } else {
-            putBytes(value.toBytes());
-        }
-    }
-
-    private void putBytes(MemorySegment segment, int offset, int length) {
+    void writeBytes(int at, MemorySegment segment, int offset, int length) {
         reserveString(length);
         data.copyFrom(segment, offset, stringBytes, length);
-        endString(length);
+        endString(at, length);
     }
 
-    private void putBytes(byte[] bytes) {
-        reserveString(bytes.length);
-        data.copyFrom(bytes, 0, stringBytes, bytes.length);
-        endString(bytes.length);
-    }
-
-    private void endString(int length) {
-        stringBytes += length;
-        offsets.putInt(rowCount + 1L, stringBytes);
-    }
-
-    private void reserveString(int length) {
-        long needed = (long) stringBytes + length;
-        if (needed > data.size()) {
-            ColumnTooLongException.checkBytes(needed);
-            long wanted = Math.max(Math.max(needed, expectedStringBytes), 2 * data.size());
-            data = data.grow(allocator, Math.min(wanted, Integer.MAX_VALUE));
+    public void writeString(int at, StringData value) {
+        BinarySection bytes = ((BinaryStringData) value).getBinarySection();
+        if (bytes == null) {
+            writeBinary(at, value.toString().getBytes(StandardCharsets.UTF_8));
+        } else if (bytes.getSegments().length == 1) {
+            writeBytes(at, bytes.getSegments()[0], bytes.getOffset(), bytes.getSizeInBytes());
+        } else {
+            writeBinary(at, value.toBytes());
         }
     }
 
-    private void growRows() {
-        ColumnTooLongException.checkRows(capacity + 1L);
-        int rows = (int) Math.min(Math.max(expectedRows, 2L * capacity), Integer.MAX_VALUE);
+    public void writeBinary(int at, byte[] value) {
+        reserveString(value.length);
+        data.copyFrom(value, 0, stringBytes, value.length);
+        endString(at, value.length);
+    }
+
+    /** Makes room for so many rows in all. If that fails, there is as much as before. */
+    void grow(int rows) {
+        if (rows <= capacity) {
+            return;
+        }
         if (validity.size() > 0) {
             growValidity(rows);
         }
@@ -436,14 +278,109 @@ public final class ColumnWriter implements AutoCloseable {
         capacity = rows;
     }
 
+    /** Forgets what was written of the last row, if anything. */
+    void undo(int at) {
+        if (validity.size() > 0) {
+            validity.setBit(at);
+        }
+        if (width == 0) {
+            stringBytes = offsets.getInt(at);
+        }
+    }
+
+    /** Makes sure that {@link #take} cannot fail. */
+    void prepareTake() {
+        if (width == 0 && offsets.size() == 0) {
+            offsets = RawBuffer.filled(allocator, Integer.BYTES, 0);
+        }
+    }
+
+    /** The values so far, which the caller closes. The writer starts again, with no room. */
+    HostColumn take(int rowCount) {
+        ArrowBuf values = data.takeIfOwned();
+        HostColumn column =
+                new HostColumn(
+                        type,
+                        rowCount,
+                        validity.takeIfOwned(),
+                        offsets.takeIfOwned(),
+                        values == null ? allocator.getEmpty() : values);
+        expectedStringBytes = withSlack(stringBytes, FIRST_STRING_BYTES);
+        close();
+        return column;
+    }
+
+    /** Drops what was written. */
+    @Override
+    public void close() {
+        validity.close();
+        offsets.close();
+        data.close();
+        capacity = 0;
+        stringBytes = 0;
+    }
+
+    int width() {
+        return width;
+    }
+
+    int stringBytes() {
+        return stringBytes;
+    }
+
+    /** What to expect of the next batch, after one of this size. */
+    static int withSlack(int count, int least) {
+        return (int) Math.min(Math.max(least, count + count / 8L), Integer.MAX_VALUE);
+    }
+
+    private void putWideDecimal(int at, BigDecimal value) {
+        if (value.precision() > precision) {
+            // Flink's binary row stores such a value and reads it back as null.
+            writeNull(at);
+            return;
+        }
+        BigInteger unscaled = value.unscaledValue();
+        long low = unscaled.longValue();
+        boolean narrow = unscaled.bitLength() < Long.SIZE;
+        putWide(
+                at,
+                low,
+                narrow ? low >> (Long.SIZE - 1) : unscaled.shiftRight(Long.SIZE).longValue());
+    }
+
+    private void putTimestamp(int at, long milliseconds, int nanoseconds) {
+        long whole = milliseconds * WideValues.NANOS_PER_MILLISECOND;
+        long low = whole + nanoseconds;
+        long high = Math.multiplyHigh(milliseconds, WideValues.NANOS_PER_MILLISECOND);
+        putWide(at, low, Long.compareUnsigned(low, whole) < 0 ? high + 1 : high);
+    }
+
+    private void putWide(int at, long low, long high) {
+        data.putLong(2L * at, low);
+        data.putLong(2L * at + 1, high);
+    }
+
+    private void endString(int at, int length) {
+        stringBytes += length;
+        offsets.putInt(at + 1L, stringBytes);
+    }
+
+    private void reserveString(int length) {
+        if ((long) stringBytes + length > data.size()) {
+            growStrings((long) stringBytes + length);
+        }
+    }
+
+    private void growStrings(long needed) {
+        ColumnTooLongException.checkBytes(needed);
+        long wanted = Math.max(Math.max(needed, expectedStringBytes), 2 * data.size());
+        data = data.grow(allocator, Math.min(wanted, Integer.MAX_VALUE));
+    }
+
     /** Bits are set ahead of the rows, so that only a NULL touches them. */
     private void growValidity(int rows) {
         long before = validity.size();
         validity = validity.grow(allocator, (rows + 7L) / 8);
         validity.fill(before, validity.size() - before, -1);
-    }
-
-    private static int withSlack(int count, int least) {
-        return (int) Math.min(Math.max(least, count + count / 8L), Integer.MAX_VALUE);
     }
 }

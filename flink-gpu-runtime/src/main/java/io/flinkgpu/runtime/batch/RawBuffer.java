@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class RawBuffer implements AutoCloseable {
+    private static final int PAIR_BYTES = 2 * Long.BYTES;
+
+    /** Up to here, a few loads and stores cost less than the checks of a bulk copy. */
+    private static final int SHORT_COPY_BYTES = 3 * PAIR_BYTES;
+
     private final long address;
     private long size;
     private @Nullable ArrowBuf owned;
@@ -144,6 +149,52 @@ public final class RawBuffer implements AutoCloseable {
     }
 
     public void copyFrom(MemorySegment source, int from, long offset, int length) {
+        if (length >= Long.BYTES && length <= SHORT_COPY_BYTES) {
+            copyWords(source, from, range(offset, length), length);
+        } else if (length > 0 && length < Long.BYTES) {
+            copyFewBytes(source, from, range(offset, length), length);
+        } else {
+            copyBulk(source, from, offset, length);
+        }
+    }
+
+    /** In pieces that may overlap, since a loop costs more to enter than these few words. */
+    private static void copyWords(MemorySegment source, int from, long to, int length) {
+        if (length <= PAIR_BYTES) {
+            copyWord(source, from, to, 0);
+            copyWord(source, from, to, length - Long.BYTES);
+            return;
+        }
+        copyPair(source, from, to, 0);
+        copyPair(source, from, to, length - PAIR_BYTES);
+        if (length > 2 * PAIR_BYTES) {
+            copyPair(source, from, to, PAIR_BYTES);
+        }
+    }
+
+    private static void copyPair(MemorySegment source, int from, long to, int at) {
+        copyWord(source, from, to, at);
+        copyWord(source, from, to, at + Long.BYTES);
+    }
+
+    private static void copyWord(MemorySegment source, int from, long to, int at) {
+        MemoryUtil.putLong(to + at, source.getLong(from + at));
+    }
+
+    /** From one to seven, in pieces that may overlap. */
+    private static void copyFewBytes(MemorySegment source, int from, long to, int length) {
+        int last = length - Integer.BYTES;
+        if (last >= 0) {
+            MemoryUtil.putInt(to, source.getInt(from));
+            MemoryUtil.putInt(to + last, source.getInt(from + last));
+        } else {
+            MemoryUtil.putByte(to, source.get(from));
+            MemoryUtil.putByte(to + (length >> 1), source.get(from + (length >> 1)));
+            MemoryUtil.putByte(to + length - 1, source.get(from + length - 1));
+        }
+    }
+
+    private void copyBulk(MemorySegment source, int from, long offset, int length) {
         checkState(!source.isFreed(), "The memory segment is freed");
         if (source.isOffHeap()) {
             checkFromIndexSize(from, length, source.size());

@@ -222,14 +222,21 @@ class BatchWriterTest {
 
     @Test
     void keepsTimestampsToTheEndsOfTheirRange() {
-        try (ColumnWriter writer = new ColumnWriter(new TimestampType(9), allocator)) {
+        try (BatchWriter writer = new BatchWriter(List.of(new TimestampType(9)), allocator)) {
             for (long millisecond :
                     new long[] {
-                        Long.MIN_VALUE, -1, 9_223_372_036_854L, 18_446_744_073_709L, Long.MAX_VALUE
+                        Long.MIN_VALUE,
+                        -9_223_372_036_856L,
+                        -9_223_372_036_855L,
+                        -1,
+                        9_223_372_036_853L,
+                        9_223_372_036_854L,
+                        18_446_744_073_709L,
+                        Long.MAX_VALUE
                     }) {
                 TimestampData value = TimestampData.fromEpochMillis(millisecond, 999_999);
-                writer.write(GenericRowData.of(0, value), 1);
-                try (Batch batch = Batch.of(writer.take())) {
+                writer.write(GenericRowData.of(value));
+                try (Batch batch = writer.take()) {
                     assertThat(new BatchRow(batch).getTimestamp(0, 9).compareTo(value))
                             .as("%d ms", millisecond)
                             .isZero();
