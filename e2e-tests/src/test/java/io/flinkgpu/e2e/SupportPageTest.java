@@ -114,7 +114,7 @@ class SupportPageTest {
                             "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; its result depends on the order of a sorted input; a key is nested; or Flink sorts to group by floats"),
                     Map.entry(
                             "join",
-                            "its keys are nested or differ in type; Flink merges on floats; or "
+                            "its keys are nested or differ in type; Flink merges on floats, or because `table.exec.disabled-operators` lists `HashJoin`; or "
                                     + ROW_WISE),
                     Map.entry(
                             "sort", "it orders the partitions of an operator that stays on Flink"),

@@ -66,6 +66,18 @@ class PlannerOptionsITCase {
     }
 
     @Test
+    void aUserWhoRulesOutHashJoinsKeepsFlinksMergeJoin() throws Exception {
+        session.set("table.exec.disabled-operators", "HashJoin");
+
+        assertThat(session.plan(PLAIN_JOIN))
+                .containsPattern(
+                        "SortMergeJoin\\(.*\\) stays on Flink: 'table.exec.disabled-operators' rules out hash joins")
+                .doesNotContain("GpuHashJoin");
+        assertThat(session.queryOnEngine(PLAIN_JOIN).sortedRows())
+                .isEqualTo(session.queryOnStockFlink(PLAIN_JOIN).sortedRows());
+    }
+
+    @Test
     void explainWithDetailsKeepsTheJsonPlanLast() {
         String text =
                 session.environment()

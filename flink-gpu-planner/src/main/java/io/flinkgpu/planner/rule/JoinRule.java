@@ -15,10 +15,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalJoinBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSortMergeJoin;
+import org.apache.flink.table.planner.plan.utils.OperatorType;
+import org.apache.flink.table.planner.utils.TableConfigUtils;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** Runs Flink's hash, merge and nested-loop joins as one kind of step, with its own strategy. */
@@ -50,6 +54,17 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
         if (join instanceof BatchPhysicalSortMergeJoin
                 && ColumnTypes.anyFloat(ColumnTypes.of(join.getLeft()), condition.leftKeys())) {
             return Optional.of("Flink's merge join has its own rule for NaN and -0.0 keys");
+        }
+        if (join instanceof BatchPhysicalSortMergeJoin
+                && Stream.of(OperatorType.BroadcastHashJoin, OperatorType.ShuffleHashJoin)
+                        .allMatch(
+                                hash ->
+                                        TableConfigUtils.isOperatorDisabled(
+                                                planning.settings().config(), hash))) {
+            return Optional.of(
+                    "'"
+                            + ExecutionConfigOptions.TABLE_EXEC_DISABLED_OPERATORS.key()
+                            + "' rules out hash joins");
         }
         return RowWiseCalls.obstacle(List.of(join.getCondition()));
     }
