@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.kernel;
 import static io.flinkgpu.runtime.kernel.Arguments.TEXT;
 import static io.flinkgpu.runtime.kernel.Declines.OVERFLOW;
 
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
@@ -19,12 +20,8 @@ public enum LogicSignature implements Signature {
     IS_NOT_TRUE(Form.of("IS NOT TRUE", "a boolean", LogicSignature::isTruthTest)),
     IS_FALSE(Form.of("IS FALSE", "a boolean", LogicSignature::isTruthTest)),
     IS_NOT_FALSE(Form.of("IS NOT FALSE", "a boolean", LogicSignature::isTruthTest)),
-    IS_NULL(Form.of("IS NULL", "a value that is not nested", call -> call.arguments().size() == 1)),
-    IS_NOT_NULL(
-            Form.of(
-                    "IS NOT NULL",
-                    "a value that is not nested",
-                    call -> call.arguments().size() == 1)),
+    IS_NULL(Form.of("IS NULL", "any value", LogicSignature::isNullTest)),
+    IS_NOT_NULL(Form.of("IS NOT NULL", "any value", LogicSignature::isNullTest)),
     CASE(
             Form.of("CASE", "branches of one kind", LogicSignature::isCase)
                     .alsoNamed("IF")
@@ -47,6 +44,15 @@ public enum LogicSignature implements Signature {
     @Override
     public Form form() {
         return form;
+    }
+
+    @Override
+    public boolean takesNested() {
+        return this == IS_NULL || this == IS_NOT_NULL;
+    }
+
+    private static boolean isNullTest(Expression.Call call) {
+        return Types.takes(call, 1, PhysicalType::canHold);
     }
 
     private static boolean isCondition(LogicalType type) {

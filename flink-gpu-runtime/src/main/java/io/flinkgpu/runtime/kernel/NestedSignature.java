@@ -4,7 +4,6 @@ import static io.flinkgpu.runtime.kernel.Arguments.are;
 import static io.flinkgpu.runtime.kernel.Arguments.gives;
 import static io.flinkgpu.runtime.kernel.Arguments.literalBetween;
 import static io.flinkgpu.runtime.kernel.Arguments.ofRoot;
-import static io.flinkgpu.runtime.kernel.Arguments.ofType;
 import static io.flinkgpu.runtime.kernel.Declines.DENIED_NULL;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.ARRAY;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.INTEGER;
@@ -35,9 +34,7 @@ public enum NestedSignature implements Signature {
                     .declining(DENIED_NULL, "an array with several elements")),
     CARDINALITY(Form.of("CARDINALITY", "an array or a map", are(ofRoot(ARRAY, MAP)))),
     CONTAINS(Form.of("ARRAY_CONTAINS", "an array of text or integers", searches(ARRAY))),
-    POSITION(Form.of("ARRAY_POSITION", "an array of text or integers", searches(ARRAY))),
-    IS_NULL(Form.of("IS NULL", "a nested value", are(ofType(PhysicalType::isOpaque)))),
-    IS_NOT_NULL(Form.of("IS NOT NULL", "a nested value", are(ofType(PhysicalType::isOpaque))));
+    POSITION(Form.of("ARRAY_POSITION", "an array of text or integers", searches(ARRAY)));
 
     private final Form form;
 
@@ -48,6 +45,11 @@ public enum NestedSignature implements Signature {
     @Override
     public Form form() {
         return form;
+    }
+
+    @Override
+    public boolean takesNested() {
+        return true;
     }
 
     private static Form reading(String function, String takes, Predicate<Expression.Call> test) {

@@ -11,6 +11,11 @@ import org.apache.flink.annotation.Internal;
 public interface Signature {
     Form form();
 
+    /** Whether its form is asked about calls with a nested argument or result at all. */
+    default boolean takesNested() {
+        return false;
+    }
+
     /**
      * The calls that a signature stands for.
      *

@@ -57,7 +57,7 @@ public final class Signatures {
                 PhysicalType.supports(call.type())
                         && call.arguments().stream().allMatch(Signatures::isRepresentable);
         return named(call.function()).stream()
-                .filter(signature -> flat || signature instanceof NestedSignature)
+                .filter(signature -> flat || signature.takesNested())
                 .filter(signature -> signature.form().test().test(call))
                 .findFirst();
     }

@@ -20,13 +20,7 @@ final class NestedKernels {
                     reading(NestedSignature.ONLY_ELEMENT, NestedKernels::onlyElement),
                     Kernel.strict(NestedSignature.CARDINALITY, NestedKernels::cardinality),
                     Map.entry(NestedSignature.CONTAINS, NestedKernels::contains),
-                    Kernel.strict(NestedSignature.POSITION, NestedKernels::position),
-                    Map.entry(
-                            NestedSignature.IS_NULL,
-                            frame -> frame.not(frame.isPresent(frame.argument(0)))),
-                    Map.entry(
-                            NestedSignature.IS_NOT_NULL,
-                            frame -> frame.isPresent(frame.argument(0))));
+                    Kernel.strict(NestedSignature.POSITION, NestedKernels::position));
 
     private NestedKernels() {}
 
