@@ -39,10 +39,7 @@ final class Elements {
         values =
                 isEmpty()
                         ? Value.NULL
-                        : new Nested(
-                                        array.bytes(),
-                                        Numbers.ints(frame, spread(array.start().value())),
-                                        array.type())
+                        : array.at(Numbers.ints(frame, spread(array.start().value())))
                                 .element(indexes);
     }
 

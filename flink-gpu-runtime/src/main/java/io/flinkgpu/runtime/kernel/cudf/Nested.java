@@ -12,16 +12,29 @@ import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An array, map or row for each row of a frame, in Flink's binary format. What is nested in it is
  * never copied: its {@link Value} is the position at which it starts in the same bytes.
- *
- * @param start NULL for a NULL value
  */
-record Nested(NestedBytes bytes, Numbers start, LogicalType type) {
+final class Nested {
     private static final int LENGTH_SHIFT = Integer.SIZE - Byte.SIZE;
     private static final int LENGTH_MASK = 0x7F;
+
+    private final NestedBytes bytes;
+    private final Numbers start;
+    private final LogicalType type;
+    private @Nullable Numbers size;
+
+    /**
+     * @param start NULL for a NULL value
+     */
+    private Nested(NestedBytes bytes, Numbers start, LogicalType type) {
+        this.bytes = bytes;
+        this.start = start;
+        this.type = type;
+    }
 
     /** The first argument of a call, which is not the constant NULL. */
     static Nested first(Frame frame) {
@@ -40,6 +53,19 @@ record Nested(NestedBytes bytes, Numbers start, LogicalType type) {
                 frame.type(0));
     }
 
+    Numbers start() {
+        return start;
+    }
+
+    LogicalType type() {
+        return type;
+    }
+
+    /** Values of the same type and column, for other rows. */
+    Nested at(Numbers starts) {
+        return new Nested(bytes, starts, type);
+    }
+
     /** Of a row: a header and null bits, and then eight bytes for each field. */
     Value field(int index) {
         int bitBytes = BinaryRowData.calculateBitSetWidthInBytes(type.getChildren().size());
@@ -51,7 +77,10 @@ record Nested(NestedBytes bytes, Numbers start, LogicalType type) {
 
     /** Of an array. */
     Numbers size() {
-        return bytes.intAt(start);
+        if (size == null) {
+            size = bytes.intAt(start);
+        }
+        return size;
     }
 
     /**

@@ -6,6 +6,7 @@ import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
+import ai.rapids.cudf.DeviceMemoryBuffer;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.util.Optional;
 
@@ -30,7 +31,7 @@ final class NestedBytes {
         if (data.getLength() > Integer.MAX_VALUE) {
             throw new Declined("a nested column has too many bytes");
         }
-        this.words = work.own(copyAs(DType.INT32));
+        this.words = work.own(viewAs(DType.INT32));
     }
 
     /** Where each row's bytes start. */
@@ -80,7 +81,7 @@ final class NestedBytes {
         ColumnView all = work.own(positions.getChildColumnView(0));
         Value text = Value.constant("");
         if (all.getRowCount() > 0) {
-            ColumnView bytes = frame.lookUp(copyAs(DType.INT8), Value.of(all)).column();
+            ColumnView bytes = frame.lookUp(viewAs(DType.INT8), Value.of(all)).column();
             text =
                     Value.of(
                             work.own(
@@ -95,12 +96,17 @@ final class NestedBytes {
         return frame.onlyIf(frame.isPresent(position.value()), text, DType.STRING);
     }
 
-    /** cuDF's Java API gathers only from columns that own their memory. */
-    private ColumnVector copyAs(DType type) {
-        try (ColumnView view =
-                ColumnView.fromDeviceBuffer(
-                        data, 0, type, (int) data.getLength() / type.getSizeInBytes())) {
-            return view.copyToColumnVector();
-        }
+    /**
+     * cuDF's Java API gathers only from vectors. This one borrows the bytes: its buffer has no
+     * allocation to free. A column's bytes start at a multiple of 64.
+     */
+    private ColumnVector viewAs(DType type) {
+        return new ColumnVector(
+                type,
+                data.getLength() / type.getSizeInBytes(),
+                Optional.of(0L),
+                DeviceMemoryBuffer.fromRmm(data.getAddress(), data.getLength(), 0),
+                null,
+                null);
     }
 }
