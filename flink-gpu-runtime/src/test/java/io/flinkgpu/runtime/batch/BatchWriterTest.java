@@ -133,6 +133,36 @@ class BatchWriterTest {
         }
     }
 
+    /** Code for 10,000 columns would not compile. */
+    @ParameterizedTest
+    @ValueSource(ints = {FieldCopier.MAX_COMPILED_COLUMNS, 10_000})
+    void copiesRowsOfThousandsOfFields(int fields) {
+        List<SampleType> all =
+                IntStream.range(0, fields).mapToObj(i -> ALL.get(i % ALL.size())).toList();
+        List<LogicalType> types = SampleType.types(all);
+        RowData row =
+                TestBatches.toFlink(types)
+                        .apply(
+                                SampleType.toExternal(types, SampleType.rows(all, 5, 1, 500, 0.3))
+                                        .get(0));
+        ColumnWriter[] columns =
+                types.stream()
+                        .map(type -> new ColumnWriter(type, allocator))
+                        .toArray(ColumnWriter[]::new);
+        Arrays.stream(columns).forEach(column -> column.grow(1));
+
+        FieldCopier.compiled(columns).copy(row, 0);
+
+        try (Batch copied = Batch.build(fields, 1, i -> columns[i].take(1));
+                BatchWriter byGetters = writerOf(types, false)) {
+            byGetters.write(row);
+            assertInOrder(
+                    "rows",
+                    SampleType.fromExternal(types, TestBatches.hostRows(copied)),
+                    takeRows(byGetters));
+        }
+    }
+
     private static BinaryRowData offHeap(BinaryRowData row) {
         MemorySegment segment =
                 MemorySegmentFactory.allocateUnpooledOffHeapMemory(row.getSizeInBytes());
