@@ -55,14 +55,27 @@ final class OrcRows implements ScanWork {
         setStripes(stripes);
     }
 
+    /** How many of the first stripes fit in a batch that has so many bytes already. */
+    static int countFitting(
+            List<OrcStripe> stripes, List<LogicalType> types, long filled, TaskMemory memory) {
+        long room = maxBytes(memory) - filled;
+        for (int i = 0; i < stripes.size(); i++) {
+            room -= stripes.get(i).batchBytes(types);
+            if (room < 0) {
+                return i;
+            }
+        }
+        return stripes.size();
+    }
+
     /** What the stripes of a batch may take. A row takes a byte at least. */
-    static long maxBytes(TaskMemory memory) {
+    private static long maxBytes(TaskMemory memory) {
         return Math.min(memory.targetBatchBytes(), Integer.MAX_VALUE);
     }
 
     @Override
     public boolean hasRoom() {
-        return fits(lastBytes);
+        return !begun && batchBytes + lastBytes <= maxBytes(memory);
     }
 
     @Override
@@ -72,14 +85,11 @@ final class OrcRows implements ScanWork {
                 && rows.remaining.get(0).shape().equals(remaining.get(0).shape()))) {
             return false;
         }
-        int taken = 0;
-        long bytes = 0;
-        while (taken < rows.count && fits(bytes + rows.remaining.get(taken).batchBytes(types))) {
-            bytes += rows.remaining.get(taken++).batchBytes(types);
-        }
+        long before = batchBytes;
+        int taken = countFitting(rows.remaining, types, before, memory);
         setStripes(
                 Stream.concat(remaining.stream(), rows.remaining.stream().limit(taken)).toList());
-        lastBytes = bytes;
+        lastBytes = batchBytes - before;
         rows.setStripes(rows.remaining.subList(taken, rows.count));
         return rows.count == 0;
     }
@@ -89,10 +99,6 @@ final class OrcRows implements ScanWork {
         count = stripes.size();
         batchBytes = stripes.stream().mapToLong(stripe -> stripe.batchBytes(types)).sum();
         lastBytes = batchBytes;
-    }
-
-    private boolean fits(long moreBytes) {
-        return !begun && batchBytes + moreBytes <= maxBytes(memory);
     }
 
     @Override

@@ -97,7 +97,7 @@ final class OrcSplitReader implements FileScan.Reader {
         }
     }
 
-    /** Cuts stripes into runs of a batch at most. */
+    /** Cuts stripes into runs of a batch at most, or of one stripe. */
     private void addImages(List<OrcStripe> stripes, List<ScanWork> work) {
         List<ScanColumn> columns = scan.stock().columns();
         List<LogicalType> types =
@@ -105,22 +105,16 @@ final class OrcSplitReader implements FileScan.Reader {
                         .filter(i -> !stripes.get(0).constants().containsKey(i))
                         .mapToObj(i -> columns.get(i).type())
                         .toList();
-        long limit = OrcRows.maxBytes(context.memory());
-        int from = 0;
-        long filled = 0;
-        for (int i = 0; i < stripes.size(); i++) {
-            filled += stripes.get(i).batchBytes(types);
-            if (i + 1 == stripes.size() || filled + stripes.get(i + 1).batchBytes(types) > limit) {
-                work.add(
-                        new OrcRows(
-                                context.memory(),
-                                Objects.requireNonNull(decoder),
-                                types,
-                                stripes.subList(from, i + 1),
-                                this::fallBack));
-                from = i + 1;
-                filled = 0;
-            }
+        for (List<OrcStripe> rest = stripes; !rest.isEmpty(); ) {
+            int count = Math.max(1, OrcRows.countFitting(rest, types, 0, context.memory()));
+            work.add(
+                    new OrcRows(
+                            context.memory(),
+                            Objects.requireNonNull(decoder),
+                            types,
+                            rest.subList(0, count),
+                            this::fallBack));
+            rest = rest.subList(count, rest.size());
         }
     }
 
