@@ -109,18 +109,13 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
         return ExactOrc.obstacle(this, file).isEmpty() ? stripes.bind(file) : index -> true;
     }
 
-    @Override
-    public boolean needsFewTasks() {
-        return true;
-    }
-
     /**
      * cuDF's Java API ignores ORC's row indexes, so one block of threads decodes each column of a
      * stripe. A batch takes as long as its largest stripe, however many it has.
      */
     @Override
-    public boolean fillsBatches() {
-        return true;
+    public Sharing sharing() {
+        return Sharing.FULL_BATCHES;
     }
 
     @Override

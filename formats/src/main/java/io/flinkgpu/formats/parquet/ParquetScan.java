@@ -56,8 +56,8 @@ public record ParquetScan(
     }
 
     @Override
-    public boolean needsFewTasks() {
-        return true;
+    public Sharing sharing() {
+        return Sharing.FEW_TASKS;
     }
 
     @Override

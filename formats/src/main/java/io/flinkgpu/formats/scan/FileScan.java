@@ -14,21 +14,8 @@ public interface FileScan extends Serializable {
     /** Lists the files and gives the smallest parts that may hold wanted rows, file by file. */
     List<FilePart> survey();
 
-    /**
-     * Whether a task's own thread only hands this format's bytes to a GPU, so that a few keep it
-     * busy.
-     */
-    default boolean needsFewTasks() {
-        return false;
-    }
-
-    /**
-     * Whether a task should take splits only to fill a batch, as {@link ScanWork#hasRoom} tells,
-     * and neither to read ahead nor for the tasks that wait. That shares the work out evenly where
-     * a small batch takes as long as a full one.
-     */
-    default boolean fillsBatches() {
-        return false;
+    default Sharing sharing() {
+        return Sharing.ALL_TASKS;
     }
 
     /**
@@ -43,6 +30,21 @@ public interface FileScan extends Serializable {
 
     /** Prepares one task for reading. */
     Reader open(StepContext context);
+
+    /** How the splits go to tasks that have a GPU. */
+    enum Sharing {
+        ALL_TASKS,
+
+        /** A task's own thread only hands bytes to the GPU, so that a few keep it busy. */
+        FEW_TASKS,
+
+        /**
+         * A few tasks, each of which takes splits only to fill a batch, as {@link ScanWork#hasRoom}
+         * tells, and neither to read ahead nor for the tasks that wait. That shares the work out
+         * evenly where a small batch takes as long as a full one.
+         */
+        FULL_BATCHES
+    }
 
     /** Turns one task's splits into work. */
     interface Reader extends AutoCloseable {

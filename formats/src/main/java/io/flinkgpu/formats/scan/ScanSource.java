@@ -48,8 +48,11 @@ final class ScanSource
         return new ScanSourceReader(
                 context::sendSplitRequest,
                 ScanLanes.join(
-                        id, scan.needsFewTasks() ? ScanLanes.DEVICE_LANES : Integer.MAX_VALUE),
-                !scan.fillsBatches());
+                        id,
+                        scan.sharing() == FileScan.Sharing.ALL_TASKS
+                                ? Integer.MAX_VALUE
+                                : ScanLanes.DEVICE_LANES),
+                scan.sharing() != FileScan.Sharing.FULL_BATCHES);
     }
 
     @Override

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads splits, in their order. It keeps the last work that reads ahead until another split comes,
- * so that one is always being read while one is decoded. If the scan {@link FileScan#fillsBatches
- * fills batches}, it keeps work that has room instead.
+ * so that one is always being read while one is decoded. For {@link FileScan.Sharing#FULL_BATCHES}
+ * it keeps work that has room instead.
  */
 final class ScanStep implements Step<ScanSplit> {
     private final FileScan.Reader reader;
@@ -37,7 +37,7 @@ final class ScanStep implements Step<ScanSplit> {
         this.pruner = Suppliers.memoize(() -> scan.pruner(context::wantedKeys));
         this.context = context;
         this.lanes = lanes;
-        this.fillsBatches = scan.fillsBatches();
+        this.fillsBatches = scan.sharing() == FileScan.Sharing.FULL_BATCHES;
     }
 
     @Override

@@ -48,8 +48,8 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
 
     /** The checks run on threads that all tasks share. */
     @Override
-    public boolean needsFewTasks() {
-        return true;
+    public Sharing sharing() {
+        return Sharing.FEW_TASKS;
     }
 
     @Override

@@ -84,8 +84,8 @@ class ScanLanesITCase {
         }
 
         @Override
-        public boolean needsFewTasks() {
-            return true;
+        public Sharing sharing() {
+            return Sharing.FEW_TASKS;
         }
 
         @Override
