@@ -68,7 +68,7 @@ final class FilesCommand implements Callable<Integer> {
             names = "--passes",
             paramLabel = "N",
             defaultValue = "2",
-            description = "Passes of the plugin; stock Flink has one. Default: ${DEFAULT-VALUE}.")
+            description = "Passes of the plugin and of stock Flink. Default: ${DEFAULT-VALUE}.")
     int passes;
 
     @Option(

@@ -13,9 +13,16 @@ import java.util.Locale;
 
 /** Prints a line for each case, and remembers whether all went well. */
 final class Contest {
-    private static final String LINE = "%-8s %10s %10s %10s %9s  %s";
+    private static final String LINE = "%-8s %10s %10s %12s %12s %9s  %s";
     static final String HEADING =
-            LINE.formatted("case", "first (s)", "last (s)", "flink (s)", "speed-up", "engine");
+            LINE.formatted(
+                    "case",
+                    "first (s)",
+                    "last (s)",
+                    "flink first",
+                    "flink last",
+                    "speed-up",
+                    "engine");
 
     private final PrintWriter out;
     private final int passes;
@@ -40,16 +47,17 @@ final class Contest {
         }
     }
 
-    List<Outcome> time(QueryRunner plugin, String sql) throws InterruptedException {
+    List<Outcome> time(QueryRunner runner, String sql) throws InterruptedException {
         List<Outcome> runs = new ArrayList<>();
         while (runs.size() < passes) {
-            runs.add(plugin.run(sql, limit));
+            runs.add(runner.run(sql, limit));
         }
         return runs;
     }
 
     /** Gives the seconds of the plugin's last pass, or NaN. */
-    double compare(FileBenchmark.Case name, List<Outcome> plugin, Outcome stock) {
+    double compare(FileBenchmark.Case name, List<Outcome> plugin, List<Outcome> flink) {
+        Outcome stock = flink.get(flink.size() - 1);
         Outcome last = plugin.get(plugin.size() - 1);
         JobReport report = last instanceof Outcome.Finished done ? done.report() : null;
         EngineUse engine = report == null ? EngineUse.NONE : EngineUse.of(report);
@@ -58,6 +66,7 @@ final class Contest {
                         name,
                         cell(plugin.get(0)),
                         cell(last),
+                        cell(flink.get(0)),
                         cell(stock),
                         Double.isNaN(seconds(stock) / seconds(last))
                                 ? "-"

@@ -34,7 +34,7 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
  * answers agree.
  *
  * @param smallFiles how many files hold the rows in the case of that name
- * @param passes of the plugin; ratios use the last
+ * @param passes of each contender; ratios use the last
  * @param options Flink's, for both contenders
  */
 @Internal
@@ -108,14 +108,14 @@ public record FileBenchmark(
                             contest.compare(
                                     table.getKey(),
                                     contest.time(plugin, sql),
-                                    stock.run(sql, limit)));
+                                    contest.time(stock, sql)));
                 }
                 if (cases.contains(Case.WRITE)) {
                     String insert = "INSERT OVERWRITE %s SELECT * FROM lineitem";
                     contest.compare(
                             Case.WRITE,
                             contest.time(plugin, insert.formatted("by_plugin")),
-                            stock.run(insert.formatted("by_flink"), limit));
+                            contest.time(stock, insert.formatted("by_flink")));
                     contest.checkSame(
                             "what the plugin wrote",
                             stock.run(CHECKSUM.formatted("by_plugin"), limit),
@@ -166,7 +166,7 @@ public record FileBenchmark(
                 }
             }
             try (QueryRunner stock = runner(EmbeddedOptions.stock(), ddl, true)) {
-                contest.compare(Case.S3, runs, stock.run(sql, limit));
+                contest.compare(Case.S3, runs, contest.time(stock, sql));
             }
             out.printf(
                     Locale.ROOT,

@@ -48,7 +48,7 @@ class FileBenchmarkITCase {
         assertThat(sound).as(text.toString()).isTrue();
         for (FileBenchmark.Case name : FileBenchmark.Case.values()) {
             assertThat(text.toString())
-                    .containsPattern("(?m)^" + name + "( +[0-9.]+){4} +(host|cudf)");
+                    .containsPattern("(?m)^" + name + "( +[0-9.]+){5} +(host|cudf)");
         }
         assertThat(text.toString()).contains("40 files take", "times the bytes");
         assertThat(data.resolve("copies/lineitem_parquet_40").toFile().list())
