@@ -32,7 +32,7 @@ final class Bytes {
                                     | ((word ^ third) - ONES))
                             & HIGH_BITS;
             if (found != 0) {
-                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+                return at + firstMarked(found);
             }
         }
     }
@@ -47,9 +47,14 @@ final class Bytes {
         for (int at = from; ; at += Long.BYTES) {
             long found = nonDigits(text.getLong(at));
             if (found != 0) {
-                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+                return at + firstMarked(found);
             }
         }
+    }
+
+    /** How many of a word's bytes are digits, before the first that is none. */
+    static int leadingDigits(long word) {
+        return firstMarked(nonDigits(word));
     }
 
     /** The first place of a character, as {@link #repeat} gives it, or else {@code to}. */
@@ -59,7 +64,7 @@ final class Bytes {
             long difference = text.getLong(at) ^ character;
             long found = (difference - ONES) & ~difference & HIGH_BITS;
             if (found != 0) {
-                return Math.min(to, at + Long.numberOfTrailingZeros(found) / Byte.SIZE);
+                return Math.min(to, at + firstMarked(found));
             }
             at += Long.BYTES;
         } while (at < to);
@@ -128,6 +133,11 @@ final class Bytes {
             }
         }
         return true;
+    }
+
+    /** The first byte with a bit set, or 8. The JIT does not make a shift of the division. */
+    private static int firstMarked(long marks) {
+        return Long.numberOfTrailingZeros(marks) >>> 3;
     }
 
     private static long nonDigits(long word) {

@@ -77,38 +77,29 @@ final class CellColumns {
     }
 
     private void fill(Buffers[] buffers, TextLoad.Block block, int firstRow, int[] firstBytes) {
+        int endRow = firstRow + block.verdict().rows();
         Part[] parts = new Part[columns];
         for (int column = 0; column < columns; column++) {
-            int bytes = block.verdict().columnBytes().get(column);
-            parts[column] = new Part(buffers[column], firstRow, firstBytes[column], bytes);
+            int firstByte = firstBytes[column];
+            int endByte = firstByte + block.verdict().columnBytes().get(column);
+            parts[column] = new Part(buffers[column], firstRow, endRow, firstByte, endByte);
         }
-        int endRow = firstRow + block.verdict().rows();
         int at = block.from();
-        for (int row = firstRow; row < endRow; row++) {
-            if (row >= firstRow + Byte.SIZE && row < endRow - Byte.SIZE) {
-                at = fillRow(parts, row, at);
-                continue;
-            }
-            // Neighbouring blocks share a byte of validity bits.
-            synchronized (this) {
-                at = fillRow(parts, row, at);
+        for (int row = firstRow; row < endRow; ) {
+            long header = text.getLong(at);
+            int column = PackedCells.column(header);
+            if (column < 0) {
+                at += PackedCells.ROW_END_BYTES;
+                row++;
+            } else {
+                int length = PackedCells.length(header);
+                parts[column].put(row, at + PackedCells.HEADER_BYTES, length);
+                at += PackedCells.HEADER_BYTES + length;
             }
         }
         for (Part part : parts) {
-            part.startRowsBefore(endRow);
+            part.skipTo(endRow);
         }
-    }
-
-    private int fillRow(Part[] parts, int row, int from) {
-        int at = from;
-        for (long header = text.getLong(at);
-                PackedCells.column(header) >= 0;
-                header = text.getLong(at)) {
-            int length = PackedCells.length(header);
-            parts[PackedCells.column(header)].put(row, at + PackedCells.HEADER_BYTES, length);
-            at += PackedCells.HEADER_BYTES + length;
-        }
-        return at + PackedCells.ROW_END_BYTES;
     }
 
     private long validityBytes() {
@@ -132,38 +123,74 @@ final class CellColumns {
 
     /** One block's part of a column. */
     private final class Part {
-        private final Buffers buffers;
+        private final RawBuffer validity;
+        private final RawBuffer offsets;
+        private final RawBuffer data;
+        private final int firstRow;
+        private final int endRow;
         private final int endByte;
         private int nextRow;
         private int nextByte;
 
-        Part(Buffers buffers, int firstRow, int firstByte, int bytes) {
-            this.buffers = buffers;
-            this.endByte = firstByte + bytes;
+        /** The rows from here to the next have values, and no validity bits yet. */
+        private int unmarkedRow;
+
+        Part(Buffers buffers, int firstRow, int endRow, int firstByte, int endByte) {
+            this.validity = buffers.validity();
+            this.offsets = buffers.offsets();
+            this.data = buffers.data();
+            this.firstRow = firstRow;
+            this.endRow = endRow;
+            this.endByte = endByte;
             this.nextRow = firstRow;
+            this.unmarkedRow = firstRow;
             this.nextByte = firstByte;
         }
 
         /** The rows that were left out are NULL. */
         void put(int row, int from, int length) {
             if (nextRow < row) {
-                startRowsBefore(row);
+                skipTo(row);
             }
-            buffers.offsets().putInt(nextRow++, nextByte);
-            buffers.validity().setBit(row);
-            if (length <= Long.BYTES && nextByte + Long.BYTES <= endByte) {
-                buffers.data().putWord(nextByte, length, text.getLong(from));
+            int to = nextByte;
+            nextRow = row + 1;
+            nextByte = to + length;
+            offsets.putInt(row, to);
+            if (length <= Long.BYTES && to + Long.BYTES <= endByte) {
+                data.putWord(to, Long.BYTES, text.getLong(from));
             } else {
-                buffers.data().copyFrom(segment, from, nextByte, length);
+                data.copyFrom(segment, from, to, length);
             }
-            nextByte += length;
         }
 
-        void startRowsBefore(int endRow) {
-            for (int row = nextRow; row < endRow; row++) {
-                buffers.offsets().putInt(row, nextByte);
+        /** Ends a run of values, and makes the rows up to this one NULL. */
+        void skipTo(int row) {
+            while (unmarkedRow < nextRow) {
+                int bit = unmarkedRow % Byte.SIZE;
+                int count = Math.min(Byte.SIZE - bit, nextRow - unmarkedRow);
+                markValid(unmarkedRow / Byte.SIZE, ((1 << count) - 1) << bit);
+                unmarkedRow += count;
             }
-            nextRow = endRow;
+            for (int skipped = nextRow; skipped < row; skipped++) {
+                offsets.putInt(skipped, nextByte);
+            }
+            nextRow = row;
+            unmarkedRow = row;
+        }
+
+        private void markValid(int index, int bits) {
+            if (index > firstRow / Byte.SIZE && index < endRow / Byte.SIZE) {
+                setBits(index, bits);
+                return;
+            }
+            // Neighbouring blocks share this byte.
+            synchronized (validity) {
+                setBits(index, bits);
+            }
+        }
+
+        private void setBits(int index, int bits) {
+            validity.putByte(index, (byte) (validity.getByte(index) | bits));
         }
     }
 }

@@ -63,6 +63,9 @@ final class JsonCheck implements LineCheck {
         private int rows;
         private int fields;
 
+        /** How many fields of the line, columns or not, have been read. */
+        private int place;
+
         Pass(Text text, int from) {
             this.text = text;
             this.packed = new PackedCells(text, from, cells.length);
@@ -82,7 +85,8 @@ final class JsonCheck implements LineCheck {
                 return -1;
             }
             if (needsEveryField && fields < cells.length) {
-                return refuse("a line lacks a field");
+                reason = "a line lacks a field";
+                return -1;
             }
             int next = lineBreak(JsonValues.spaces(text, end));
             if (next >= 0) {
@@ -98,26 +102,59 @@ final class JsonCheck implements LineCheck {
 
         private int object(int from) {
             int at = from;
-            for (int place = 0; ; place++) {
-                JsonLead lead = leads[Math.min(place, LEADS - 1)];
-                if (!lead.isAt(text, at) || text.get(at + lead.length()) <= ' ') {
-                    int end = closingBrace(at, place == 0);
-                    if (end >= 0) {
-                        return end;
-                    }
-                    if (!learn(lead, at, place == 0 ? '{' : ',')) {
-                        return -1;
-                    }
-                }
-                int start = at + lead.length();
-                at = JsonValues.value(text, start);
+            for (place = 0; at >= 0; place++) {
+                at = usualFields(at);
                 if (at < 0) {
+                    break;
+                }
+                int end = closingBrace(at, place == 0);
+                if (end >= 0) {
+                    return end;
+                }
+                at = anyField(at);
+            }
+            return -1;
+        }
+
+        /**
+         * Steps over the fields that are named as in the line before. A scan spends most of its
+         * time here, and the JIT would not inline one method for both kinds of simple value.
+         */
+        private int usualFields(int from) {
+            int at = from;
+            int next = place;
+            for (; next < leads.length && leads[next].isAt(text, at); next++) {
+                JsonLead lead = leads[next];
+                int start = at + lead.length();
+                int end =
+                        text.get(start) == '"'
+                                ? JsonValues.simpleString(text, start)
+                                : JsonValues.simpleNumber(text, start);
+                boolean simple = end >= 0;
+                end = simple ? end : JsonValues.value(text, start);
+                if (end < 0) {
+                    break;
+                }
+                if (lead.column() >= 0 && !take(lead.column(), start, end, simple)) {
                     return -1;
                 }
-                if (lead.column() >= 0 && !take(lead.column(), start, at)) {
-                    return refuse(cells[lead.column()].complaint());
-                }
+                at = end;
             }
+            place = next;
+            return at;
+        }
+
+        private int anyField(int at) {
+            JsonLead lead = leads[Math.min(place, LEADS - 1)];
+            boolean known = lead.isAt(text, at) && text.get(at + lead.length()) > ' ';
+            if (!known && !learn(lead, at, place == 0 ? '{' : ',')) {
+                return -1;
+            }
+            int start = at + lead.length();
+            int end = JsonValues.value(text, start);
+            return end < 0 || lead.column() < 0 || take(lead.column(), start, end, false)
+                    ? end
+                    : -1;
         }
 
         /** The position after the object, if it ends here. */
@@ -158,11 +195,13 @@ final class JsonCheck implements LineCheck {
         /**
          * Flink takes a string for any type. Of other values, it turns only some into their own
          * text.
+         *
+         * @param simple whether the value is known to have no escape
          */
-        private boolean take(int column, int start, int end) {
+        private boolean take(int column, int start, int end, boolean simple) {
             byte first = text.get(start);
             if (seenIn[column] == rows || first == '{' || first == '[') {
-                return false;
+                return refuseValue(column);
             }
             seenIn[column] = rows;
             fields++;
@@ -171,15 +210,19 @@ final class JsonCheck implements LineCheck {
             }
             int quote = first == '"' ? 1 : 0;
             if (!cells[column].accepts(text, start + quote, end - quote)) {
-                return false;
+                return refuseValue(column);
             }
-            packed.add(column, start + quote, end - quote);
+            if (simple) {
+                packed.addWithoutEscapes(column, start + quote, end - quote);
+            } else {
+                packed.add(column, start + quote, end - quote);
+            }
             return true;
         }
 
-        private int refuse(String why) {
-            reason = why;
-            return -1;
+        private boolean refuseValue(int column) {
+            reason = cells[column].complaint();
+            return false;
         }
     }
 }

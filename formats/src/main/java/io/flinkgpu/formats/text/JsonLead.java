@@ -11,13 +11,14 @@ final class JsonLead {
     private int length;
     private int column;
 
-    // Three words, which overlap in a short lead, so that most comparisons take no loop.
-    private long first;
+    // Three words at fixed places, so that most comparisons take no loop and one bounds check.
+    // Until they are set, the first equals nothing under its mask.
+    private long first = -1;
     private long second;
     private long third;
-    private int secondAt;
-    private int thirdAt;
-    private long mask;
+    private long firstMask;
+    private long secondMask;
+    private long thirdMask;
     private long[] rest = NO_WORDS;
 
     /** Up to the first byte of the value. */
@@ -34,42 +35,41 @@ final class JsonLead {
     void set(Text text, int from, int to, int namedColumn) {
         length = to - from;
         column = namedColumn;
-        secondAt = wordAt(Long.BYTES);
-        thirdAt = wordAt(2 * Long.BYTES);
-        first = text.getLong(from);
-        second = text.getLong(from + secondAt);
-        third = text.getLong(from + thirdAt);
-        mask = length < Long.BYTES ? (1L << length * Byte.SIZE) - 1 : -1;
+        firstMask = mask(0);
+        secondMask = mask(Long.BYTES);
+        thirdMask = mask(2 * Long.BYTES);
+        first = text.getLong(from) & firstMask;
+        second = text.getLong(from + Long.BYTES) & secondMask;
+        third = text.getLong(from + 2 * Long.BYTES) & thirdMask;
         if (length > HEAD_BYTES + rest.length * Long.BYTES) {
             rest = new long[length / Long.BYTES];
         }
-        for (int i = 0; HEAD_BYTES + i * Long.BYTES < length; i++) {
-            rest[i] = text.getLong(from + wordAt(HEAD_BYTES + i * Long.BYTES));
+        for (int i = 0, at = HEAD_BYTES; at < length; i++, at += Long.BYTES) {
+            rest[i] = text.getLong(from + at) & mask(at);
         }
     }
 
     boolean isAt(Text text, int at) {
         long difference =
-                (text.getLong(at) ^ first)
-                        | (text.getLong(at + secondAt) ^ second)
-                        | (text.getLong(at + thirdAt) ^ third);
-        return (difference & mask) == 0
-                && length > 0
-                && (length <= HEAD_BYTES || restIsAt(text, at));
+                (text.getLong(at + 2 * Long.BYTES) & thirdMask ^ third)
+                        | (text.getLong(at) & firstMask ^ first)
+                        | (text.getLong(at + Long.BYTES) & secondMask ^ second);
+        return difference == 0 && (length <= HEAD_BYTES || restIsAt(text, at));
     }
 
     /** It stops at the end of the line at the latest. */
-    private boolean restIsAt(Text text, int at) {
-        for (int i = 0; HEAD_BYTES + i * Long.BYTES < length; i++) {
-            if (text.getLong(at + wordAt(HEAD_BYTES + i * Long.BYTES)) != rest[i]) {
+    private boolean restIsAt(Text text, int from) {
+        for (int i = 0, at = HEAD_BYTES; at < length; i++, at += Long.BYTES) {
+            if ((text.getLong(from + at) & mask(at)) != rest[i]) {
                 return false;
             }
         }
         return true;
     }
 
-    /** Moves a word back so that it ends within the lead, if that is long enough. */
-    private int wordAt(int offset) {
-        return Math.max(0, Math.min(offset, length - Long.BYTES));
+    /** Selects the bytes of the word at this offset that lie within the lead. */
+    private long mask(int offset) {
+        int bytes = Math.max(0, length - offset);
+        return bytes < Long.BYTES ? (1L << bytes * Byte.SIZE) - 1 : -1;
     }
 }

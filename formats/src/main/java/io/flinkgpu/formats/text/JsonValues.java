@@ -51,11 +51,40 @@ final class JsonValues {
 
     /** The value of a line's own field. */
     static int value(Text text, int from) {
-        byte first = text.get(from);
-        if (first == '"') {
-            return string(text, from);
+        return value(text, from, 0);
+    }
+
+    /** A string of ASCII with no escape, from its quote. For another, ask {@link #value}. */
+    static int simpleString(Text text, int from) {
+        int end = Bytes.findSpecial(text, from + 1, QUOTES, BACKSLASHES);
+        return text.get(end) == '"' && end - from <= MAX_STRING_BYTES ? end + 1 : -1;
+    }
+
+    /**
+     * A short number with no sign or exponent, right before a comma or a brace. For anything else,
+     * ask {@link #value}.
+     */
+    static int simpleNumber(Text text, int from) {
+        long word = text.getLong(from);
+        int whole = Bytes.leadingDigits(word);
+        if (whole == Long.BYTES) {
+            whole += Bytes.leadingDigits(text.getLong(from + whole));
         }
-        return first <= '9' ? number(text, from) : value(text, from, 0);
+        if (whole == 0 || ((byte) word == '0' && whole > 1)) {
+            return -1;
+        }
+        int end = from + whole;
+        long rest = text.getLong(end);
+        if ((byte) rest == '.') {
+            rest >>>= Byte.SIZE;
+            int fraction = Bytes.leadingDigits(rest);
+            if (fraction == 0) {
+                return -1;
+            }
+            end += fraction + 1;
+            rest >>>= fraction * Byte.SIZE;
+        }
+        return (byte) rest == ',' || (byte) rest == '}' ? end : -1;
     }
 
     /** What an escape of four hexadecimal digits stands for, or 0. */
@@ -157,7 +186,7 @@ final class JsonValues {
     private static int number(Text text, int from) {
         int start = text.get(from) == '-' ? from + 1 : from;
         int at = digits(text, start);
-        if (at < 0 || (at - start > 1 && text.get(start) == '0')) {
+        if (at < 0 || (text.get(start) == '0' && at - start > 1)) {
             return -1;
         }
         if (text.get(at) == '.') {

@@ -52,10 +52,15 @@ final class PackedCells {
             at = unescape(at);
             at = at == to || text.get(at) == '\\' ? at : copyUnescaped(at, to);
         }
-        int length = end - header - HEADER_BYTES;
-        text.putInt(header, column | length << Short.SIZE);
-        text.put(header + Integer.BYTES, (byte) (length >>> Short.SIZE));
-        columnBytes[column] += length;
+        finish(header, column);
+    }
+
+    /** As {@link #add}, for a value that is known to have no backslash. */
+    void addWithoutEscapes(int column, int from, int to) {
+        int header = end;
+        end += HEADER_BYTES;
+        copy(from, to - from);
+        finish(header, column);
     }
 
     /** Call it once the row's line break is read. */
@@ -64,9 +69,21 @@ final class PackedCells {
         end += ROW_END_BYTES;
     }
 
+    private void finish(int header, int column) {
+        int length = end - header - HEADER_BYTES;
+        text.putInt(header, column | length << Short.SIZE);
+        text.put(header + Integer.BYTES, (byte) (length >>> Short.SIZE));
+        columnBytes[column] += length;
+    }
+
     /** Gives the position of the next escape, or else {@code to}. */
     private int copyUnescaped(int from, int to) {
-        int length = Bytes.find(text, from, to, BACKSLASHES) - from;
+        int escape = Bytes.find(text, from, to, BACKSLASHES);
+        copy(from, escape - from);
+        return escape;
+    }
+
+    private void copy(int from, int length) {
         if (length <= 2 * Long.BYTES && from - end >= 2 * Long.BYTES) {
             text.putLong(end, text.getLong(from));
             text.putLong(end + Long.BYTES, text.getLong(from + Long.BYTES));
@@ -74,7 +91,6 @@ final class PackedCells {
             text.move(from, end, length);
         }
         end += length;
-        return from + length;
     }
 
     /** Gives the position after the escape, which is longer than what it stands for. */
