@@ -58,6 +58,8 @@ enum Input {
     FLOATS("ARRAY<FLOAT>"),
     DOUBLES("ARRAY<DOUBLE>"),
     MONEYS("ARRAY<DECIMAL(15, 2)>"),
+    TOTALS("ARRAY<DECIMAL(38, 4)>"),
+    WHOLES("ARRAY<DECIMAL(38, 0)>"),
     DATES("ARRAY<DATE>"),
     STAMPS("ARRAY<TIMESTAMP(9)>"),
     TEXTS("ARRAY<STRING>"),
@@ -67,7 +69,7 @@ enum Input {
     BYBIG("MAP<BIGINT, TIMESTAMP(9)>"),
     RECORD(
             "ROW<A BOOLEAN, B TINYINT, C SMALLINT, D INT, E BIGINT, F FLOAT, G DOUBLE, H DECIMAL(15, 2), I DATE, J TIME(0),"
-                    + " K TIMESTAMP(9), L TIMESTAMP(3), M TIMESTAMP_LTZ(9), N STRING, O BYTES>"),
+                    + " K TIMESTAMP(9), L TIMESTAMP(3), M TIMESTAMP_LTZ(9), N STRING, O BYTES, P DECIMAL(38, 20)>"),
     FIRM("ROW<A INT NOT NULL>"),
     WIDE(
             IntStream.range(0, 70)

@@ -15,9 +15,7 @@ import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.kernel.Types;
 import io.flinkgpu.runtime.testing.TestContext;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -30,9 +28,7 @@ import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.jspecify.annotations.Nullable;
 
 /** One case on seeded rows, with the answers of Flink's generated code. */
 final class Trial implements AutoCloseable {
@@ -214,26 +210,17 @@ final class Trial implements AutoCloseable {
     }
 
     private String result(RowData row) {
-        return quoted(RowData.createFieldGetter(compiled.type().copy(true), 0).getFieldOrNull(row));
+        return Shown.row(row, List.of(compiled.type()));
     }
 
     private String describe(GenericRowData row) {
         return IntStream.range(0, types.size())
-                .mapToObj(i -> sql.columns().get(i) + "=" + quoted(row.getField(i)))
+                .mapToObj(
+                        i ->
+                                sql.columns().get(i)
+                                        + "="
+                                        + Shown.value(row.getField(i), types.get(i)))
                 .collect(Collectors.joining(", "));
-    }
-
-    /**
-     * Tells apart all that Flink does: -0.0 from 0.0, 1.0 from 1.00, one invalid byte from another.
-     */
-    private static String quoted(@Nullable Object value) {
-        if (value instanceof StringData text) {
-            String decoded = new String(text.toBytes(), StandardCharsets.UTF_8);
-            return decoded.contains("\uFFFD") ? quoted(text.toBytes()) : "'" + decoded + "'";
-        }
-        return value instanceof byte[] bytes
-                ? "x'" + HexFormat.of().formatHex(bytes) + "'"
-                : String.valueOf(value);
     }
 
     /**

@@ -100,6 +100,14 @@ class OperatorsITCase {
                                     + NESTED
                                     + ") CROSS JOIN UNNEST(shops) AS u(name, times) WHERE name <> 's1'"),
                     new Case(
+                            "GpuUnnest",
+                            "SELECT id, line, amount FROM (SELECT id, ARRAY[ARRAY[CAST(price * id AS DECIMAL(38, 2)), CAST(-id AS DECIMAL(38, 2))], CASE WHEN id > 9 THEN ARRAY[CAST(id AS DECIMAL(38, 2))] END] AS lines FROM sales WHERE id < 700) CROSS JOIN UNNEST(lines) AS l(line) LEFT JOIN UNNEST(line) AS a(amount) ON TRUE"),
+                    new Case(
+                            "GpuUnnest",
+                            "SELECT id, shop.times, sold FROM (SELECT * FROM "
+                                    + NESTED
+                                    + " ORDER BY id LIMIT 500) n CROSS JOIN UNNEST(n.shop.times) AS u(sold)"),
+                    new Case(
                             "GpuHashJoin",
                             "SELECT ids, prices, shop, shop.times[1], JSON_STRING(json), i.name FROM "
                                     + NESTED

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.kernel.NestedSignature;
 import io.flinkgpu.runtime.kernel.Signatures;
 import io.flinkgpu.runtime.kernel.Types;
 import java.time.DateTimeException;
@@ -84,7 +85,9 @@ final class KernelTrees {
     }
 
     private static Expression asResult(Expression tree) throws NoKernelException {
-        if (PhysicalType.isOpaque(tree.type())) {
+        boolean copiedOut =
+                tree instanceof Expression.Call && NestedSignature.canCopyOut(tree.type());
+        if (PhysicalType.isOpaque(tree.type()) && !copiedOut) {
             throw noKernelGives(tree.type());
         }
         return tree;

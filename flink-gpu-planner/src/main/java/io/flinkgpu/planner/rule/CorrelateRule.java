@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.node.GpuNode;
+import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expand.ReplicateStep;
 import io.flinkgpu.runtime.expand.UnnestStep;
 import java.util.Arrays;
@@ -165,15 +166,14 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
                     List.copyOf(ColumnTypes.of(correlate).subList(width, all.size()));
             arguments.add(operands.get(0));
             steps.calc(null, arguments, "the collection");
-            steps.add(
-                    new UnnestStep.Factory(
-                            kept.length,
+            Unnesting unnesting =
+                    new Unnesting(
+                            Terms.typeOf(operands.get(0)),
                             elementTypes,
                             invocation.withOrdinality(),
-                            invocation.outer()),
-                    kept.length,
-                    elementTypes);
-            steps.onHost("the elements: an engine cannot look into a collection");
+                            invocation.outer());
+            steps.add(new UnnestStep.Factory(kept.length, unnesting), kept.length, elementTypes);
+            unnesting.hostReason().ifPresent(reason -> steps.onHost("the elements: " + reason));
         }
 
         int[] given =

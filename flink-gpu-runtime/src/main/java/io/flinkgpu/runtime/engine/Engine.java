@@ -106,6 +106,12 @@ public interface Engine {
     Optional<Column> evaluate(Expression expression, Batch batch);
 
     /**
+     * The rows for the elements of a batch's one column, in their order, or nothing if the engine
+     * declines.
+     */
+    Optional<Batch> unnest(Batch collections, Unnesting unnesting);
+
+    /**
      * Waits for the calling thread's work. Needed before another thread reads a result, and before
      * another thread may free an input.
      */

@@ -3,15 +3,14 @@ package io.flinkgpu.runtime.expand;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.BatchWriter;
+import io.flinkgpu.runtime.engine.Unnesting;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists the elements of collections on the host, as Flink's UNNEST does. */
 final class Elements {
-    private final UnnestStep.Factory plan;
+    private final Unnesting plan;
     private final LogicalType collectionType;
 
     /** For an array's or a multiset's elements, or for a map's keys and values. */
@@ -30,9 +29,9 @@ final class Elements {
 
     private final GenericRowData output;
 
-    Elements(UnnestStep.Factory plan, LogicalType collectionType) {
+    Elements(Unnesting plan) {
         this.plan = plan;
-        this.collectionType = collectionType;
+        this.collectionType = plan.collectionType();
         this.parts =
                 collectionType.getChildren().stream()
                         .map(type -> ArrayData.createElementGetter(type.copy(true)))
@@ -54,9 +53,7 @@ final class Elements {
      * collection.
      */
     Batch of(Batch collections, BufferAllocator allocator) {
-        List<LogicalType> types =
-                Stream.concat(Stream.of(new IntType()), plan.elementTypes().stream()).toList();
-        try (BatchWriter writer = new BatchWriter(types, allocator)) {
+        try (BatchWriter writer = new BatchWriter(plan.resultTypes(), allocator)) {
             BatchRow row = new BatchRow(collections);
             for (int number = 0; number < collections.rowCount(); number++) {
                 row.moveTo(number);

@@ -2,35 +2,27 @@ package io.flinkgpu.runtime.expand;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.step.StepFactory;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins each row with the elements of its array, multiset or map, in order. Those are opaque to an
- * engine, so the host takes them apart, and the engine copies the rows.
+ * Joins each row with the elements of its array, multiset or map, in order. The host takes apart
+ * the collections that the engine declines.
  */
 @Internal
 public final class UnnestStep implements Step<Batch> {
     /**
      * @param collectionColumn the last column of the input; the output starts with the others
-     * @param elementTypes the rest of the output: an element or its fields, then any ordinality
-     * @param keepsEmpty whether a row without elements is given once, with NULLs
      */
-    public record Factory(
-            int collectionColumn,
-            List<LogicalType> elementTypes,
-            boolean withOrdinality,
-            boolean keepsEmpty)
-            implements StepFactory<Batch> {
+    public record Factory(int collectionColumn, Unnesting unnesting) implements StepFactory<Batch> {
         @Override
         public Step<Batch> create(StepContext context) {
             return new UnnestStep(this, context);
@@ -43,7 +35,7 @@ public final class UnnestStep implements Step<Batch> {
     }
 
     /** The kept columns of some rows, and their elements, each after the number of its row. */
-    private record Opened(Batch rows, Batch elements) {}
+    private record Opened(Batch rows, Batch elements, boolean onHost) {}
 
     private final Factory plan;
     private final StepContext context;
@@ -56,7 +48,9 @@ public final class UnnestStep implements Step<Batch> {
         this.plan = plan;
         this.context = context;
         this.memory = context.memory();
-        context.expectHostWork();
+        if (plan.unnesting().hostReason().isPresent()) {
+            context.expectHostWork();
+        }
     }
 
     @Override
@@ -78,7 +72,9 @@ public final class UnnestStep implements Step<Batch> {
                 Opened opened = pending.consumeSome(memory, this::open);
                 try (Batch kept = opened.rows();
                         Batch found = opened.elements()) {
-                    context.countHostEvaluated(kept.rowCount());
+                    if (opened.onHost()) {
+                        context.countHostEvaluated(kept.rowCount());
+                    }
                     rows.add(memory.hold(kept.retain()));
                     elements.add(memory.hold(found.retain()));
                 }
@@ -91,15 +87,21 @@ public final class UnnestStep implements Step<Batch> {
     }
 
     private Opened open(Batch batch) {
-        Engine engine = memory.engine();
-        try (Batch collections = batch.select(plan.collectionColumn());
-                Batch onHost = engine.download(collections);
-                Batch found =
-                        new Elements(plan, onHost.column(0).type())
-                                .of(onHost, engine.hostAllocator())) {
-            Batch uploaded = engine.upload(found);
+        try (Batch collections = batch.select(plan.collectionColumn())) {
+            Optional<Batch> byEngine = memory.engine().unnest(collections, plan.unnesting());
+            Batch found = byEngine.orElseGet(() -> unnestOnHost(collections));
             return new Opened(
-                    batch.select(IntStream.range(0, plan.collectionColumn()).toArray()), uploaded);
+                    batch.select(IntStream.range(0, plan.collectionColumn()).toArray()),
+                    found,
+                    byEngine.isEmpty());
+        }
+    }
+
+    private Batch unnestOnHost(Batch collections) {
+        Engine engine = memory.engine();
+        try (Batch onHost = engine.download(collections);
+                Batch found = new Elements(plan.unnesting()).of(onHost, engine.hostAllocator())) {
+            return engine.upload(found);
         }
     }
 

@@ -8,6 +8,7 @@ import static io.flinkgpu.runtime.kernel.Declines.DENIED_NULL;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.ARRAY;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.INTEGER;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.MAP;
+import static org.apache.flink.table.types.logical.LogicalTypeRoot.MULTISET;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.ROW;
 
 import io.flinkgpu.runtime.batch.PhysicalType;
@@ -18,8 +19,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * Looks into arrays, maps and rows. A nested result can only be looked into in turn: no kernel
- * makes a column of one.
+ * Looks into arrays, maps and rows. A nested result can be looked into in turn, or become a column.
  */
 @Internal
 public enum NestedSignature implements Signature {
@@ -53,16 +53,13 @@ public enum NestedSignature implements Signature {
     }
 
     private static Form reading(String function, String takes, Predicate<Expression.Call> test) {
-        return Form.of(
-                        function,
-                        takes + ", to give anything but a decimal of over 18 digits",
-                        test.and(gives(NestedSignature::isReadable)))
+        return Form.of(function, takes, test.and(gives(PhysicalType::canHold)))
                 .declining(DENIED_NULL);
     }
 
-    private static boolean isReadable(LogicalType type) {
-        return PhysicalType.canHold(type)
-                && !(Types.isDecimal(type) && PhysicalType.of(type) == PhysicalType.INT128);
+    /** Whether a field or an element of this type can become a column. */
+    public static boolean canCopyOut(LogicalType type) {
+        return PhysicalType.supports(type) || type.isAnyOf(ARRAY, MAP, MULTISET, ROW);
     }
 
     /** Flink narrows a wider integer for some maps, and compares it as it is for others. */

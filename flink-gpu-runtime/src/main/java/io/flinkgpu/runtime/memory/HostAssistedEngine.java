@@ -10,11 +10,13 @@ import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.engine.SortKey;
+import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 
 /**
@@ -63,10 +65,21 @@ record HostAssistedEngine(Engine device, Engine host, LongConsumer hostRows) imp
     /** Declines a call that finds no room, so that Flink's code evaluates and counts it. */
     @Override
     public Optional<Column> evaluate(Expression expression, Batch batch) {
+        return expression instanceof Expression.Call
+                ? unlessOutOfMemory(() -> device.evaluate(expression, batch))
+                : device.evaluate(expression, batch);
+    }
+
+    @Override
+    public Optional<Batch> unnest(Batch collections, Unnesting unnesting) {
+        return unlessOutOfMemory(() -> device.unnest(collections, unnesting));
+    }
+
+    private <T> Optional<T> unlessOutOfMemory(Supplier<Optional<T>> call) {
         try {
-            return device.evaluate(expression, batch);
+            return call.get();
         } catch (RuntimeException | Error e) {
-            if (expression instanceof Expression.Call && device.isOutOfMemory(e)) {
+            if (device.isOutOfMemory(e)) {
                 return Optional.empty();
             }
             throw e;

@@ -1,6 +1,9 @@
 package io.flinkgpu.runtime.expand;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.step.CalcStep;
 import io.flinkgpu.runtime.step.Shortage;
@@ -87,6 +90,7 @@ class ExpandingStepsTest {
     void unnestsBesideWideRowsOnCudf() {
         try (TestContext context = Shortage.onCudf()) {
             checkUnnests(context);
+            assertThat(context.hostEvaluatedRows()).isZero();
         }
     }
 
@@ -109,7 +113,11 @@ class ExpandingStepsTest {
         RowAssertions.assertInOrder(
                 "a row, an element and its ordinal",
                 StepRuns.run(
-                        new UnnestStep.Factory(1, List.of(INT, INT), true, true).create(context),
+                        new UnnestStep.Factory(
+                                        1,
+                                        new Unnesting(
+                                                new ArrayType(INT), List.of(INT, INT), true, true))
+                                .create(context),
                         context,
                         List.of(VarCharType.STRING_TYPE, new ArrayType(INT)),
                         rows,

@@ -94,11 +94,6 @@ class SignaturesTest {
                 test("=", column(new ArrayType(INT)), column(new ArrayType(INT))),
                 test("ARRAY_CONTAINS", column(new ArrayType(DOUBLE)), column(DOUBLE)),
                 call("ITEM", INT, column(new MapType(INT, INT)), column(BIGINT)),
-                call(
-                        "ITEM",
-                        new DecimalType(38, 0),
-                        column(new ArrayType(new DecimalType(38, 0))),
-                        integer(1)),
                 test("LIKE", column(STRING), text("a!b"), text("!")),
                 call("EXTRACT", BIGINT, symbol("HOUR"), column(DATE)));
     }

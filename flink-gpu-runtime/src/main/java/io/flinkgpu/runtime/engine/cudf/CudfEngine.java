@@ -11,8 +11,10 @@ import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.engine.SortKey;
+import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.kernel.cudf.Kernels;
+import io.flinkgpu.runtime.kernel.cudf.Unnester;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -185,6 +187,11 @@ public final class CudfEngine implements Engine {
     @Override
     public Optional<Column> evaluate(Expression expression, Batch batch) {
         return Kernels.evaluate(expression, batch);
+    }
+
+    @Override
+    public Optional<Batch> unnest(Batch collections, Unnesting unnesting) {
+        return Unnester.unnest(collections, unnesting);
     }
 
     @Override

@@ -169,7 +169,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** Needs at least one column. */
-    Table table(List<? extends ColumnView> columns) {
+    public Table table(List<? extends ColumnView> columns) {
         return own(new Table(columns.stream().map(this::vector).toArray(ColumnVector[]::new)));
     }
 
@@ -179,7 +179,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     /** A table's first columns, as a batch that the caller closes. */
-    Batch export(List<LogicalType> types, Table table) {
+    public Batch export(List<LogicalType> types, Table table) {
         return Batch.build(
                 types.size(),
                 (int) table.getRowCount(),

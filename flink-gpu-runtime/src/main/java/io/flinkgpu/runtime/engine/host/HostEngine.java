@@ -15,6 +15,7 @@ import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.engine.SortKey;
+import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
 import java.util.Objects;
@@ -165,6 +166,11 @@ public final class HostEngine implements Engine {
                 && PhysicalType.canHold(literal.type())) {
             return Optional.of(constant(literal, batch.rowCount()));
         }
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Batch> unnest(Batch collections, Unnesting unnesting) {
         return Optional.empty();
     }
 

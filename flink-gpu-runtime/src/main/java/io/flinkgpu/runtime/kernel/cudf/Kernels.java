@@ -6,9 +6,9 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
-import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.kernel.NestedSignature;
 import io.flinkgpu.runtime.kernel.Signature;
 import io.flinkgpu.runtime.kernel.Signatures;
 import java.util.Map;
@@ -58,20 +58,9 @@ public final class Kernels {
                 return Optional.of(
                         work.export(type, CudfColumn.vector(batch.column(reference.index()))));
             }
-            if (expression instanceof Expression.Call && PhysicalType.isOpaque(type)) {
-                throw new Declined("no kernel makes a nested column");
-            }
             Value result =
-                    batch.rowCount() == 0 ? Value.NULL : evaluate(expression, batch, work, null);
-            return Optional.of(
-                    work.export(
-                            type,
-                            result.isConstant()
-                                    ? work.repeat(
-                                            CudfTypes.of(type),
-                                            result.constantOrNull(),
-                                            batch.rowCount())
-                                    : work.scaled(result.column(), CudfTypes.of(type))));
+                    batch.rowCount() == 0 ? Value.NULL : evaluateRoot(expression, batch, work);
+            return Optional.of(work.export(type, result.asColumn(work, type, batch.rowCount())));
         } catch (Declined declined) {
             LOG.debug(
                     "Declined {} rows of {}: {}",
@@ -80,6 +69,18 @@ public final class Kernels {
                     declined.getMessage());
             return Optional.empty();
         }
+    }
+
+    /** Only a nested value that leaves the kernels is copied out of the one that holds it. */
+    private static Value evaluateRoot(Expression expression, Batch batch, Workspace work) {
+        if (expression instanceof Expression.Call call && PhysicalType.isOpaque(call.type())) {
+            Kernel kernel = NestedKernels.COPYING.get(signatureOf(call));
+            if (kernel == null || !NestedSignature.canCopyOut(call.type())) {
+                throw new Declined("no kernel makes this nested column");
+            }
+            return kernel.apply(new Frame(call, batch, work, null));
+        }
+        return evaluate(expression, batch, work, null);
     }
 
     /** The result is valid for as long as the owner is open. */
@@ -96,19 +97,18 @@ public final class Kernels {
             return Value.constant(literal.value());
         }
         Expression.Call call = (Expression.Call) expression;
-        Signature signature =
-                Signatures.find(call)
-                        .orElseThrow(
-                                () ->
-                                        new Declined(
-                                                call.function()
-                                                        + " has no kernel for these types"));
         try (Workspace work = new Workspace()) {
             return unlessAllNull(
-                            requireNonNull(BY_SIGNATURE.get(signature))
+                            requireNonNull(BY_SIGNATURE.get(signatureOf(call)))
                                     .apply(new Frame(call, batch, work, guard)))
                     .keptIn(owner);
         }
+    }
+
+    private static Signature signatureOf(Expression.Call call) {
+        return Signatures.find(call)
+                .orElseThrow(
+                        () -> new Declined(call.function() + " has no kernel for these types"));
     }
 
     /** Spares kernels a column without values, by whose count some of cuDF's functions divide. */

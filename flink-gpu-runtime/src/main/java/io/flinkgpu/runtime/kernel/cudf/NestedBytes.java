@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.kernel.cudf;
 import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.BaseDeviceMemoryBuffer;
+import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
@@ -18,28 +19,25 @@ import java.util.Optional;
 final class NestedBytes {
     private static final long LOW_WORD = 0xFFFFFFFFL;
 
-    private final Workspace work;
     private final ColumnView values;
     private final BaseDeviceMemoryBuffer data;
     private final ColumnVector words;
 
     /** Some value must be present. */
     NestedBytes(Workspace work, ColumnView values) {
-        this.work = work;
         this.values = values;
         this.data = requireNonNull(values.getData());
-        if (data.getLength() > Integer.MAX_VALUE) {
-            throw new Declined("a nested column has too many bytes");
-        }
+        checkSize(data.getLength());
         this.words = work.own(viewAs(DType.INT32));
     }
 
     /** Where each row's bytes start. */
     Numbers starts(Frame frame) {
         ColumnView offsets =
-                work.own(
-                        ColumnView.fromDeviceBuffer(
-                                values.getOffsets(), 0, DType.INT32, frame.rowCount()));
+                frame.work()
+                        .own(
+                                ColumnView.fromDeviceBuffer(
+                                        values.getOffsets(), 0, DType.INT32, frame.rowCount()));
         return Numbers.ints(frame, Value.of(offsets)).onlyIf(frame.isPresent(Value.of(values)));
     }
 
@@ -70,30 +68,74 @@ final class NestedBytes {
                 .is(1);
     }
 
+    /** Sixteen bytes, the highest first. A NULL position gives some number. */
+    Value bigEndian128At(Numbers position) {
+        Frame frame = position.frame();
+        Workspace work = frame.work();
+        int width = Workspace.INT128.getSizeInBytes();
+        checkSize((long) frame.rowCount() * width);
+        ColumnVector positions =
+                work.own(
+                        ColumnVector.sequence(
+                                work.replaceNulls(position.plus(width - 1).column(), width - 1),
+                                work.repeat(DType.INT32, width, frame.rowCount()),
+                                work.repeat(DType.INT32, -1, frame.rowCount())));
+        ColumnView reversed = bytesAt(frame, work.own(positions.getChildColumnView(0)));
+        return Value.of(
+                work.own(
+                        ColumnView.fromDeviceBuffer(
+                                reversed.getData(), 0, Workspace.INT128, frame.rowCount())));
+    }
+
     /** The length is NULL where the position is. */
     Value stringAt(Numbers position, Numbers length) {
         Frame frame = position.frame();
+        Workspace work = frame.work();
         ColumnVector positions =
                 work.own(
                         ColumnVector.sequence(
                                 work.replaceNulls(position.column(), 0),
                                 work.replaceNulls(length.column(), 0)));
         ColumnView all = work.own(positions.getChildColumnView(0));
-        Value text = Value.constant("");
-        if (all.getRowCount() > 0) {
-            ColumnView bytes = frame.lookUp(viewAs(DType.INT8), Value.of(all)).column();
-            text =
-                    Value.of(
-                            work.own(
-                                    new ColumnView(
-                                            DType.STRING,
-                                            frame.rowCount(),
-                                            Optional.of(0L),
-                                            bytes.getData(),
-                                            null,
-                                            positions.getOffsets())));
-        }
+        Value text =
+                all.getRowCount() == 0
+                        ? Value.constant("")
+                        : strings(frame, bytesAt(frame, all), positions.getOffsets());
         return frame.onlyIf(frame.isPresent(position.value()), text, DType.STRING);
+    }
+
+    /** Makes each run of words one row's bytes, and gives NULL where the position is NULL. */
+    static Value ofWords(Numbers words, Runs runs, Numbers position) {
+        Frame frame = position.frame();
+        checkSize((long) runs.frame().rowCount() * Integer.BYTES);
+        ColumnView offsets = frame.work().apply(BinaryOp.MUL, runs.offsets(), Integer.BYTES);
+        return frame.onlyIf(
+                frame.isPresent(position.value()),
+                strings(frame, words.column(), offsets.getData()),
+                DType.STRING);
+    }
+
+    private ColumnView bytesAt(Frame frame, ColumnView positions) {
+        return frame.lookUp(viewAs(DType.INT8), Value.of(positions)).column();
+    }
+
+    private static Value strings(Frame frame, ColumnView content, BaseDeviceMemoryBuffer offsets) {
+        return Value.of(
+                frame.work()
+                        .own(
+                                new ColumnView(
+                                        DType.STRING,
+                                        frame.rowCount(),
+                                        Optional.of(0L),
+                                        content.getData(),
+                                        null,
+                                        offsets)));
+    }
+
+    private static void checkSize(long bytes) {
+        if (bytes > Integer.MAX_VALUE) {
+            throw new Declined("a nested column has too many bytes");
+        }
     }
 
     /**

@@ -5,37 +5,61 @@ import io.flinkgpu.runtime.kernel.NestedSignature;
 import io.flinkgpu.runtime.kernel.Signature;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Fields, subscripts and searches. */
 final class NestedKernels {
+    private static final Map<Signature, Function<Frame, Slot>> SLOTS =
+            Map.of(
+                    NestedSignature.FIELD,
+                    frame -> Nested.first(frame).field(frame.integerLiteral(1, 0)),
+                    NestedSignature.ARRAY_ITEM,
+                    NestedKernels::arrayItem,
+                    NestedSignature.MAP_ITEM,
+                    NestedKernels::mapItem,
+                    NestedSignature.ONLY_ELEMENT,
+                    NestedKernels::onlyElement);
+
     static final Map<Signature, Kernel> KERNELS =
-            Map.ofEntries(
-                    reading(
-                            NestedSignature.FIELD,
-                            frame -> Nested.first(frame).field(frame.integerLiteral(1, 0))),
-                    reading(NestedSignature.ARRAY_ITEM, NestedKernels::arrayItem),
-                    reading(NestedSignature.MAP_ITEM, NestedKernels::mapItem),
-                    reading(NestedSignature.ONLY_ELEMENT, NestedKernels::onlyElement),
-                    Kernel.strict(NestedSignature.CARDINALITY, NestedKernels::cardinality),
-                    Map.entry(NestedSignature.CONTAINS, NestedKernels::contains),
-                    Kernel.strict(NestedSignature.POSITION, NestedKernels::position));
+            toMap(
+                    Stream.concat(
+                            taking(Slot::read),
+                            Stream.of(
+                                    Kernel.strict(
+                                            NestedSignature.CARDINALITY,
+                                            frame -> Nested.first(frame).cardinality().value()),
+                                    Map.entry(NestedSignature.CONTAINS, NestedKernels::contains),
+                                    Kernel.strict(
+                                            NestedSignature.POSITION, NestedKernels::position))));
+
+    /** The kernels for a nested result that becomes a column. */
+    static final Map<Signature, Kernel> COPYING = toMap(taking(Slot::copyOut));
 
     private NestedKernels() {}
 
+    private static Map<Signature, Kernel> toMap(Stream<Map.Entry<Signature, Kernel>> kernels) {
+        return kernels.collect(
+                Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private static Stream<Map.Entry<Signature, Kernel>> taking(Function<Slot, Value> content) {
+        return SLOTS.entrySet().stream()
+                .map(slot -> Map.entry(slot.getKey(), reading(slot.getValue().andThen(content))));
+    }
+
     /** A NULL that a type denies is a NULL to some of Flink's code, and -1 to the rest. */
-    private static Map.Entry<Signature, Kernel> reading(Signature signature, Kernel body) {
-        return Map.entry(
-                signature,
-                frame -> {
-                    Value result = Kernel.strict(body).apply(frame);
-                    if (!frame.resultType().isNullable() || !heldType(frame).isNullable()) {
-                        frame.declineIf(
-                                frame.not(frame.isPresent(result)), "a NOT NULL value is missing");
-                    }
-                    return result;
-                });
+    private static Kernel reading(Function<Frame, Value> body) {
+        return frame -> {
+            Value result = Kernel.strict(body::apply).apply(frame);
+            if (!frame.resultType().isNullable() || !heldType(frame).isNullable()) {
+                frame.declineIf(frame.not(frame.isPresent(result)), "a NOT NULL value is missing");
+            }
+            return result;
+        };
     }
 
     /** Flink's code goes by this, though the planner takes every subscript to be nullable. */
@@ -47,14 +71,14 @@ final class NestedKernels {
                         : parts.size() - 1);
     }
 
-    private static Value arrayItem(Frame frame) {
+    private static Slot arrayItem(Frame frame) {
         Nested array = Nested.first(frame);
         Numbers number = Numbers.ints(frame, frame.argument(1));
         Value within = frame.and(number.isAbove(0), frame.not(number.isAbove(array.size())));
         return array.element(number.minus(1).onlyIf(within));
     }
 
-    private static Value onlyElement(Frame frame) {
+    private static Slot onlyElement(Frame frame) {
         Nested array = Nested.first(frame);
         Numbers size = array.size();
         frame.declineIf(size.isAbove(1), "an array has several elements");
@@ -62,18 +86,13 @@ final class NestedKernels {
     }
 
     /** Flink takes a NULL key for zero or the empty text in some maps, and not in others. */
-    private static Value mapItem(Frame frame) {
+    private static Slot mapItem(Frame frame) {
         Nested map = Nested.first(frame);
         Elements keys = new Elements(map.keys());
         if (keys.hasNulls()) {
             throw new Declined("a map has a NULL key");
         }
         return map.values().element(keys.firstIndexOf(frame.argument(1)));
-    }
-
-    private static Value cardinality(Frame frame) {
-        Nested nested = Nested.first(frame);
-        return (nested.type().is(LogicalTypeRoot.MAP) ? nested.keys() : nested).size().value();
     }
 
     /** NULL is sought like any other value. */

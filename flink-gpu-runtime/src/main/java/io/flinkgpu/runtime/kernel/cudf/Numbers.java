@@ -37,6 +37,11 @@ record Numbers(Frame frame, Value value, DType type) {
         return frame.column(value, type);
     }
 
+    /** The same numbers, for work whose temporaries belong to another frame. */
+    Numbers in(Frame other) {
+        return new Numbers(other, value, type);
+    }
+
     /** Other numbers of this type. */
     Numbers like(Value other) {
         return of(frame, other, type);
@@ -48,7 +53,7 @@ record Numbers(Frame frame, Value value, DType type) {
 
     /** Computes from these numbers, and frees the temporaries at once. */
     Numbers briefly(UnaryOperator<Numbers> formula) {
-        return like(frame.briefly(inner -> formula.apply(new Numbers(inner, value, type)).value));
+        return like(frame.briefly(inner -> formula.apply(in(inner)).value));
     }
 
     private Numbers apply(BinaryOp operator, Numbers other) {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.math.BigInteger;
 import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +67,14 @@ final class Value {
         return column == null
                 ? this
                 : new Value(owner.own(column.copyToColumnVector()), null, source, bound);
+    }
+
+    /** As a batch's column of this type holds it. */
+    ColumnView asColumn(Workspace work, LogicalType type, int rowCount) {
+        DType stored = CudfTypes.of(type);
+        return column == null
+                ? work.repeat(stored, constant, rowCount)
+                : work.scaled(column, stored);
     }
 
     boolean isConstant() {
