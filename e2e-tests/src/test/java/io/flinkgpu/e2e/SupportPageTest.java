@@ -84,7 +84,7 @@ class SupportPageTest {
             %s
             - **Regular expressions** in the common subset have literals, `.`, classes without nesting or `&&`, `\\d`, `\\s`, `\\w` and their capitals outside classes, groups, alternatives that are not empty,
               greedy and lazy repetition of what cannot be empty, `^`, `$`, `\\A`, `\\z`, `\\Z`, `\\b` and a leading `(?i)` or `(?s)`. Look-around, back-references, possessive repetition, named groups and `\\p` are outside it.
-            - **Nested values** are read where they lie. `FIELD` stands for `row.field` and `ITEM` for a subscript, and they can be chained. An expression whose own result is nested has no kernel.
+            - **Nested values** are read where they lie. `FIELD` stands for `row.field` and `ITEM` for a subscript, and they can be chained. Only those two can give an array, a map or a row.
             - **Numeric formats** have `yyyy`, `yy`, `MM`, `M`, `dd`, `d`, `HH`, `H`, `mm`, `m`, `ss`, `s`, a run of `S`, separators, `'T'` and `'Z'`. Those of fixed width have `yyyy`, `MM`, `dd` and leading two-digit fields of the time.
             - **A zone's table** runs from 1901 to 9999, and from year 0 for a fixed offset. It ends by 2037 in the few zones, such as `Africa/Casablanca`, on whose later times Java's two time APIs disagree.
             """;
@@ -134,7 +134,7 @@ class SupportPageTest {
                             "its windows are over anything but a `TIMESTAMP` of milliseconds or less; a key is a float or nested; or a function has no reduction, or depends on the order of rows"),
                     Map.entry(
                             "correlate",
-                            "it calls a table function other than `UNNEST`; it is an outer join with a condition; or "
+                            "it calls a table function other than `UNNEST`; it is an outer join with a condition; its elements are of a structured type, or nullable rows `WITH ORDINALITY`; or "
                                     + ROW_WISE));
 
     private static final List<String> TYPES =
