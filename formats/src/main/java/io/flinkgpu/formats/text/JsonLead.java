@@ -11,7 +11,7 @@ final class JsonLead {
     private int length;
     private int column;
 
-    // Three words at fixed places, so that most comparisons take no loop and one bounds check.
+    // Three words at fixed places, so that most comparisons take no loop.
     // Until they are set, the first equals nothing under its mask.
     private long first = -1;
     private long second;

@@ -139,10 +139,7 @@ final class JsonValues {
     }
 
     private static int string(Text text, int from) {
-        int at = Bytes.findSpecial(text, from + 1, QUOTES, BACKSLASHES);
-        if (text.get(at) != '"') {
-            at = closingQuote(text, at);
-        }
+        int at = closingQuote(text, from + 1);
         return at < 0 || at - from > MAX_STRING_BYTES ? -1 : at + 1;
     }
 
