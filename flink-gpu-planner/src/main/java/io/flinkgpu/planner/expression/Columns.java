@@ -37,6 +37,10 @@ public final class Columns {
                 });
     }
 
+    public static List<RexNode> renumber(List<RexNode> expressions, int[] columns) {
+        return expressions.stream().map(expression -> renumber(expression, columns)).toList();
+    }
+
     public static RelDataType select(RelNode node, int[] columns) {
         List<RelDataTypeField> fields = node.getRowType().getFieldList();
         RelDataTypeFactory.Builder builder = node.getCluster().getTypeFactory().builder();

@@ -73,10 +73,7 @@ final class Converter implements Conversion {
     RelNode promisedRows(RelNode node) {
         RelNode rows = asRows.get(node);
         if (rows == null) {
-            rows =
-                    placement.rule(node).isPresent()
-                            ? keepPromise(node, batches(node))
-                            : keepOnFlink(node);
+            rows = isConverted(node) ? keepPromise(node, batches(node)) : keepOnFlink(node);
             asRows.put(node, rows);
         }
         return rows;
@@ -129,13 +126,13 @@ final class Converter implements Conversion {
 
     /** A node as rows, for a consumer that relies on nothing. */
     private RelNode anyRows(RelNode node) {
-        return placement.rule(node).isPresent() ? toRows(batches(node)) : promisedRows(node);
+        return isConverted(node) ? toRows(batches(node)) : promisedRows(node);
     }
 
     /** A node as rows, less a broadcast that Flink has pushed through a union for a join. */
     private RelNode eachRowOnce(RelNode node) {
         if (FlinkTraits.distribution(node).getType() != RelDistribution.Type.BROADCAST_DISTRIBUTED
-                || placement.rule(node).isPresent()) {
+                || isConverted(node)) {
             return anyRows(node);
         }
         if (node instanceof BatchPhysicalExchange) {
@@ -200,7 +197,7 @@ final class Converter implements Conversion {
         GpuNode converted = asBatches.get(node);
         if (converted == null) {
             converted = rule.get().convert(node, this);
-            if (requireNonNull(consumers.get(node)).size() > 1) {
+            if (consumers(node).size() > 1) {
                 // Each of several consumers reads it through an exchange, which mixes the tasks'
                 // rows.
                 converted = converted.withoutOrderInTasks();
@@ -214,7 +211,7 @@ final class Converter implements Conversion {
 
     /** Reading files again is quicker than holding what they gave, and each reader takes less. */
     private boolean isCheapToRepeat(RelNode node) {
-        return placement.rule(node).isPresent()
+        return isConverted(node)
                 && (node.getInputs().isEmpty()
                         || node instanceof Calc && isCheapToRepeat(placement.inputs(node).get(0)));
     }
@@ -252,8 +249,13 @@ final class Converter implements Conversion {
     }
 
     @Override
-    public boolean isPrivate(RelNode node) {
-        return placement.rule(node).isPresent() && requireNonNull(consumers.get(node)).size() == 1;
+    public boolean isConverted(RelNode node) {
+        return placement.rule(node).isPresent();
+    }
+
+    @Override
+    public List<RelNode> consumers(RelNode node) {
+        return requireNonNull(consumers.get(node));
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -78,26 +79,30 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
                         read,
                         RelOptUtil.conjunctions(filters ? expressions.get(width) : null));
         if (narrowed.isPresent()) {
-            expressions =
-                    expressions.stream()
-                            .map(expression -> Columns.renumber(expression, read))
-                            .toList();
+            expressions = Columns.renumber(expressions, read);
         }
         GpuNode input = narrowed.orElseGet(() -> conversion.input(calc, 0));
-        List<RexNode> outputs = expressions.subList(0, width);
         ExpressionCompiler compiler = conversion.compiler();
-        StepFactory<Batch> step =
-                compiler.calc(
-                        filters ? expressions.get(width) : null,
-                        outputs,
-                        calc.getRowType().getFieldNames(),
-                        input.types());
+        StepFactory<Batch> step = step(compiler, expressions, calc, input);
         return conversion.replace(
                 calc,
                 GpuNode.Label.like("GpuCalc", calc).onHost(compiler.hostExpressions()),
                 new Work.Steps(List.of(step), copies(expressions, width)),
                 List.of(input),
-                input.layout().project(sources(outputs)));
+                input.layout().project(sources(expressions.subList(0, width))));
+    }
+
+    /**
+     * @param expressions one for each of the node's columns, then any condition
+     */
+    static StepFactory<Batch> step(
+            ExpressionCompiler compiler, List<RexNode> expressions, RelNode node, GpuNode input) {
+        List<String> names = node.getRowType().getFieldNames();
+        return compiler.calc(
+                expressions.size() > names.size() ? expressions.get(names.size()) : null,
+                expressions.subList(0, names.size()),
+                names,
+                input.types());
     }
 
     /**

@@ -22,8 +22,15 @@ public interface Conversion extends Planning {
     /** The node of Flink's plan that {@link #input} converts. */
     RelNode source(RelNode node, int index);
 
+    boolean isConverted(RelNode node);
+
+    /** The nodes that take a node's rows, once for each of their inputs that it feeds. */
+    List<RelNode> consumers(RelNode node);
+
     /** Whether a node is converted, and has one consumer. */
-    boolean isPrivate(RelNode node);
+    default boolean isPrivate(RelNode node) {
+        return isConverted(node) && consumers(node).size() == 1;
+    }
 
     /** Puts something between a node that is not converted yet and its only input. */
     void intercept(RelNode node, UnaryOperator<GpuNode> change);

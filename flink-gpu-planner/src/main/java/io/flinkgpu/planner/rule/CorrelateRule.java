@@ -181,7 +181,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
         RelDataType rowType = Columns.select(correlate, columns);
         steps.calc(
                 condition == null ? null : Columns.renumber(condition, given),
-                wanted.stream().map(column -> Columns.renumber(column, given)).toList(),
+                Columns.renumber(wanted, given),
                 rowType.getFieldNames());
         GpuNode.Label label =
                 GpuNode.Label.like(

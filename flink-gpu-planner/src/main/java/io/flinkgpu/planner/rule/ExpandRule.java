@@ -4,9 +4,7 @@ import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
-import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.expand.ExpandStep;
-import io.flinkgpu.runtime.step.StepFactory;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -44,7 +42,7 @@ final class ExpandRule implements Rule<BatchPhysicalExpand> {
         ExpressionCompiler compiler = conversion.compiler();
         List<LogicalType> types = ColumnTypes.of(expand);
         Terms terms = new Terms(expand);
-        List<StepFactory<Batch>> projections =
+        List<ExpandStep.Projection> projections =
                 expand.projects().stream()
                         .map(
                                 outputs ->
@@ -60,6 +58,7 @@ final class ExpandRule implements Rule<BatchPhysicalExpand> {
                                                         .toList(),
                                                 expand.getRowType().getFieldNames(),
                                                 input.types()))
+                        .map(step -> new ExpandStep.Projection(step, 1))
                         .toList();
         // Only a column that every projection copies keeps the distribution.
         int[] sources =

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalUnion;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Reads the blocks of several inputs as one. */
+/** Reads the blocks of several inputs as one, unless all its {@link Branches} have one source. */
 final class UnionRule implements Rule<BatchPhysicalUnion> {
     @Override
     public String name() {
@@ -46,15 +46,15 @@ final class UnionRule implements Rule<BatchPhysicalUnion> {
 
     @Override
     public GpuNode convert(BatchPhysicalUnion union, Conversion conversion) {
-        List<GpuNode> inputs =
-                IntStream.range(0, union.getInputs().size())
-                        .mapToObj(i -> conversion.input(union, i).exchange(Distribution.ANY))
-                        .toList();
+        List<GpuNode> parts = new Branches(union, conversion).convert();
+        if (parts.size() == 1) {
+            return parts.get(0);
+        }
         return conversion.replace(
                 union,
                 GpuNode.Label.like("GpuUnion", union),
                 new Work.Union(),
-                inputs,
+                parts.stream().map(part -> part.exchange(Distribution.ANY)).toList(),
                 Layout.unordered(Distribution.ANY));
     }
 }

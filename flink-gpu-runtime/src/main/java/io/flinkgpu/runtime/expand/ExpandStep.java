@@ -7,17 +7,22 @@ import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.step.StepFactory;
+import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Passes each batch through several projections in turn, as grouping sets need. */
+/** Passes each batch through several projections in turn: grouping sets, or a union's branches. */
 @Internal
 public final class ExpandStep implements Step<Batch> {
     /**
-     * @param projections steps that give all they have to give as soon as they get a batch
+     * @param step gives all it has to give as soon as it gets a batch
+     * @param copies how often each of its batches is given
      */
-    public record Factory(List<StepFactory<Batch>> projections) implements StepFactory<Batch> {
+    public record Projection(StepFactory<Batch> step, int copies) implements Serializable {}
+
+    /** Has at least one projection. */
+    public record Factory(List<Projection> projections) implements StepFactory<Batch> {
         @Override
         public Step<Batch> create(StepContext context) {
             return new ExpandStep(this, context);
@@ -29,19 +34,22 @@ public final class ExpandStep implements Step<Batch> {
         }
     }
 
+    private final Factory plan;
     private final TaskMemory memory;
     private final Scope resources = new Scope();
     private final BatchQueue pending = resources.own(new BatchQueue());
+    private final BatchQueue copies = resources.own(new BatchQueue());
     private final List<Step<Batch>> projections;
 
     /** The projection that got a batch last. */
     private int current;
 
     private ExpandStep(Factory plan, StepContext context) {
+        this.plan = plan;
         this.memory = context.memory();
         this.projections =
                 plan.projections().stream()
-                        .map(projection -> resources.own(projection.create(context)))
+                        .map(projection -> resources.own(projection.step().create(context)))
                         .toList();
         this.current = projections.size() - 1;
     }
@@ -56,6 +64,21 @@ public final class ExpandStep implements Step<Batch> {
 
     @Override
     public @Nullable Batch next() {
+        if (copies.isEmpty()) {
+            Batch batch = project();
+            int count = plan.projections().get(current).copies();
+            if (batch == null || count == 1) {
+                return batch;
+            }
+            copies.add(memory.hold(batch));
+            while (copies.size() < count) {
+                copies.add(copies.first().share());
+            }
+        }
+        return copies.takeFirst(memory);
+    }
+
+    private @Nullable Batch project() {
         Batch batch = projections.get(current).next();
         while (batch == null && !pending.isEmpty()) {
             current = (current + 1) % projections.size();

@@ -2,12 +2,10 @@ package io.flinkgpu.runtime.expand;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.step.CalcStep;
 import io.flinkgpu.runtime.step.Shortage;
-import io.flinkgpu.runtime.step.StepFactory;
 import io.flinkgpu.runtime.step.StepRuns;
 import io.flinkgpu.runtime.testing.RowAssertions;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -129,18 +127,20 @@ class ExpandingStepsTest {
     @EnumSource
     void expandsEachRowThroughEveryProjection(Shortage shortage) {
         List<List<Object>> rows = StepRuns.keyedRows(1, 2000, 9, 0);
-        List<StepFactory<Batch>> projections =
+        List<ExpandStep.Projection> projections =
                 IntStream.range(0, 2)
-                        .<StepFactory<Batch>>mapToObj(
+                        .mapToObj(
                                 column ->
-                                        new CalcStep.Factory(
-                                                null,
-                                                new int[] {column},
-                                                List.of(Computation.column(0, INT))))
+                                        new ExpandStep.Projection(
+                                                new CalcStep.Factory(
+                                                        null,
+                                                        new int[] {column},
+                                                        List.of(Computation.column(0, INT))),
+                                                1 + 2 * column))
                         .toList();
         try (TestContext context = shortage.open()) {
             RowAssertions.assertInAnyOrder(
-                    "both columns",
+                    "the first column, and three times the second",
                     StepRuns.run(
                             new ExpandStep.Factory(projections).create(context),
                             context,
@@ -148,7 +148,8 @@ class ExpandingStepsTest {
                             rows,
                             300),
                     rows.stream()
-                            .flatMap(row -> row.stream().map(Collections::singletonList))
+                            .flatMap(row -> IntStream.of(0, 1, 1, 1).mapToObj(row::get))
+                            .map(Collections::singletonList)
                             .toList());
         }
     }
