@@ -44,7 +44,7 @@ class HostPartsTest {
                 "CASE WHEN LN(double) > 1 THEN 1 ELSE int END; a part of x: LN has no kernel",
                 "1 + CASE WHEN bool THEN LN(double) END; a part of x: LN has no kernel",
                 "CARDINALITY(ARRAY[int]) + int; a part of x: kernels do not give the type ARRAY<INT> NOT NULL",
-                "ELEMENT(tree.LEAVES); x: kernels do not give the type ROW<`NAME` STRING, `SIZE` DOUBLE>",
+                "ARRAY_REVERSE(ints); x: kernels do not give the type ARRAY<INT>",
                 "ARRAY_MAX(ints) + ints[1]; a part of x: ARRAY_MAX has no kernel",
                 "ints[CAST(LN(double) AS INT)]; a part of x: LN has no kernel",
                 "LN(double + 1); x: LN has no kernel",

@@ -46,8 +46,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 final class KernelTrees {
     private static final LogicalType BOOLEAN = new BooleanType();
     private static final Set<SqlKind> LAZY = Set.of(SqlKind.CASE, SqlKind.AND, SqlKind.OR);
-
-    /** What may lead to a nested value that a kernel looks into. */
     private static final Set<SqlKind> PATHS =
             Set.of(SqlKind.INPUT_REF, SqlKind.FIELD_ACCESS, SqlKind.ITEM);
 
@@ -135,10 +133,17 @@ final class KernelTrees {
         return call.isA(LAZY) || call.getOperator() == FlinkSqlOperatorTable.IF;
     }
 
+    /** Whether a node may lead to a nested value that a kernel looks into. */
+    private static boolean isPath(RexNode node) {
+        return node.isA(PATHS)
+                || node instanceof RexCall call
+                        && call.getOperator() == FlinkSqlOperatorTable.ELEMENT;
+    }
+
     private Expression translate(RexNode node, Operands operands) throws NoKernelException {
         LogicalType type = FlinkTypeFactory.toLogicalType(node.getType());
         if (!PhysicalType.supports(type)
-                && !(node.isA(PATHS) && PhysicalType.isOpaque(type))
+                && !(isPath(node) && PhysicalType.isOpaque(type))
                 && !(node instanceof RexLiteral && type.is(LogicalTypeRoot.SYMBOL))) {
             throw noKernelGives(type);
         }

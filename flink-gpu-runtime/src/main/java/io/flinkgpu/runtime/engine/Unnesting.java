@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.binary.BinaryArrayData;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -29,6 +30,14 @@ public record Unnesting(
     /** The number of a row's collection, and then the element types. */
     public List<LogicalType> resultTypes() {
         return Stream.concat(Stream.of(new IntType()), elementTypes.stream()).toList();
+    }
+
+    /** The most elements that collections of so many bytes can have. A multiset repeats its own. */
+    public long mostElementsIn(long bytes) {
+        return bytes
+                / collectionType.getChildren().stream()
+                        .mapToInt(BinaryArrayData::calculateFixLengthPartSize)
+                        .sum();
     }
 
     /** Why every batch goes to the CPU, if it does. */

@@ -37,6 +37,9 @@ public final class UnnestStep implements Step<Batch> {
     /** The kept columns of some rows, and their elements, each after the number of its row. */
     private record Opened(Batch rows, Batch elements, boolean onHost) {}
 
+    /** What an element counts for in a batch's size. The kernels' temporaries take thrice that. */
+    private static final int BYTES_PER_ELEMENT = 32;
+
     private final Factory plan;
     private final StepContext context;
     private final TaskMemory memory;
@@ -69,15 +72,8 @@ public final class UnnestStep implements Step<Batch> {
                 if (pending.isEmpty()) {
                     return null;
                 }
-                Opened opened = pending.consumeSome(memory, this::open);
-                try (Batch kept = opened.rows();
-                        Batch found = opened.elements()) {
-                    if (opened.onHost()) {
-                        context.countHostEvaluated(kept.rowCount());
-                    }
-                    rows.add(memory.hold(kept.retain()));
-                    elements.add(memory.hold(found.retain()));
-                }
+                pending.consumeOrHalve(memory, this::open).ifPresent(this::hold);
+                continue;
             }
             Optional<Batch> joined = elements.consumeOrHalve(memory, this::join);
             if (joined.isPresent()) {
@@ -86,14 +82,32 @@ public final class UnnestStep implements Step<Batch> {
         }
     }
 
-    private Opened open(Batch batch) {
+    private void hold(Opened opened) {
+        try (Batch kept = opened.rows();
+                Batch found = opened.elements()) {
+            if (opened.onHost()) {
+                context.countHostEvaluated(kept.rowCount());
+            }
+            rows.add(memory.hold(kept.retain()));
+            elements.add(memory.hold(found.retain()));
+        }
+    }
+
+    /** Gives nothing if the elements might be too many for a batch. */
+    private Optional<Opened> open(Batch batch) {
         try (Batch collections = batch.select(plan.collectionColumn())) {
+            if (batch.rowCount() > 1
+                    && plan.unnesting().mostElementsIn(collections.byteSize())
+                            > memory.targetBatchBytes() / BYTES_PER_ELEMENT) {
+                return Optional.empty();
+            }
             Optional<Batch> byEngine = memory.engine().unnest(collections, plan.unnesting());
             Batch found = byEngine.orElseGet(() -> unnestOnHost(collections));
-            return new Opened(
-                    batch.select(IntStream.range(0, plan.collectionColumn()).toArray()),
-                    found,
-                    byEngine.isEmpty());
+            return Optional.of(
+                    new Opened(
+                            batch.select(IntStream.range(0, plan.collectionColumn()).toArray()),
+                            found,
+                            byEngine.isEmpty()));
         }
     }
 

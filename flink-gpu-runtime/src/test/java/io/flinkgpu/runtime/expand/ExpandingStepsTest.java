@@ -2,12 +2,15 @@ package io.flinkgpu.runtime.expand;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.step.CalcStep;
 import io.flinkgpu.runtime.step.Shortage;
+import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepRuns;
 import io.flinkgpu.runtime.testing.RowAssertions;
+import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +22,7 @@ import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.TinyIntType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -121,6 +125,34 @@ class ExpandingStepsTest {
                         rows,
                         3),
                 expected);
+    }
+
+    @Test
+    void dividesABatchOfTinyElementsBeforeMemoryRunsOut() {
+        int batchBytes = 64 << 10;
+        LogicalType tiny = new TinyIntType();
+        Byte[] elements = Collections.nCopies(500, (byte) 7).toArray(Byte[]::new);
+        List<Integer> sizes = new ArrayList<>();
+        try (TestContext context = TestContext.host(64 << 20, batchBytes);
+                Step<Batch> step =
+                        new UnnestStep.Factory(
+                                        0,
+                                        new Unnesting(
+                                                new ArrayType(tiny), List.of(tiny), false, false))
+                                .create(context)) {
+            step.add(
+                    TestBatches.of(
+                            context.engine(),
+                            List.of(new ArrayType(tiny)),
+                            Collections.nCopies(100, List.of((Object) elements))));
+            for (Batch next = step.next(); next != null; next = step.next()) {
+                sizes.add(next.rowCount());
+                next.close();
+            }
+        }
+
+        assertThat(sizes).allMatch(size -> size <= batchBytes / 32);
+        assertThat(sizes.stream().mapToInt(size -> size).sum()).isEqualTo(50_000);
     }
 
     @ParameterizedTest

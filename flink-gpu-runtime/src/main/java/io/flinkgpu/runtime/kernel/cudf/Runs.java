@@ -5,6 +5,7 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
+import java.util.List;
 
 /** A run of items for each row of a frame, laid end to end as the rows of another frame. */
 final class Runs {
@@ -53,7 +54,7 @@ final class Runs {
         if (ofRows.isConstant()) {
             return ofRows;
         }
-        Table table = work.own(new Table(work.own(ofRows.column().copyToColumnVector())));
+        Table table = work.table(List.of(ofRows.column()));
         return Value.of(work.own(table.repeat(sizes)).getColumn(0));
     }
 

@@ -24,6 +24,11 @@ final class Slot {
     /** The header and the one slot of the row in which a column holds a nested value. */
     private static final int HOLDER_BYTES = 2 * Long.BYTES;
 
+    private static final BigInteger[] BYTE_POWERS =
+            IntStream.range(0, PhysicalType.INT128.width())
+                    .mapToObj(count -> BigInteger.ONE.shiftLeft(count * Byte.SIZE))
+                    .toArray(BigInteger[]::new);
+
     private final NestedBytes bytes;
     private final Frame frame;
     private final Numbers start;
@@ -101,13 +106,9 @@ final class Slot {
      * Dividing takes the zeros off.
      */
     private Value wideDecimals() {
-        int width = PhysicalType.INT128.width();
-        Numbers zeros = position.constant(width).minus(length());
-        BigInteger[] powers =
-                IntStream.range(0, width)
-                        .mapToObj(count -> BigInteger.ONE.shiftLeft(count * Byte.SIZE))
-                        .toArray(BigInteger[]::new);
-        Value divisors = frame.lookUp(ColumnVector.decimalFromBigInt(0, powers), zeros.value());
+        Numbers zeros = position.constant(PhysicalType.INT128.width()).minus(length());
+        Value divisors =
+                frame.lookUp(ColumnVector.decimalFromBigInt(0, BYTE_POWERS), zeros.value());
         Value numbers =
                 frame.apply(
                         BinaryOp.DIV, bytes.bigEndian128At(target()), divisors, Workspace.INT128);
