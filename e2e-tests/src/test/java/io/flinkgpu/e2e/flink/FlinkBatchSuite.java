@@ -40,6 +40,9 @@ class FlinkBatchSuite {
     @Timeout(value = 2, unit = TimeUnit.HOURS)
     void whatPassesOnStockFlinkPassesWithThePlugin() throws Exception {
         setDefault(GpuOptions.PLACEMENT, GpuOptions.Placement.ALWAYS);
+        if (Boolean.getBoolean("flinkgpu.test.requireGpu")) {
+            setDefault(GpuOptions.ENGINE, GpuOptions.EngineChoice.CUDF);
+        }
         String classes = System.getProperty("flinkgpu.test.classes", ".*ITCase");
         Run plugin =
                 Run.of(

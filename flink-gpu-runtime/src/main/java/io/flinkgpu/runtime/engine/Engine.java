@@ -20,6 +20,12 @@ import org.apache.flink.annotation.Internal;
  */
 @Internal
 public interface Engine {
+    /**
+     * Up to this many rows, {@link #groupAndReduce} adds floats in the order of the rows. On a GPU
+     * that takes a sort and one thread for each group, which is too slow for a large batch.
+     */
+    int MOST_ROWS_SUMMED_IN_ORDER = 1 << 14;
+
     EngineKind kind();
 
     /** Where to allocate {@link HostColumn}s that are on their way to or from this engine. */

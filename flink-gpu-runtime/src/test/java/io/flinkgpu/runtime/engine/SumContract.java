@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The three kinds of sum, each with a key and without, which cuDF computes in different ways. */
 abstract class SumContract extends EngineFixture {
     private static final List<Kind> SUMS = List.of(Kind.SUM, Kind.SUM_FROM_ZERO, Kind.SUM_STRICT);
+    private static final int IN_ORDER = Engine.MOST_ROWS_SUMMED_IN_ORDER;
     private static final int[][] KEYS = {{0}, {}};
     private static final LogicalType WIDEST = new DecimalType(38, 0);
     private static final BigDecimal GREATEST = new BigDecimal("9".repeat(38));
@@ -69,7 +70,50 @@ abstract class SumContract extends EngineFixture {
         for (double nullShare : new double[] {0, 0.3, 1}) {
             assertSums(types, exactlySummable(sample, 1500, nullShare), result);
         }
+        assertSums(types, exactlySummable(sample, IN_ORDER + 1, 0.01), result);
         assertSums(types, List.of(), result);
+    }
+
+    @ParameterizedTest(name = "{0} rows in up to {1} groups")
+    @CsvSource({"1, 1", "15, 4", "999, 100000", IN_ORDER + ", 1", IN_ORDER + ", 700"})
+    void theFloatsOfASmallBatchAreAddedInTheOrderOfTheRows(int count, int keyBound) {
+        Random random = new Random(count);
+        List<List<Object>> rows = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            Double value =
+                    i % 7 == 3 ? null : Math.scalb(random.nextGaussian(), random.nextInt(20));
+            rows.add(
+                    row(
+                            random.nextInt(keyBound),
+                            value,
+                            value == null ? null : value.floatValue()));
+        }
+        Batch batch = batch(List.of(INT, DOUBLE, new FloatType()), rows);
+        List<Reduction> sums =
+                List.of(
+                        new Reduction(Kind.SUM, 1, DOUBLE),
+                        new Reduction(Kind.SUM, 2, new FloatType()));
+        for (int[] keys : KEYS) {
+            List<List<Object>> expected = new ArrayList<>();
+            groups(rows, keys)
+                    .forEach(
+                            (key, members) ->
+                                    expected.add(
+                                            append(
+                                                    key,
+                                                    present(members, 1).stream()
+                                                            .map(Double.class::cast)
+                                                            .reduce(Double::sum)
+                                                            .orElse(null),
+                                                    present(members, 2).stream()
+                                                            .map(Float.class::cast)
+                                                            .reduce(Float::sum)
+                                                            .orElse(null))));
+            assertInAnyOrder(
+                    "by " + keys.length + " keys",
+                    rows(own(engine.groupAndReduce(batch, keys, sums))),
+                    expected);
+        }
     }
 
     @Test
@@ -197,8 +241,17 @@ abstract class SumContract extends EngineFixture {
         }
     }
 
+    /** Also among so many NULLs that floats are added in any order, if the kind skips those. */
     private void assertSum(
             Kind kind, LogicalType input, LogicalType result, Object expected, Object... values) {
+        assertSumOf(values, kind, input, result, expected);
+        if (kind != Kind.SUM_STRICT) {
+            assertSumOf(Arrays.copyOf(values, IN_ORDER + 1), kind, input, result, expected);
+        }
+    }
+
+    private void assertSumOf(
+            Object[] values, Kind kind, LogicalType input, LogicalType result, Object expected) {
         Batch batch =
                 batch(
                         List.of(INT, input),

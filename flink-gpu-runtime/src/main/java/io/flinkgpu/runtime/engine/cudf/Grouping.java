@@ -7,6 +7,7 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.cudf.DecimalSums.Totals;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /** Builds each {@link Reduction} from the requests of one {@link Aggregation}. */
 final class Grouping {
@@ -28,6 +30,7 @@ final class Grouping {
     private final Batch batch;
     private final Aggregation aggregation;
     private final Map<Summand, Supplier<Totals>> sums = new HashMap<>();
+    private @Nullable OrderedSums orderedSums;
 
     private Grouping(Workspace work, Batch batch, Aggregation aggregation) {
         this.work = work;
@@ -133,8 +136,22 @@ final class Grouping {
         DType type = CudfTypes.of(reduction.resultType());
         ColumnView values = values(reduction);
         Supplier<ColumnView> sum =
-                aggregation.sum(FloatKeys.isFloat(type) ? work.cast(values, type) : values);
+                FloatKeys.isFloat(type)
+                        ? sumFloats(work.cast(values, type))
+                        : aggregation.sum(values);
         return () -> new Totals(sum.get(), null);
+    }
+
+    private Supplier<ColumnView> sumFloats(ColumnView values) {
+        if (batch.rowCount() == 0 || batch.rowCount() > Engine.MOST_ROWS_SUMMED_IN_ORDER) {
+            return aggregation.sum(values);
+        }
+        return () -> {
+            if (orderedSums == null) {
+                orderedSums = new OrderedSums(work, aggregation);
+            }
+            return orderedSums.of(values);
+        };
     }
 
     private Supplier<ColumnView> nullIfAnyIs(ColumnView values, Supplier<ColumnView> sum) {
