@@ -65,9 +65,28 @@ class QueryErrorsITCase {
                     "SELECT i.kind, SUM(s.id / i.kind) FROM sales s JOIN items i ON s.item = i.item GROUP BY i.kind",
                     "SELECT SUM(price / (price - price)) FROM sales",
                     "SELECT MAX(CAST(store AS INT)) FROM sales",
-                    "SELECT id FROM sales WHERE item = (SELECT item FROM items WHERE kind = 1)"
+                    "SELECT id FROM sales WHERE item = (SELECT item FROM items WHERE kind = 1)",
+                    "SELECT * FROM (SELECT kind FROM items UNION ALL SELECT 1 / (kind - kind) FROM items) LIMIT 1",
+                    "SELECT * FROM (VALUES (1), (CAST('x' AS INT))) LIMIT 1",
+                    "SELECT id FROM sales WHERE 1 / (id - 5999) < 5 LIMIT 1"
                 })
         void failsWithFlinksException(String query) throws Exception {
+            assertFailsAlike(query);
+        }
+
+        @Test
+        void aLimitHidesNoBadLine(@TempDir Path directory) throws Exception {
+            Files.writeString(directory.resolve("part"), "7\n".repeat(100_000) + "seven\n");
+            session.execute(
+                    "CREATE TABLE lines (n INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '"
+                            + directory
+                            + "')");
+
+            assertFailsAlike("SELECT n FROM lines WHERE n > 1 LIMIT 1");
+        }
+
+        private void assertFailsAlike(String query) throws Exception {
+            session.set("table.gpu.batch-size", "4kb");
             List<String> stock =
                     Failures.classNames(catchException(() -> session.queryOnStockFlink(query)));
 

@@ -26,6 +26,32 @@ class StepMetricsITCase {
         check(EngineKind.CUDF);
     }
 
+    @Test
+    void aLimitEndsTheScanIfNothingBeforeItCanFail() throws Exception {
+        Outcome outcome =
+                Shop.session(Cluster.GPU_SHUFFLE, EngineKind.HOST)
+                        .set("table.gpu.batch-size", "4kb")
+                        .queryOnEngine("SELECT * FROM sales WHERE id + item > 9 LIMIT 1");
+
+        assertThat(outcome.rows()).hasSize(1);
+        assertThat(outcome.steps().get(0).label().name()).isEqualTo("GpuScan");
+        assertThat(outcome.steps().get(0).count(StepMetric.ROWS)).isBetween(1L, 5999L);
+    }
+
+    @Test
+    void theBranchesOfAListOfValuesGiveOneBatch() throws Exception {
+        List<StepReport> steps =
+                Shop.session(Cluster.GPU_SHUFFLE, EngineKind.HOST)
+                        .queryOnEngine("VALUES (ARRAY[1]), (ARRAY[2]), (ARRAY[3])")
+                        .steps();
+
+        assertThat(steps)
+                .extracting(step -> step.label().name())
+                .containsExactly("GpuValues", "GpuBranches", "GpuToRow");
+        assertThat(steps.get(2).count(StepMetric.ROWS)).isEqualTo(3);
+        assertThat(steps.get(2).count(StepMetric.BATCHES)).isEqualTo(1);
+    }
+
     private static void check(EngineKind engine) throws Exception {
         Session session =
                 Shop.session(Cluster.GPU_SHUFFLE, engine).set("table.gpu.disabled", "MOD");

@@ -13,8 +13,13 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalVal
 /** What a GPU node adds to its stage. */
 @Internal
 public sealed interface Work {
+    /** Whether the values of some row may make it raise an error. */
+    default boolean canFail() {
+        return false;
+    }
+
     /** Starts a stage from files. */
-    record Scan(ScanPlan plan) implements Work {}
+    record Scan(ScanPlan plan, boolean canFail) implements Work {}
 
     /** Starts a stage from the rows of its input, one of Flink's nodes. */
     record FromRows() implements Work {}
@@ -32,6 +37,11 @@ public sealed interface Work {
     record Steps(List<StepFactory<Batch>> steps, CopiedColumns copies) implements Work {
         public Steps(List<StepFactory<Batch>> steps) {
             this(steps, CopiedColumns.NONE);
+        }
+
+        @Override
+        public boolean canFail() {
+            return copies.equals(CopiedColumns.NONE);
         }
     }
 

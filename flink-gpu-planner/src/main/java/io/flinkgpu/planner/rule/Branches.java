@@ -1,6 +1,8 @@
 package io.flinkgpu.planner.rule;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
 
 import io.flinkgpu.planner.expression.Columns;
@@ -9,7 +11,9 @@ import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.expand.ExpandStep;
+import io.flinkgpu.runtime.step.StepFactory;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -20,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.TableScan;
@@ -54,11 +59,9 @@ final class Branches {
 
         /** Over the source: the outputs, then any condition. */
         List<RexNode> expressions() {
-            RelNode node = node();
             return projects
-                    ? CalcRule.expressions(((Calc) node).getProgram())
-                    : List.copyOf(
-                            node.getCluster().getRexBuilder().identityProjects(node.getRowType()));
+                    ? CalcRule.expressions(((Calc) node()).getProgram())
+                    : columnsOf(node());
         }
     }
 
@@ -82,22 +85,27 @@ final class Branches {
 
     /** Nodes that together give the union's rows. If there is one, it has the union's row type. */
     List<GpuNode> convert() {
+        Map<Boolean, List<Listing>> fusible =
+                listings.stream()
+                        .collect(partitioningBy(listing -> hasUnionsTypes(listing.node())));
         List<Branch> branches =
-                group(
-                                listings,
-                                listing ->
-                                        hasUnionsTypes(listing.node()) ? listing.node() : listing)
-                        .stream()
+                group(requireNonNull(fusible.get(true)), Listing::node).stream()
                         .map(same -> new Branch(same.get(0), same.size(), projects(same.get(0))))
                         .toList();
-        return group(branches, this::sourceOf).stream().map(this::convert).toList();
+        return Stream.concat(
+                        group(branches, this::sourceOf).stream().map(this::convert),
+                        requireNonNull(fusible.get(false)).stream().map(this::rowsOf))
+                .toList();
     }
 
-    private static <T> Collection<List<T>> group(List<T> items, Function<T, Object> key) {
+    private static <T> Collection<List<T>> group(List<T> items, Function<T, RelNode> key) {
         return items.stream().collect(groupingBy(key, LinkedHashMap::new, toList())).values();
     }
 
-    /** An exchange gives its columns the reader's types, but within a stage they keep their own. */
+    /**
+     * An exchange gives its columns the reader's types, but within a stage they keep their own.
+     * Nothing goes by the declared length of text.
+     */
     private boolean hasUnionsTypes(RelNode node) {
         List<LogicalType> given = ColumnTypes.of(node);
         List<LogicalType> wanted = ColumnTypes.of(union);
@@ -122,10 +130,7 @@ final class Branches {
                 || !(source instanceof TableScan && conversion.isConverted(source));
     }
 
-    private Object sourceOf(Branch branch) {
-        if (!hasUnionsTypes(branch.node())) {
-            return branch;
-        }
+    private RelNode sourceOf(Branch branch) {
         return branch.projects() ? conversion.source(branch.node(), 0) : branch.node();
     }
 
@@ -179,7 +184,7 @@ final class Branches {
                         "GpuBranches",
                         terms(branches),
                         compiler.hostExpressions().stream().distinct().toList()),
-                new Work.Steps(List.of(new ExpandStep.Factory(projections))),
+                new Work.Steps(List.of(new ExpandStep.Factory(projections), passThrough(compiler))),
                 List.of(input),
                 union.getRowType(),
                 Layout.unordered(
@@ -187,6 +192,16 @@ final class Branches {
                 branches.stream()
                         .mapToDouble(branch -> branch.copies() * conversion.rows(branch.node()))
                         .sum());
+    }
+
+    /** A stage joins small batches before each step, but not before its end. */
+    private StepFactory<Batch> passThrough(ExpressionCompiler compiler) {
+        return compiler.calc(
+                null, columnsOf(union), union.getRowType().getFieldNames(), ColumnTypes.of(union));
+    }
+
+    private static List<RexNode> columnsOf(RelNode node) {
+        return List.copyOf(node.getCluster().getRexBuilder().identityProjects(node.getRowType()));
     }
 
     /** Each branch's terms as a calc has them, with the branch's number. */

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalLimit;
 
-/** Keeps a number of rows: in each task, or in all. */
+/**
+ * Keeps a number of rows: in each task, or in all. Flink's limit takes all its input, and so meets
+ * every error in it. This one ends its stage's work early only where that hides none.
+ */
 final class LimitRule implements Rule<BatchPhysicalLimit> {
     @Override
     public String name() {
@@ -43,7 +46,8 @@ final class LimitRule implements Rule<BatchPhysicalLimit> {
         StepFactory<Batch> step =
                 new LimitStep.Factory(
                         limit.isGlobal() ? RowRange.of(limit).offset() : 0,
-                        RowRange.of(limit).end());
+                        RowRange.of(limit).end(),
+                        input.stageSoFar().stream().map(GpuNode::work).noneMatch(Work::canFail));
         return conversion.replace(
                 limit,
                 GpuNode.Label.like("GpuLimit", limit),

@@ -69,7 +69,7 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
         return new GpuNode(
                 scan.getCluster(),
                 label,
-                new Work.Scan(FileScans.plan(scan, columns, pruning)),
+                new Work.Scan(FileScans.plan(scan, columns, pruning), FileScans.isText(table)),
                 List.of(),
                 rowType,
                 Layout.unordered(Distribution.ANY),

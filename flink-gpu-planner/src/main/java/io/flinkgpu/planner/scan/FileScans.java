@@ -149,7 +149,7 @@ public final class FileScans {
         return Optional.empty();
     }
 
-    private static boolean isText(TableSourceTable table) {
+    public static boolean isText(TableSourceTable table) {
         return Set.of("csv", "json").contains(FileTables.format(table));
     }
 

@@ -93,7 +93,7 @@ public final class UnnestStep implements Step<Batch> {
         }
     }
 
-    /** Gives nothing if the elements might be too many for a batch. */
+    /** Gives nothing for several rows whose elements might be too many for a batch. */
     private Optional<Opened> open(Batch batch) {
         try (Batch collections = batch.select(plan.collectionColumn())) {
             if (batch.rowCount() > 1

@@ -55,7 +55,7 @@ final class ExternalSort implements AutoCloseable {
                                 MIN_FAN_IN,
                                 Math.min(MAX_FAN_IN, this.workBytes / 2 / USEFUL_PIECE_BYTES));
 
-        this.range = new LimitStep.Factory(plan.offset(), plan.end()).create(context);
+        this.range = new LimitStep.Factory(plan.offset(), plan.end(), true).create(context);
         context.count(MemoryMetric.EXTERNAL_SORTS);
     }
 

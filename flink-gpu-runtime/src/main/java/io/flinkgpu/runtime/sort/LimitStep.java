@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class LimitStep implements Step<Batch> {
     /**
      * @param end the position after the last row wanted
+     * @param stopsEarly whether the steps before it may leave out the rest of their work
      */
-    public record Factory(long offset, long end) implements StepFactory<Batch> {
+    public record Factory(long offset, long end, boolean stopsEarly) implements StepFactory<Batch> {
         @Override
         public Step<Batch> create(StepContext context) {
             return new LimitStep(this, context.memory());
@@ -24,11 +25,6 @@ public final class LimitStep implements Step<Batch> {
         @Override
         public boolean needsWholeKeys() {
             return false;
-        }
-
-        @Override
-        public boolean stopsEarly() {
-            return true;
         }
     }
 
@@ -73,7 +69,7 @@ public final class LimitStep implements Step<Batch> {
 
     @Override
     public boolean isSatisfied() {
-        return position >= plan.end();
+        return plan.stopsEarly() && position >= plan.end();
     }
 
     @Override

@@ -49,7 +49,7 @@ class SortAndLimitStepTest {
     @ParameterizedTest
     @MethodSource("ranges")
     void limitGivesTheRangeOfItsInput(long offset, long end) {
-        assertThat(run(new LimitStep.Factory(offset, end)))
+        assertThat(run(new LimitStep.Factory(offset, end, true)))
                 .isEqualTo(ROWS.stream().limit(end).skip(offset).toList());
     }
 
