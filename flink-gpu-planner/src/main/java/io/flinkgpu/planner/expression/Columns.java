@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.expression;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -48,6 +49,12 @@ public final class Columns {
                 .mapToObj(fields::get)
                 .forEach(field -> builder.add(field.getName(), field.getType()));
         return builder.build();
+    }
+
+    /** A reference to each of a node's columns, in a list that the caller may change. */
+    public static List<RexNode> references(RelNode node) {
+        return new ArrayList<>(
+                node.getCluster().getRexBuilder().identityProjects(node.getRowType()));
     }
 
     public static int[] all(RelNode node) {

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import io.flinkgpu.runtime.batch.Batch;
@@ -61,7 +62,7 @@ final class AggregateSteps {
         this.compiler = compiler;
         this.rex = input.getCluster().getRexBuilder();
         this.typeFactory = (FlinkTypeFactory) rex.getTypeFactory();
-        this.arguments = new ArrayList<>(rex.identityProjects(input.getRowType()));
+        this.arguments = Columns.references(input);
         List<LogicalType> inputTypes = ColumnTypes.of(input);
         for (int key : keys) {
             results.add(nextColumn(inputTypes.get(key)));

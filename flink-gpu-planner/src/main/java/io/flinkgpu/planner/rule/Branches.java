@@ -61,7 +61,7 @@ final class Branches {
         List<RexNode> expressions() {
             return projects
                     ? CalcRule.expressions(((Calc) node()).getProgram())
-                    : columnsOf(node());
+                    : Columns.references(node());
         }
     }
 
@@ -197,11 +197,10 @@ final class Branches {
     /** A stage joins small batches before each step, but not before its end. */
     private StepFactory<Batch> passThrough(ExpressionCompiler compiler) {
         return compiler.calc(
-                null, columnsOf(union), union.getRowType().getFieldNames(), ColumnTypes.of(union));
-    }
-
-    private static List<RexNode> columnsOf(RelNode node) {
-        return List.copyOf(node.getCluster().getRexBuilder().identityProjects(node.getRowType()));
+                null,
+                Columns.references(union),
+                union.getRowType().getFieldNames(),
+                ColumnTypes.of(union));
     }
 
     /** Each branch's terms as a calc has them, with the branch's number. */

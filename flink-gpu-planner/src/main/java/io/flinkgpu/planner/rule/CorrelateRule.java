@@ -125,12 +125,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
         GpuNode input = conversion.input(correlate, 0);
         StepChain steps = new StepChain(input, conversion);
         int width = input.types().size();
-        List<RexNode> all =
-                List.copyOf(
-                        correlate
-                                .getCluster()
-                                .getRexBuilder()
-                                .identityProjects(correlate.getRowType()));
+        List<RexNode> all = Columns.references(correlate);
         List<RexNode> wanted = Arrays.stream(columns).mapToObj(all::get).toList();
         RexNode condition =
                 invocation.condition() == null

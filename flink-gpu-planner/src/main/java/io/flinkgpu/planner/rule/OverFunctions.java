@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.window.FrameReduction;
@@ -64,11 +65,7 @@ final class OverFunctions {
                         spec.getPartition().getFieldIndices(),
                         FlinkTraits.sortKeys(
                                 spec.getGroups().get(spec.getGroups().size() - 1).getSort()));
-        this.arguments =
-                new ArrayList<>(
-                        over.getCluster()
-                                .getRexBuilder()
-                                .identityProjects(over.getInput().getRowType()));
+        this.arguments = Columns.references(over.getInput());
         this.width = arguments.size();
         this.results = new ArrayList<>(arguments);
         this.operands = Stream.concat(arguments.stream(), spec.getConstants().stream()).toList();

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
@@ -32,7 +33,7 @@ final class StepChain {
         this.terms = new Terms(input);
         this.input = input;
         this.conversion = conversion;
-        this.columns = new ArrayList<>(rex.identityProjects(input.getRowType()));
+        this.columns = Columns.references(input);
     }
 
     /** References to the columns, in a list that the caller may change. */

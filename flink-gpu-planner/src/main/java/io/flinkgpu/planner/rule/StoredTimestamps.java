@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;
@@ -29,9 +30,7 @@ public final class StoredTimestamps {
     public static GpuNode of(GpuNode input, IntPredicate mayBeFiner, Planning planning) {
         Terms terms = new Terms(input);
         List<LogicalType> types = new ArrayList<>(input.types());
-        List<RexNode> outputs =
-                new ArrayList<>(
-                        input.getCluster().getRexBuilder().identityProjects(input.getRowType()));
+        List<RexNode> outputs = Columns.references(input);
         List<String> names = input.getRowType().getFieldNames();
         int[] sources = IntStream.range(0, types.size()).toArray();
         List<String> truncated = new ArrayList<>();
