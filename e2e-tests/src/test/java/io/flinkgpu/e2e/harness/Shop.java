@@ -4,6 +4,9 @@ import io.flinkgpu.runtime.engine.EngineKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.table.api.StatementSet;
 
 /**
@@ -27,6 +30,8 @@ public final class Shop {
             FROM numbers WHERE n <= 800""";
     private static final int FILES = 3;
 
+    private static final Map<String, List<String>> STOCK_ROWS = new HashMap<>();
+
     private static Path directory;
 
     private Shop() {}
@@ -34,6 +39,18 @@ public final class Shop {
     /** A session with the tables {@code sales} and {@code items}. */
     public static Session session(Cluster cluster, EngineKind engine) throws IOException {
         return declare(new Session(cluster, engine, Cluster.SLOTS), directory());
+    }
+
+    /** Stock Flink's answer to a query on the two tables, which it runs once. */
+    public static synchronized List<String> sortedStockRows(String query) throws Exception {
+        if (!STOCK_ROWS.containsKey(query)) {
+            STOCK_ROWS.put(
+                    query,
+                    session(Cluster.STOCK_SHUFFLE, EngineKind.HOST)
+                            .queryOnStockFlink(query)
+                            .sortedRows());
+        }
+        return STOCK_ROWS.get(query);
     }
 
     public static String parquet(Path path) {

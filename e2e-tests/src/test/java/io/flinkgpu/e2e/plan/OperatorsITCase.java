@@ -7,9 +7,7 @@ import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.InjectedFaults;
 import io.flinkgpu.runtime.engine.EngineKind;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,8 +116,6 @@ class OperatorsITCase {
                                     + NESTED
                                     + " UNION ALL SELECT id + 1000, CAST(NULL AS ROW<name STRING, times ARRAY<TIMESTAMP(3)>>) FROM sales) ORDER BY id LIMIT 710"));
 
-    private static final Map<Case, List<String>> STOCK = new HashMap<>();
-
     @Nested
     class OnHost extends Queries {
         OnHost() {
@@ -175,22 +171,15 @@ class OperatorsITCase {
                     Shop.session(Cluster.GPU_SHUFFLE, engine)
                             .set("table.gpu.batch-size", "16kb")
                             .set("table.gpu.fallback", "fail");
-            if (!STOCK.containsKey(tested)) {
-                STOCK.put(
-                        tested,
-                        Shop.session(Cluster.STOCK_SHUFFLE, engine)
-                                .queryOnStockFlink(tested.query())
-                                .sortedRows());
-            }
+            List<String> stock = Shop.sortedStockRows(tested.query());
             String plan = session.plan(tested.query());
 
             assertThat(plan).contains(tested.node());
             if (tested.node().contains("Window")) {
                 assertThat(plan).doesNotContain("Flink's code");
             }
-            assertThat(STOCK.get(tested)).isNotEmpty();
-            Session.assertSameRows(
-                    plan, session.queryOnEngine(tested.query()).sortedRows(), STOCK.get(tested));
+            assertThat(stock).isNotEmpty();
+            Session.assertSameRows(plan, session.queryOnEngine(tested.query()).sortedRows(), stock);
             Session.assertNoLeaks();
         }
     }

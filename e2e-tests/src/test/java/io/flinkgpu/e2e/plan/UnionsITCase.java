@@ -8,9 +8,7 @@ import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.InjectedFaults;
 import io.flinkgpu.runtime.engine.EngineKind;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Nested;
@@ -83,8 +81,6 @@ class UnionsITCase {
                             1,
                             "SELECT COUNT(*) FROM (SELECT id FROM sales UNION ALL SELECT item FROM sales LIMIT 7000)"));
 
-    private static final Map<Case, List<String>> STOCK = new HashMap<>();
-
     private static String rowsWithExpressions(int count) {
         return IntStream.range(0, count)
                 .mapToObj(i -> "(CAST(%d AS BIGINT), ARRAY['v%d'])".formatted(i, i))
@@ -150,19 +146,11 @@ class UnionsITCase {
         }
 
         private void check(Case tested, Session session) throws Exception {
-            if (!STOCK.containsKey(tested)) {
-                STOCK.put(
-                        tested,
-                        Shop.session(Cluster.STOCK_SHUFFLE, engine)
-                                .queryOnStockFlink(tested.query())
-                                .sortedRows());
-            }
+            List<String> stock = Shop.sortedStockRows(tested.query());
 
-            assertThat(STOCK.get(tested)).isNotEmpty();
+            assertThat(stock).isNotEmpty();
             Session.assertSameRows(
-                    tested.query(),
-                    session.queryOnEngine(tested.query()).sortedRows(),
-                    STOCK.get(tested));
+                    tested.query(), session.queryOnEngine(tested.query()).sortedRows(), stock);
             Session.assertNoLeaks();
         }
     }
