@@ -37,7 +37,10 @@ public final class UnnestStep implements Step<Batch> {
     /** The kept columns of some rows, and their elements, each after the number of its row. */
     private record Opened(Batch rows, Batch elements, boolean onHost) {}
 
-    /** What an element counts for in a batch's size. The kernels' temporaries take thrice that. */
+    /**
+     * What an element counts for in a batch's size. The kernels' temporaries are estimated at
+     * thrice that.
+     */
     private static final int BYTES_PER_ELEMENT = 32;
 
     private final Factory plan;
