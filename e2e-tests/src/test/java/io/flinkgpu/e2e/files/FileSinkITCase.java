@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.functions.FunctionContext;
@@ -60,15 +61,17 @@ class FileSinkITCase {
                     "parquet.compression=UNCOMPRESSED",
                     "parquet.compression=zstd",
                     "orc.compress=NONE",
-                    "orc.compress=ZLIB"
+                    "orc.compress=SNAPPY"
                 })
         void writesCodec(String option) throws Exception {
             create(
                     option.substring(0, option.indexOf('.')),
-                    "(id INT, s STRING)",
+                    "(id INT, s STRING, m DECIMAL(18, 4))",
                     ", '" + option.replace("=", "' = '") + "'");
-            assertThat(insert("INTO %s SELECT id, s FROM numbers").hostEvaluatedRows()).isZero();
+            assertThat(insert("INTO %s SELECT id, s, m18 FROM numbers").hostEvaluatedRows())
+                    .isZero();
             assertSameRows("SELECT * FROM %s", ROWS);
+            assertSameFooters(option.substring(0, option.indexOf('.')));
         }
     }
 
@@ -150,6 +153,7 @@ class FileSinkITCase {
                     .as("rows left to the CPU; the log has the reason")
                     .isZero();
             assertSameRows("SELECT * FROM %s", ROWS);
+            assertSameFooters(format);
             assertSameRows("SELECT id FROM %s WHERE id >= 2990 AND id < 2995 AND s <> 'x'", 5);
             assertThat(session.queryOnEngine("SELECT * FROM ours").sortedRows())
                     .isEqualTo(session.queryOnStockFlink("SELECT * FROM stock").sortedRows());
@@ -165,6 +169,34 @@ class FileSinkITCase {
             insert(
                     "INTO %s VALUES (TRUE, TIMESTAMP '2000-01-01 00:00:00.000000001'), (CAST(NULL AS BOOLEAN), TIMESTAMP '9999-01-01 00:00:00.000000000')");
             assertSameRows("SELECT * FROM %s", 2);
+        }
+
+        /** Enough rows for several pages, in columns of few values and of many. */
+        @Test
+        void writesDecimalsOfEveryLength() throws Exception {
+            String columns =
+                    forEachLength("few%d DECIMAL(%1$d, 1), many%1$d DECIMAL(%1$d, 0) NOT NULL");
+            create("parquet", "(" + columns + ")", "");
+            session.execute(
+                            "CREATE TABLE wide WITH ('path' = '"
+                                    + folder.resolve("wide")
+                                    + "') LIKE stock")
+                    .set("table.gpu.enabled", "false")
+                    .execute(
+                            "INSERT INTO wide SELECT "
+                                    + forEachLength(
+                                            "a.t / 20, MOD(a.id * 31 + b.id - 40000, CAST(POWER(10, LEAST(%d, 9)) AS INT))")
+                                    + " FROM numbers a, numbers b WHERE b.id < 15");
+            assertThat(insert("INTO %s SELECT * FROM wide").hostEvaluatedRows()).isZero();
+            assertSameFooters("parquet");
+            assertSameRows("SELECT * FROM %s", 15 * ROWS);
+        }
+
+        /** Repeats the text with the greatest precision of each length from 1 to 16 bytes. */
+        private static String forEachLength(String text) {
+            return Stream.of(2, 4, 6, 9, 11, 14, 16, 18, 21, 23, 26, 28, 31, 33, 35, 38)
+                    .map(text::formatted)
+                    .collect(Collectors.joining(", "));
         }
 
         @Test
@@ -293,6 +325,12 @@ class FileSinkITCase {
             List<String> stock = session.queryOnStockFlink(query.formatted("stock")).sortedRows();
             assertThat(ours).hasSize(count).hasSameSizeAs(stock);
             IntStream.range(0, count).forEach(i -> assertThat(ours.get(i)).isEqualTo(stock.get(i)));
+        }
+
+        void assertSameFooters(String format) throws IOException {
+            assertThat(Footers.describe(folder.resolve("ours"), format))
+                    .isNotEmpty()
+                    .isEqualTo(Footers.describe(folder.resolve("stock"), format));
         }
 
         /** The visible files, without what is random in their names. */

@@ -45,13 +45,15 @@ public record FileEncoding(boolean orc, String codec, boolean utcTimestamps)
                     LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE,
                     LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
 
-    /** From the options of a table whose format is Parquet or ORC. */
+    /** From the options of a table whose format is Parquet or ORC, with Flink's defaults. */
     public static FileEncoding of(Configuration table) {
         boolean orc = table.get(FactoryUtil.FORMAT).equals("orc");
         Map<String, String> options = StockScan.formatOptions(table).toMap();
         return new FileEncoding(
                 orc,
-                options.getOrDefault(orc ? "compress" : "compression", "SNAPPY")
+                (orc
+                                ? options.getOrDefault("compress", "ZLIB")
+                                : options.getOrDefault("compression", "SNAPPY"))
                         .toUpperCase(Locale.ROOT),
                 Boolean.parseBoolean(options.get("utc-timezone")));
     }

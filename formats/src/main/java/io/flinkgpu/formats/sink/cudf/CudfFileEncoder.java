@@ -13,9 +13,8 @@ import ai.rapids.cudf.ORCWriterOptions;
 import ai.rapids.cudf.ParquetWriterOptions;
 import ai.rapids.cudf.Table;
 import ai.rapids.cudf.TableWriter;
-import io.flinkgpu.formats.parquet.Int96Statistics;
+import io.flinkgpu.formats.parquet.ParquetRewriter;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.sink.FileBytes;
 import io.flinkgpu.formats.sink.FileEncoder;
 import io.flinkgpu.formats.sink.FileEncoding;
 import io.flinkgpu.formats.sink.SinkTable;
@@ -25,8 +24,10 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -42,6 +43,7 @@ import org.apache.flink.table.types.logical.RowType;
 public final class CudfFileEncoder implements FileEncoder {
 
     private static final int NANOSECONDS_PER_MICROSECOND = 1000;
+    private static final int PIECE_BYTES = 1 << 20;
 
     private final Engine engine;
     private final SinkTable table;
@@ -96,11 +98,6 @@ public final class CudfFileEncoder implements FileEncoder {
                 writer.write(stored);
             }
             engine.synchronize();
-            if (!encoding.orc()
-                    && table.fileType().getChildren().stream()
-                            .anyMatch(type -> type.is(LogicalTypeFamily.TIMESTAMP))) {
-                Int96Statistics.remove(file.bytes);
-            }
             result.transfer();
             return file;
         } catch (CudfException e) {
@@ -125,7 +122,7 @@ public final class CudfFileEncoder implements FileEncoder {
             if (work.magnitude(column).compareTo(BigInteger.TEN.pow(decimal.getPrecision())) >= 0) {
                 throw new DeclinedException("a value has more digits than its " + type, null);
             }
-            // Flink's Parquet reader takes up to nine digits only in 32 bits.
+            // cuDF prints a warning if it is given up to nine digits in 64 bits.
             if (decimal.getPrecision() <= DType.DECIMAL32_MAX_PRECISION) {
                 return work.cast(
                         column, DType.create(DType.DTypeEnum.DECIMAL32, -decimal.getScale()));
@@ -192,22 +189,34 @@ public final class CudfFileEncoder implements FileEncoder {
     }
 
     /** Owns the buffers that a writer has filled. */
-    private static final class Buffers implements HostBufferConsumer, Encoded {
+    private final class Buffers implements HostBufferConsumer, Encoded {
         private final Scope owned = new Scope();
-        private final FileBytes bytes = new FileBytes();
+        private final List<ByteBuffer> bytes = new ArrayList<>();
 
         @Override
         public void handleBuffer(HostMemoryBuffer buffer, long length) {
             owned.own(buffer);
             for (long at = 0; at < length; at += Integer.MAX_VALUE) {
-                bytes.append(
-                        buffer.asByteBuffer(at, (int) Math.min(Integer.MAX_VALUE, length - at)));
+                bytes.add(buffer.asByteBuffer(at, (int) Math.min(Integer.MAX_VALUE, length - at)));
             }
         }
 
         @Override
         public void forEachPiece(Consumer<byte[]> output) {
-            bytes.forEachPiece(output);
+            if (encoding.orc()) {
+                bytes.forEach(buffer -> cut(buffer, output));
+            } else {
+                ParquetRewriter.rewrite(
+                        bytes, table.fileType(), encoding.codec(), buffer -> cut(buffer, output));
+            }
+        }
+
+        private static void cut(ByteBuffer buffer, Consumer<byte[]> output) {
+            for (ByteBuffer rest = buffer.duplicate(); rest.hasRemaining(); ) {
+                byte[] piece = new byte[Math.min(PIECE_BYTES, rest.remaining())];
+                rest.get(piece);
+                output.accept(piece);
+            }
         }
 
         @Override

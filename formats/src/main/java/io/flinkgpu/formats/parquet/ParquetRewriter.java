@@ -1,0 +1,162 @@
+package io.flinkgpu.formats.parquet;
+
+import static org.apache.flink.util.Preconditions.checkState;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.formats.parquet.utils.ParquetSchemaConverter;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
+
+/**
+ * Copies a file of cuDF's into one with Flink's schema and, as Flink's have, a checksum for each
+ * page. Only the pages of decimals are encoded again, and it holds one chunk of them at a time.
+ */
+@Internal
+public final class ParquetRewriter {
+    private final List<ByteBuffer> file;
+    private final List<SchemaElement> schema;
+    private final CompressionCodecName codec;
+    private final Consumer<ByteBuffer> output;
+    private long position;
+
+    private ParquetRewriter(
+            List<ByteBuffer> file, RowType type, String codec, Consumer<ByteBuffer> output) {
+        this.file = file;
+        this.schema = flinksSchema(type);
+        this.codec = CompressionCodecName.valueOf(codec);
+        this.output = output;
+    }
+
+    /**
+     * @param file has flat columns, which but for decimals have Flink's physical types
+     * @param output takes the bytes in order; some are borrowed from the file
+     */
+    public static void rewrite(
+            List<ByteBuffer> file, RowType type, String codec, Consumer<ByteBuffer> output) {
+        try {
+            new ParquetRewriter(file, type, codec, output).copyFile();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<SchemaElement> flinksSchema(RowType type) {
+        MessageType message =
+                ParquetSchemaConverter.convertToParquetMessageType(
+                        "flink_schema", type, new Configuration(false));
+        ParquetMetadata empty =
+                new ParquetMetadata(
+                        new org.apache.parquet.hadoop.metadata.FileMetaData(message, Map.of(), ""),
+                        List.of());
+        return new ParquetMetadataConverter().toParquetMetadata(1, empty).getSchema();
+    }
+
+    private void copyFile() throws IOException {
+        long tail =
+                file.stream().mapToLong(ByteBuffer::remaining).sum() - ParquetFooters.TAIL_BYTES;
+        int footerBytes = from(tail).slice(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).getInt();
+        FileMetaData footer = Util.readFileMetaData(from(tail - footerBytes));
+        write(ByteBuffer.wrap(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII)));
+        for (org.apache.parquet.format.RowGroup group : footer.getRow_groups()) {
+            group.setFile_offset(position);
+            List<ColumnChunk> chunks = new ArrayList<>();
+            long expandedBytes = 0;
+            for (int i = 0; i < group.getColumnsSize(); i++) {
+                ColumnMetaData chunk = group.getColumns().get(i).getMeta_data();
+                // The first element of a schema is its root.
+                copyChunk(chunk, footer.getSchema().get(i + 1), schema.get(i + 1));
+                chunks.add(new ColumnChunk(0).setMeta_data(chunk));
+                expandedBytes += chunk.getTotal_uncompressed_size();
+            }
+            group.setColumns(chunks)
+                    .setTotal_byte_size(expandedBytes)
+                    .setTotal_compressed_size(position - group.getFile_offset());
+        }
+        write(ByteBuffer.wrap(ParquetFooters.write(footer.setSchema(schema))));
+    }
+
+    /** Changes the metadata to describe the copy. */
+    private void copyChunk(ColumnMetaData chunk, SchemaElement stored, SchemaElement wanted)
+            throws IOException {
+        boolean decimal = wanted.getType() == Type.FIXED_LEN_BYTE_ARRAY;
+        checkState(
+                stored.getRepetition_type() == wanted.getRepetition_type()
+                        && (decimal || stored.getType() == wanted.getType()),
+                "A column was written as %s, and not as %s",
+                stored,
+                wanted);
+        List<StoredPage> pages = readPages(chunk);
+        if (decimal) {
+            pages =
+                    new FixedLengthDecimals(stored, wanted.getType_length(), codec)
+                            .convert(chunk, pages);
+        } else if (wanted.getType() == Type.INT96) {
+            // The format defines no order for this type. cuDF writes bounds of eight bytes, for
+            // which DuckDB refuses the file.
+            chunk.unsetStatistics();
+        }
+        long start = position;
+        long expandedBytes = 0;
+        chunk.setData_page_offset(start).unsetDictionary_page_offset();
+        for (StoredPage page : pages) {
+            ByteArrayOutputStream header = new ByteArrayOutputStream();
+            Util.writePageHeader(page.header().setCrc(page.checksum()), header);
+            write(ByteBuffer.wrap(header.toByteArray()));
+            write(page.body());
+            expandedBytes += header.size() + page.header().getUncompressed_page_size();
+            if (page.header().getType() == PageType.DICTIONARY_PAGE) {
+                chunk.setDictionary_page_offset(start).setData_page_offset(position);
+            }
+        }
+        chunk.setTotal_compressed_size(position - start).setTotal_uncompressed_size(expandedBytes);
+    }
+
+    private List<StoredPage> readPages(ColumnMetaData chunk) throws IOException {
+        ByteBufferInputStream stream =
+                from(
+                        chunk.isSetDictionary_page_offset()
+                                ? chunk.getDictionary_page_offset()
+                                : chunk.getData_page_offset());
+        long end = stream.position() + chunk.getTotal_compressed_size();
+        List<StoredPage> pages = new ArrayList<>();
+        while (stream.position() < end) {
+            PageHeader header = Util.readPageHeader(stream);
+            pages.add(new StoredPage(header, stream.slice(header.getCompressed_page_size())));
+        }
+        return pages;
+    }
+
+    private ByteBufferInputStream from(long offset) throws IOException {
+        ByteBufferInputStream stream = ByteBufferInputStream.wrap(file);
+        stream.skipFully(offset);
+        return stream;
+    }
+
+    private void write(ByteBuffer bytes) {
+        position += bytes.remaining();
+        output.accept(bytes);
+    }
+}
