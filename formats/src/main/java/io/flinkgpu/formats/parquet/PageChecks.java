@@ -76,9 +76,9 @@ final class PageChecks {
             for (Chunk chunk : group) {
                 if (!chunk.sound) {
                     throw new DeclinedException(
-                            "the page headers of column "
+                            "the pages of column "
                                     + chunk.metadata.getPath().toDotString()
-                                    + " do not fit the footer, or a page is compressed in several pieces",
+                                    + " do not fit the footer or their checksums, or one is compressed in several pieces",
                             null);
                 }
             }

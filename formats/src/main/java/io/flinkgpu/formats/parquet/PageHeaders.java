@@ -9,15 +9,16 @@ import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 /**
- * Checks a column chunk's page headers before a GPU follows them. A bad size or count there sends a
- * kernel out of bounds, which ends every job on the device, not just the one with the bad file.
+ * Checks a column chunk's page headers before a GPU follows them. A bad size or count there, or
+ * damage that a page's checksum shows, can send a kernel out of bounds. That ends every job on the
+ * device, not just the one with the bad file.
  */
 final class PageHeaders {
     private PageHeaders() {}
 
     /**
-     * Whether the pages lie within the chunk, add up to what the footer says, and are each
-     * compressed in one piece.
+     * Whether the pages lie within the chunk, add up to what the footer says, match their checksums
+     * if they have any, and are each compressed in one piece.
      */
     static boolean areSound(ByteBuffer bytes, ColumnChunkMetaData chunk) {
         ByteBufferInputStream stream = ByteBufferInputStream.wrap(bytes);
@@ -34,7 +35,10 @@ final class PageHeaders {
                         || header.getCompressed_page_size() < 0) {
                     return false;
                 }
-                if (!isOneStream(header, stream.slice(header.getCompressed_page_size()), chunk)) {
+                ByteBuffer body = stream.slice(header.getCompressed_page_size());
+                if (!isOneStream(header, body.duplicate(), chunk)
+                        || (header.isSetCrc()
+                                && header.getCrc() != new StoredPage(header, body).checksum())) {
                     return false;
                 }
                 values += count;

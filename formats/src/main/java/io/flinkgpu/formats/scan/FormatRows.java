@@ -87,7 +87,7 @@ final class FormatRows implements ScanWork {
                 skip--;
             } else {
                 remaining--;
-                coalescer.add(projected.replaceRow(row));
+                copy(row, coalescer);
             }
             batch = coalescer.next();
         }
@@ -114,15 +114,26 @@ final class FormatRows implements ScanWork {
                 records = null;
             }
         } catch (IOException | RuntimeException e) {
-            // Parsers count lines and columns from where they start.
-            String where = start == 0 ? "" : " after byte " + start;
-            throw new FileReadException(
-                    file.path(),
-                    "Flink's reader fails"
-                            + where
-                            + "; check the table's columns and format options",
-                    e);
+            throw failure(e);
         }
+    }
+
+    private void copy(RowData row, Step<RowData> target) {
+        try {
+            target.add(projected.replaceRow(row));
+        } catch (IndexOutOfBoundsException e) {
+            // A columnar row follows the file's offsets and lengths only now.
+            throw failure(e);
+        }
+    }
+
+    private FileReadException failure(Exception cause) {
+        // Parsers count lines and columns from where they start.
+        String where = start == 0 ? "" : " after byte " + start;
+        return new FileReadException(
+                file.path(),
+                "Flink's reader fails" + where + "; check the table's columns and format options",
+                cause);
     }
 
     @Override

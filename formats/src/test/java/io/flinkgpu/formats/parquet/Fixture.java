@@ -39,6 +39,8 @@ final class Fixture {
     private CompressionCodecName codec = CompressionCodecName.SNAPPY;
     private WriterVersion version = WriterVersion.PARQUET_1_0;
     private boolean inPages;
+    private int pageRows = 30;
+    private boolean checksums = true;
     private int dictionaryBytes = 1 << 20;
 
     /**
@@ -55,7 +57,17 @@ final class Fixture {
 
     /** Writes one row group, in pages of 30 rows. */
     Fixture inPages() {
+        return inPages(pageRows);
+    }
+
+    Fixture inPages(int rows) {
         inPages = true;
+        pageRows = rows;
+        return this;
+    }
+
+    Fixture checksums(boolean value) {
+        checksums = value;
         return this;
     }
 
@@ -82,7 +94,8 @@ final class Fixture {
                         .withDictionaryEncoding(dictionaryBytes > 0)
                         .withDictionaryPageSize(Math.max(1, dictionaryBytes))
                         .withRowGroupSize(inPages ? 1L << 30 : 1L)
-                        .withPageRowCountLimit(30)
+                        .withPageRowCountLimit(pageRows)
+                        .withPageWriteChecksumEnabled(checksums)
                         .withMinRowCountForPageSizeCheck(inPages ? 1 : GROUP_ROWS)
                         .withMaxRowCountForPageSizeCheck(GROUP_ROWS)
                         .build()) {

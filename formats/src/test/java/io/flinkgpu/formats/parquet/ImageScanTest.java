@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,6 +116,19 @@ class ImageScanTest extends ParquetScanContract {
                 });
         assertStockRows(Fixture.scan(folder, DECLARATION), 0);
         assertThat(decodedRows).isEmpty();
+    }
+
+    @Test
+    void leavesAPageThatFailsItsChecksumToFlink() throws IOException {
+        Path file =
+                new Fixture("required int64 id;")
+                        .codec(CompressionCodecName.UNCOMPRESSED)
+                        .write(folder.resolve("a"), 200, row -> List.of((long) row));
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[100] ^= 1;
+        Files.write(file, bytes);
+        assertStockRows(Fixture.scan(folder, "id BIGINT"), 0);
+        assertThat(decodedRows).containsExactly(100);
     }
 
     @Test
