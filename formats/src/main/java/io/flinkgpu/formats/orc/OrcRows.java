@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.orc;
 
+import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.ByteLoad;
 import io.flinkgpu.formats.scan.ConstantColumns;
@@ -166,6 +167,11 @@ final class OrcRows implements ScanWork {
                             e instanceof DeclinedException
                                     ? String.valueOf(e.getMessage())
                                     : "a stripe does not fit in device memory (see taskmanager.gpu.memory.size)");
+        } catch (RuntimeException e) {
+            throw memory.engine().isFatal(e)
+                    ? FileReadException.ofLostDevice(
+                            stripes.stream().map(stripe -> stripe.file().source()), e)
+                    : e;
         }
         remaining = remaining.subList(count, remaining.size());
         count = Math.min(count, remaining.size());

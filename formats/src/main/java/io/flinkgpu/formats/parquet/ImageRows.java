@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.parquet;
 
+import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.ScanWork;
@@ -74,7 +75,7 @@ final class ImageRows implements ScanWork {
                     single = null;
                 }
             } else if (load != null) {
-                batch = decodeOrDivide(load, undecoded.pop());
+                batch = decode(load, undecoded.pop());
                 if (undecoded.isEmpty()) {
                     load.close();
                     load = null;
@@ -104,6 +105,18 @@ final class ImageRows implements ScanWork {
         undecoded.push(new Span(0, count));
         unloaded = unloaded.subList(count, unloaded.size());
         return true;
+    }
+
+    private @Nullable Batch decode(ImageLoad image, Span span) {
+        try {
+            return decodeOrDivide(image, span);
+        } catch (RuntimeException e) {
+            List<RowGroup> groups = image.layout().groups().subList(span.from(), span.to());
+            throw memory.engine().isFatal(e)
+                    ? FileReadException.ofLostDevice(
+                            groups.stream().map(group -> group.file().source()), e)
+                    : e;
+        }
     }
 
     private @Nullable Batch decodeOrDivide(ImageLoad image, Span span) {

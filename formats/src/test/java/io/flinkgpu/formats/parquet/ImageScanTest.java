@@ -1,16 +1,19 @@
 package io.flinkgpu.formats.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.step.StepContext;
+import io.flinkgpu.runtime.testing.FailingTaskMemory;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
@@ -116,6 +119,16 @@ class ImageScanTest extends ParquetScanContract {
                 });
         assertStockRows(Fixture.scan(folder, DECLARATION), 0);
         assertThat(decodedRows).isEmpty();
+    }
+
+    @Test
+    void namesTheFilesOnWhichTheDeviceIsLost() throws IOException {
+        Path file =
+                new Fixture(FIELDS).write(folder.resolve("a"), 100, ParquetScanContract::person);
+        inspection = rows -> ((FailingTaskMemory) context().memory()).loseEngine();
+        FileScan scan = adapt(Fixture.scan(folder, DECLARATION));
+        assertThatThrownBy(() -> TestTables.read(scan, scan.open(context()), context()))
+                .hasMessageContainingAll(file.toString(), "the GPU failed", "The engine is lost");
     }
 
     @Test
