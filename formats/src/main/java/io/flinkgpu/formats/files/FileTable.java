@@ -52,13 +52,17 @@ public record FileTable(
      * @throws FileReadException if a folder is missing or cannot be listed
      */
     public List<DataFile> list() {
-        Path[] folders;
+        List<List<DataFile>> byFolder;
         try {
-            folders = folders();
+            byFolder =
+                    partitionKeys.isEmpty()
+                            ? List.of(list(root))
+                            : ParallelReads.map(
+                                    List.of(folders()), Function.identity(), this::list);
         } catch (IOException e) {
             throw listingFailure(e);
         }
-        return ParallelReads.map(List.of(folders), Function.identity(), this::list).stream()
+        return byFolder.stream()
                 .flatMap(List::stream)
                 .sorted(Comparator.comparing(DataFile::path, Comparator.comparing(Path::toUri)))
                 .toList();
@@ -68,7 +72,11 @@ public record FileTable(
         try {
             Optional<S3Store> s3 = S3Store.of(folder);
             if (s3.isPresent()) {
-                return s3.get().list(folder).stream().filter(visibleUnder(folder)).toList();
+                List<DataFile> objects =
+                        partitionKeys.isEmpty()
+                                ? s3.get().listObjectOrFolder(folder)
+                                : s3.get().listFolder(folder);
+                return objects.stream().filter(visibleUnder(folder)).toList();
             }
             FileEnumerator enumerator =
                     pathPattern == null
@@ -143,9 +151,6 @@ public record FileTable(
     }
 
     private Path[] folders() throws IOException {
-        if (partitionKeys.isEmpty()) {
-            return new Path[] {root};
-        }
         List<Map<String, String>> wanted =
                 Objects.requireNonNull(withPartitionsFound().partitions());
         Path[] folders = wanted.stream().map(this::folder).toArray(Path[]::new);

@@ -20,10 +20,35 @@ import org.apache.flink.util.TimeUtils;
 record S3Settings(Map<String, String> values, Set<String> disputed) {
     private static final Pattern KEY = Pattern.compile("(?:s3|s3a|fs\\.s3a?|presto\\.s3)\\.(.+)");
 
-    /** These change who asks, or how, in ways that only Flink's file system knows. */
-    private static final Pattern LEFT_TO_FLINK =
-            Pattern.compile(".*(provider|role|proxy|encryption|sign|requester).*|bucket\\..*");
+    /** Hadoop's own file system takes these if no plugin of Flink's has the scheme. */
+    private static final Pattern HADOOP_KEY = Pattern.compile("flink\\.hadoop\\.fs\\.s3a?\\..+");
 
+    /** With any other option, Flink's file system does the reading. */
+    private static final Set<String> HONOURED =
+            Set.of(
+                    "access.key",
+                    "secret.key",
+                    "session.token",
+                    "region",
+                    "endpoint.region",
+                    "endpoint",
+                    "connection.ssl.enabled",
+                    "ssl.enabled",
+                    "path.style.access",
+                    "retry.max.num.retries",
+                    "connection.max",
+                    "connection.timeout",
+                    "socket.timeout");
+
+    /**
+     * These have no effect on reading a range of an object. They steer uploads, the copying of
+     * checkpoints, and the checksums of whole objects.
+     */
+    private static final Pattern NOT_FOR_RANGES =
+            Pattern.compile(
+                    "(upload|entropy|bulk\\.copy)\\..+|(async|chunked\\.encoding|checksum\\.validation)\\.enabled");
+
+    private static final int DEFAULT_CONNECTIONS = 1024;
     private static final int DEFAULT_RETRIES = 9;
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(1);
 
@@ -38,6 +63,8 @@ record S3Settings(Map<String, String> values, Set<String> disputed) {
                         if (!values.computeIfAbsent(name, absent -> value).equals(value)) {
                             disputed.add(name);
                         }
+                    } else if (HADOOP_KEY.matcher(key).matches()) {
+                        values.put(key, value);
                     }
                 });
         return new S3Settings(values, disputed);
@@ -51,7 +78,10 @@ record S3Settings(Map<String, String> values, Set<String> disputed) {
         }
         Optional<String> unknown =
                 values.keySet().stream()
-                        .filter(LEFT_TO_FLINK.asMatchPredicate())
+                        .filter(
+                                name ->
+                                        !HONOURED.contains(name)
+                                                && !NOT_FOR_RANGES.matcher(name).matches())
                         .sorted()
                         .findFirst();
         if (unknown.isPresent()) {
@@ -106,6 +136,10 @@ record S3Settings(Map<String, String> values, Set<String> disputed) {
 
     int retries() {
         return get("retry.max.num.retries").map(Integer::parseInt).orElse(DEFAULT_RETRIES);
+    }
+
+    int maxConnections() {
+        return get("connection.max").map(Integer::parseInt).orElse(DEFAULT_CONNECTIONS);
     }
 
     Duration connectionTimeout() {

@@ -2,21 +2,26 @@ package io.flinkgpu.formats.s3;
 
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.files.ParallelReads;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.xml.stream.XMLStreamException;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -33,10 +38,12 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.exception.SdkServiceException;
 import software.amazon.awssdk.http.apache.ApacheHttpClient;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Object;
@@ -45,7 +52,6 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 @Internal
 public final class S3Store {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
-    private static final int MAX_CONNECTIONS = 1024;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
@@ -67,7 +73,8 @@ public final class S3Store {
                         .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                         .httpClientBuilder(
                                 ApacheHttpClient.builder()
-                                        .maxConnections(MAX_CONNECTIONS)
+                                        .maxConnections(settings.maxConnections())
+                                        .connectionAcquisitionTimeout(settings.socketTimeout())
                                         .connectionTimeout(settings.connectionTimeout())
                                         .socketTimeout(settings.socketTimeout()))
                         // Throttling hits many reads at once, and a circuit breaker would then fail
@@ -127,74 +134,124 @@ public final class S3Store {
         }
     }
 
-    /** With AWS's own endpoints a wrong region costs one redirection. */
     private static Region region(S3Settings settings) {
         return settings.region()
-                .or(() -> SdkSystemSetting.AWS_REGION.getStringValue())
-                .or(
-                        () ->
-                                settings.endpoint()
-                                        .map(URI::getHost)
-                                        .flatMap(
-                                                host ->
-                                                        Region.regions().stream()
-                                                                .map(Region::id)
-                                                                .filter(
-                                                                        id ->
-                                                                                host.contains(
-                                                                                        id
-                                                                                                + ".amazonaws."))
-                                                                .findFirst()))
+                .or(SdkSystemSetting.AWS_REGION::getStringValue)
                 .map(Region::of)
-                .orElse(Region.US_EAST_1);
+                .or(() -> settings.endpoint().map(URI::getHost).flatMap(S3Store::regionOfHost))
+                .orElseGet(S3Store::usualRegion);
+    }
+
+    private static Optional<Region> regionOfHost(String host) {
+        return Region.regions().stream()
+                .filter(region -> host.contains(region.id() + ".amazonaws."))
+                .findFirst();
+    }
+
+    /** That of the profile or the instance, as in Flink's native file system. */
+    private static Region usualRegion() {
+        try {
+            return DefaultAwsRegionProviderChain.builder().build().getRegion();
+        } catch (SdkClientException none) {
+            // AWS redirects a request for the wrong region, and most other servers take this one.
+            return Region.US_EAST_1;
+        }
     }
 
     /**
-     * Every object under a folder, at any depth, or the object at the path.
+     * The object at the path, or else those under it. Like Flink, it needs no right to list for the
+     * former. It asks for both at once, so it must not run on a thread of {@link ParallelReads}.
      *
      * @throws FileNotFoundException if there is neither
      */
-    public List<DataFile> list(Path path) throws IOException {
-        String key = key(path);
-        ListObjectsV2Request.Builder request = ListObjectsV2Request.builder().bucket(bucket(path));
+    public List<DataFile> listObjectOrFolder(Path path) throws IOException {
+        AtomicReference<DataFile> object = new AtomicReference<>();
+        try (ParallelReads lookup = new ParallelReads()) {
+            if (!key(path).isEmpty()) {
+                lookup.submit(path, () -> find(path).ifPresent(object::set));
+            }
+            try {
+                List<DataFile> files = listFolder(path);
+                lookup.await();
+                // An empty object only marks a folder.
+                DataFile found = object.get();
+                return found != null && found.length() > 0 ? List.of(found) : files;
+            } catch (IOException noFolder) {
+                lookup.await();
+                DataFile found = object.get();
+                if (found != null
+                        && (found.length() > 0 || noFolder instanceof FileNotFoundException)) {
+                    return List.of(found);
+                }
+                throw noFolder;
+            }
+        }
+    }
+
+    private Optional<DataFile> find(Path path) {
         try {
-            List<S3Object> objects = new ArrayList<>();
-            request.prefix(key.isEmpty() ? "" : key + "/");
+            HeadObjectResponse head =
+                    client.headObject(request -> request.bucket(bucket(path)).key(key(path)));
+            return Optional.of(
+                    file(path, key(path), head.contentLength(), head.lastModified(), head.eTag()));
+        } catch (SdkException e) {
+            // To those who may not list, S3 denies a missing object.
+            if (status(e) == HttpURLConnection.HTTP_NOT_FOUND
+                    || status(e) == HttpURLConnection.HTTP_FORBIDDEN) {
+                return Optional.empty();
+            }
+            throw new FileReadException(path, "looking for it failed", explain(e));
+        }
+    }
+
+    /**
+     * Every object under a folder, at any depth.
+     *
+     * @throws FileNotFoundException if there is none
+     */
+    public List<DataFile> listFolder(Path path) throws IOException {
+        String key = key(path);
+        ListObjectsV2Request.Builder request =
+                ListObjectsV2Request.builder()
+                        .bucket(bucket(path))
+                        .prefix(key.isEmpty() ? "" : key + "/");
+        List<S3Object> objects = new ArrayList<>();
+        try {
             for (boolean more = true; more; ) {
                 ListObjectsV2Response page = page(request.build());
                 objects.addAll(page.contents());
                 request.continuationToken(page.nextContinuationToken());
                 more = page.isTruncated();
             }
-            if (objects.isEmpty() && !key.isEmpty()) {
-                objects =
-                        page(request.prefix(key).maxKeys(1).build()).contents().stream()
-                                .filter(object -> object.key().equals(key))
-                                .toList();
-                if (objects.isEmpty()) {
-                    throw new FileNotFoundException("There is no object at or under " + path);
-                }
-            }
-            // Tools mark folders with empty objects.
-            return objects.stream()
-                    .filter(
-                            object ->
-                                    !object.key().endsWith("/")
-                                            && !object.key().endsWith("_$folder$"))
-                    .map(
-                            object ->
-                                    new DataFile(
-                                            new Path(
-                                                    path.toUri().getScheme(),
-                                                    bucket(path),
-                                                    "/" + object.key()),
-                                            object.size(),
-                                            object.lastModified().toEpochMilli(),
-                                            Objects.requireNonNullElse(object.eTag(), "")))
-                    .toList();
         } catch (SdkException e) {
             throw explain(e);
         }
+        if (objects.isEmpty() && !key.isEmpty()) {
+            throw new FileNotFoundException("There is no object at or under " + path);
+        }
+        // Tools mark folders with empty objects.
+        return objects.stream()
+                .filter(
+                        object ->
+                                !object.key().endsWith("/") && !object.key().endsWith("_$folder$"))
+                .map(
+                        object ->
+                                file(
+                                        path,
+                                        object.key(),
+                                        object.size(),
+                                        object.lastModified(),
+                                        object.eTag()))
+                .toList();
+    }
+
+    private static DataFile file(
+            Path listed, String key, long length, Instant modified, @Nullable String tag) {
+        return new DataFile(
+                new Path(listed.toUri().getScheme(), bucket(listed), "/" + key),
+                length,
+                modified.toEpochMilli(),
+                Objects.requireNonNullElse(tag, ""));
     }
 
     /**
@@ -233,8 +290,7 @@ public final class S3Store {
     }
 
     static IOException explain(SdkException failure) {
-        int status = failure instanceof SdkServiceException answer ? answer.statusCode() : 0;
-        return switch (status) {
+        return switch (status(failure)) {
             case HttpURLConnection.HTTP_FORBIDDEN ->
                     new IOException(
                             "S3 denies access; check s3.access-key, s3.secret-key and the bucket's policy: "
@@ -251,6 +307,10 @@ public final class S3Store {
                                     + failure.getMessage(),
                             failure);
         };
+    }
+
+    private static int status(SdkException failure) {
+        return failure instanceof SdkServiceException answer ? answer.statusCode() : 0;
     }
 
     private static String bucket(Path path) {

@@ -26,11 +26,13 @@ final class FaultyProxy implements AutoCloseable {
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private final AtomicLong bodyBytes = new AtomicLong();
     private final AtomicInteger count = new AtomicInteger();
+    private volatile String lastHead = "";
     private volatile Rule rule = (number, request) -> Fault.NONE;
 
     enum Fault {
         NONE,
         THROTTLE,
+        DENY,
         DROP,
         CUT_BODY,
         EMPTY_BODY
@@ -69,6 +71,11 @@ final class FaultyProxy implements AutoCloseable {
         return requests;
     }
 
+    /** The headers of the latest request. */
+    String lastHead() {
+        return lastHead;
+    }
+
     long bodyBytes() {
         return bodyBytes.get();
     }
@@ -78,21 +85,26 @@ final class FaultyProxy implements AutoCloseable {
             String head = readHead(client.getInputStream());
             String request = head.lines().findFirst().orElseThrow();
             requests.add(request);
+            lastHead = head;
             Fault fault = rule.decide(count.getAndIncrement(), request);
             if (fault == Fault.THROTTLE) {
-                String error =
-                        "<Error><Code>SlowDown</Code><Message>Please reduce your request rate.</Message></Error>";
-                write(
-                        client,
-                        "HTTP/1.1 503 Slow Down\r\nConnection: close\r\nContent-Length: "
-                                + error.length()
-                                + "\r\n\r\n"
-                                + error);
+                refuse(client, "503 Slow Down", "SlowDown");
+            } else if (fault == Fault.DENY) {
+                refuse(client, "403 Forbidden", "AccessDenied");
             } else if (fault != Fault.DROP) {
                 forward(head, client, fault);
             }
         }
         return null;
+    }
+
+    private static void refuse(Socket client, String status, String code) throws IOException {
+        String error =
+                "<Error><Code>" + code + "</Code><Message>The test says so.</Message></Error>";
+        write(
+                client,
+                "HTTP/1.1 %s\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s"
+                        .formatted(status, error.length(), error));
     }
 
     private void forward(String head, Socket client, Fault fault) throws IOException {
