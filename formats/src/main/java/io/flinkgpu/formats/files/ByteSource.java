@@ -5,10 +5,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.core.fs.FileSystem;
-import org.apache.flink.core.fs.local.LocalFileSystem;
 
 /** Reads ranges of one file, for one thread. Parallel readers each open their own. */
 @Internal
@@ -18,9 +17,9 @@ public interface ByteSource extends Closeable {
         if (s3.isPresent()) {
             return s3.get().open(file);
         }
-        FileSystem fileSystem = FileSystem.getUnguardedFileSystem(file.path().toUri());
-        return fileSystem instanceof LocalFileSystem local
-                ? new LocalByteSource(local.pathToFile(file.path()).toPath(), file.length())
+        Optional<Path> local = LocalByteSource.pathOf(file);
+        return local.isPresent()
+                ? new LocalByteSource(local.get(), file.length())
                 : new StreamByteSource(file.path().getFileSystem().open(file.path()));
     }
 

@@ -6,6 +6,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.local.LocalFileSystem;
 
 /** Reads a local file with no copy between the kernel and a direct buffer. */
 final class LocalByteSource implements ByteSource {
@@ -22,6 +25,14 @@ final class LocalByteSource implements ByteSource {
                             + " bytes");
         }
         channel = FileChannel.open(path);
+    }
+
+    /** Empty if the file is on another of Flink's file systems. */
+    static Optional<Path> pathOf(DataFile file) throws IOException {
+        return FileSystem.getUnguardedFileSystem(file.path().toUri())
+                        instanceof LocalFileSystem local
+                ? Optional.of(local.pathToFile(file.path()).toPath())
+                : Optional.empty();
     }
 
     @Override

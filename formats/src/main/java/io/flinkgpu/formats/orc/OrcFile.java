@@ -2,15 +2,15 @@ package io.flinkgpu.formats.orc;
 
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileCache;
 import io.flinkgpu.formats.files.FileReadException;
-import io.flinkgpu.formats.files.ParallelReads;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Clock;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.apache.flink.shaded.guava33.com.google.common.cache.Cache;
-import org.apache.flink.shaded.guava33.com.google.common.cache.CacheBuilder;
 import org.apache.orc.OrcProto;
 
 /** What the end of an ORC file says. */
@@ -23,14 +23,19 @@ record OrcFile(
 
     private static final int MAX_FOOTER_BYTES = 64 << 20;
     private static final int HEAP_PER_BYTE = 16;
+    private static final int HEAP_PER_FILE = 1 << 10;
 
-    private static final Cache<DataFile, OrcFile> CACHE =
-            CacheBuilder.newBuilder()
-                    .concurrencyLevel(1)
-                    .maximumWeight(Runtime.getRuntime().maxMemory() / 32 / HEAP_PER_BYTE)
-                    .<DataFile, OrcFile>weigher(
-                            (source, file) -> 64 + file.footer().getSerializedSize())
-                    .build();
+    private static final FileCache<OrcFile> CACHE =
+            new FileCache<>(
+                    OrcFile::load,
+                    file ->
+                            HEAP_PER_FILE
+                                    + HEAP_PER_BYTE
+                                            * Math.min(
+                                                    MAX_FOOTER_BYTES,
+                                                    file.footer.getSerializedSize()),
+                    Runtime.getRuntime().maxMemory() / 32,
+                    Clock.systemUTC());
 
     /**
      * Reads the files' ends in parallel.
@@ -38,23 +43,30 @@ record OrcFile(
      * @throws FileReadException if one is missing, truncated or not ORC
      */
     static List<OrcFile> readAll(List<DataFile> sources) {
-        return ParallelReads.map(sources, DataFile::path, OrcFile::read);
+        List<OrcFile> files = CACHE.getAll(sources);
+        return IntStream.range(0, files.size())
+                .mapToObj(i -> files.get(i).listedAs(sources.get(i)))
+                .toList();
     }
 
     static OrcFile read(DataFile source) {
-        OrcFile file = CACHE.getIfPresent(source);
-        if (file == null) {
-            try (ByteSource bytes = ByteSource.open(source)) {
-                file = load(source, bytes);
-            } catch (IOException e) {
-                throw new FileReadException(
-                        source.path(),
-                        "its ORC footer is unreadable; if it is truncated or not ORC, replace it, or leave it out with 'source.path.regex-pattern'",
-                        e);
-            }
-            CACHE.put(source, file);
+        return CACHE.get(source).listedAs(source);
+    }
+
+    /** A cached file has the source of an earlier listing. */
+    private OrcFile listedAs(DataFile listed) {
+        return new OrcFile(listed, postScript, footer, footerStart);
+    }
+
+    private static OrcFile load(DataFile source) {
+        try (ByteSource bytes = ByteSource.open(source)) {
+            return load(source, bytes);
+        } catch (IOException e) {
+            throw new FileReadException(
+                    source.path(),
+                    "its ORC footer is unreadable; if it is truncated or not ORC, replace it, or leave it out with 'source.path.regex-pattern'",
+                    e);
         }
-        return file;
     }
 
     private static OrcFile load(DataFile source, ByteSource bytes) throws IOException {

@@ -2,6 +2,7 @@ package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileCache;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.ParallelReads;
 import java.io.ByteArrayInputStream;
@@ -12,16 +13,15 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.time.Clock;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.shaded.guava33.com.google.common.cache.Cache;
-import org.apache.flink.shaded.guava33.com.google.common.cache.CacheBuilder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
-/** Reads Parquet footers, and keeps recent ones by path, length and modification time. */
+/** Reads Parquet footers, and keeps recent ones. */
 @Internal
 public final class ParquetFooters {
     static final String MAGIC = "PAR1";
@@ -38,12 +38,12 @@ public final class ParquetFooters {
     private static final int HEAP_PER_BYTE = 8;
 
     private static final int HEAP_PER_FOOTER = 2 << 10;
-    private static final Cache<DataFile, Footer> CACHE =
-            CacheBuilder.newBuilder()
-                    .concurrencyLevel(1)
-                    .maximumWeight(Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16))
-                    .<DataFile, Footer>weigher((file, footer) -> footer.heapBytes())
-                    .build();
+    private static final FileCache<Footer> CACHE =
+            new FileCache<>(
+                    ParquetFooters::load,
+                    Footer::heapBytes,
+                    Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16),
+                    Clock.systemUTC());
 
     private ParquetFooters() {}
 
@@ -53,31 +53,12 @@ public final class ParquetFooters {
      * @throws FileReadException if the file is missing, truncated or not Parquet
      */
     public static ParquetMetadata read(DataFile file) {
-        // Two threads may load one footer. Sharing a load would share one job's cancellation.
-        Footer footer = CACHE.getIfPresent(file);
-        if (footer == null) {
-            footer = load(file);
-            CACHE.put(file, footer);
-        }
-        return footer.metadata();
+        return CACHE.get(file).metadata();
     }
 
     /** Like {@link #read} for each file, in parallel. */
     public static List<ParquetMetadata> readAll(List<DataFile> files) {
-        ParquetMetadata[] footers = new ParquetMetadata[files.size()];
-        try (ParallelReads reads = new ParallelReads()) {
-            for (int i = 0; i < footers.length; i++) {
-                int index = i;
-                Runnable read = () -> footers[index] = read(files.get(index));
-                if (footers.length == 1 || CACHE.getIfPresent(files.get(index)) != null) {
-                    read.run();
-                } else {
-                    reads.submit(files.get(index).path(), read);
-                }
-            }
-            reads.await();
-        }
-        return List.of(footers);
+        return CACHE.getAll(files).stream().map(Footer::metadata).toList();
     }
 
     /** The end of a file with this footer. */

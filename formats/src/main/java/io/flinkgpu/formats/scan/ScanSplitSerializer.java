@@ -16,7 +16,7 @@ import org.apache.flink.core.memory.DataOutputView;
 final class ScanSplitSerializer implements SimpleVersionedSerializer<ScanSplit> {
     @Override
     public int getVersion() {
-        return 1;
+        return 2;
     }
 
     @Override
@@ -39,6 +39,7 @@ final class ScanSplitSerializer implements SimpleVersionedSerializer<ScanSplit> 
             out.writeLong(part.file().length());
             out.writeLong(part.file().modificationTime());
             out.writeUTF(part.file().version());
+            out.writeLong(part.file().listing());
             out.writeInt(part.firstBlock());
             out.writeInt(part.endBlock());
             out.writeLong(part.rows());
@@ -51,7 +52,8 @@ final class ScanSplitSerializer implements SimpleVersionedSerializer<ScanSplit> 
         List<FilePart> parts = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
             Path path = Objects.requireNonNull(Path.deserializeFromDataInputView(in));
-            DataFile file = new DataFile(path, in.readLong(), in.readLong(), in.readUTF());
+            DataFile file =
+                    new DataFile(path, in.readLong(), in.readLong(), in.readUTF(), in.readLong());
             parts.add(new FilePart(file, in.readInt(), in.readInt(), in.readLong(), in.readLong()));
         }
         return new ScanSplit(number, parts);

@@ -2,8 +2,10 @@ package io.flinkgpu.formats.statistics;
 
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileTable;
+import io.flinkgpu.formats.files.FileVersion;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.ParquetFooters;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -35,18 +37,19 @@ public final class ParquetStatistics {
     /** Each header is a request of its own on an object store. */
     private static final int MOST_DICTIONARIES = 64;
 
-    /** Keyed by the sample, and weighed in files and columns. */
-    private static final Cache<Sample, TableStatistics> CACHE =
+    /** Weighed in files and columns. */
+    private static final Cache<Key, TableStatistics> CACHE =
             CacheBuilder.newBuilder()
                     .concurrencyLevel(1)
                     .maximumWeight(1 << 16)
-                    .<Sample, TableStatistics>weigher(
-                            (sample, statistics) ->
-                                    1 + sample.files.size() + statistics.columns().size())
+                    .<Key, TableStatistics>weigher(
+                            (key, statistics) -> 1 + key.files.size() + statistics.columns().size())
                     .build();
 
     /** Some of a table's files, and how many times larger the table is. */
     private record Sample(List<DataFile> files, double scale) {}
+
+    private record Key(List<FileVersion> files, double scale) {}
 
     private record RowGroup(DataFile file, BlockMetaData block) {}
 
@@ -56,12 +59,7 @@ public final class ParquetStatistics {
     public static Optional<TableStatistics> of(FileTable table) {
         try {
             List<DataFile> files = table.list();
-            Sample sample = sample(files);
-            TableStatistics stored = CACHE.getIfPresent(sample);
-            if (stored == null) {
-                stored = read(sample);
-                CACHE.put(sample, stored);
-            }
+            TableStatistics stored = recallOrRead(sample(files));
             Map<String, ColumnStatistics> columns = new HashMap<>(stored.columns());
             for (String key : table.partitionKeys()) {
                 long values =
@@ -76,6 +74,24 @@ public final class ParquetStatistics {
             LOG.warn("Planning without file statistics for {}: {}", table.root(), e.toString());
             return Optional.empty();
         }
+    }
+
+    private static TableStatistics recallOrRead(Sample sample) {
+        Optional<Key> key = keyOf(sample);
+        TableStatistics statistics = key.map(CACHE::getIfPresent).orElse(null);
+        if (statistics == null) {
+            statistics = read(sample);
+            // A file may have changed while it was read.
+            if (key.isPresent() && key.equals(keyOf(sample))) {
+                CACHE.put(key.get(), statistics);
+            }
+        }
+        return statistics;
+    }
+
+    private static Optional<Key> keyOf(Sample sample) {
+        return FileVersion.ofAll(sample.files, Instant.now())
+                .map(files -> new Key(files, sample.scale));
     }
 
     /** Evenly spaced files, the first and last among them, since those bound a sorted column. */

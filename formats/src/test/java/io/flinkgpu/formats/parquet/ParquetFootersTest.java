@@ -26,9 +26,10 @@ class ParquetFootersTest {
     @TempDir Path folder;
 
     @Test
-    void cachesEachVersionOfAFile() throws IOException {
+    void keepsTheFooterOfAListedFile() throws IOException {
         Path file = fixture.write(folder.resolve("a"), 5, List::of);
-        assertThat(ParquetFooters.read(listed(file))).isSameAs(ParquetFooters.read(listed(file)));
+        DataFile first = listed(file);
+        assertThat(ParquetFooters.read(first)).isSameAs(ParquetFooters.read(first));
         fixture.write(file, 250, List::of);
         assertThat(ParquetFooters.read(listed(file)).getBlocks()).hasSize(3);
     }

@@ -4,6 +4,7 @@ import static io.flinkgpu.formats.scan.TestTables.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchException;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
@@ -50,6 +51,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scans from s3proxy on loopback, with static keys and no look-up of instance metadata. */
 class S3ScanITCase {
@@ -135,7 +137,7 @@ class S3ScanITCase {
                 .hasSize(1101)
                 .map(file -> file.path().toString())
                 .contains("s3://lake/listed/a b+c%20", "s3://lake/listed/deep/1099");
-        assertThat(proxy.requests()).hasSize(2);
+        assertThat(proxy.requests()).as("one for an object of that name, and two pages").hasSize(3);
         assertThat(new FileTable(table("listed").root(), List.of(), null, "", ".*/deep/10.").list())
                 .hasSize(10);
         assertThat(table("listed/deep/1").list()).hasSize(1);
@@ -150,8 +152,8 @@ class S3ScanITCase {
         assertRows("narrow");
         assertThat(proxy.bodyBytes()).isLessThan(stored / 4);
         assertThat(proxy.requests())
-                .as("a listing, and for each file its footer and two columns")
-                .hasSize(1 + 3 * FILES);
+                .as("two to list, and for each file its footer and two columns")
+                .hasSize(2 + 3 * FILES);
     }
 
     @Test
@@ -170,11 +172,13 @@ class S3ScanITCase {
                     return Fault.NONE;
                 });
         assertRows("slow");
-        assertThat(proxy.requests()).hasSize(1 + 3 * FILES);
+        assertThat(proxy.requests()).hasSize(2 + 3 * FILES);
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"NONE", "DENY"})
     void survives(Fault fault) throws IOException {
         upload(fault.name());
         Map<String, Integer> seen = new ConcurrentHashMap<>();
@@ -182,7 +186,9 @@ class S3ScanITCase {
                 (number, request) ->
                         seen.merge(request, 1, Integer::sum) % 2 == 1 ? fault : Fault.NONE);
         assertRows(fault.name());
-        assertThat(proxy.requests()).hasSize(2 * (1 + 3 * FILES));
+        assertThat(proxy.requests())
+                .filteredOn(request -> request.startsWith("GET"))
+                .hasSize(2 * (1 + 3 * FILES));
     }
 
     @ParameterizedTest
@@ -217,6 +223,84 @@ class S3ScanITCase {
     }
 
     @Test
+    void provesAgainThatItMayReadAnObjectWhoseFooterItKnows() throws IOException {
+        upload("revoked");
+        ParquetScan scan = scan(table("revoked"));
+        assertThat(scan.survey()).hasSize(FILES);
+        proxy.follow((number, request) -> Fault.NONE);
+        assertThat(scan.survey()).hasSize(FILES);
+        assertThat(proxy.bodyBytes()).as("a listing, and no footer").isLessThan(16 << 10);
+        proxy.follow((number, request) -> request.contains("/part") ? Fault.DENY : Fault.NONE);
+        assertThatThrownBy(scan::survey)
+                .isInstanceOf(FileReadException.class)
+                .hasMessageContainingAll("s3://lake/revoked/part", "denies access");
+    }
+
+    @Test
+    void readsATableOfOneObjectWithoutTheRightToList() throws IOException {
+        upload("single");
+        proxy.follow((number, request) -> request.contains("list-type") ? Fault.DENY : Fault.NONE);
+        ParquetScan scan = scan(table("single/part 0"));
+        assertThat(TestTables.read(scan, scan.open(context), context)).hasSize(ROWS);
+        assertThatThrownBy(table("single")::list).hasMessageContaining("denies access");
+        put("single", new byte[0]);
+        assertThatThrownBy(table("single")::list)
+                .as("a marked folder")
+                .hasMessageContaining("denies access");
+    }
+
+    @Test
+    void prefersAnObjectToAFolderOfItsNameAsFlinkDoes() {
+        put("both/inner", new byte[1]);
+        put("both", new byte[2]);
+        assertThat(table("both").list()).map(DataFile::length).containsExactly(2L);
+        put("both", new byte[0]);
+        assertThat(table("both").list()).map(DataFile::length).containsExactly(1L);
+    }
+
+    @Test
+    void signsForTheRegionOfTheProfile(@TempDir Path folder) throws IOException {
+        assumeThat(System.getenv("AWS_REGION")).isNull();
+        put("regional", new byte[1]);
+        Path profile =
+                Files.writeString(
+                        folder.resolve("config"), "[profile test]\nregion = eu-north-1\n");
+        System.setProperty("aws.configFile", profile.toString());
+        System.setProperty("aws.profile", "test");
+        try {
+            configure(Map.of("s3.region", ""));
+            assertThat(table("regional").list()).hasSize(1);
+        } finally {
+            System.clearProperty("aws.configFile");
+            System.clearProperty("aws.profile");
+        }
+        assertThat(proxy.lastHead()).contains("/eu-north-1/s3/aws4_request");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "s3.sse.kms.key-id",
+                "s3.sse.type",
+                "s3.assume-role.arn",
+                "presto.s3.kms-key-id",
+                "fs.s3a.ssl.channel.mode",
+                "fs.s3.aws.credentials.provider",
+                "flink.hadoop.fs.s3a.endpoint",
+                "s3.not-invented-yet"
+            })
+    void leavesToFlinkAnOptionThatItDoesNotHonour(String option) {
+        configure(Map.of(option, "value"));
+        assertThat(S3Store.of(table("t").root())).isEmpty();
+    }
+
+    @Test
+    void readsDespiteOptionsForWriting() {
+        configure(Map.of("s3.entropy.key", "_e_", "s3.upload.min.part.size", "6000000"));
+        assertThat(S3Store.of(table("t").root())).isPresent();
+    }
+
+    @Test
     void namesADeniedOrMissingBucketAndNoSecret() throws IOException {
         assertThatThrownBy(FileTable.of(new org.apache.flink.core.fs.Path("s3a://absent/t"))::list)
                 .hasMessageContainingAll("s3a://absent/t", "no such bucket");
@@ -224,7 +308,7 @@ class S3ScanITCase {
         proxy.follow((number, request) -> Fault.NONE);
         Exception denied = catchException(table("t")::list);
         assertThat(denied).hasMessageContainingAll("s3://lake/t", "denies access");
-        assertThat(proxy.requests()).hasSize(1);
+        assertThat(proxy.requests()).as("neither is repeated").hasSize(2);
         assertThat(
                         ExceptionUtils.stringifyException(denied)
                                 + S3SettingsFactory.current("s3")
@@ -236,7 +320,7 @@ class S3ScanITCase {
     }
 
     @Test
-    void readsEachFileSystemsSpellingAndLeavesTheRestToFlink() {
+    void readsEachFileSystemsSpelling() {
         S3Settings hadoop =
                 S3Settings.of(
                         Map.of(
@@ -254,8 +338,6 @@ class S3ScanITCase {
         assertThat(hadoop.endpoint()).contains(URI.create("http://127.0.0.1:1"));
         assertThat(hadoop.pathStyle()).isTrue();
         assertThat(hadoop.obstacle()).isEmpty();
-        configure(Map.of("s3.assume-role.arn", "a role"));
-        assertThat(S3Store.of(table("t").root())).isEmpty();
     }
 
     @Test
