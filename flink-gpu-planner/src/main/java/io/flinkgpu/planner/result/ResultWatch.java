@@ -23,6 +23,13 @@ final class ResultWatch {
     /** A pause is this fraction of the time waited so far, within the bounds above. */
     private static final long PAUSE_DIVISOR = 30;
 
+    /**
+     * The time between two looks at the sink is this fraction of the time waited so far, and at
+     * least Flink's pause. The JobManager logs an error for a look that arrives after the job has
+     * ended.
+     */
+    private static final long LOOK_DIVISOR = 10;
+
     private final JobClient job;
     private final String sinkUid;
     private String sinkVersion = "";
@@ -47,7 +54,7 @@ final class ResultWatch {
                     if (sinkHasRows()) {
                         return;
                     }
-                    nextLook = waited + FLINKS_PAUSE_MILLIS;
+                    nextLook = waited + Math.max(FLINKS_PAUSE_MILLIS, waited / LOOK_DIVISOR);
                 }
                 Thread.sleep(
                         Math.max(
@@ -88,8 +95,9 @@ final class ResultWatch {
                             .isEmpty();
         }
         if (!response.getVersion().equals(sinkVersion)) {
+            // The sink has just started, and most jobs end a moment later.
             sinkVersion = response.getVersion();
-            return sinkHasRows();
+            return false;
         }
         return !response.getResults(VoidSerializer.INSTANCE).isEmpty();
     }
