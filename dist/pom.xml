@@ -123,7 +123,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <excludeGroupIds>io.flinkgpu,software.amazon.awssdk,software.amazon.eventstream,org.apache.httpcomponents,org.reactivestreams,org.apache.arrow,com.google.flatbuffers,com.fasterxml.jackson,org.openucx,net.java.dev.jna</excludeGroupIds>
+              <excludeGroupIds>io.flinkgpu,software.amazon.awssdk,software.amazon.eventstream,org.apache.httpcomponents,org.reactivestreams,org.apache.arrow,com.google.flatbuffers,com.fasterxml.jackson,org.openucx</excludeGroupIds>
               <outputFile>${libraries.file}</outputFile>
             </configuration>
           </execution>
@@ -155,6 +155,60 @@
               </artifactItems>
             </configuration>
           </execution>
+          <execution>
+            <!-- What the tests' jobs bundle, and another version's mark. -->
+            <id>job-libraries</id>
+            <phase>process-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/job-libraries</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-annotations</artifactId>
+                  <version>2.2.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.parquet</groupId>
+                  <artifactId>parquet-avro</artifactId>
+                  <version>1.15.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.avro</groupId>
+                  <artifactId>avro</artifactId>
+                  <version>1.11.4</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.paimon</groupId>
+                  <artifactId>paimon-flink-2.2</artifactId>
+                  <version>2.0.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.arrow</groupId>
+                  <artifactId>arrow-memory-netty</artifactId>
+                  <version>${arrow.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.arrow</groupId>
+                  <artifactId>arrow-memory-netty-buffer-patch</artifactId>
+                  <version>${arrow.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-buffer</artifactId>
+                  <version>4.2.9.Final</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-common</artifactId>
+                  <version>4.2.9.Final</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -171,16 +225,20 @@
               <artifactSet>
                 <includes>
                   <include>io.flinkgpu:*</include>
-                  <!-- Not relocated: Arrow's classes are part of the plugin's API. -->
+                  <!-- Not relocated: its native code finds these classes by name. -->
+                  <include>org.openucx:jucx</include>
+                  <!-- All the rest is relocated, since in lib/ it would take the place of what a job bundles. Arrow: -->
                   <include>org.apache.arrow:*</include>
-                  <!-- What Arrow uses, relocated below. -->
                   <include>com.google.flatbuffers:flatbuffers-java</include>
                   <include>org.apache.commons:commons-compress</include>
                   <include>commons-codec:commons-codec</include>
-                  <!-- Not relocated: their native code finds these classes by name. -->
-                  <include>org.openucx:jucx</include>
-                  <include>net.java.dev.jna:jna</include>
-                  <!-- The S3 client, relocated below. -->
+                  <!-- Parquet: -->
+                  <include>org.apache.flink:flink-parquet</include>
+                  <include>org.apache.parquet:*</include>
+                  <include>org.apache.hadoop:hadoop-client-*</include>
+                  <include>commons-pool:commons-pool</include>
+                  <include>io.airlift:aircompressor</include>
+                  <!-- The S3 client: -->
                   <include>software.amazon.*:*</include>
                   <include>org.apache.httpcomponents:*</include>
                   <include>org.reactivestreams:reactive-streams</include>
@@ -192,6 +250,48 @@
                 </excludes>
               </artifactSet>
               <relocations>
+                <relocation>
+                  <pattern>org.apache.arrow</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.org.apache.arrow</shadedPattern>
+                </relocation>
+                <!-- These choose the allocator of a job's own Arrow, which ours may lack. -->
+                <relocation>
+                  <pattern>arrow.allocation.manager.type</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.arrow.allocation.manager.type</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>ARROW_ALLOCATION_MANAGER_TYPE</pattern>
+                  <shadedPattern>FLINK_GPU_ARROW_ALLOCATOR</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.flink.formats.parquet</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.org.apache.flink.formats.parquet</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.parquet</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.org.apache.parquet</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>shaded.parquet</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.shaded.parquet</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.hadoop</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.org.apache.hadoop</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.pool</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.org.apache.commons.pool</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.airlift.compress</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.io.airlift.compress</shadedPattern>
+                </relocation>
+                <!-- A cluster's own LZO codec does not fit the relocated Hadoop, and this one does. -->
+                <relocation>
+                  <pattern>com.hadoop.compression.lzo.LzoCodec</pattern>
+                  <shadedPattern>io.flinkgpu.shaded.io.airlift.compress.lzo.LzoCodec</shadedPattern>
+                </relocation>
                 <relocation>
                   <pattern>com.google.flatbuffers</pattern>
                   <shadedPattern>io.flinkgpu.shaded.com.google.flatbuffers</shadedPattern>
@@ -262,6 +362,65 @@
                   </includes>
                 </filter>
                 <filter>
+                  <!-- A transformer adds it unchanged, since its signature names the job's own Arrow. -->
+                  <artifact>io.flinkgpu:batch-adapter</artifact>
+                  <excludes>
+                    <exclude>io/flinkgpu/handoff/ArrowHandOff.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- Without its service file: ParquetFallback offers the format to sessions that have none. -->
+                  <artifact>org.apache.flink:flink-parquet</artifact>
+                  <includes>
+                    <include>org/apache/flink/formats/parquet/*.class</include>
+                    <include>org/apache/flink/formats/parquet/row/**</include>
+                    <include>org/apache/flink/formats/parquet/utils/**</include>
+                    <include>org/apache/flink/formats/parquet/vector/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.parquet:*</artifact>
+                  <includes>
+                    <include>org/apache/parquet/**</include>
+                    <include>shaded/parquet/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <!-- What Parquet needs for its options, its codecs and the footers of local files. -->
+                  <artifact>org.apache.hadoop:hadoop-client-api</artifact>
+                  <includes>
+                    <include>org/apache/hadoop/*.class</include>
+                    <include>org/apache/hadoop/conf/**</include>
+                    <include>org/apache/hadoop/crypto/**</include>
+                    <include>org/apache/hadoop/fs/**</include>
+                    <include>org/apache/hadoop/io/**</include>
+                    <include>org/apache/hadoop/ipc/**</include>
+                    <include>org/apache/hadoop/mapred/**</include>
+                    <include>org/apache/hadoop/mapreduce/**</include>
+                    <include>org/apache/hadoop/metrics2/**</include>
+                    <include>org/apache/hadoop/net/**</include>
+                    <include>org/apache/hadoop/security/**</include>
+                    <include>org/apache/hadoop/tracing/**</include>
+                    <include>org/apache/hadoop/util/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.hadoop:hadoop-client-runtime</artifact>
+                  <includes>
+                    <include>org/apache/hadoop/shaded/com/ctc/wstx/**</include>
+                    <include>org/apache/hadoop/shaded/com/fasterxml/jackson/core/**</include>
+                    <include>org/apache/hadoop/shaded/com/google/re2j/**</include>
+                    <include>org/apache/hadoop/shaded/org/apache/commons/beanutils/**</include>
+                    <include>org/apache/hadoop/shaded/org/apache/commons/collections/**</include>
+                    <include>org/apache/hadoop/shaded/org/apache/commons/configuration2/**</include>
+                    <include>org/apache/hadoop/shaded/org/apache/commons/io/**</include>
+                    <include>org/apache/hadoop/shaded/org/apache/commons/lang3/**</include>
+                    <include>org/apache/hadoop/shaded/org/apache/commons/text/**</include>
+                    <include>org/apache/hadoop/shaded/org/codehaus/stax2/**</include>
+                    <include>org/apache/hadoop/thirdparty/com/google/common/**</include>
+                  </includes>
+                </filter>
+                <filter>
                   <artifact>org.openucx:jucx</artifact>
                   <excludes>
                     <exclude>org/openucx/jucx/examples/**</exclude>
@@ -287,6 +446,18 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
                   <resource>META-INF/JUCX-LICENSE</resource>
                   <file>${project.basedir}/src/licenses/jucx.txt</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>io/flinkgpu/handoff/ArrowHandOff.class</resource>
+                  <file>${checkout}/batch-adapter/target/classes/io/flinkgpu/handoff/ArrowHandOff.class</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>io/flinkgpu/hook/parquet-factory.txt</resource>
+                  <file>${project.basedir}/src/plugin/parquet-factory.txt</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/services/io.flinkgpu.shaded.org.apache.hadoop.fs.FileSystem</resource>
+                  <file>${project.basedir}/src/plugin/hadoop-file-systems.txt</file>
                 </transformer>
               </transformers>
             </configuration>

@@ -3,7 +3,7 @@
 # Usage: kubernetes-session.sh FLINK_HOME IMAGE [-Dkey=value ...]
 #
 # IMAGE is built from the Dockerfile. The pods take their options from FLINK_HOME, so run
-# 'flink-gpu install --no-cudf --off-heap SIZE FLINK_HOME' first. The nodes need NVIDIA's device
+# 'flink-gpu install --no-cudf FLINK_HOME' first. The nodes need NVIDIA's device
 # plugin, and the service account must be allowed to create pods.
 # This script has never been run against a Kubernetes cluster.
 set -euo pipefail
@@ -14,6 +14,9 @@ exec "$1/bin/kubernetes-session.sh" \
   -Dkubernetes.cluster-id=flink-gpu \
   -Dkubernetes.container.image.ref="$2" \
   -Dtaskmanager.numberOfTaskSlots=8 \
+  -Dtaskmanager.memory.process.size=24g \
+  -Dtaskmanager.memory.task.off-heap.size=8g \
+  -Dtaskmanager.gpu.host-memory.size=8g \
   -Dexternal-resources=gpu \
   -Dexternal-resource.gpu.amount=1 \
   -Dexternal-resource.gpu.kubernetes.config-key=nvidia.com/gpu \

@@ -7,6 +7,7 @@ import io.flinkgpu.handoff.BatchConsumer;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.step.StepContext;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.flink.annotation.Internal;
@@ -14,24 +15,28 @@ import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Lends a batch as Arrow's vectors, in pieces that suit host memory. The rest of it can be spilled.
+ *
+ * @param <T> the VectorSchemaRoot of the job's own Arrow
  */
 @Internal
-public final class ArrowLender implements Lender<VectorSchemaRoot> {
+public final class ArrowLender<T> implements Lender<T> {
     private final Schema schema;
     private final TaskMemory memory;
+    private final JobsArrow<T> jobsArrow;
 
-    public ArrowLender(RowType type, TaskMemory memory) {
+    public ArrowLender(RowType type, StepContext context) {
         this.schema = ArrowTypes.schema(type);
-        this.memory = memory;
+        this.memory = context.memory();
+        this.jobsArrow = new JobsArrow<>(context.runtimeContext().getUserCodeClassLoader());
     }
 
     @Override
-    public void lend(Batch batch, BatchConsumer<VectorSchemaRoot> consumer) throws Exception {
+    public void lend(Batch batch, BatchConsumer<T> consumer) throws Exception {
         try (Pieces pieces = new Pieces(memory, batch, Transfer.pieceBytes(memory))) {
             while (pieces.hasNext()) {
                 try (VectorSchemaRoot root = next(pieces)) {
                     memory.releasePermit();
-                    consumer.accept(root);
+                    jobsArrow.lend(root, consumer);
                 }
             }
         }

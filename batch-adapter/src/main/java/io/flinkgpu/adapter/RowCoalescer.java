@@ -50,7 +50,7 @@ public final class RowCoalescer implements Step<RowData> {
 
     private boolean finished;
 
-    RowCoalescer(List<LogicalType> types, TaskMemory memory, boolean overlap) {
+    public RowCoalescer(List<LogicalType> types, TaskMemory memory, boolean overlap) {
         this.memory = memory;
         this.overlap = overlap;
         this.pieceBytes = Transfer.pieceBytes(memory);

@@ -7,7 +7,10 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableResult;
 
-/** Gives a table to the user's code as Arrow batches in host memory, on either engine. */
+/**
+ * Gives a table to the user's code as Arrow batches in host memory, on either engine. The job
+ * brings Arrow itself: arrow-vector and one of its allocators.
+ */
 @PublicEvolving
 public final class ArrowHandOff {
     private ArrowHandOff() {}
@@ -18,6 +21,6 @@ public final class ArrowHandOff {
      */
     public static TableResult execute(Table table, BatchConsumer<VectorSchemaRoot> consumer) {
         return HandOffFactory.execute(
-                table, consumer, type -> context -> new ArrowLender(type, context.memory()));
+                table, consumer, type -> context -> new ArrowLender<>(type, context));
     }
 }

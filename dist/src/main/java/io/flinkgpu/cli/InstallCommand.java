@@ -42,7 +42,7 @@ final class InstallCommand implements Callable<Integer> {
             names = "--off-heap",
             paramLabel = "SIZE",
             description =
-                    "The plugin's host memory in each TaskManager, added to its size. Default: a quarter of this machine's, from 1g to 16g.")
+                    "The plugin's host memory in each TaskManager, on top of its size. Default: a quarter of this machine's, from 1g to 16g.")
     @Nullable String offHeap;
 
     @Option(
@@ -58,10 +58,11 @@ final class InstallCommand implements Callable<Integer> {
     boolean noCudf;
 
     @Option(
-            names = "--no-parquet",
+            names = "--parquet",
+            negatable = true,
             description =
-                    "Do not add Flink's Parquet format and Hadoop's client where they are missing.")
-    boolean noParquet;
+                    "Also put Flink's Parquet format and Hadoop's client into lib/, for connectors and jobs that expect them there. They take the place of any that a job bundles. Parquet tables work without this.")
+    boolean parquet;
 
     @Override
     public Integer call() throws IOException {
@@ -78,7 +79,7 @@ final class InstallCommand implements Callable<Integer> {
             boolean hasOwnHadoop =
                     !Objects.toString(System.getenv("HADOOP_CLASSPATH"), "").isBlank();
             installer.install(
-                    new Installer.Request(own, cudf(own), hostMemory, !noParquet, hasOwnHadoop));
+                    new Installer.Request(own, cudf(own), hostMemory, parquet, hasOwnHadoop));
         }
         out.flush();
         return 0;

@@ -15,6 +15,10 @@ import java.util.stream.Stream;
  * flinkgpu.test.version say where to look.
  */
 public final class BuildOutput {
+    /** For {@link #bundled}: Flink's Parquet format with all that it needs. */
+    static final String PARQUET =
+            "flink-parquet|parquet|hadoop-client|commons-pool|commons-logging|aircompressor";
+
     private BuildOutput() {}
 
     public static Path checkout() {
@@ -38,6 +42,27 @@ public final class BuildOutput {
         String classpath =
                 Files.readString(checkout().resolve("dist/target/libraries.txt")).strip();
         return Arrays.stream(classpath.split(File.pathSeparator)).map(Path::of).toList();
+    }
+
+    /** A jar that is on no test's classpath, by its artifact's name. */
+    public static Path jobLibrary(String name) {
+        return Path.of("target/job-libraries", name + ".jar").toAbsolutePath();
+    }
+
+    /** The jars of the tests' classpath whose names begin so, and some that it does not have. */
+    static List<Path> bundled(String names, String... others) {
+        return Stream.concat(
+                        Arrays.stream(
+                                        System.getProperty("java.class.path")
+                                                .split(File.pathSeparator))
+                                .map(Path::of)
+                                .filter(
+                                        jar ->
+                                                jar.toFile()
+                                                        .getName()
+                                                        .matches("(" + names + ")-.*\\.jar")),
+                        Stream.of(others).map(BuildOutput::jobLibrary))
+                .toList();
     }
 
     /** The jars of Flink's SQL client. */

@@ -2,15 +2,19 @@ package io.flinkgpu.cluster;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.client.cli.CliFrontend;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 
@@ -22,7 +26,7 @@ public final class FlinkHome {
             Pattern.compile("(cudf|duckdb|tpch|guava|picocli|progressbar|jline)[-_].*");
     private static final Pattern NOT_IN_DISTRIBUTION =
             Pattern.compile(
-                    "(flink-parquet|flink-sql-orc|parquet|hadoop|commons-codec|zstd|aircompressor|protobuf|commons-pool|commons-logging)-.*");
+                    "(flink-parquet|flink-sql-orc|parquet|hadoop|commons-codec|zstd|jna|aircompressor|protobuf|commons-pool|commons-logging)-.*");
     private static final String LOGGING =
             """
             rootLogger.level = ${sys:log.level:-info}
@@ -94,6 +98,7 @@ public final class FlinkHome {
                 ConfigurationUtils.convertConfigToWritableLines(
                         Configuration.fromMap(options), true));
         return java(
+                List.of(),
                 folder,
                 userClasspath,
                 Stream.concat(
@@ -105,6 +110,7 @@ public final class FlinkHome {
     /** Starts Flink's SQL client on conf/config.yaml. */
     public ChildProcess startSqlClient(String... arguments) throws IOException {
         return java(
+                List.of(),
                 Files.createTempDirectory(root, "SqlClient"),
                 BuildOutput.sqlClient(),
                 Stream.concat(
@@ -115,9 +121,40 @@ public final class FlinkHome {
                         .toList());
     }
 
-    private ChildProcess java(Path folder, List<Path> userClasspath, List<String> mainAndArguments)
+    /**
+     * Starts a program of the tests as 'flink run' does, on conf/config.yaml. The program and what
+     * it bundles get Flink's class loader for jobs.
+     *
+     * @param wrapper the command that starts the JVM, if any
+     */
+    public ChildProcess runJob(
+            List<String> wrapper, Class<?> program, List<Path> bundled, String... arguments)
+            throws IOException, URISyntaxException {
+        Path folder = Files.createTempDirectory(root, program.getSimpleName());
+        Path jar = folder.resolve("job.jar");
+        new JarOutputStream(Files.newOutputStream(jar), new Manifest()).close();
+        List<String> command =
+                new ArrayList<>(
+                        List.of(
+                                "-Dlog.level=warn",
+                                CliFrontend.class.getName(),
+                                "run",
+                                "--class",
+                                program.getName()));
+        Stream.concat(Stream.of(ProcessCluster.testClasses()), bundled.stream())
+                .forEach(entry -> command.addAll(List.of("--classpath", entry.toUri().toString())));
+        command.add(jar.toString());
+        command.addAll(List.of(arguments));
+        return java(wrapper, folder, List.of(), command);
+    }
+
+    private ChildProcess java(
+            List<String> wrapper,
+            Path folder,
+            List<Path> userClasspath,
+            List<String> mainAndArguments)
             throws IOException {
-        List<String> command = new ArrayList<>();
+        List<String> command = new ArrayList<>(wrapper);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(
                 List.of(
@@ -126,6 +163,7 @@ public final class FlinkHome {
                         "-XX:TieredStopAtLevel=1",
                         "-XX:ReservedCodeCacheSize=256m",
                         "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                        "--add-opens=java.base/java.util=ALL-UNNAMED",
                         "-Djava.io.tmpdir=" + folder,
                         "-Duser.home=" + folder,
                         "-Dlog4j2.configurationFile=" + root.resolve("log4j2.properties"),

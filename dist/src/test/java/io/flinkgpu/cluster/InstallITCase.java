@@ -33,6 +33,7 @@ import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.clusterframework.TaskExecutorProcessUtils;
@@ -104,11 +105,8 @@ class InstallITCase {
         FixedGpuDriver.installInto(root.resolve("plugins"));
         filesBefore = checksums();
         assertThat(flinkGpu(0, "install", "--off-heap", "1g", "flink"))
-                .contains(
-                        "Installed into Flink 2.3",
-                        "cudf-",
-                        "flink-parquet-",
-                        "hadoop-client-api-");
+                .contains("Installed into Flink 2.3", "cudf-", "zstd-jni-", "jna-")
+                .doesNotContain("parquet", "hadoop");
 
         // As Flink's scripts do, work out a TaskManager's memory from the file.
         Configuration installed =
@@ -386,6 +384,12 @@ class InstallITCase {
                         .set(DeploymentOptions.TARGET, "remote")
                         .set(RestOptions.PORT, cluster.restAddress().getPort())
                         .set(CoreOptions.DEFAULT_PARALLELISM, 2)
+                        // This JVM plans with Flink's own Parquet format, so its jobs bring it.
+                        .set(
+                                PipelineOptions.CLASSPATHS,
+                                BuildOutput.bundled(BuildOutput.PARQUET).stream()
+                                        .map(jar -> jar.toUri().toString())
+                                        .toList())
                         .set(GpuOptions.PLACEMENT, GpuOptions.Placement.ALWAYS);
         more.forEach(options::setString);
         TableEnvironment session =

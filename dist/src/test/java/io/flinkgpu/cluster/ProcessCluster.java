@@ -86,7 +86,7 @@ public final class ProcessCluster implements AutoCloseable {
         return URI.create("http://" + LOOPBACK + ":" + options.get("rest.port"));
     }
 
-    private static Path testClasses() throws URISyntaxException {
+    static Path testClasses() throws URISyntaxException {
         return Path.of(
                 QueryClient.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     }

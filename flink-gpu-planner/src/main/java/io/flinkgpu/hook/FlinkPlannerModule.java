@@ -1,5 +1,7 @@
 package io.flinkgpu.hook;
 
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;
@@ -68,8 +70,11 @@ public final class FlinkPlannerModule {
         return reflectively(
                 () -> {
                     Class<?> module = Class.forName(CLASS_NAME);
-                    return module.getMethod(method, types)
-                            .invoke(module.getMethod("getInstance").invoke(null), arguments);
+                    Method instance = module.getMethod("getInstance");
+                    Method wanted = module.getMethod(method, types);
+                    // The class is not public in older versions of Flink.
+                    AccessibleObject.setAccessible(new Method[] {instance, wanted}, true);
+                    return wanted.invoke(instance.invoke(null), arguments);
                 });
     }
 

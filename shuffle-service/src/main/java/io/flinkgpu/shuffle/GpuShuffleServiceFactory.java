@@ -1,5 +1,6 @@
 package io.flinkgpu.shuffle;
 
+import io.flinkgpu.runtime.SupportedFlink;
 import java.util.Locale;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.BatchExecutionOptions;
@@ -32,6 +33,9 @@ public final class GpuShuffleServiceFactory
 
     @Override
     public ShuffleMaster<NettyShuffleDescriptor> createShuffleMaster(ShuffleMasterContext context) {
+        if (!SupportedFlink.isRunning()) {
+            return netty.createShuffleMaster(context);
+        }
         Configuration config = context.getConfiguration();
         warnOfJobRecovery(config);
         if (RestartStrategyOptions.RestartStrategyType.NO_RESTART_STRATEGY
@@ -52,6 +56,9 @@ public final class GpuShuffleServiceFactory
     @Override
     public ShuffleEnvironment<ResultPartition, SingleInputGate> createShuffleEnvironment(
             ShuffleEnvironmentContext context) {
+        if (!SupportedFlink.isRunning()) {
+            return netty.createShuffleEnvironment(context);
+        }
         warnOfJobRecovery(context.getConfiguration());
         return new GpuShuffleEnvironment(netty.createShuffleEnvironment(context), context);
     }

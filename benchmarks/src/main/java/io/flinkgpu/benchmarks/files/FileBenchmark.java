@@ -7,8 +7,6 @@ import io.flinkgpu.benchmarks.session.EmbeddedOptions;
 import io.flinkgpu.benchmarks.tpch.TpchData;
 import io.flinkgpu.benchmarks.tpch.TpchQueries;
 import io.flinkgpu.benchmarks.tpch.TpchTables;
-import io.flinkgpu.formats.files.FileTable;
-import io.flinkgpu.formats.parquet.ParquetFooters;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -27,7 +25,9 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.util.FileUtils;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.io.LocalInputFile;
 
 /**
  * Runs each case with the plugin and then with stock Flink, prints the times and checks that the
@@ -180,22 +180,24 @@ public record FileBenchmark(
     }
 
     /** No two TPC-H tables share the name of a column. */
-    private long neededBytes(String sql) {
+    private long neededBytes(String sql) throws IOException {
         Set<String> words = new HashSet<>(List.of(sql.split("\\W+")));
-        return TpchTables.names().stream()
-                .flatMap(
-                        table ->
-                                ParquetFooters.readAll(
-                                        FileTable.of(
-                                                        new org.apache.flink.core.fs.Path(
-                                                                data.resolve(table).toUri()))
-                                                .list())
-                                        .stream())
-                .flatMap(footer -> footer.getBlocks().stream())
-                .flatMap(group -> group.getColumns().stream())
-                .filter(chunk -> words.contains(chunk.getPath().toDotString()))
-                .mapToLong(ColumnChunkMetaData::getTotalSize)
-                .sum();
+        long bytes = 0;
+        for (String table : TpchTables.names()) {
+            for (Path file :
+                    FileUtils.listFilesInDirectory(
+                            data.resolve(table), path -> path.toString().endsWith(".parquet"))) {
+                try (ParquetFileReader reader = ParquetFileReader.open(new LocalInputFile(file))) {
+                    bytes +=
+                            reader.getRowGroups().stream()
+                                    .flatMap(group -> group.getColumns().stream())
+                                    .filter(chunk -> words.contains(chunk.getPath().toDotString()))
+                                    .mapToLong(ColumnChunkMetaData::getTotalSize)
+                                    .sum();
+                }
+            }
+        }
+        return bytes;
     }
 
     private QueryRunner runner(

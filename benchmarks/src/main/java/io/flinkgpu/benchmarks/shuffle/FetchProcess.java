@@ -4,12 +4,12 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
+import io.flinkgpu.adapter.RowCoalescer;
 import io.flinkgpu.benchmarks.process.Parent;
 import io.flinkgpu.benchmarks.process.WorkerReport;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BatchRow;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -26,6 +26,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -123,16 +124,19 @@ public final class FetchProcess implements BlockSource, AutoCloseable {
     /** Block i starts at row i, so that no two are alike. */
     private String hold() {
         Engine engine = memory.engine();
-        try (BatchWriter writer =
-                new BatchWriter(TYPES, engine.hostAllocator(), rowCount + BLOCKS)) {
+        try (RowCoalescer rows = new RowCoalescer(TYPES, memory, false);
+                Scope scope = new Scope()) {
             for (long row = 0; row < rowCount + BLOCKS; row++) {
-                writer.write(GenericRowData.of(value(row, 0), value(row, 1)));
+                rows.add(GenericRowData.of(value(row, 0), value(row, 1)));
             }
-            try (Batch rows = writer.take();
-                    Batch all = engine.upload(rows)) {
-                for (int block = 0; block < BLOCKS; block++) {
-                    stored.add(memory.hold(engine.slice(all, block, block + rowCount)));
-                }
+            rows.finish();
+            List<Batch> parts = new ArrayList<>();
+            for (Batch part = rows.next(); part != null; part = rows.next()) {
+                parts.add(scope.own(part));
+            }
+            Batch all = scope.own(engine.concatenate(parts));
+            for (int block = 0; block < BLOCKS; block++) {
+                stored.add(memory.hold(engine.slice(all, block, block + rowCount)));
             }
         }
         Peer self = network.address(host.getHostAddress());

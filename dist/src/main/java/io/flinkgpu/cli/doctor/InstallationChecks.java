@@ -127,26 +127,26 @@ final class InstallationChecks {
         MemorySize total = layout.get().getTotalProcessMemorySize();
         MemorySize offHeap = layout.get().getTaskOffHeapSize();
         MemorySize cap = options.getOptional(GpuOptions.HOST_MEMORY_SIZE).orElse(offHeap);
+        long onTop = Math.max(0, cap.getBytes() - offHeap.getBytes());
         String fact =
-                "a TaskManager of %d MiB gives the plugin %d MiB of host memory"
-                        .formatted(total.getMebiBytes(), cap.getMebiBytes());
-        if (total.getBytes() > machineBytes) {
+                "a TaskManager of %d MiB gives the plugin %d MiB of host memory%s"
+                        .formatted(
+                                total.getMebiBytes(),
+                                cap.getMebiBytes(),
+                                onTop > 0
+                                        ? ", with " + (onTop >> 20) + " MiB on top of its size"
+                                        : "");
+        if (total.getBytes() + onTop > machineBytes) {
             return Finding.warn(
                     subject,
                     fact + ", but this machine has " + (machineBytes >> 20) + " MiB",
                     install + " --off-heap SIZE, with a smaller size");
         }
-        if (cap.compareTo(offHeap) > 0) {
-            return Finding.warn(
-                    subject,
-                    fact + ", which Flink has not budgeted",
-                    "raise " + offHeapKey + " to " + GpuOptions.HOST_MEMORY_SIZE.key());
-        }
         return cap.compareTo(COMFORTABLE_HOST_MEMORY) < 0
                 ? Finding.warn(
                         subject,
                         fact + ", so batches are small and spill to disk early",
-                        install + " --off-heap 8g, or raise " + offHeapKey)
+                        install + " --off-heap 8g, or raise " + GpuOptions.HOST_MEMORY_SIZE.key())
                 : Finding.ok(subject, fact);
     }
 

@@ -66,7 +66,7 @@ public final class Probe {
                                                 "Parquet",
                                                 reason,
                                                 "'flink-gpu install' adds what is missing"))
-                        .orElse(Finding.ok("Parquet", "the format and Hadoop load")));
+                        .orElse(Finding.ok("Parquet", "the plugin's reader loads")));
         report(ucx(noCudf.isEmpty(), device, Boolean.parseBoolean(arguments[3])));
         report(query(noCudf.isEmpty(), device));
         System.exit(0);

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** The libraries that Parquet and Arrow tables need, and that Flink's distribution leaves out. */
+/** The libraries that go into lib/ under their own names, where it lacks them. */
 @Internal
 public final class FormatJars {
     /** An entry of Flink's Parquet format. */
@@ -25,13 +25,18 @@ public final class FormatJars {
                     "org/apache/parquet/format/FileMetaData.class",
                     "org/apache/parquet/hadoop/CodecFactory.class",
                     "shaded/parquet/com/fasterxml/jackson/databind/ObjectMapper.class",
-                    "org/apache/commons/pool/ObjectPool.class");
-    private static final String ZSTANDARD = "com/github/luben/zstd/Zstd.class";
-    private static final List<String> CODECS =
+                    "org/apache/commons/pool/ObjectPool.class",
+                    "io/airlift/compress/Decompressor.class");
+
+    /**
+     * The plugin's jar cannot hold these under other names: their native code finds them by name.
+     */
+    private static final List<String> NATIVE =
             List.of(
                     "org/xerial/snappy/Snappy.class",
-                    ZSTANDARD,
-                    "io/airlift/compress/Decompressor.class");
+                    "com/github/luben/zstd/Zstd.class",
+                    "com/sun/jna/Native.class");
+
     private static final List<String> HADOOP_PARTS =
             List.of(
                     HADOOP,
@@ -40,14 +45,14 @@ public final class FormatJars {
 
     private FormatJars() {}
 
-    /** Those of the command's jars that lib/ lacks for Arrow files. */
-    static List<Path> forArrow(Jars lib, Jars available) {
-        return missing(List.of(ZSTANDARD), lib, available);
+    /** Those of the command's jars that lib/ lacks for the plugin. */
+    static List<Path> forPlugin(Jars lib, Jars available) {
+        return missing(NATIVE, lib, available);
     }
 
-    /** The same for Parquet, which covers Arrow. Parts of two versions are never mixed. */
+    /** The same, with Flink's Parquet format and Hadoop. Parts of two versions are never mixed. */
     static List<Path> forParquet(Jars lib, Jars available, boolean hasOwnHadoop) {
-        List<String> wanted = new ArrayList<>(CODECS);
+        List<String> wanted = new ArrayList<>(NATIVE);
         if (lib.holding(PARQUET).isEmpty()) {
             wanted.addAll(PARQUET_PARTS);
         }

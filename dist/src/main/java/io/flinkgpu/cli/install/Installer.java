@@ -22,7 +22,7 @@ public final class Installer {
      *
      * @param available the command's own jars
      * @param cudf the jar to put into lib/, if any
-     * @param parquet whether to add what Parquet tables need
+     * @param parquet whether to add Flink's Parquet format and Hadoop under their own names
      * @param hasOwnHadoop whether Flink gets Hadoop from outside lib/
      */
     public record Request(
@@ -61,6 +61,7 @@ public final class Installer {
         checkWritable();
 
         boolean replaces = receipt.exists();
+        boolean hadHadoop = flink.classpath().holding(FormatJars.HADOOP).isPresent();
         if (replaces) {
             remove();
             out.println("Removed the earlier installation.");
@@ -90,6 +91,10 @@ public final class Installer {
         settings.changes().forEach((key, value) -> out.println("  " + key + ": " + value));
         out.println();
         settings.notes().forEach(out::println);
+        if (hadHadoop && flink.classpath().holding(FormatJars.HADOOP).isEmpty()) {
+            out.println(
+                    "Hadoop has left lib/ with the earlier installation. Parquet tables do without it; if ORC, Paimon, Iceberg or a job needs it there, install again with --parquet.");
+        }
         out.printf(
                 "Do the same on every machine, restart Flink, and check with: flink-gpu doctor %s%n",
                 flink.root());
@@ -155,7 +160,7 @@ public final class Installer {
         jars.addAll(
                 request.parquet()
                         ? FormatJars.forParquet(lib, request.available(), request.hasOwnHadoop())
-                        : FormatJars.forArrow(lib, request.available()));
+                        : FormatJars.forPlugin(lib, request.available()));
         for (Path jar : jars) {
             checkArgument(
                     !lib.paths().contains(flink.inLib(jar)),

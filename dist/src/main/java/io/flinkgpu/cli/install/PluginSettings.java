@@ -1,5 +1,7 @@
 package io.flinkgpu.cli.install;
 
+import static org.apache.flink.util.Preconditions.checkArgument;
+
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.shuffle.GpuShuffleServiceFactory;
 import java.util.ArrayList;
@@ -9,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.BatchExecutionOptions;
@@ -32,8 +33,6 @@ public final class PluginSettings {
     /** The runtime, and cuDF's native library, may exist only once in a JVM. */
     public static final List<String> PARENT_FIRST = List.of("io.flinkgpu.", "ai.rapids.cudf.");
 
-    private static final long STEP_MEBIBYTES = 16;
-
     private final Configuration current;
     private final Map<String, Object> changes = new LinkedHashMap<>();
     private final List<String> notes = new ArrayList<>();
@@ -49,7 +48,7 @@ public final class PluginSettings {
                     (current.get(CoreOptions.FLINK_JVM_OPTIONS) + " " + JVM_FLAG).strip());
         }
         hostMemory.ifPresentOrElse(
-                size -> memory(size.getMebiBytes()),
+                this::memory,
                 () ->
                         notes.add(
                                 "The memory options stay as you have edited them, whatever --off-heap says."));
@@ -110,71 +109,21 @@ public final class PluginSettings {
         }
     }
 
-    /** The plugin's memory comes on top of all that the TaskManager has. */
-    private void memory(long mebibytes) {
-        MemorySize offHeap = current.get(TaskManagerOptions.TASK_OFF_HEAP_MEMORY);
-        Configuration sizes =
-                new Configuration()
-                        .set(
-                                TaskManagerOptions.TASK_OFF_HEAP_MEMORY,
-                                offHeap.add(MemorySize.ofMebiBytes(mebibytes)));
-        if (offHeap.getBytes() > 0 || current.contains(GpuOptions.HOST_MEMORY_SIZE)) {
-            // What was there belongs to the jobs.
-            sizes.set(GpuOptions.HOST_MEMORY_SIZE, MemorySize.ofMebiBytes(mebibytes));
-        }
-        List<ConfigOption<MemorySize>> totals =
-                Stream.of(
-                                TaskManagerOptions.TOTAL_PROCESS_MEMORY,
-                                TaskManagerOptions.TOTAL_FLINK_MEMORY)
-                        .filter(current::contains)
-                        .toList();
-        if (!totals.isEmpty()) {
-            TaskExecutorProcessSpec before =
-                    layout(current)
-                            .orElseThrow(
-                                    () ->
-                                            new IllegalArgumentException(
-                                                    "Flink refuses the taskmanager.memory options in config.yaml as they are: mend them first"));
-            if (!current.contains(TaskManagerOptions.MANAGED_MEMORY_SIZE)) {
-                // As a fraction, it would grow with the total.
-                sizes.set(
-                        TaskManagerOptions.MANAGED_MEMORY_SIZE,
-                        MemorySize.ofMebiBytes(before.getManagedMemorySize().getMebiBytes()));
-            }
-            growTotals(sizes, totals, before, mebibytes);
-            notes.add(
-                    "A job that sets its own TaskManager size has to leave room for the %d MiB of off-heap memory too."
-                            .formatted(mebibytes));
-        }
-        new TreeMap<>(sizes.toMap())
-                .forEach((key, size) -> changes.put(key, size.replace(" ", "")));
-    }
-
     /**
-     * Network memory and the JVM's overhead are bounded fractions of the total, so Flink is asked.
+     * Flink's own memory options stay as they are. Whatever was reserved in them would be taken
+     * from every TaskManager that is later given a size of its own, and Flink would refuse the
+     * small ones.
      */
-    private void growTotals(
-            Configuration sizes,
-            List<ConfigOption<MemorySize>> totals,
-            TaskExecutorProcessSpec before,
-            long mebibytes) {
-        for (long more = mebibytes; more <= 10 * mebibytes + 1024; more += STEP_MEBIBYTES) {
-            for (ConfigOption<MemorySize> total : totals) {
-                sizes.set(total, current.get(total).add(MemorySize.ofMebiBytes(more)));
-            }
-            Configuration all = new Configuration(current);
-            all.addAll(sizes);
-            if (layout(all)
-                    .filter(
-                            after ->
-                                    after.getTaskHeapSize().compareTo(before.getTaskHeapSize())
-                                            >= 0)
-                    .isPresent()) {
-                return;
-            }
-        }
-        throw new IllegalArgumentException(
-                "The taskmanager.memory options in config.yaml leave no way to add off-heap memory: remove the minimums and maximums among them");
+    private void memory(MemorySize size) {
+        boolean hasTotal =
+                current.contains(TaskManagerOptions.TOTAL_PROCESS_MEMORY)
+                        || current.contains(TaskManagerOptions.TOTAL_FLINK_MEMORY);
+        checkArgument(
+                !hasTotal || layout(current).isPresent(),
+                "Flink refuses the taskmanager.memory options in config.yaml as they are: mend them first");
+        changes.put(GpuOptions.HOST_MEMORY_SIZE.key(), size.toString().replace(" ", ""));
+        notes.add(
+                "That host memory comes on top of a TaskManager's size. In a container, make room for it as docs/install.md says.");
     }
 
     /** How Flink divides a TaskManager's memory; nothing if it refuses the options. */

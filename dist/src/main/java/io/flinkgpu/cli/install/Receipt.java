@@ -1,5 +1,6 @@
 package io.flinkgpu.cli.install;
 
+import io.flinkgpu.GpuOptions;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,6 +9,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.util.FileUtils;
 
 /** What an installation has done, kept under conf/ so that it can be undone. */
@@ -15,6 +17,19 @@ record Receipt(FlinkInstallation flink) {
     private static final String JARS = "jars.txt";
     private static final String BEFORE = "config.yaml.before";
     private static final String AFTER = "config.yaml.after";
+
+    /**
+     * The first release put the plugin's memory into Flink's off-heap size, and grew these totals.
+     */
+    private static final List<String> TOTALS =
+            List.of(
+                    TaskManagerOptions.TOTAL_PROCESS_MEMORY.key(),
+                    TaskManagerOptions.TOTAL_FLINK_MEMORY.key());
+
+    private static final List<String> HOST_MEMORY =
+            List.of(
+                    GpuOptions.HOST_MEMORY_SIZE.key(),
+                    TaskManagerOptions.TASK_OFF_HEAP_MEMORY.key());
 
     private Path folder() {
         return flink.configFile().resolveSibling("flink-gpu-install");
@@ -63,8 +78,8 @@ record Receipt(FlinkInstallation flink) {
     }
 
     /**
-     * Whether the user has edited a memory option since an installation set them. They have to add
-     * up, so from then on all of them are left alone.
+     * Whether the user has edited the memory options so that the installation's cannot be taken out
+     * of them. From then on all of them are left alone.
      */
     boolean userOwnsMemory() throws IOException {
         if (!exists()) {
@@ -73,8 +88,24 @@ record Receipt(FlinkInstallation flink) {
         Map<String, String> installed = memory(read(AFTER));
         Map<String, String> before = memory(read(BEFORE));
         Map<String, String> now = memory(flink.config());
+        if (installed.equals(before)) {
+            return true;
+        }
         // The file is as it was before if the installation was cut off.
-        return installed.equals(before) || !now.equals(installed) && !now.equals(before);
+        if (now.equals(installed) || now.equals(before)) {
+            return false;
+        }
+        for (String key : installed.keySet()) {
+            boolean written = !installed.get(key).equals(before.get(key));
+            boolean edited = !installed.get(key).equals(now.get(key));
+            // The user has sized the plugin's memory, or has divided up a total that was grown.
+            if (written && (edited ? HOST_MEMORY.contains(key) : TOTALS.contains(key))) {
+                return true;
+            }
+        }
+        ConfigFile reverted = flink.config().reverting(read(BEFORE), read(AFTER), key -> false);
+        return PluginSettings.layout(reverted.options()).isEmpty()
+                && PluginSettings.layout(flink.options()).isPresent();
     }
 
     private static Map<String, String> memory(ConfigFile config) throws IOException {

@@ -3,6 +3,7 @@ package io.flinkgpu.cli.install;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.GpuOptions;
 import io.flinkgpu.cli.doctor.Doctor;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,10 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.clusterframework.TaskExecutorProcessSpec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,6 +51,29 @@ class InstallerTest {
           -Dtwo=2
 
         parallelism.default: 1""";
+
+    // The two versions of config.yaml in a record that the first release wrote.
+    private static final String FIRST_BEFORE =
+            """
+        taskmanager:
+          memory:
+            process:
+              size: 1728m
+        """;
+    private static final String FIRST_AFTER =
+            """
+        taskmanager:
+          memory:
+            process:
+              size: 9296mb
+
+        # Added by 'flink-gpu install', and removed by its --undo.
+        shuffle-service-factory.class: io.flinkgpu.shuffle.GpuShuffleServiceFactory
+        classloader.parent-first-patterns.additional: [io.flinkgpu., ai.rapids.cudf.]
+        env.java.opts.all: --add-opens=java.base/java.nio=ALL-UNNAMED
+        taskmanager.memory.managed.size: 512mb
+        taskmanager.memory.task.off-heap.size: 6gb
+        """;
 
     @TempDir Path folder;
     private final StringWriter printed = new StringWriter();
@@ -81,7 +108,7 @@ class InstallerTest {
                 .content()
                 .contains(
                         "# Café",
-                        "mb  # all of it\n",
+                        "1728m  # all of it\n",
                         "# the flags\n",
                         "\n\nparallelism.default: 1\n");
         assertThat(flink().options().toMap())
@@ -111,18 +138,82 @@ class InstallerTest {
                 "taskmanager.memory.task.heap.size: 1g\ntaskmanager.memory.managed.size: 1g",
                 "taskmanager.memory.process.size: 3g\ntaskmanager.memory.task.heap.size: 1g\ntaskmanager.memory.managed.size: 1g"
             })
-    void thePluginsMemoryComesOnTop(String text) throws IOException {
+    void aTaskManagerOfAnySizeKeepsAllItsMemory(String text) throws IOException {
         Files.writeString(config, text);
-        TaskExecutorProcessSpec before = PluginSettings.layout(flink().options()).orElseThrow();
+        List<Optional<TaskExecutorProcessSpec>> before = layouts();
         install(false);
-        TaskExecutorProcessSpec after = PluginSettings.layout(flink().options()).orElseThrow();
 
-        assertThat(after.getTaskOffHeapSize().subtract(before.getTaskOffHeapSize()))
+        assertThat(before.get(0)).isPresent();
+        assertThat(layouts()).isEqualTo(before);
+        assertThat(flink().options().get(GpuOptions.HOST_MEMORY_SIZE))
                 .isEqualTo(MemorySize.parse("4g"));
-        assertThat(after.getTaskHeapSize().getMebiBytes() - before.getTaskHeapSize().getMebiBytes())
-                .isBetween(0, 32);
-        assertThat(after.getManagedMemorySize().getMebiBytes())
-                .isEqualTo(before.getManagedMemorySize().getMebiBytes());
+    }
+
+    /** How Flink divides a TaskManager as configured, and those that a job has sized. */
+    private List<Optional<TaskExecutorProcessSpec>> layouts() throws IOException {
+        Configuration options = flink().options();
+        return Stream.concat(
+                        Stream.of(options),
+                        Stream.of("1g", "1728m", "4g", "16g", "256g")
+                                .map(
+                                        size ->
+                                                new Configuration(options)
+                                                        .set(
+                                                                TaskManagerOptions
+                                                                        .TOTAL_PROCESS_MEMORY,
+                                                                MemorySize.parse(size))))
+                .map(PluginSettings::layout)
+                .toList();
+    }
+
+    @Test
+    void addsParquetAndHadoopOnlyWhenAsked() throws IOException {
+        install(false, false);
+
+        assertThat(lib.toFile().list())
+                .containsExactlyInAnyOrder("flink-dist.jar", "flink-gpu-1.jar", "cudf-1.jar");
+    }
+
+    @Test
+    void undoesTheFirstRelease() throws IOException {
+        installAsTheFirstRelease();
+        installer().undo();
+
+        assertThat(config).hasContent(FIRST_BEFORE);
+        assertThat(lib.toFile().list()).containsExactly("flink-dist.jar");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9296mb, 1728m", "4g, 4g", "64g, 64g"})
+    void replacingTheFirstReleaseGivesFlinkItsMemoryBack(String edited, String expected)
+            throws IOException {
+        Files.writeString(config, FIRST_BEFORE.replace("1728m", expected));
+        List<Optional<TaskExecutorProcessSpec>> stock = layouts();
+        installAsTheFirstRelease();
+        Files.writeString(config, FIRST_AFTER.replace("9296mb", edited));
+
+        install(false, false);
+        assertThat(layouts()).isEqualTo(stock);
+        assertThat(config).content().contains("host-memory.size: 4gb");
+        assertThat(lib.toFile().list())
+                .containsExactlyInAnyOrder("flink-dist.jar", "flink-gpu-1.jar", "cudf-1.jar");
+        assertThat(printed.toString()).contains("Hadoop has left lib/");
+
+        installer().undo();
+        assertThat(config).hasContent(FIRST_BEFORE.replace("1728m", expected));
+    }
+
+    private void installAsTheFirstRelease() throws IOException {
+        Path record = Files.createDirectory(config.resolveSibling("flink-gpu-install"));
+        Files.writeString(record.resolve("config.yaml.before"), FIRST_BEFORE);
+        Files.writeString(record.resolve("config.yaml.after"), FIRST_AFTER);
+        Files.writeString(
+                record.resolve("jars.txt"),
+                "flink-gpu-0.1.0.jar\nflink-parquet-2.3.0.jar\nhadoop-client-api-3.4.1.jar\n");
+        jar(lib, "flink-gpu-0.1.0.jar", Jars.PLUGIN, "");
+        jar(lib, "flink-parquet-2.3.0.jar", FormatJars.PARQUET, "");
+        jar(lib, "hadoop-client-api-3.4.1.jar", FormatJars.HADOOP, "");
+        Files.writeString(config, FIRST_AFTER);
     }
 
     @Test
@@ -155,12 +246,15 @@ class InstallerTest {
                                 + "\nshuffle-service-factory.class: com.mine.Shuffle\n");
     }
 
-    @Test
-    void editedMemoryOptionsOutliveUpgradesAndUndo() throws IOException {
-        install(false);
-        Files.writeString(
-                config,
-                Files.readString(config).replace("off-heap.size: 4gb", "off-heap.size: 3gb"));
+    @ParameterizedTest
+    @CsvSource({
+        "off-heap.size: 6gb, off-heap.size: 3gb",
+        "managed.size: 512mb, managed.size: 600m"
+    })
+    void editedMemoryOptionsOutliveUpgradesAndUndo(String installed, String edit)
+            throws IOException {
+        installAsTheFirstRelease();
+        Files.writeString(config, FIRST_AFTER.replace(installed, edit));
         Map<String, String> edited = flink().options().toMap();
         TaskExecutorProcessSpec layout = PluginSettings.layout(flink().options()).orElseThrow();
 
@@ -174,6 +268,15 @@ class InstallerTest {
         assertThat(config).content().doesNotContain("flinkgpu");
         assertThat(printed.toString())
                 .contains("stay as you have edited them", "The memory options stay as they are");
+    }
+
+    @Test
+    void anEditedHostMemoryOutlivesAnUpgrade() throws IOException {
+        install(false);
+        Files.writeString(config, Files.readString(config).replace("size: 4gb", "size: 3gb"));
+        install(false);
+
+        assertThat(config).content().contains("host-memory.size: 3gb");
     }
 
     @Test
@@ -317,13 +420,17 @@ class InstallerTest {
     }
 
     private void install(boolean hasOwnHadoop) throws IOException {
+        install(true, hasOwnHadoop);
+    }
+
+    private void install(boolean parquet, boolean hasOwnHadoop) throws IOException {
         installer()
                 .install(
                         new Installer.Request(
                                 available,
                                 available.holding(Jars.CUDF),
                                 MemorySize.parse("4g"),
-                                true,
+                                parquet,
                                 hasOwnHadoop));
     }
 
