@@ -8,6 +8,7 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.operations.Operation;
 
 /** Runs statements and prints their results. */
@@ -28,8 +29,12 @@ public final class Execution implements StatementHandler {
     public void handle(Script.Statement statement, Operation operation) throws Exception {
         plans.reset();
         ResultPrinter printer = new ResultPrinter(out, session.getConfig());
-        Optional<StatementReport.Run> run =
-                printer.print(operation, session.executeInternal(operation));
+        TableResultInternal result;
+        try (ProcedureJobs jobs = new ProcedureJobs(session)) {
+            result = session.executeInternal(operation);
+            jobs.await();
+        }
+        Optional<StatementReport.Run> run = printer.print(operation, result);
         if (run.isPresent()) {
             reports.add(plans.report(statement, run));
         }

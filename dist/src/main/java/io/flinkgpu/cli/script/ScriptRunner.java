@@ -43,6 +43,7 @@ public final class ScriptRunner {
     private final PrintWriter out;
     private final StatementHandler handler;
     private final Map<String, String> initialOptions;
+    private final Map<String, String> initialRootOptions;
 
     /** The inserts since BEGIN STATEMENT SET, while one is open. */
     private @Nullable List<ModifyOperation> statementSet;
@@ -54,6 +55,7 @@ public final class ScriptRunner {
         this.session = (TableEnvironmentInternal) session;
         this.out = out;
         this.initialOptions = session.getConfig().getConfiguration().toMap();
+        this.initialRootOptions = rootOptions().toMap();
     }
 
     public void run(Script script) throws ScriptException {
@@ -155,6 +157,15 @@ public final class ScriptRunner {
                 options.setString(key, initial);
             }
         }
+        // Each job copies the session's options into these, where they would outlive the reset.
+        Configuration root = rootOptions();
+        root.keySet().forEach(root::removeKey);
+        initialRootOptions.forEach(root::setString);
+    }
+
+    /** The options of the session's execution environment, which count where it has none. */
+    private Configuration rootOptions() {
+        return (Configuration) session.getConfig().getRootConfiguration();
     }
 
     /** The line that the parser or validator blames, else the statement's first. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.EmbeddedCluster;
+import io.flinkgpu.cluster.BuildOutput;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -16,6 +17,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScriptRunnerTest {
     private static EmbeddedCluster cluster;
@@ -67,6 +70,49 @@ class ScriptRunnerTest {
                 .doesNotContain("mine");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"RESET;", "RESET 'table.local-time-zone'; RESET 'table.gpu.enabled';"})
+    void resetUndoesOptionsThatAJobHasUsed(String reset) throws Exception {
+        String query =
+                "SELECT CAST(TO_TIMESTAMP_LTZ(MAX(n), 0) AS STRING) FROM (VALUES 0, 60) AS t (n);";
+        String printed;
+        try (EmbeddedCluster gpu = new EmbeddedCluster(Map.of("table.gpu.placement", "always"))) {
+            printed =
+                    run(
+                            gpu,
+                            query
+                                    + "SET 'table.local-time-zone' = 'GMT+01:23'; SET 'table.gpu.enabled' = 'false';"
+                                    + query
+                                    + reset
+                                    + query);
+        }
+
+        String[] results = printed.replaceAll("in \\S+ s", "in time").split("\\R\\R");
+        assertThat(results[1]).contains("1970-01-01 01:24:00", "on Flink's own operators");
+        assertThat(results[2]).containsPattern("on the \\w+ engine").isEqualTo(results[0]);
+    }
+
+    @Test
+    void aProceduresJobRunsOnTheSessionsClusterAndEndsBeforeTheNextStatement() throws Exception {
+        String printed =
+                run(
+                        """
+                        ADD JAR '%s';
+                        CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = '%s');
+                        USE CATALOG lake;
+                        CREATE TABLE t (k INT PRIMARY KEY NOT ENFORCED) WITH ('bucket' = '1');
+                        INSERT INTO t VALUES 1;
+                        INSERT INTO t VALUES 2;
+                        CALL sys.compact(`table` => 'default.t');
+                        SELECT 'files: ' || CAST(COUNT(*) AS STRING) FROM t$files;
+                        """
+                                .formatted(
+                                        BuildOutput.jobLibrary("paimon-flink-2.2"),
+                                        directory.resolve("lake")));
+
+        assertThat(printed).contains("files: 1 ");
+    }
+
     @Test
     void namesTheLineAndTheRootCause() {
         assertThatThrownBy(() -> run("SHOW TABLES;\nSELECT *\nFROM nowhere"))
@@ -86,9 +132,13 @@ class ScriptRunnerTest {
     }
 
     private String run(String sql) throws IOException, ScriptException {
+        return run(cluster, sql);
+    }
+
+    private String run(EmbeddedCluster on, String sql) throws IOException, ScriptException {
         StringWriter printed = new StringWriter();
         Script script = Script.read(Files.writeString(directory.resolve("script.sql"), sql));
-        TableEnvironment session = cluster.newSession();
+        TableEnvironment session = on.newSession();
         PrintWriter out = new PrintWriter(printed);
         new ScriptRunner(session, out, new Execution(session, out)).run(script);
         return printed.toString();
