@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -157,7 +158,9 @@ enum Input {
         ORDINARY,
         EDGE,
         /** Ordinary, but for text that is not UTF-8. */
-        DAMAGED
+        DAMAGED,
+        /** Ordinary or edge values, with a few characters of their text changed. */
+        MISTYPED
     }
 
     private static final List<String> DAMAGE =
@@ -266,6 +269,10 @@ enum Input {
         if (ordinary.isEmpty()) {
             return kind == Kind.EDGE ? edge(random) : ordinary(random);
         }
+        if (kind == Kind.MISTYPED && Types.isText(type)) {
+            return StringData.fromString(
+                    mistype(pick(random.nextInt(3) == 0 ? edges : ordinary, random), random));
+        }
         String text = pick(kind == Kind.EDGE ? edges : ordinary, random);
         return switch (type.getTypeRoot()) {
             case VARCHAR ->
@@ -278,6 +285,28 @@ enum Input {
             case DOUBLE -> Double.valueOf(text);
             default -> narrow(Long.parseLong(text));
         };
+    }
+
+    /** Drops, inserts or replaces characters, with those that this column's values have. */
+    private String mistype(String text, Random random) {
+        List<Integer> alphabet =
+                (String.join("", ordinary) + String.join("", edges))
+                        .codePoints()
+                        .boxed()
+                        .distinct()
+                        .toList();
+        List<Integer> characters = new ArrayList<>(text.codePoints().boxed().toList());
+        do {
+            int place = random.nextInt(characters.size() + 1);
+            int change = random.nextInt(3);
+            if (change != 0 && place < characters.size()) {
+                characters.remove(place);
+            }
+            if (change != 1) {
+                characters.add(place, pick(alphabet, random));
+            }
+        } while (random.nextInt(3) == 0);
+        return characters.stream().map(Character::toString).collect(Collectors.joining());
     }
 
     private static byte[] damage(String text, Random random) {
@@ -312,7 +341,13 @@ enum Input {
                             random.nextInt(3));
             case VARCHAR ->
                     StringData.fromString(
-                            Stream.generate(() -> pick(List.of("a", "a", "b", "b", "é"), random))
+                            Stream.generate(
+                                            () ->
+                                                    pick(
+                                                            random.nextInt(6) == 0
+                                                                    ? List.of("é", "1", " ", "A")
+                                                                    : List.of("a", "b"),
+                                                            random))
                                     .limit(random.nextInt(12))
                                     .collect(Collectors.joining()));
             case DATE -> day;

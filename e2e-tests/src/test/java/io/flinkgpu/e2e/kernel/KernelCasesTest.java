@@ -59,6 +59,16 @@ class KernelCasesTest {
     }
 
     @Test
+    void mostGeneratedCasesHaveKernels() {
+        for (Stream<KernelCase> generated :
+                List.of(new RandomPatterns().cases(30), new RandomLiterals().cases(5))) {
+            List<KernelCase> cases = generated.toList();
+            assertThat(cases.stream().filter(SqlExpressions::hasKernels))
+                    .hasSizeGreaterThan(cases.size() * 2 / 3);
+        }
+    }
+
+    @Test
     void everyFunctionThatIsNamedIsCalled() {
         List<KernelCase> cases = KernelCase.all();
         List<String> named =

@@ -15,6 +15,9 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.apache.flink.util.function.FunctionUtils;
@@ -59,7 +62,46 @@ class KernelDifferentialTest {
 
     @TestFactory
     Stream<DynamicTest> randomPatterns() {
-        return tests(new RandomPatterns().cases(200));
+        return tests(
+                new RandomPatterns()
+                        .cases(Integer.getInteger("flinkgpu.test.patterns", 200))
+                        .filter(SqlExpressions::hasKernels),
+                Trial::compareOrdinaryRows);
+    }
+
+    /** cuDF keeps a small program in shared memory, and a large one elsewhere. */
+    @TestFactory
+    Stream<DynamicTest> patternsOfEverySize() {
+        return tests(
+                IntStream.range(100, 125)
+                        .boxed()
+                        .flatMap(
+                                length ->
+                                        Stream.of("a", "[ab]", "[ac]", ".")
+                                                .map(
+                                                        last ->
+                                                                "REGEXP_SUBSTR(essay, 'a{"
+                                                                        + length
+                                                                        + "}"
+                                                                        + last
+                                                                        + "')"))
+                        .map(
+                                sql ->
+                                        new KernelCase(
+                                                List.of(),
+                                                sql,
+                                                "UTC",
+                                                KernelCase.Declines.NOTHING)),
+                Trial::compareOrdinaryRows);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> randomLiterals() {
+        return tests(
+                new RandomLiterals()
+                        .cases(Integer.getInteger("flinkgpu.test.literals", 10))
+                        .filter(SqlExpressions::hasKernels),
+                Trial::compareOrdinaryRows);
     }
 
     @TestFactory
@@ -92,32 +134,42 @@ class KernelDifferentialTest {
     }
 
     private static Stream<DynamicTest> tests(String file) {
-        return tests(KernelCase.read(file).stream());
+        return tests(KernelCase.read(file).stream(), Trial::compare);
     }
 
     /**
      * A case mostly waits for the device, so several run at once. They are reported as they end.
      */
-    private static Stream<DynamicTest> tests(Stream<KernelCase> cases) {
+    private static Stream<DynamicTest> tests(
+            Stream<KernelCase> cases, BiConsumer<Trial, Engine> comparison) {
         TestContext device = TestContext.cudf();
         ExecutorService threads =
                 Executors.newFixedThreadPool(THREADS, new ExecutorThreadFactory("kernel-case"));
         BlockingQueue<DynamicTest> ended = new LinkedBlockingQueue<>();
         List<KernelCase> all = cases.toList();
-        all.forEach(sql -> threads.execute(() -> ended.add(run(sql, device.engine()))));
+        all.forEach(
+                sql ->
+                        threads.execute(
+                                () ->
+                                        ended.add(
+                                                run(
+                                                        sql,
+                                                        trial ->
+                                                                comparison.accept(
+                                                                        trial, device.engine())))));
         threads.shutdown();
         return Stream.concat(
                 Stream.generate(FunctionUtils.uncheckedSupplier(ended::take)).limit(all.size()),
                 Stream.of(DynamicTest.dynamicTest("nothing leaks", device::close)));
     }
 
-    private static DynamicTest run(KernelCase sql, Engine device) {
+    private static DynamicTest run(KernelCase sql, Consumer<Trial> comparison) {
         Throwable failure =
                 catchThrowable(
                         () -> {
                             try (TestContext host = TestContext.host();
                                     Trial trial = new Trial(sql, host)) {
-                                trial.compare(device);
+                                comparison.accept(trial);
                             }
                         });
         return DynamicTest.dynamicTest(

@@ -7,6 +7,7 @@ import io.flinkgpu.runtime.expression.Computation;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptPredicateList;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexUnknownAs;
@@ -57,6 +58,11 @@ final class SqlExpressions {
         config.set(TableConfigOptions.LOCAL_TIME_ZONE, zone);
         config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
         return new ExpressionCompiler(config, SqlExpressions.class.getClassLoader(), Set.of());
+    }
+
+    static synchronized boolean hasKernels(KernelCase sql) {
+        RexNode parsed = parse(sql);
+        return parsed instanceof RexCall && compiler(sql.zone()).kernels(parsed).isPresent();
     }
 
     /** Fails unless every call has a kernel. */

@@ -33,7 +33,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 /** One case on seeded rows, with the answers of Flink's generated code. */
 final class Trial implements AutoCloseable {
     private static final int ROWS = 100;
-    private static final int SINGLE_ROWS = 16;
+    private static final int SINGLE_ROWS = Integer.getInteger("flinkgpu.test.single-rows", 16);
     private static final String FAILURE = "a decline, since Flink fails with ";
 
     private final KernelCase sql;
@@ -70,10 +70,18 @@ final class Trial implements AutoCloseable {
                                         == (sql.declines() == KernelCase.Declines.ANYTHING));
     }
 
+    void compareOrdinaryRows(Engine engine) {
+        checkHardRows(
+                engine,
+                rows(Input.Kind.ORDINARY, true),
+                sql.declines().compareTo(KernelCase.Declines.QUIRKS) >= 0);
+    }
+
     /** With and without NULLs, on no rows, and with literals in place of columns. */
     void compare(Engine engine) {
         if (sql.declines().compareTo(KernelCase.Declines.QUIRKS) >= 0) {
-            checkHardRows(engine, rows(Input.Kind.ORDINARY, true), true);
+            compareOrdinaryRows(engine);
+            checkHardRows(engine, rows(Input.Kind.MISTYPED, false), true);
             return;
         }
         List<GenericRowData> complete = rows(Input.Kind.ORDINARY, false);
@@ -95,6 +103,7 @@ final class Trial implements AutoCloseable {
         if (types.stream().anyMatch(Types::isText)) {
             checkHardRows(
                     engine, rows(Input.Kind.DAMAGED, false).subList(0, SINGLE_ROWS / 4), true);
+            checkHardRows(engine, rows(Input.Kind.MISTYPED, false), true);
         }
     }
 

@@ -16,7 +16,7 @@ final class RegexTranslator {
     private static final int UNBOUNDED = -1;
     private static final Pattern FLAGS = Pattern.compile("\\(\\?([is]+)\\)");
     private static final Pattern COUNT = Pattern.compile("\\{(\\d{1,3})(,(\\d{1,3})?)?}");
-    private static final String NOT_A_LINE_BREAK = "[^\n\r\u0085\u2028\u2029]";
+    private static final String NOT_A_LINE_BREAK = "[^\n\r\u0085\u2028-\u2029]";
 
     private enum Capture {
         NONE,
@@ -49,6 +49,9 @@ final class RegexTranslator {
     private boolean hasLineEnd;
     private boolean hasWordBoundary;
     private boolean groupMatchesEmpty;
+
+    private boolean isAmbiguous;
+    private boolean hasRepetition;
 
     private RegexTranslator(String source, int wanted) {
         this.source = source;
@@ -83,7 +86,8 @@ final class RegexTranslator {
                 all.matchesEmpty(),
                 hasLineEnd,
                 hasWordBoundary,
-                optional);
+                optional,
+                isAmbiguous);
     }
 
     private boolean skip(String expected) {
@@ -95,6 +99,7 @@ final class RegexTranslator {
     private Piece alternatives() {
         Piece result = sequence();
         while (skip("|")) {
+            isAmbiguous = true;
             Piece next = sequence();
             result =
                     new Piece(
@@ -148,6 +153,8 @@ final class RegexTranslator {
         require(!atom.matchesEmpty() && most != 0 && (atom.capture() == Capture.NONE || most == 1));
         String lazy = skip("?") ? "?" : "";
         String one = atom.text();
+        isAmbiguous |= one.startsWith("(") || most != least && (hasRepetition || !lazy.isEmpty());
+        hasRepetition |= most != least;
         String text;
         if (most == UNBOUNDED) {
             text = least == 0 ? one + "*" + lazy : one.repeat(least) + "+" + lazy;

@@ -57,6 +57,41 @@ class RegexTest {
         assertThat(Regex.translate(java, Regex.NO_GROUP)).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "ab; false",
+                "[^a]+; false",
+                "a{2}b{1,3}c; false",
+                "a|ab; true",
+                "a+?b; true",
+                "a*b?c; true",
+                "(ab)+; true",
+                "(a+b){2}; true"
+            })
+    void givesAnAssertionToAPatternWhoseChoicesHaveAnOrder(String java, boolean ambiguous) {
+        assertThat(Regex.of(java).preferringAsJava().pattern().endsWith("(?:\\b|\\B)"))
+                .isEqualTo(ambiguous);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "b; true",
+                "\\d; false",
+                "\\w; true",
+                ".; true",
+                "[^\\-\\]x]\\[; false",
+                "[\\\\^]\\s\\d; false"
+            })
+    void givesALongPatternAnOddNumberOfRanges(String ending, boolean padded) {
+        Regex longOne = Regex.of("a{60}" + ending);
+        assertThat(longOne.toCompile().equals(longOne.pattern())).isEqualTo(!padded);
+        assertThat(Regex.of(ending).toCompile()).isEqualTo(Regex.of(ending).pattern());
+    }
+
     @Test
     void capturesOneGroupThatIsNotRepeated() {
         assertThat(Regex.of("(a)((b)c)", 3).pattern()).isEqualTo("(?:a)(?:(b)c)");

@@ -27,14 +27,12 @@ final class PatternKernels {
                     Kernel.strict(PatternSignature.FIRST_MATCH, PatternKernels::extract),
                     regular(
                             PatternSignature.REPLACE,
-                            (text, regex) -> text.replace(regex, text.frame().literal(2)).value()),
+                            (text, regex) ->
+                                    text.replace(regex.preferringAsJava(), text.frame().literal(2))
+                                            .value()),
                     regular(
                             PatternSignature.COUNT,
-                            (text, regex) ->
-                                    text.replace(regex, " ")
-                                            .byteCount()
-                                            .minus(text.replace(regex, "").byteCount())
-                                            .value()),
+                            (text, regex) -> count(text, regex.preferringAsJava())),
                     regular(PatternSignature.POSITION, PatternKernels::position),
                     Map.entry(PatternSignature.IS_DIGIT, frame -> holds(ascii(frame), DIGITS)),
                     Map.entry(PatternSignature.IS_ALPHA, frame -> holds(ascii(frame), LETTERS)),
@@ -75,6 +73,13 @@ final class PatternKernels {
     private static Value extract(Frame frame) {
         Regex regex = Regex.of(frame.literal(1), frame.integerLiteral(2, 0));
         return subject(frame, regex).extract(regex).value();
+    }
+
+    private static Value count(Text text, Regex regex) {
+        return text.replace(regex, " ")
+                .byteCount()
+                .minus(text.replace(regex, "").byteCount())
+                .value();
     }
 
     /** In UTF-16 units, from 1, and 0 without a match. */

@@ -196,7 +196,10 @@ record Text(Frame frame, ColumnView column) {
         return frame.own(column.containsRe(program(regex)));
     }
 
-    /** The pattern does not match the empty text. */
+    /**
+     * The pattern does not match the empty text. If a character can continue it in two ways, it has
+     * to come from {@link Regex#preferringAsJava}.
+     */
     Text replace(Regex regex, String replacement) {
         return then(text -> text.replaceRegex(program(regex), scalar(replacement)));
     }
@@ -213,7 +216,7 @@ record Text(Frame frame, ColumnView column) {
 
     private static RegexProgram program(Regex regex) {
         return new RegexProgram(
-                regex.pattern(), EnumSet.of(RegexFlag.DOTALL), CaptureGroups.EXTRACT);
+                regex.toCompile(), EnumSet.of(RegexFlag.DOTALL), CaptureGroups.EXTRACT);
     }
 
     Text orElse(String replacement) {
