@@ -29,6 +29,18 @@ public final class Resources {
         }
     }
 
+    /** Copies a folder's files into a new one, and returns the folder that holds that. */
+    public static Path unpack(String folder) throws IOException, URISyntaxException {
+        Path root =
+                Files.createTempDirectory(Files.createDirectories(Path.of("target")), folder)
+                        .toAbsolutePath();
+        Files.createDirectory(root.resolve(folder));
+        for (String name : list(folder)) {
+            Files.writeString(root.resolve(name), read(name));
+        }
+        return root;
+    }
+
     /** The names of the files in a folder, which may be in a jar. */
     public static List<String> list(String folder) throws IOException, URISyntaxException {
         URI uri =

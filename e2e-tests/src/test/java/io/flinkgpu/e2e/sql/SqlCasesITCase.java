@@ -14,6 +14,7 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.stage.JobReport;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -135,6 +136,7 @@ class SqlCasesITCase {
 
         private Stream<DynamicContainer> files(
                 Cluster cluster, Function<String, List<String>> disabled) throws Exception {
+            Path data = Resources.unpack("data");
             Map<String, Session> sessions = new LinkedHashMap<>();
             for (String file : Resources.list("sql")) {
                 Session session = new Session(cluster, engine, 2);
@@ -146,13 +148,17 @@ class SqlCasesITCase {
                             file ->
                                     DynamicContainer.dynamicContainer(
                                             file.getKey(),
-                                            cases(file.getKey(), file.getValue(), disabled)));
+                                            cases(
+                                                    Resources.read(file.getKey())
+                                                            .replace("${DIR}", data.toString()),
+                                                    file.getValue(),
+                                                    disabled)));
         }
 
         /** Lazy, so that each record takes effect after the cases before it have run. */
         private Stream<DynamicTest> cases(
-                String file, Session session, Function<String, List<String>> disabled) {
-            return SqlRecord.parse(Resources.read(file)).stream()
+                String text, Session session, Function<String, List<String>> disabled) {
+            return SqlRecord.parse(text).stream()
                     .filter(record -> !setsUp(record, session))
                     .map(
                             record -> {

@@ -28,9 +28,9 @@ public record Reduction(Kind kind, int column, LogicalType resultType) implement
         COUNT,
         /** The number of rows, as BIGINT. */
         COUNT_ROWS,
-        /** NULL without values. With a NaN among them, either NaN or the least of the others. */
+        /** NULL without values. NaN only if there is nothing else. */
         MIN,
-        /** NULL without values. With a NaN among them, either NaN or the greatest of the others. */
+        /** NULL without values. NaN only if there is nothing else. */
         MAX,
         /** Any one of the values; NULL without values. */
         ANY,

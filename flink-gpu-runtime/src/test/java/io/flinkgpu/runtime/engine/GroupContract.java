@@ -139,7 +139,7 @@ abstract class GroupContract extends EngineFixture {
 
     @ParameterizedTest
     @EnumSource(names = {"FLOAT", "DOUBLE"})
-    void withANanTheExtremeIsNanOrThatOfTheOthers(SampleType sample) {
+    void extremesPassOverNanUnlessThereIsNothingElse(SampleType sample) {
         Object low = sample.edges().get(1);
         Object high = sample.edges().get(4);
         Object nan = sample.edges().get(6);
@@ -148,12 +148,13 @@ abstract class GroupContract extends EngineFixture {
         };
         List<LogicalType> types = List.of(INT, sample.type());
         for (int[] keys : new int[][] {{0}, {}}) {
-            Batch mixed = batch(types, List.of(row(1, high), row(1, nan), row(1, low)));
-            List<Object> result = rows(reduce(mixed, keys, extremes)).get(0);
-            assertThat(result.get(keys.length)).as("MIN by %d keys", keys.length).isIn(nan, low);
-            assertThat(result.get(keys.length + 1))
-                    .as("MAX by %d keys", keys.length)
-                    .isIn(nan, high);
+            for (int place = 0; place < 3; place++) {
+                List<List<Object>> mixed = new ArrayList<>(List.of(row(1, high), row(1, low)));
+                mixed.add(place, row(1, nan));
+                assertThat(rows(reduce(batch(types, mixed), keys, extremes)).get(0))
+                        .as("of %s by %d keys", mixed, keys.length)
+                        .endsWith(low, high);
+            }
             Batch alone = batch(types, List.of(row(1, nan), row(1, null)));
             assertThat(rows(reduce(alone, keys, extremes)).get(0))
                     .as("of NaN alone by %d keys", keys.length)

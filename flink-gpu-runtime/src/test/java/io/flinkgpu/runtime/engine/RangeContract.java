@@ -153,7 +153,12 @@ abstract class RangeContract extends EngineFixture {
                     values,
                     Kind.MAX,
                     sample.type(),
-                    range -> present(range).max(SampleType::compare).orElse(null));
+                    range ->
+                            present(range)
+                                    .max(
+                                            Comparator.comparing(RangeContract::isNotNan)
+                                                    .thenComparing(SampleType::compare))
+                                    .orElse(null));
             checkRanges(
                     sample.type(),
                     values,
@@ -167,6 +172,10 @@ abstract class RangeContract extends EngineFixture {
                     sample.type(),
                     range -> present(range).reduce((first, second) -> second).orElse(null));
         }
+    }
+
+    private static boolean isNotNan(Object value) {
+        return !value.equals(Double.NaN) && !value.equals(Float.NaN);
     }
 
     @ParameterizedTest

@@ -30,17 +30,46 @@ public final class FloatKeys {
         if (!isFloat(column.getType())) {
             return column;
         }
-        long nan =
-                column.getType().equals(DType.FLOAT32)
-                        ? Float.floatToIntBits(Float.NaN)
-                        : Double.doubleToLongBits(Double.NaN);
-        return work.replace(
-                reverseNegatives(work, bits(work, column)), work.own(column.isNan()), nan);
+        return withNan(work, column, nanBits(column.getType()));
     }
 
-    /** The reverse of {@link #ordered}, for a column that had the given type. */
+    /**
+     * Integers of which the least, or the greatest, stands for a number wherever there is one: NaN
+     * comes last in that direction. Other columns pass.
+     */
+    static ColumnView forExtreme(Workspace work, ColumnView column, boolean least) {
+        return least || !isFloat(column.getType())
+                ? ordered(work, column)
+                : withNan(work, column, lowest(column.getType()));
+    }
+
+    /**
+     * The reverse of {@link #ordered} and {@link #forExtreme}, for a column that had the given
+     * type.
+     */
     static ColumnView fromOrdered(Workspace work, ColumnView keys, DType type) {
-        return isFloat(type) ? work.reinterpret(reverseNegatives(work, keys), type) : keys;
+        if (!isFloat(type)) {
+            return keys;
+        }
+        ColumnView nans = work.compare(BinaryOp.EQUAL, keys, lowest(type));
+        return work.reinterpret(
+                work.replace(reverseNegatives(work, keys), nans, nanBits(type)), type);
+    }
+
+    private static ColumnView withNan(Workspace work, ColumnView floats, long key) {
+        return work.replace(
+                reverseNegatives(work, bits(work, floats)), work.own(floats.isNan()), key);
+    }
+
+    private static long nanBits(DType type) {
+        return type.equals(DType.FLOAT32)
+                ? Float.floatToIntBits(Float.NaN)
+                : Double.doubleToLongBits(Double.NaN);
+    }
+
+    /** A key below that of every number. */
+    private static long lowest(DType type) {
+        return type.equals(DType.FLOAT32) ? Integer.MIN_VALUE : Long.MIN_VALUE;
     }
 
     /** Flips all bits but the sign where the sign is set. */

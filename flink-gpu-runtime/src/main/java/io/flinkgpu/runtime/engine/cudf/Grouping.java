@@ -100,7 +100,8 @@ final class Grouping {
     }
 
     private Supplier<ColumnView> extreme(ColumnView values, boolean least) {
-        Supplier<ColumnView> extreme = aggregation.extreme(FloatKeys.ordered(work, values), least);
+        Supplier<ColumnView> extreme =
+                aggregation.extreme(FloatKeys.forExtreme(work, values, least), least);
         return () -> FloatKeys.fromOrdered(work, extreme.get(), values.getType());
     }
 

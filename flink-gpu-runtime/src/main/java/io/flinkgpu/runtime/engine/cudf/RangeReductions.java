@@ -156,7 +156,7 @@ final class RangeReductions {
 
     /** Folds the values' ranks, which serves every type. NULLs rank last. */
     private ColumnView extreme(ColumnView values, boolean least) {
-        Table keys = work.table(List.of(FloatKeys.ordered(work, values)));
+        Table keys = work.table(List.of(FloatKeys.forExtreme(work, values, least)));
         ColumnView order =
                 work.own(
                         keys.sortOrder(

@@ -240,18 +240,12 @@ final class RangeReducer {
 
                         @Override
                         public void enter(int row) {
-                            while (tail > head && beats(row, candidates.getInt(tail - 1))) {
+                            while (tail > head
+                                    && Reducer.beats(
+                                            kind, values, row, candidates.getInt(tail - 1))) {
                                 tail--;
                             }
                             candidates.putInt(tail++, row);
-                        }
-
-                        private boolean beats(int row, int earlier) {
-                            return switch (kind) {
-                                case MIN -> SortWords.compare(values, row, earlier) < 0;
-                                case MAX -> SortWords.compare(values, row, earlier) > 0;
-                                default -> kind == Reduction.Kind.LAST;
-                            };
                         }
 
                         @Override

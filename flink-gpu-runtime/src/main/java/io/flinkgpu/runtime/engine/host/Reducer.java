@@ -70,9 +70,7 @@ final class Reducer {
                     Sums.sum(allocator, groups, batch.column(reduction.column()), reduction);
             case COUNT -> count(type, new ColumnReader(batch.column(reduction.column())));
             case COUNT_ROWS -> count(type, null);
-            case MIN -> choose(reduction, -1);
-            case MAX -> choose(reduction, 1);
-            case ANY, FIRST, LAST -> choose(reduction, 0);
+            case MIN, MAX, ANY, FIRST, LAST -> choose(reduction);
             case JOIN -> JoinedStrings.reduce(allocator, groups, batch, reduction);
             case POOLED_MEAN, POOLED_SQUARES ->
                     PooledSamples.reduce(allocator, groups, batch, reduction);
@@ -93,16 +91,12 @@ final class Reducer {
         }
     }
 
-    /**
-     * Gathers one row of each group. A value replaces a NULL, and replaces another value if their
-     * comparison has the sign of a direction that is not 0, or if the last is wanted.
-     */
-    private Column choose(Reduction reduction, int direction) {
+    /** Gathers one row of each group: the first with a value, unless a later one beats it. */
+    private Column choose(Reduction reduction) {
         LogicalType type = reduction.resultType();
         if (groups.rowCount() == 0) {
             return Constants.repeat(allocator, new Expression.Literal(null, type), groups.count());
         }
-        boolean last = reduction.kind() == Reduction.Kind.LAST;
         Column column = batch.column(reduction.column());
         ColumnReader values = new ColumnReader(column);
         checkArgument(
@@ -118,7 +112,7 @@ final class Reducer {
                 int best = chosen.getInt(group);
                 if (best < 0
                         || values.isNull(best)
-                        || (last ? !values.isNull(row) : beats(values, row, best, direction))) {
+                        || (!values.isNull(row) && beats(reduction.kind(), values, row, best))) {
                     chosen.putInt(group, row);
                 }
             }
@@ -126,9 +120,11 @@ final class Reducer {
         }
     }
 
-    private static boolean beats(ColumnReader values, int row, int best, int direction) {
-        return direction != 0
-                && !values.isNull(row)
-                && Integer.signum(SortWords.compare(values, row, best)) == direction;
+    /** Whether a reduction that chooses a row prefers this one to an earlier one. */
+    static boolean beats(Reduction.Kind kind, ColumnReader values, int row, int earlier) {
+        return switch (kind) {
+            case MIN, MAX -> SortWords.beats(values, row, earlier, kind == Reduction.Kind.MAX);
+            default -> kind == Reduction.Kind.LAST;
+        };
     }
 }

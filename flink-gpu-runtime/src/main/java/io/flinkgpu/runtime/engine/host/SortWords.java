@@ -47,6 +47,26 @@ final class SortWords {
         }
     }
 
+    /**
+     * Whether the value in a row is less, or greater, than that in another. Neither is NULL. Every
+     * number beats NaN in both directions.
+     */
+    static boolean beats(ColumnReader column, int row, int otherRow, boolean greatest) {
+        if (isNan(column, row) || isNan(column, otherRow)) {
+            return !isNan(column, row);
+        }
+        int order = compare(column, row, otherRow);
+        return greatest ? order > 0 : order < 0;
+    }
+
+    private static boolean isNan(ColumnReader column, int row) {
+        return switch (column.physicalType()) {
+            case FLOAT32 -> Float.isNaN(Float.intBitsToFloat((int) column.low(row)));
+            case FLOAT64 -> Double.isNaN(Double.longBitsToDouble(column.low(row)));
+            default -> false;
+        };
+    }
+
     private static long floatWord(double value) {
         // This conversion gives every NaN the bits of the positive one.
         long bits = Double.doubleToLongBits(value);
