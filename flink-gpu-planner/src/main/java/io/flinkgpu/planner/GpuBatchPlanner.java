@@ -8,6 +8,7 @@ import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.planner.ordering.JoinOrdering;
 import io.flinkgpu.planner.result.PromptResults;
 import io.flinkgpu.planner.rewrite.MixedPlan;
+import io.flinkgpu.planner.rewrite.PlanChoice;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.stage.MixedGraphs;
 import io.flinkgpu.planner.workers.MixedCluster;
@@ -34,6 +35,8 @@ import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.planner.calcite.CalciteConfig;
 import org.apache.flink.table.planner.delegation.BatchPlanner;
+import org.apache.flink.table.planner.delegation.DefaultExecutor;
+import org.apache.flink.table.planner.delegation.PlannerBase;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeGraph;
 import org.apache.flink.table.planner.plan.nodes.exec.processor.AdaptiveJoinProcessor;
 import org.apache.flink.table.planner.plan.nodes.exec.processor.ExecNodeGraphProcessor;
@@ -42,6 +45,7 @@ import org.apache.flink.table.planner.plan.optimize.Optimizer;
 import org.apache.flink.table.planner.plan.optimize.program.BatchOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkBatchProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
+import org.apache.flink.table.planner.utils.DummyStreamExecutionEnvironment;
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
 import org.apache.flink.table.planner.utils.TableConfigUtils;
 import org.jspecify.annotations.Nullable;
@@ -86,11 +90,18 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
             return stock;
         }
         return roots -> {
-            List<RelNode> physical = optimizeWithJoinOrdering(stock, roots);
-            if (MixedPlan.needsStockPlan(physical)) {
-                physical = JavaScalaConversionUtil.toJava(stock.optimize(roots));
-            }
-            return JavaScalaConversionUtil.toScala(rewrite(physical));
+            PlanSettings settings =
+                    PlanSettings.of(
+                            getTableConfig(),
+                            getFlinkContext().getClassLoader(),
+                            functionCatalog(),
+                            this::stockPlanner);
+            List<RelNode> physical =
+                    new PlanChoice(settings)
+                            .choose(
+                                    optimizeWithJoinOrdering(stock, roots),
+                                    () -> JavaScalaConversionUtil.toJava(stock.optimize(roots)));
+            return JavaScalaConversionUtil.toScala(rewrite(physical, settings));
         };
     }
 
@@ -112,10 +123,17 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
         }
     }
 
-    private List<RelNode> rewrite(List<RelNode> physical) {
-        PlanSettings settings =
-                PlanSettings.of(
-                        getTableConfig(), getFlinkContext().getClassLoader(), functionCatalog());
+    private PlannerBase stockPlanner() {
+        return new BatchPlanner(
+                new DefaultExecutor(new DummyStreamExecutionEnvironment(getExecEnv())),
+                getTableConfig(),
+                getFlinkContext().getModuleManager(),
+                functionCatalog(),
+                catalogManager(),
+                getFlinkContext().getClassLoader());
+    }
+
+    private List<RelNode> rewrite(List<RelNode> physical, PlanSettings settings) {
         MixedPlan plan = MixedPlan.of(physical, settings);
         StringBuilder section = explanation.get();
         if (section != null) {

@@ -1,7 +1,5 @@
 package io.flinkgpu.e2e.random;
 
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
-
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
@@ -9,7 +7,6 @@ import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Nested;
@@ -22,12 +19,6 @@ import org.junit.jupiter.params.provider.MethodSource;
  * flinkgpu.test.seed} is the first seed, and {@code flinkgpu.test.queries} their number.
  */
 class RandomQueriesITCase {
-    /** Some nested subqueries, and an aggregate straight over a sort (FLINK-38397). */
-    private static final Pattern FLINKS_PLANNER_FAULTS =
-            Pattern.compile(
-                    "unexpected correlate variable"
-                            + "|rule FlinkExpandConversionRule.*BatchPhysicalLocalHashAggregate");
-
     @Nested
     class OnHost extends Queries {
         OnHost() {
@@ -85,18 +76,12 @@ class RandomQueriesITCase {
                                     "table.optimizer.join.broadcast-threshold",
                                     random.nextBoolean() ? "-1" : "1000000");
 
-            List<String> expected;
-            try {
-                expected =
-                        Shop.session(Cluster.STOCK_SHUFFLE, engine)
-                                .queryOnStockFlink(query)
-                                .sortedRows();
-            } catch (RuntimeException e) {
-                assumeFalse(
-                        FLINKS_PLANNER_FAULTS.matcher(e.toString()).find(),
-                        "Stock Flink cannot plan this query, so it has no answer to compare");
-                throw e;
-            }
+            List<String> expected =
+                    StockFaults.unlessOneOccurs(
+                            () ->
+                                    Shop.session(Cluster.STOCK_SHUFFLE, engine)
+                                            .queryOnStockFlink(query)
+                                            .sortedRows());
 
             Session.assertSameRows(
                     query + " without [" + disabled + "]",

@@ -48,6 +48,11 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
             return new Label(name, all, hostExpressions);
         }
 
+        /** Marks a node that gives its rows in the order of Flink's operator. */
+        public Label inFlinksOrder() {
+            return with("rowOrder", "kept");
+        }
+
         /** Keeps the given terms only. */
         public Label only(String... kept) {
             Map<String, Object> some = new LinkedHashMap<>(terms);

@@ -6,8 +6,11 @@ import java.util.function.Predicate;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.type.SqlTypeFamily;
+import org.apache.flink.table.data.TimestampData;
 
 /** Draws out of an OR what all of its branches require. */
 final class Disjunctions {
@@ -25,6 +28,7 @@ final class Disjunctions {
                 conjunct ->
                         !Mobility.isTotal(conjunct)
                                 || Mobility.isPinned(conjunct)
+                                || readsMilliseconds(conjunct)
                                 || isInexactKey(conjunct));
         if (common.isEmpty()) {
             return List.of(condition);
@@ -37,7 +41,22 @@ final class Disjunctions {
 
     /** The weaker condition made of the accepted conjuncts: TRUE if some branch has none. */
     static RexNode implied(RexBuilder rexBuilder, RexNode condition, Predicate<RexNode> accepted) {
-        return keep(rexBuilder, branches(condition), accepted.and(Mobility::isTotal));
+        return keep(
+                rexBuilder,
+                branches(condition),
+                accepted.and(Mobility::isTotal).and(conjunct -> !readsMilliseconds(conjunct)));
+    }
+
+    /**
+     * Below a join, a TIMESTAMP(3) may still have finer digits that Flink drops on the way there.
+     */
+    private static boolean readsMilliseconds(RexNode expression) {
+        if (expression instanceof RexCall call) {
+            return call.getOperands().stream().anyMatch(Disjunctions::readsMilliseconds);
+        }
+        return !(expression instanceof RexLiteral)
+                && SqlTypeFamily.TIMESTAMP.contains(expression.getType())
+                && TimestampData.isCompact(expression.getType().getPrecision());
     }
 
     private static boolean isInexactKey(RexNode conjunct) {

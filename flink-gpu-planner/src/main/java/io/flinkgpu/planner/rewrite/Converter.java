@@ -24,11 +24,8 @@ import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelDistribution;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
-import org.apache.calcite.rel.core.Values;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalExchange;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowAggregateBase;
@@ -41,6 +38,8 @@ import org.apache.flink.table.planner.plan.trait.FlinkRelDistribution;
 final class Converter implements Conversion {
     private final PlanSettings settings;
     private final Estimates estimates = new Estimates();
+    private final FineTimestamps timestamps;
+    private final RowOrder rowOrder;
     private final Placement placement;
     private final Map<RelNode, List<RelNode>> consumers;
     private final Map<RelNode, GpuNode> asBatches = new IdentityHashMap<>();
@@ -50,7 +49,9 @@ final class Converter implements Conversion {
 
     Converter(List<RelNode> roots, PlanSettings settings) {
         this.settings = settings;
-        this.placement = new Placement(roots, this);
+        this.timestamps = new FineTimestamps(roots, settings);
+        this.rowOrder = new RowOrder(roots, this);
+        this.placement = new Placement(roots, this, timestamps, rowOrder);
         this.consumers = PlanGraph.consumers(roots, placement::inputs);
     }
 
@@ -220,27 +221,24 @@ final class Converter implements Conversion {
     public GpuNode input(RelNode node, int index) {
         RelNode source = source(node, index);
         List<SortKey> order = neededOrder(node, source);
-        GpuNode input = batches(source);
-        if (placement.rule(node).orElseThrow().storesRows(node)) {
-            input = StoredTimestamps.of(input, column -> !isStored(source, column), this);
-        }
+        GpuNode input = StoredTimestamps.of(batches(source), droppedDigits(node, index), this);
         input = changes.getOrDefault(node, Function.identity()).apply(input);
         return order.isEmpty() ? input : input.sorted(order);
     }
 
-    /** Whether a column's values are literals, or come unchanged from a node that stores rows. */
-    private boolean isStored(RelNode node, int column) {
-        if (node instanceof Calc calc) {
-            RexProgram program = calc.getProgram();
-            RexNode value = program.expandLocalRef(program.getProjectList().get(column));
-            return value instanceof RexInputRef copied
-                    ? isStored(source(node, 0), copied.getIndex())
-                    : value instanceof RexLiteral;
-        }
-        return node instanceof Values
-                || node instanceof BatchPhysicalExchange
-                || node instanceof BatchPhysicalSort
-                || placement.rule(node).filter(rule -> rule.storesRows(node)).isPresent();
+    @Override
+    public ImmutableBitSet droppedDigits(RelNode node, int index) {
+        return timestamps.given(source(node, index)).except(keptDigits(node, index));
+    }
+
+    @Override
+    public ImmutableBitSet keptDigits(RelNode node, int index) {
+        return timestamps.seen(node, index);
+    }
+
+    @Override
+    public boolean keepsRowOrder(RelNode node) {
+        return rowOrder.isKept(node);
     }
 
     @Override
@@ -277,6 +275,7 @@ final class Converter implements Conversion {
         RelNode source = source(node, 0);
         boolean exclusive = isCheapToRepeat(source) || isPrivate(source);
         if (exclusive
+                && droppedDigits(node, 0).isEmpty()
                 && neededOrder(node, source).isEmpty()
                 && placement.rule(source).orElse(null) instanceof Rule.Narrowing<RelNode> rule) {
             return Optional.of(rule.convert(source, columns, filters, this));

@@ -48,14 +48,6 @@ public final class MixedPlan {
         return plan;
     }
 
-    /**
-     * Whether the answer depends on the plan, so that Flink's own, made without the footers'
-     * distinct counts or the plugin's join order, has to stand.
-     */
-    public static boolean needsStockPlan(List<RelNode> physical) {
-        return !Placement.withUnsureScales(physical).isEmpty();
-    }
-
     static boolean isSink(RelNode node) {
         return node instanceof BatchPhysicalSink || node instanceof BatchPhysicalLegacySink<?>;
     }

@@ -25,19 +25,26 @@ final class Placement {
     private static final String UNSURE_SCALES =
             "the statement rounds decimals to places that are not written as a literal";
 
+    private static final String NEEDS_FUSION =
+            "the order of rows or a timestamp's finer digits depend on how Flink fuses its operators, which it does only in a statement without GPU nodes";
+
     private final Planning planning;
+    private final FineTimestamps timestamps;
     private final Map<RelNode, Rule<RelNode>> converted = new IdentityHashMap<>();
     private final Map<RelNode, String> reasons = new IdentityHashMap<>();
 
-    Placement(List<RelNode> roots, Planning planning) {
+    Placement(List<RelNode> roots, Planning planning, FineTimestamps timestamps, RowOrder order) {
         this.planning = planning;
+        this.timestamps = timestamps;
         List<RelNode> nodes = PlanGraph.nodes(roots, RelNode::getInputs);
         nodes.forEach(this::tag);
         keepUnsureScalesOnFlink(roots, nodes);
-        boolean split = true;
-        while (split) {
-            // Several final phases may share one partial phase.
-            split = nodes.stream().anyMatch(this::mendSplitPhases);
+        boolean unsettled = true;
+        while (unsettled) {
+            // Each node that goes back to Flink may take others with it.
+            unsettled =
+                    nodes.stream()
+                            .anyMatch(node -> mendSplitPhases(node) || keepRowOrder(node, order));
         }
         if (planning.settings().config().get(GpuOptions.PLACEMENT) != GpuOptions.Placement.ALWAYS) {
             // Giving up an island brings back the sorts below it, which are islands to judge too.
@@ -46,6 +53,42 @@ final class Placement {
                 changed = dropPoorIslands(roots);
             }
         }
+        keepFusionOnFlink(roots, order);
+    }
+
+    private void keepFusionOnFlink(List<RelNode> roots, RowOrder order) {
+        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        List<RelNode> dependent =
+                consumers.keySet().stream()
+                        .filter(node -> !converted.containsKey(node))
+                        .filter(
+                                node ->
+                                        timestamps.dependsOnFusion(node)
+                                                || order.dependsOnFusion(node))
+                        .toList();
+        PlanGraph.nodes(
+                        dependent,
+                        node ->
+                                Stream.concat(
+                                                node.getInputs().stream(),
+                                                requireNonNull(consumers.get(node)).stream())
+                                        .toList())
+                .stream()
+                .filter(node -> rule(node).filter(Rule::runsOnFlink).isPresent())
+                .forEach(node -> giveBack(node, NEEDS_FUSION));
+    }
+
+    private void giveBack(RelNode node, String reason) {
+        converted.remove(node);
+        reasons.put(node, reason);
+    }
+
+    /** Returns whether the node was given back to Flink. */
+    private boolean keepRowOrder(RelNode node, RowOrder order) {
+        Optional<String> obstacle =
+                rule(node).flatMap(rule -> order.obstacle(node, converted::containsKey));
+        obstacle.ifPresent(reason -> giveBack(node, reason));
+        return obstacle.isPresent();
     }
 
     Optional<Rule<RelNode>> rule(RelNode node) {
@@ -76,7 +119,9 @@ final class Placement {
         if (planning.settings().isDisabled(rule.name())) {
             return Optional.of(rule.name() + " is listed in '" + GpuOptions.DISABLED.key() + "'");
         }
-        return ColumnTypes.obstacle(node).or(() -> rule.obstacle(node, planning));
+        return ColumnTypes.obstacle(node)
+                .or(() -> rule.obstacle(node, planning))
+                .or(() -> rule.runsOnFlink() ? timestamps.obstacle(node) : Optional.empty());
     }
 
     private void keepUnsureScalesOnFlink(List<RelNode> roots, List<RelNode> nodes) {
@@ -116,9 +161,9 @@ final class Placement {
                 || converted.containsKey(node) == converted.containsKey(partial.get())) {
             return false;
         }
-        RelNode givenBack = converted.containsKey(node) ? node : partial.get();
-        converted.remove(givenBack);
-        reasons.put(givenBack, "its other phase stays on Flink");
+        giveBack(
+                converted.containsKey(node) ? node : partial.get(),
+                "its other phase stays on Flink");
         return true;
     }
 
@@ -159,8 +204,7 @@ final class Placement {
             }
         }
         for (RelNode node : dropped) {
-            converted.remove(node);
-            reasons.put(
+            giveBack(
                     node,
                     "it would not repay the conversions around it ('"
                             + GpuOptions.PLACEMENT.key()

@@ -1,7 +1,6 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.node.Distribution;
-import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
@@ -34,11 +33,6 @@ final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase> {
     }
 
     @Override
-    public boolean storesRows(BatchPhysicalGroupAggregateBase aggregate) {
-        return true;
-    }
-
-    @Override
     public Optional<String> obstacle(BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
         boolean sorts = aggregate instanceof BatchPhysicalSortAggregateBase;
         if (!sorts && !(aggregate instanceof BatchPhysicalHashAggregateBase)) {
@@ -48,11 +42,6 @@ final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase> {
                 && ColumnTypes.anyFloat(
                         ColumnTypes.of(aggregate.getInput()), aggregate.grouping())) {
             return Optional.of("Flink's sort aggregate has its own rule for NaN and -0.0 keys");
-        }
-        if (calls(aggregate).stream().map(Tuple2::_2).anyMatch(AggregateFunctions::heedsOrder)
-                && FlinkTraits.collation(aggregate.getInput()).getKeys().size()
-                        > aggregate.grouping().length) {
-            return Optional.of("its result depends on the order of its sorted input");
         }
         return ColumnTypes.opaqueKey(aggregate.getInput(), aggregate.grouping())
                 .or(() -> AggregateFunctions.obstacle(calls(aggregate), planning.settings()));

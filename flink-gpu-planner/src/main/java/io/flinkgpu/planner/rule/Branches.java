@@ -75,7 +75,9 @@ final class Branches {
         unions.add(holder);
         for (int i = 0; i < holder.getInputs().size(); i++) {
             RelNode input = conversion.source(holder, i);
-            if (input instanceof Union && conversion.isPrivate(input)) {
+            if (input instanceof Union
+                    && conversion.isPrivate(input)
+                    && conversion.droppedDigits(holder, i).isEmpty()) {
                 flatten(input);
             } else {
                 listings.add(new Listing(holder, i, input));
@@ -87,7 +89,15 @@ final class Branches {
     List<GpuNode> convert() {
         Map<Boolean, List<Listing>> fusible =
                 listings.stream()
-                        .collect(partitioningBy(listing -> hasUnionsTypes(listing.node())));
+                        .collect(
+                                partitioningBy(
+                                        listing ->
+                                                hasUnionsTypes(listing.node())
+                                                        && conversion
+                                                                .droppedDigits(
+                                                                        listing.union(),
+                                                                        listing.index())
+                                                                .isEmpty()));
         List<Branch> branches =
                 group(requireNonNull(fusible.get(true)), Listing::node).stream()
                         .map(same -> new Branch(same.get(0), same.size(), projects(same.get(0))))
@@ -122,6 +132,7 @@ final class Branches {
     private boolean projects(Listing listing) {
         if (!(listing.node() instanceof Calc calc)
                 || !conversion.isConverted(calc)
+                || !conversion.droppedDigits(calc, 0).isEmpty()
                 || !unions.containsAll(conversion.consumers(calc))) {
             return false;
         }

@@ -20,7 +20,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
 public final class ColumnTypes {
     private ColumnTypes() {}
 
-    static List<LogicalType> of(RelNode node) {
+    public static List<LogicalType> of(RelNode node) {
         return FlinkTypeFactory.toLogicalRowType(node.getRowType()).getChildren();
     }
 
@@ -77,7 +77,7 @@ public final class ColumnTypes {
     /**
      * Flink's hash operators compare floats by their bits, as the engines do; its others do not.
      */
-    static boolean anyFloat(List<LogicalType> types, int[] columns) {
+    public static boolean anyFloat(List<LogicalType> types, int[] columns) {
         return Arrays.stream(columns)
                 .anyMatch(column -> types.get(column).is(LogicalTypeFamily.APPROXIMATE_NUMERIC));
     }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.annotation.Internal;
 
 /** Gives a rule the inputs of its node as batches. */
@@ -23,6 +24,18 @@ public interface Conversion extends Planning {
     RelNode source(RelNode node, int index);
 
     boolean isConverted(RelNode node);
+
+    /**
+     * The timestamp columns of an input whose finer digits Flink drops on the way to the node.
+     * {@link #input} drops them too.
+     */
+    ImmutableBitSet droppedDigits(RelNode node, int index);
+
+    /** The timestamp columns of an input in which the node may still meet finer digits. */
+    ImmutableBitSet keptDigits(RelNode node, int index);
+
+    /** Whether the node has to give its rows in the order of Flink's operator. */
+    boolean keepsRowOrder(RelNode node);
 
     /** The nodes that take a node's rows, once for each of their inputs that it feeds. */
     List<RelNode> consumers(RelNode node);

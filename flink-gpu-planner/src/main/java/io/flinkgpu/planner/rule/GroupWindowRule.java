@@ -51,11 +51,6 @@ final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
     }
 
     @Override
-    public boolean storesRows(BatchPhysicalWindowAggregateBase aggregate) {
-        return true;
-    }
-
-    @Override
     public Optional<String> obstacle(
             BatchPhysicalWindowAggregateBase aggregate, Planning planning) {
         BatchPhysicalWindowAggregateBase first = firstPhase(aggregate);

@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.expression.Columns;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -120,6 +121,21 @@ record JoinCondition(
         return hashable
                 ? Optional.of(new JoinCondition(leftKey, rightKey, true, true, null))
                 : Optional.empty();
+    }
+
+    /** The same condition, with some key columns of one side replaced by consecutive others. */
+    JoinCondition withKeysMoved(int side, int[] columns, int first) {
+        List<Integer> moved = Arrays.stream(columns).boxed().toList();
+        int[] keys =
+                Arrays.stream(keys(side))
+                        .map(key -> moved.contains(key) ? first + moved.indexOf(key) : key)
+                        .toArray();
+        return new JoinCondition(
+                side == 0 ? keys : leftKeys,
+                side == 0 ? rightKeys : keys,
+                nullsEqual,
+                nullAware,
+                rest);
     }
 
     boolean hasKeys() {

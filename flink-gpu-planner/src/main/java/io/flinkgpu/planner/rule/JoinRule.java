@@ -9,16 +9,20 @@ import io.flinkgpu.planner.node.Work;
 import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.join.JoinKind;
+import io.flinkgpu.runtime.join.JoinOrder;
 import io.flinkgpu.runtime.join.JoinPlan;
 import io.flinkgpu.runtime.stage.JoinStageOperator;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalJoinBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSortMergeJoin;
 import org.apache.flink.table.planner.plan.utils.OperatorType;
@@ -37,11 +41,6 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
     @Override
     public Class<BatchPhysicalJoinBase> nodeClass() {
         return BatchPhysicalJoinBase.class;
-    }
-
-    @Override
-    public boolean storesRows(BatchPhysicalJoinBase join) {
-        return true;
     }
 
     @Override
@@ -81,12 +80,29 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
             List<RexNode> filters,
             Conversion conversion) {
         JoinCondition condition = JoinCondition.of(join);
-        KeyFilter filter = KeyFilter.choose(join, condition, conversion).orElse(null);
+        boolean ordered = conversion.keepsRowOrder(join);
+        boolean fineKeys =
+                IntStream.range(0, 2).anyMatch(side -> fineKeys(join, side, conversion).length > 0);
+        KeyFilter filter =
+                ordered || fineKeys
+                        ? null
+                        : KeyFilter.choose(join, condition, conversion).orElse(null);
         List<GpuNode> inputs =
-                filter == null
-                        ? List.of(conversion.input(join, 0), conversion.input(join, 1))
-                        : filter.convertInputs(join, conversion);
-        JoinStrategy strategy = JoinStrategy.choose(join, condition, inputs, conversion);
+                new ArrayList<>(
+                        filter == null
+                                ? List.of(conversion.input(join, 0), conversion.input(join, 1))
+                                : filter.convertInputs(join, conversion));
+        for (int side = 0; side < 2; side++) {
+            int[] fine = fineKeys(join, side, conversion);
+            if (fine.length > 0) {
+                condition = condition.withKeysMoved(side, fine, inputs.get(side).types().size());
+                inputs.set(side, StoredTimestamps.appendedTo(inputs.get(side), fine, conversion));
+            }
+        }
+        JoinStrategy strategy =
+                ordered
+                        ? JoinStrategy.ofFlink(join)
+                        : JoinStrategy.choose(join, condition, inputs, conversion);
         List<GpuNode> given =
                 filter == null ? inputs : filter.beforeExchange(inputs, strategy, condition);
         int[] probeKeys = condition.keys(strategy.probe());
@@ -103,19 +119,19 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
 
         // Flink counts the left side's columns first, a step the probe side's.
         int leftWidth = join.getLeft().getRowType().getFieldCount();
-        int rightWidth = join.getRight().getRowType().getFieldCount();
         IntUnaryOperator toStep =
                 column ->
-                        strategy.probe() == 0
-                                ? column
-                                : column < leftWidth ? column + rightWidth : column - leftWidth;
+                        (column < leftWidth ? column : column - leftWidth)
+                                + ((column < leftWidth) == (strategy.probe() == 0)
+                                        ? 0
+                                        : probe.types().size());
         int[] output = Arrays.stream(columns).map(toStep).toArray();
 
         ExpressionCompiler compiler = conversion.compiler();
         RexNode rest = condition.rest();
         int[] read = rest == null ? new int[0] : Columns.readBy(List.of(rest));
         List<LogicalType> bothTypes =
-                given.stream().flatMap(side -> side.types().stream()).toList();
+                join.getInputs().stream().flatMap(side -> ColumnTypes.of(side).stream()).toList();
         Computation check =
                 rest == null
                         ? null
@@ -137,7 +153,10 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                         condition.nullsEqual(),
                         check,
                         Arrays.stream(read).map(toStep).toArray(),
-                        output);
+                        output,
+                        ordered
+                                ? PartnerOrder.of(join, strategy.build(), conversion).orElseThrow()
+                                : JoinOrder.ANY);
 
         RelDataType rowType = Columns.select(join, columns);
         GpuNode.Label label =
@@ -148,7 +167,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                         .onHost(compiler.hostExpressions());
         return new GpuNode(
                 join.getCluster(),
-                label,
+                ordered ? label.inFlinksOrder() : label,
                 new Work.Join(
                         plan,
                         strategy.probe(),
@@ -158,6 +177,19 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                 rowType,
                 Layout.unordered(distributionAfter(plan, probed).project(output)),
                 conversion.rows(join));
+    }
+
+    /**
+     * The keys of a side that may have finer digits than they declare. Flink's hash join matches
+     * them without those digits, and yet passes them on.
+     */
+    private static int[] fineKeys(BatchPhysicalJoinBase join, int side, Conversion conversion) {
+        return join instanceof BatchPhysicalHashJoin
+                ? Arrays.stream(JoinCondition.of(join).keys(side))
+                        .filter(conversion.keptDigits(join, side)::get)
+                        .distinct()
+                        .toArray()
+                : new int[0];
     }
 
     static GpuNode distributeProbe(GpuNode probe, int[] keys, boolean broadcast) {

@@ -41,6 +41,16 @@ record JoinStrategy(int build, boolean broadcast) {
         };
     }
 
+    /** What Flink has chosen for a hash or nested-loop join. */
+    static JoinStrategy ofFlink(BatchPhysicalJoinBase join) {
+        if (join instanceof BatchPhysicalHashJoin hash) {
+            return new JoinStrategy(hash.leftIsBuild() ? 0 : 1, hash.isBroadcast());
+        }
+        int build = ((BatchPhysicalNestedLoopJoin) join).leftIsBuild() ? 0 : 1;
+        return new JoinStrategy(
+                build, !new JoinStrategy(build, true).kind(join.getJoinType()).tracksBuildRows());
+    }
+
     static JoinStrategy choose(
             BatchPhysicalJoinBase join,
             JoinCondition condition,
@@ -50,17 +60,13 @@ record JoinStrategy(int build, boolean broadcast) {
             // One NULL on the right empties the result, so every task has to see all of it.
             return new JoinStrategy(1, true);
         }
-        if (join instanceof BatchPhysicalNestedLoopJoin loop) {
-            int build = loop.leftIsBuild() ? 0 : 1;
-            return new JoinStrategy(
-                    build,
-                    !new JoinStrategy(build, true).kind(join.getJoinType()).tracksBuildRows());
-        }
-        if (join instanceof BatchPhysicalHashJoin hash
-                && (hash.withJobStrategyHint()
-                        || TableConfigUtils.isOperatorDisabled(
-                                planning.settings().config(), OperatorType.ShuffleHashJoin))) {
-            return new JoinStrategy(hash.leftIsBuild() ? 0 : 1, hash.isBroadcast());
+        if (join instanceof BatchPhysicalNestedLoopJoin
+                || join instanceof BatchPhysicalHashJoin hash
+                        && (hash.withJobStrategyHint()
+                                || TableConfigUtils.isOperatorDisabled(
+                                        planning.settings().config(),
+                                        OperatorType.ShuffleHashJoin))) {
+            return ofFlink(join);
         }
         return Stream.of(
                         new JoinStrategy(1, true),

@@ -8,6 +8,7 @@ import io.flinkgpu.planner.node.Work;
 import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.statistics.JoinEstimate;
 import io.flinkgpu.runtime.join.JoinKind;
+import io.flinkgpu.runtime.join.JoinOrder;
 import io.flinkgpu.runtime.join.JoinPlan;
 import java.util.Arrays;
 import java.util.List;
@@ -208,7 +209,8 @@ record KeyFilter(
                         nullsEqual,
                         null,
                         new int[0],
-                        Columns.all(probe));
+                        Columns.all(probe),
+                        JoinOrder.ANY);
         return new GpuNode(
                 probe.getCluster(),
                 GpuNode.Label.of("GpuKeyFilter")

@@ -84,7 +84,7 @@ final class OverFunctions {
     }
 
     /** Neither of Flink's nodes has a getter for the window's constants. */
-    private static OverSpec specOf(BatchPhysicalOverAggregate over) {
+    static OverSpec specOf(BatchPhysicalOverAggregate over) {
         try {
             Field field = BatchExecOverAggregateBase.class.getDeclaredField("overSpec");
             field.setAccessible(true);
@@ -256,7 +256,9 @@ final class OverFunctions {
         }
         List<LogicalType> types = AggregateFunctions.bufferTypes(function);
         boolean extreme = kinds.contains(Reduction.Kind.MIN) || kinds.contains(Reduction.Kind.MAX);
-        if (extreme && types.get(0).is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
+        if (extreme
+                && types.get(0).is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
+                && !order.order().isEmpty()) {
             return floatExtreme(frame, kinds.get(0), operand(call, 0));
         }
         List<RexNode> buffer =
@@ -279,14 +281,14 @@ final class OverFunctions {
     }
 
     /**
-     * Flink keeps the first value until one is beyond it. So a NaN counts only if it comes first,
-     * and the first zero gives the sign.
+     * Flink keeps the first value until one is beyond it. So in an ordered frame a NaN counts if it
+     * comes first, and the first zero gives the sign.
      */
     private RexNode floatExtreme(OverFrame frame, Reduction.Kind kind, RexNode value) {
         LogicalType type = Terms.typeOf(value);
         RexNode zero = terms.cast(terms.bigint(0), type);
         RexNode first = reduce(frame, Reduction.Kind.FIRST, value, type);
-        RexNode extreme = reduce(frame, kind, terms.onlyIf(terms.equal(value, value), value), type);
+        RexNode extreme = reduce(frame, kind, value, type);
         RexNode firstZero =
                 reduce(
                         frame,

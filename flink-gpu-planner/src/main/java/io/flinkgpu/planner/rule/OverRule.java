@@ -25,11 +25,6 @@ final class OverRule implements Rule<BatchPhysicalOverAggregate> {
     }
 
     @Override
-    public boolean storesRows(BatchPhysicalOverAggregate over) {
-        return true;
-    }
-
-    @Override
     public Optional<String> obstacle(BatchPhysicalOverAggregate over, Planning planning) {
         try {
             OverFunctions functions = new OverFunctions(over, planning.settings());

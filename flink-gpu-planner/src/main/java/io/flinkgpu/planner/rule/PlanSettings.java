@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.flink.annotation.Internal;
@@ -14,6 +15,7 @@ import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.catalog.FunctionCatalog;
+import org.apache.flink.table.planner.delegation.PlannerBase;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.plan.utils.OperatorType;
 import org.apache.flink.table.planner.utils.TableConfigUtils;
@@ -22,22 +24,30 @@ import org.apache.flink.table.planner.utils.TableConfigUtils;
  * The options of one planning run.
  *
  * @param disabled operator and function names in upper case
+ * @param stockPlanner makes a planner without the plugin, whose environment runs nothing
  */
 @Internal
-public record PlanSettings(TableConfig config, ClassLoader classLoader, Set<String> disabled) {
+public record PlanSettings(
+        TableConfig config,
+        ClassLoader classLoader,
+        Set<String> disabled,
+        Supplier<PlannerBase> stockPlanner) {
     private static final long SHARED_BROADCAST_BYTES = 1L << 30;
     private static final long COPIED_BROADCAST_BYTES = 64L << 20;
     private static final int BROADCASTS_IN_DEVICE_LIMIT = 4;
 
     public static PlanSettings of(
-            TableConfig config, ClassLoader classLoader, FunctionCatalog functions) {
+            TableConfig config,
+            ClassLoader classLoader,
+            FunctionCatalog functions,
+            Supplier<PlannerBase> stockPlanner) {
         Set<String> disabled = new TreeSet<>();
         GpuOptions.disabledNames(config)
                 .forEach(name -> disabled.add(name.toUpperCase(Locale.ROOT)));
         if (!disabled.isEmpty()) {
             checkNames(disabled, functions);
         }
-        return new PlanSettings(config, classLoader, disabled);
+        return new PlanSettings(config, classLoader, disabled, stockPlanner);
     }
 
     /** Flink's option is off by default, and counts only where the user has set it. */
@@ -78,12 +88,15 @@ public record PlanSettings(TableConfig config, ClassLoader classLoader, Set<Stri
         if (TableConfigUtils.isOperatorDisabled(config, OperatorType.BroadcastHashJoin)) {
             return -1;
         }
-        long standard = sharesBroadcasts() ? SHARED_BROADCAST_BYTES : COPIED_BROADCAST_BYTES;
-        long affordable =
-                config.getOptional(GpuOptions.DEVICE_LIMIT)
-                        .map(limit -> limit.getBytes() / BROADCASTS_IN_DEVICE_LIMIT)
-                        .orElse(standard);
         return config.getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_BROADCAST_JOIN_THRESHOLD)
-                .orElse(Math.min(standard, affordable));
+                .orElse(affordableBroadcastBytes());
+    }
+
+    /** The largest build side that every task can be expected to hold whole. */
+    long affordableBroadcastBytes() {
+        long standard = sharesBroadcasts() ? SHARED_BROADCAST_BYTES : COPIED_BROADCAST_BYTES;
+        return config.getOptional(GpuOptions.DEVICE_LIMIT)
+                .map(limit -> Math.min(standard, limit.getBytes() / BROADCASTS_IN_DEVICE_LIMIT))
+                .orElse(standard);
     }
 }

@@ -25,11 +25,6 @@ final class RankRule implements Rule<BatchPhysicalRank> {
     }
 
     @Override
-    public boolean storesRows(BatchPhysicalRank rank) {
-        return true;
-    }
-
-    @Override
     public Optional<String> obstacle(BatchPhysicalRank rank, Planning planning) {
         return order(rank).obstacle(rank.getInput(), true);
     }

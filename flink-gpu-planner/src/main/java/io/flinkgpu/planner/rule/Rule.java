@@ -39,13 +39,6 @@ public interface Rule<R extends RelNode> {
         return false;
     }
 
-    /**
-     * Whether Flink's operator works on rows that have been stored; see {@link StoredTimestamps}.
-     */
-    default boolean storesRows(R node) {
-        return false;
-    }
-
     /** Whether the node merges partial results that Flink and an engine lay out differently. */
     default boolean goesWithItsInput(R node) {
         return false;

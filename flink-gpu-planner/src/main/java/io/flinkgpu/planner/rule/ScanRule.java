@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.Distribution;
@@ -66,10 +67,12 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
                                 "table",
                                 table.contextResolvedTable().getIdentifier().asSummaryString())
                         .with("fields", String.join(", ", rowType.getFieldNames()));
+        boolean ordered = conversion.keepsRowOrder(scan);
+        ScanPlan plan = FileScans.plan(scan, columns, pruning);
         return new GpuNode(
                 scan.getCluster(),
-                label,
-                new Work.Scan(FileScans.plan(scan, columns, pruning), FileScans.isText(table)),
+                ordered ? label.inFlinksOrder() : label,
+                new Work.Scan(ordered ? plan.inFileOrder() : plan, FileScans.isText(table)),
                 List.of(),
                 rowType,
                 Layout.unordered(Distribution.ANY),

@@ -21,11 +21,6 @@ final class SortRule implements Rule<BatchPhysicalSort> {
     }
 
     @Override
-    public boolean storesRows(BatchPhysicalSort sort) {
-        return true;
-    }
-
-    @Override
     public Optional<String> obstacle(BatchPhysicalSort sort, Planning planning) {
         return Layout.promisedBy(sort).isSingle()
                 ? Optional.empty()

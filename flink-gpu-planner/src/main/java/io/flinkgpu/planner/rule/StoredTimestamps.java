@@ -5,10 +5,15 @@ import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
@@ -18,48 +23,79 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/**
- * A source may give a TIMESTAMP(3) finer digits than it declares, as a Parquet file does. Flink
- * keeps them until it stores the row, to group, join, sort or exchange it.
- */
+/** Drops the digits below a millisecond, as Flink does when it stores a TIMESTAMP(3) or less. */
 @Internal
 public final class StoredTimestamps {
     private StoredTimestamps() {}
 
-    /** The rows as Flink would have stored them, given which columns may be finer than declared. */
-    public static GpuNode of(GpuNode input, IntPredicate mayBeFiner, Planning planning) {
+    /** The rows without the finer digits of some columns. A nested value has lost them already. */
+    public static GpuNode of(GpuNode input, ImmutableBitSet columns, Planning planning) {
+        int[] sources = Columns.all(input);
+        IntPredicate dropped =
+                column -> columns.get(column) && isStoredAsMilliseconds(input.types().get(column));
+        return Arrays.stream(sources).anyMatch(dropped)
+                ? project(input, sources, dropped, planning)
+                : input;
+    }
+
+    /** The rows, followed by copies of some timestamp columns without their finer digits. */
+    static GpuNode appendedTo(GpuNode input, int[] columns, Planning planning) {
+        int width = input.types().size();
+        int[] sources =
+                IntStream.concat(IntStream.range(0, width), Arrays.stream(columns)).toArray();
+        return project(input, sources, output -> output >= width, planning);
+    }
+
+    /**
+     * @param sources the input column of each output
+     * @param dropped which outputs lose their finer digits
+     */
+    private static GpuNode project(
+            GpuNode input, int[] sources, IntPredicate dropped, Planning planning) {
         Terms terms = new Terms(input);
         List<LogicalType> types = new ArrayList<>(input.types());
-        List<RexNode> outputs = Columns.references(input);
-        List<String> names = input.getRowType().getFieldNames();
-        int[] sources = IntStream.range(0, types.size()).toArray();
+        List<RexNode> references = Columns.references(input);
+        List<RexNode> outputs =
+                new ArrayList<>(Arrays.stream(sources).mapToObj(references::get).toList());
+        RelDataType rowType =
+                RexUtil.createStructType(
+                        input.getCluster().getTypeFactory(),
+                        outputs,
+                        Arrays.stream(sources)
+                                .mapToObj(input.getRowType().getFieldNames()::get)
+                                .toList(),
+                        SqlValidatorUtil.F_SUGGESTER);
+        int[] copies = sources.clone();
         List<String> truncated = new ArrayList<>();
         for (int i = 0; i < sources.length; i++) {
-            if (isStoredAsMilliseconds(types.get(i)) && mayBeFiner.test(i)) {
+            if (dropped.test(i)) {
                 // An instant is held like a plain timestamp, which alone Flink can reinterpret.
-                types.set(i, new TimestampType(3));
+                types.set(sources[i], new TimestampType(3));
                 RexNode millis =
                         terms.call(
                                 new BigIntType(),
                                 FlinkSqlOperatorTable.REINTERPRET,
-                                terms.column(i, types.get(i)));
+                                terms.column(sources[i], new TimestampType(3)));
                 outputs.set(i, TimeWindows.timestamp(millis, terms));
-                sources[i] = -1;
-                truncated.add(names.get(i));
+                copies[i] = -1;
+                truncated.add(rowType.getFieldNames().get(i));
             }
         }
-        return truncated.isEmpty()
-                ? input
-                : input.then(
-                        GpuNode.Label.of("GpuCalc")
-                                .with("toMilliseconds", String.join(", ", truncated)),
-                        new Work.Steps(
-                                List.of(planning.compiler().calc(null, outputs, names, types)),
-                                new CopiedColumns(sources)),
-                        input.layout().project(sources));
+        return new GpuNode(
+                input.getCluster(),
+                GpuNode.Label.of("GpuCalc").with("toMilliseconds", String.join(", ", truncated)),
+                new Work.Steps(
+                        List.of(
+                                planning.compiler()
+                                        .calc(null, outputs, rowType.getFieldNames(), types)),
+                        new CopiedColumns(copies)),
+                List.of(input),
+                rowType,
+                input.layout().project(copies),
+                input.rows());
     }
 
-    private static boolean isStoredAsMilliseconds(LogicalType type) {
+    public static boolean isStoredAsMilliseconds(LogicalType type) {
         return type.is(LogicalTypeFamily.TIMESTAMP)
                 && TimestampData.isCompact(LogicalTypeChecks.getPrecision(type));
     }

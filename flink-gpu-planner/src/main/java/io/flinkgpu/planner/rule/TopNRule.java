@@ -20,12 +20,6 @@ final class TopNRule implements Rule<BatchPhysicalSortLimit> {
         return BatchPhysicalSortLimit.class;
     }
 
-    /** Each task compares its rows as they come, and only the best are exchanged. */
-    @Override
-    public boolean storesRows(BatchPhysicalSortLimit top) {
-        return isGlobal(top);
-    }
-
     /** Flink shows this field nowhere but in the node's description. */
     private static boolean isGlobal(BatchPhysicalSortLimit top) {
         return Boolean.TRUE.equals(GpuNode.Label.like("", top).terms().get("global"));

@@ -2,6 +2,7 @@ package io.flinkgpu.planner.scan;
 
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.arrow.ArrowTableFactory;
+import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.files.FormatLibraries;
 import java.util.Arrays;
@@ -9,6 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableScan;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.table.FileSystemConnectorOptions;
@@ -39,6 +42,19 @@ public final class FileTables {
         return unreadableReason(table).isEmpty() && format(table).equals("parquet")
                 ? Optional.of(files(table))
                 : Optional.empty();
+    }
+
+    /** Whether the node scans a table of more than one file. A missing one is left to the job. */
+    public static boolean readsSeveralFiles(RelNode node) {
+        if (!(node instanceof TableScan scan && scan.getTable() instanceof TableSourceTable table)
+                || !table.tableSource().getClass().getName().equals(FILE_SOURCE)) {
+            return false;
+        }
+        try {
+            return files(table).list().size() > 1;
+        } catch (FileReadException e) {
+            return false;
+        }
     }
 
     /** What a scan lists, of a table that has no {@link #unreadableReason}. */

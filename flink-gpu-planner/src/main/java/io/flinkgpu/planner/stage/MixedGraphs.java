@@ -2,13 +2,18 @@ package io.flinkgpu.planner.stage;
 
 import io.flinkgpu.planner.node.Work;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecEdge;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
@@ -26,14 +31,59 @@ public final class MixedGraphs {
     private MixedGraphs() {}
 
     /**
-     * Flink's multiple-input fusion would absorb GPU nodes, which it cannot translate, so only what
-     * needs it is fused.
+     * Flink's multiple-input fusion would absorb GPU nodes, which it cannot translate, so in a
+     * statement that has some, only what needs it is fused.
      */
     public static ExecNodeGraph process(
             ExecNodeGraph graph,
             List<ExecNodeGraphProcessor> processors,
             ProcessorContext context) {
-        boolean mixed = nodes(graph).stream().anyMatch(GpuExecNode.class::isInstance);
+        List<ExecNode<?>> roots = graph.getRootNodes();
+        Set<ExecNode<?>> mixed = connectedToGpuNodes(roots);
+        List<ExecNode<?>> processed = new ArrayList<>(roots);
+        for (boolean withGpuNodes : List.of(false, true)) {
+            int[] part =
+                    IntStream.range(0, roots.size())
+                            .filter(i -> mixed.contains(roots.get(i)) == withGpuNodes)
+                            .toArray();
+            if (part.length > 0) {
+                ExecNodeGraph statements =
+                        new ExecNodeGraph(
+                                Arrays.stream(part).<ExecNode<?>>mapToObj(roots::get).toList());
+                Iterator<ExecNode<?>> results =
+                        process(statements, withGpuNodes, processors, context)
+                                .getRootNodes()
+                                .iterator();
+                Arrays.stream(part).forEach(i -> processed.set(i, results.next()));
+            }
+        }
+        return new ExecNodeGraph(graph.getFlinkVersion(), processed);
+    }
+
+    /** The nodes of the statements that have GPU nodes, or share a node with such a statement. */
+    private static Set<ExecNode<?>> connectedToGpuNodes(List<ExecNode<?>> roots) {
+        List<Set<ExecNode<?>>> statements =
+                roots.stream().map(root -> nodes(List.of(root))).toList();
+        Set<ExecNode<?>> connected = new HashSet<>();
+        int before = -1;
+        while (connected.size() > before) {
+            before = connected.size();
+            for (Set<ExecNode<?>> statement : statements) {
+                if (statement.stream()
+                        .anyMatch(
+                                node -> node instanceof GpuExecNode || connected.contains(node))) {
+                    connected.addAll(statement);
+                }
+            }
+        }
+        return connected;
+    }
+
+    private static ExecNodeGraph process(
+            ExecNodeGraph graph,
+            boolean mixed,
+            List<ExecNodeGraphProcessor> processors,
+            ProcessorContext context) {
         ExecNodeGraph processed = graph;
         for (ExecNodeGraphProcessor processor : processors) {
             if (mixed && processor instanceof MultipleInputNodeCreationProcessor) {
@@ -94,7 +144,7 @@ public final class MixedGraphs {
     }
 
     private static void replaceInputs(ExecNodeGraph graph, UnaryOperator<ExecNode<?>> replacement) {
-        for (ExecNode<?> node : nodes(graph)) {
+        for (ExecNode<?> node : nodes(graph.getRootNodes())) {
             for (int i = 0; i < node.getInputEdges().size(); i++) {
                 ExecNode<?> input = node.getInputEdges().get(i).getSource();
                 ExecNode<?> replaced = replacement.apply(input);
@@ -106,8 +156,8 @@ public final class MixedGraphs {
         }
     }
 
-    private static Set<ExecNode<?>> nodes(ExecNodeGraph graph) {
-        Set<ExecNode<?>> seen = new LinkedHashSet<>(graph.getRootNodes());
+    private static Set<ExecNode<?>> nodes(List<ExecNode<?>> roots) {
+        Set<ExecNode<?>> seen = new LinkedHashSet<>(roots);
         Deque<ExecNode<?>> open = new ArrayDeque<>(seen);
         while (!open.isEmpty()) {
             open.pop().getInputEdges().stream()

@@ -101,6 +101,15 @@ public interface Engine {
     RowPairs crossPairs(int probeRows, int buildRows);
 
     /**
+     * Pairs the number of each range with some of the numbers in it. A range lists its numbers from
+     * both ends in turn: first, last, second and so on. This skips some of that list and takes up
+     * to {@code count} of the rest. That count times the number of ranges fits an int.
+     *
+     * @param ends for each range, the number after its last
+     */
+    RowPairs candidates(Column starts, Column ends, int skipped, int count);
+
+    /**
      * A copy of a mask that has no NULLs, with {@code value} at the given rows, which may repeat.
      */
     Column mark(Column mask, Column rows, boolean value);

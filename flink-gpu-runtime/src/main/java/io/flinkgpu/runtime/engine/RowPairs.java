@@ -1,11 +1,28 @@
 package io.flinkgpu.runtime.engine;
 
+import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import org.apache.flink.annotation.Internal;
 
 /** Pairs of row numbers, as two INT columns of one length, which this owns. */
 @Internal
 public record RowPairs(Column probe, Column build) implements AutoCloseable {
+    /** Sorts the rows of {@link #toBatch} by the probe row. */
+    public static final SortKey BY_PROBE = new SortKey(0, true, true);
+
+    /** Sorts the rows of {@link #toBatch} by the build row. */
+    public static final SortKey BY_BUILD = new SortKey(1, true, true);
+
+    /** New references to the two columns of a batch. */
+    public static RowPairs of(Batch numbers) {
+        return new RowPairs(numbers.column(0).retain(), numbers.column(1).retain());
+    }
+
+    /** A new batch over the two columns, which the caller closes. */
+    public Batch toBatch() {
+        return Batch.build(2, count(), i -> (i == 0 ? probe : build).retain());
+    }
+
     public int count() {
         return probe.rowCount();
     }

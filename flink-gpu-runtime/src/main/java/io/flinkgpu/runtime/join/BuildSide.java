@@ -75,7 +75,7 @@ public final class BuildSide implements AutoCloseable {
         this.rows = rows;
         this.lineage = lineage;
         this.cost = cost(rows);
-        this.divisible = rows.rowCount() > 1;
+        this.divisible = rows.rowCount() > 1 && plan.order() == JoinOrder.ANY;
         this.fitsColumns = rows.fits(Long.MAX_VALUE, plan.buildTypes());
         this.registration = memory.register(this::evictTable);
     }
@@ -144,7 +144,10 @@ public final class BuildSide implements AutoCloseable {
             SpillableBatch.Lease lease = scope.own(rows.first().lease(memory));
             if (table == null && plan.hasKeys()) {
                 try (Batch keys = keysToHash(lease.batch(), memory.engine())) {
-                    table = memory.engine().buildJoinTable(keys, plan.nullsEqual());
+                    table =
+                            plan.stopsAtFirstMatch()
+                                    ? KeyGroups.of(keys, plan.nullsEqual(), memory.engine())
+                                    : memory.engine().buildJoinTable(keys, plan.nullsEqual());
                     memory.engine().synchronize();
                 }
             }
@@ -379,6 +382,11 @@ public final class BuildSide implements AutoCloseable {
 
         JoinTable table() {
             return requireNonNull(usedTable, "A nested-loop join has no hash table");
+        }
+
+        /** The table of a join that {@link JoinPlan#stopsAtFirstMatch}. */
+        KeyGroups groups() {
+            return (KeyGroups) table();
         }
 
         /** For NOT IN only: whether a NULL on the build side rules out every probe row. */

@@ -28,7 +28,8 @@ public record JoinPlan(
         boolean nullsEqual,
         @Nullable Computation condition,
         int[] conditionColumns,
-        int[] output)
+        int[] output,
+        JoinOrder order)
         implements Serializable {
 
     /** The same join, with the sides exchanged. */
@@ -47,7 +48,8 @@ public record JoinPlan(
                 nullsEqual,
                 condition,
                 Arrays.stream(conditionColumns).map(moved).toArray(),
-                Arrays.stream(output).map(moved).toArray());
+                Arrays.stream(output).map(moved).toArray(),
+                order);
     }
 
     /** The same join, over a build side that is reduced to its key columns. */
@@ -61,7 +63,8 @@ public record JoinPlan(
                 nullsEqual,
                 condition,
                 conditionColumns,
-                output);
+                output,
+                order);
     }
 
     boolean hasKeys() {
@@ -71,6 +74,11 @@ public record JoinPlan(
     /** Whether all that counts is if a key occurs on the other side, not how often. */
     boolean asksOnlyForKeys() {
         return hasKeys() && !kind.givesPairs() && condition == null;
+    }
+
+    /** Whether all that counts is if a row has a partner that meets the condition. */
+    boolean stopsAtFirstMatch() {
+        return !kind.givesPairs() && !asksOnlyForKeys();
     }
 
     /** Whether the build side can be reduced to its distinct keys. */

@@ -4,6 +4,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.expression.Evaluator;
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.NullBatches;
 import io.flinkgpu.runtime.step.StepContext;
@@ -35,32 +36,26 @@ final class PairFinder implements AutoCloseable {
      * For a join that asks only which build rows have a match, the probe numbers mean nothing.
      */
     Optional<RowPairs> match(Batch probe, BuildSide.Use build) {
-        return candidates(probe, build)
-                .map(
-                        pairs -> {
-                            if (condition == null) {
-                                return pairs;
-                            }
-                            try (pairs;
-                                    Batch inputs =
-                                            gather(
-                                                    plan.conditionColumns(),
-                                                    probe,
-                                                    build.rows(),
-                                                    pairs);
-                                    Column mask = condition.evaluate(inputs);
-                                    Batch numbers =
-                                            Batch.build(
-                                                    2,
-                                                    pairs.count(),
-                                                    i ->
-                                                            (i == 0 ? pairs.probe() : pairs.build())
-                                                                    .retain());
-                                    Batch kept = memory.engine().filter(numbers, mask)) {
-                                return new RowPairs(
-                                        kept.column(0).retain(), kept.column(1).retain());
-                            }
-                        });
+        Optional<RowPairs> candidates = candidates(probe, build);
+        if (condition == null || candidates.isEmpty()) {
+            return candidates;
+        }
+        try (RowPairs pairs = candidates.get();
+                Column mask = test(probe, build.rows(), pairs);
+                Batch numbers = pairs.toBatch();
+                Batch kept = memory.engine().filter(numbers, mask)) {
+            return Optional.of(RowPairs.of(kept));
+        }
+    }
+
+    /** The mask of the pairs that meet the join's condition, if it has one. */
+    Column test(Batch probe, Batch build, RowPairs pairs) {
+        if (condition == null) {
+            return memory.engine().constant(Expression.Literal.of(true), pairs.count());
+        }
+        try (Batch inputs = gather(plan.conditionColumns(), probe, build, pairs)) {
+            return condition.evaluate(inputs);
+        }
     }
 
     private Optional<RowPairs> candidates(Batch probe, BuildSide.Use build) {
@@ -86,14 +81,18 @@ final class PairFinder implements AutoCloseable {
 
     /** Enough pairs to fill a batch, and never too few for a pair a probe row, or for one row. */
     private int maxPairs(Batch probe, Batch build) {
-        if (probe.rowCount() == 1) {
-            return Integer.MAX_VALUE;
-        }
+        return probe.rowCount() == 1
+                ? Integer.MAX_VALUE
+                : Math.max(probe.rowCount(), pairsInBatch(probe, build));
+    }
+
+    /** How many pairs fill a batch, with the columns that are gathered for them. */
+    int pairsInBatch(Batch probe, Batch build) {
         double pairBytes =
                 ROW_NUMBERS_BYTES
                         + width(plan.conditionColumns(), probe, build)
                         + (plan.kind().givesPairs() ? width(plan.output(), probe, build) : 0);
-        return (int) Math.max(probe.rowCount(), 2 * memory.targetBatchBytes() / pairBytes);
+        return (int) (2 * memory.targetBatchBytes() / pairBytes);
     }
 
     private double width(int[] columns, Batch probe, Batch build) {

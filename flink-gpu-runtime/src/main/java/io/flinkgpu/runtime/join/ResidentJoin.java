@@ -18,7 +18,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins with a whole build side in the engine. Every kind of join follows from the matching pairs.
+ * Joins with a whole build side in the engine. The output follows from the matching pairs, or from
+ * each row's first match where the others make no difference.
  */
 final class ResidentJoin implements Joiner {
     private final JoinPlan plan;
@@ -162,34 +163,51 @@ final class ResidentJoin implements Joiner {
                 return Optional.of(new Probed(List.of(), null, null, results.transfer()));
             }
             Batch probe = scope.own(pending.first().lease(memory)).batch();
-            Optional<RowPairs> found = finder.match(probe, side);
-            if (found.isEmpty()) {
-                return Optional.empty();
+            RowPairs pairs = null;
+            if (!plan.stopsAtFirstMatch()) {
+                Optional<RowPairs> found = finder.match(probe, side);
+                if (found.isEmpty()) {
+                    return Optional.empty();
+                }
+                pairs = scope.own(found.get());
             }
-            RowPairs pairs = scope.own(found.get());
             List<Batch> batches = new ArrayList<>();
-            if (kind.givesPairs()) {
+            if (pairs != null && kind.givesPairs()) {
                 batches.add(results.own(finder.gather(plan.output(), probe, side.rows(), pairs)));
             }
             Batch maskedProbe = null;
+            Column probeMask = null;
             if (kind.tracksProbeRows()) {
                 int width = plan.probeTypes().size();
                 Column before = scope.own(maskSoFar(kind.probeRows(), probe, width));
-                Column mask = scope.own(mark(kind.probeRows(), before, pairs.probe()));
+                probeMask = scope.own(mark(before, true, pairs, probe, side));
                 if (carried == null) {
-                    batches.add(results.own(finder.probeRowsAlone(probe, mask)));
+                    batches.add(results.own(finder.probeRowsAlone(probe, probeMask)));
                 } else {
-                    maskedProbe = results.own(masked(probe, width, mask));
+                    maskedProbe = results.own(masked(probe, width, probeMask));
                 }
+            }
+            if (pairs != null && kind.givesPairs() && plan.order() != JoinOrder.ANY) {
+                batches =
+                        List.of(
+                                results.own(
+                                        plan.order()
+                                                .arrange(
+                                                        batches,
+                                                        pairs,
+                                                        probeMask,
+                                                        memory.engine())));
             }
             Batch newBuildMask =
                     kind.tracksBuildRows()
                             ? results.own(
                                     Batch.of(
                                             mark(
-                                                    kind.buildRows(),
                                                     currentBuildMask(side, scope),
-                                                    pairs.build())))
+                                                    false,
+                                                    pairs,
+                                                    probe,
+                                                    side)))
                             : null;
             return Optional.of(new Probed(batches, maskedProbe, newBuildMask, results.transfer()));
         }
@@ -220,8 +238,21 @@ final class ResidentJoin implements Joiner {
                                 side.rowCount());
     }
 
-    private Column mark(JoinKind.Rows wanted, Column mask, Column matches) {
-        return memory.engine().mark(mask, matches, wanted == JoinKind.Rows.MATCHED);
+    /**
+     * One side's mask, with the matches of a probe batch added.
+     *
+     * @param pairs all the matches, or null to look for each row's first
+     */
+    private Column mark(
+            Column mask,
+            boolean ofProbe,
+            @Nullable RowPairs pairs,
+            Batch probe,
+            BuildSide.Use side) {
+        boolean value = (ofProbe ? kind.probeRows() : kind.buildRows()) == JoinKind.Rows.MATCHED;
+        return pairs == null
+                ? new FirstMatches(plan, finder, memory.engine(), probe, side).mark(mask, value)
+                : memory.engine().mark(mask, ofProbe ? pairs.probe() : pairs.build(), value);
     }
 
     /** The first columns of a side, then the mask. */

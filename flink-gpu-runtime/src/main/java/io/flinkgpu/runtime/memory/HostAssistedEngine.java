@@ -194,6 +194,11 @@ record HostAssistedEngine(Engine device, Engine host, LongConsumer hostRows) imp
     }
 
     @Override
+    public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
+        return device.candidates(starts, ends, skipped, count);
+    }
+
+    @Override
     public Column mark(Column mask, Column rows, boolean value) {
         return device.mark(mask, rows, value);
     }

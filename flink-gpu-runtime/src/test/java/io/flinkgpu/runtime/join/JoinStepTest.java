@@ -70,7 +70,8 @@ class JoinStepTest {
                         kind == JoinKind.NULL_AWARE_ANTI,
                         null,
                         new int[0],
-                        output);
+                        output,
+                        JoinOrder.ANY);
         BatchQueue blocks = new BatchQueue();
         for (List<List<Object>> half :
                 List.of(build.subList(0, buildRows / 2), build.subList(buildRows / 2, buildRows))) {

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.configuration.Configuration;
@@ -202,6 +203,18 @@ class OutOfCoreJoinTest {
     }
 
     static JoinPlan plan(JoinKind kind, boolean keyed, boolean conditional) {
+        return plan(kind, keyed, conditional ? OutOfCoreJoinTest::meets : null, JoinOrder.ANY);
+    }
+
+    /**
+     * @param condition over the ids of the probe row and the build row, or null for none
+     */
+    static JoinPlan plan(
+            JoinKind kind,
+            boolean keyed,
+            BiPredicate<Integer, Integer> condition,
+            JoinOrder order) {
+        boolean conditional = condition != null;
         int[] keys = keyed ? new int[] {0} : new int[0];
         int[] output =
                 kind.givesPairs()
@@ -211,7 +224,8 @@ class OutOfCoreJoinTest {
                 new GeneratedFunction<>("Condition", "", new Object[0], new Configuration()) {
                     @Override
                     public MapFunction<RowData, RowData> newInstance(ClassLoader loader) {
-                        return ids -> GenericRowData.of(meets(ids.getInt(0), ids.getInt(1)));
+                        return ids ->
+                                GenericRowData.of(condition.test(ids.getInt(0), ids.getInt(1)));
                     }
                 };
         return new JoinPlan(
@@ -226,7 +240,8 @@ class OutOfCoreJoinTest {
                                 null, List.of(), code, new int[] {0, 1}, new BooleanType())
                         : null,
                 conditional ? new int[] {1, 3} : new int[0],
-                output);
+                output,
+                order);
     }
 
     /** Gives some probe rows no partner, and others a few that lie in different chunks. */

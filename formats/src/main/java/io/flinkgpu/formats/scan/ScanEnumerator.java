@@ -27,6 +27,7 @@ final class ScanEnumerator
                 SupportsBatchSnapshot {
     private final SplitEnumeratorContext<ScanSplit> context;
     private final Callable<List<FilePart>> survey;
+    private final Splitting splitting;
     private final Queue<ScanSplit> pending =
             new PriorityQueue<>(Comparator.comparingInt(ScanSplit::number));
     private final Set<Integer> requesters = new LinkedHashSet<>();
@@ -36,9 +37,11 @@ final class ScanEnumerator
     ScanEnumerator(
             SplitEnumeratorContext<ScanSplit> context,
             Callable<List<FilePart>> survey,
+            Splitting splitting,
             PendingSplits state) {
         this.context = context;
         this.survey = survey;
+        this.splitting = splitting;
         if (state.splits() != null) {
             pending.addAll(state.splits());
             splitsMade = true;
@@ -69,7 +72,7 @@ final class ScanEnumerator
     private void answerRequests() {
         requesters.removeIf(subtask -> !context.registeredReaders().containsKey(subtask));
         if (surveyed != null && !requesters.isEmpty()) {
-            pending.addAll(Splitting.bundle(surveyed, context.currentParallelism()));
+            pending.addAll(splitting.bundle(surveyed, context.currentParallelism()));
             surveyed = null;
             splitsMade = true;
         }

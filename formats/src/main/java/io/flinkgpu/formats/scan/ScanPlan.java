@@ -16,8 +16,13 @@ public record ScanPlan(
     public static ScanPlan of(FileScan scan) {
         UUID id = UUID.randomUUID();
         return new ScanPlan(
-                new ScanSource(scan, id),
+                new ScanSource(scan, id, Splitting.BETWEEN_BLOCKS),
                 new ScanSplitTypeInfo(),
                 context -> new ScanStep(scan, context, id));
+    }
+
+    /** The same scan, in which one task reads all of a file from start to end, as in Flink's. */
+    public ScanPlan inFileOrder() {
+        return new ScanPlan(((ScanSource) source).with(Splitting.BETWEEN_FILES), splitType, reader);
     }
 }

@@ -21,10 +21,16 @@ final class ScanSource
 
     private final FileScan scan;
     private final UUID id;
+    private final Splitting splitting;
 
-    ScanSource(FileScan scan, UUID id) {
+    ScanSource(FileScan scan, UUID id, Splitting splitting) {
         this.scan = scan;
         this.id = id;
+        this.splitting = splitting;
+    }
+
+    ScanSource with(Splitting other) {
+        return new ScanSource(scan, id, other);
     }
 
     @Override
@@ -35,7 +41,7 @@ final class ScanSource
     @Override
     public int inferParallelism(DynamicParallelismInference.Context context) {
         try {
-            return Splitting.parallelism(
+            return splitting.parallelism(
                     scan.survey(), context.getParallelismInferenceUpperBound());
         } catch (FileReadException e) {
             LOG.debug("The scan gets one task, and its enumerator reports the failure", e);
@@ -64,7 +70,7 @@ final class ScanSource
     @Override
     public SplitEnumerator<ScanSplit, PendingSplits> restoreEnumerator(
             SplitEnumeratorContext<ScanSplit> context, PendingSplits state) {
-        return new ScanEnumerator(context, scan::survey, state);
+        return new ScanEnumerator(context, scan::survey, splitting, state);
     }
 
     @Override

@@ -1,12 +1,18 @@
 package io.flinkgpu.formats.scan;
 
+import io.flinkgpu.formats.files.DataFile;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Decides how many tasks a scan gets, and bundles its parts into splits. */
-final class Splitting {
+enum Splitting {
+    /** Several tasks may share a file. */
+    BETWEEN_BLOCKS,
+
+    /** All of a file is in one split, so its rows keep their order. */
+    BETWEEN_FILES;
     private static final long BYTES_PER_TASK = 64 << 20;
 
     /** Well-compressed rows are still work: they earn tasks up to about a machine's cores. */
@@ -25,17 +31,19 @@ final class Splitting {
     /** What a part costs apart from its data. It also bounds the size of a split's record. */
     private static final long PART_WEIGHT = 32 << 10;
 
-    private Splitting() {}
-
-    static int parallelism(List<FilePart> parts, int upperBound) {
+    int parallelism(List<FilePart> parts, int upperBound) {
         long byBytes = divideUp(totalWeight(parts), BYTES_PER_TASK);
         long byRows = divideUp(parts.stream().mapToLong(FilePart::rows).sum(), ROWS_PER_TASK);
         long wanted = Math.max(byBytes, Math.min(byRows, MAX_TASKS_FOR_ROWS));
-        return (int) Math.max(1, Math.min(wanted, Math.min(parts.size(), upperBound)));
+        long mostSplits =
+                this == BETWEEN_FILES
+                        ? parts.stream().map(FilePart::file).distinct().count()
+                        : parts.size();
+        return (int) Math.max(1, Math.min(wanted, Math.min(mostSplits, upperBound)));
     }
 
     /** Every part goes into exactly one split. The largest split comes first. */
-    static List<ScanSplit> bundle(List<FilePart> parts, int parallelism) {
+    List<ScanSplit> bundle(List<FilePart> parts, int parallelism) {
         long share = divideUp(totalWeight(parts), parallelism);
         long target =
                 Math.min(
@@ -43,9 +51,12 @@ final class Splitting {
                         Math.max(share / SPLITS_PER_TASK, Math.min(share, SMALL_SPLIT)));
         List<List<FilePart>> bundles = new ArrayList<>();
         long filled = 0;
+        DataFile lastFile = null;
         for (FilePart part : parts) {
+            boolean mayCut = this == BETWEEN_BLOCKS || !part.file().equals(lastFile);
+            lastFile = part.file();
             // A part joins a bundle if that brings the bundle nearer to the target.
-            if (bundles.isEmpty() || filled + weight(part) / 2 > target) {
+            if (bundles.isEmpty() || mayCut && filled + weight(part) / 2 > target) {
                 bundles.add(new ArrayList<>());
                 filled = 0;
             }

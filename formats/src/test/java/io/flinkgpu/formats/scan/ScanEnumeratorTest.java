@@ -82,13 +82,16 @@ class ScanEnumeratorTest {
                         () -> {
                             throw failure;
                         },
+                        Splitting.BETWEEN_BLOCKS,
                         new PendingSplits(null))
                 .start();
         assertThatThrownBy(coordinator.survey::run).isSameAs(failure);
     }
 
     private ScanEnumerator start(PendingSplits state) {
-        ScanEnumerator enumerator = new ScanEnumerator(coordinator, () -> THREE_SPLITS, state);
+        ScanEnumerator enumerator =
+                new ScanEnumerator(
+                        coordinator, () -> THREE_SPLITS, Splitting.BETWEEN_BLOCKS, state);
         enumerator.start();
         return enumerator;
     }

@@ -47,7 +47,8 @@ class ScanLanesITCase {
         environment.setParallelism(TASKS);
         environment
                 .fromSource(
-                        new ScanSource(new ManyFiles(), UUID.randomUUID()),
+                        new ScanSource(
+                                new ManyFiles(), UUID.randomUUID(), Splitting.BETWEEN_BLOCKS),
                         WatermarkStrategy.noWatermarks(),
                         "scan",
                         TypeInformation.of(ScanSplit.class))

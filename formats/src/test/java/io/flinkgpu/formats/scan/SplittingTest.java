@@ -33,7 +33,9 @@ class SplittingTest {
         "1000, 1000, 100, 128"
     })
     void infersParallelism(int count, long rows, long megabytes, int expected) {
-        assertThat(Splitting.parallelism(parts("a", count, rows, megabytes * MEGABYTE), 128))
+        assertThat(
+                        Splitting.BETWEEN_BLOCKS.parallelism(
+                                parts("a", count, rows, megabytes * MEGABYTE), 128))
                 .isEqualTo(expected);
     }
 
@@ -43,7 +45,7 @@ class SplittingTest {
                 IntStream.range(0, 100)
                         .mapToObj(file -> parts("f" + file, 1, 10, 100).get(0))
                         .toList();
-        assertThat(Splitting.bundle(parts, 2))
+        assertThat(Splitting.BETWEEN_BLOCKS.bundle(parts, 2))
                 .extracting(split -> split.parts().size())
                 .containsExactly(50, 50);
     }
@@ -53,7 +55,7 @@ class SplittingTest {
         List<FilePart> parts = new ArrayList<>(parts("a", 40, 1000, 20 * MEGABYTE));
         parts.addAll(parts("b", 1, 1000, 500 * MEGABYTE));
         parts.remove(5);
-        List<ScanSplit> splits = Splitting.bundle(parts, 4);
+        List<ScanSplit> splits = Splitting.BETWEEN_BLOCKS.bundle(parts, 4);
 
         assertThat(splits)
                 .hasSizeGreaterThan(8)
@@ -65,6 +67,20 @@ class SplittingTest {
                                 .flatMap(SplittingTest::blocks))
                 .containsExactlyInAnyOrderElementsOf(
                         parts.stream().flatMap(SplittingTest::blocks).toList());
+    }
+
+    @Test
+    void keepsEachFileWholeWhereItsOrderCounts() {
+        List<FilePart> parts = new ArrayList<>(parts("a", 40, 1000, 20 * MEGABYTE));
+        parts.addAll(parts("b", 30, 1000, 20 * MEGABYTE));
+        parts.remove(5);
+
+        assertThat(Splitting.BETWEEN_FILES.parallelism(parts, 128)).isEqualTo(2);
+        assertThat(Splitting.BETWEEN_FILES.bundle(parts, 2))
+                .extracting(split -> split.parts().stream().flatMap(SplittingTest::blocks).toList())
+                .containsExactly(
+                        parts.stream().limit(39).flatMap(SplittingTest::blocks).toList(),
+                        parts.stream().skip(39).flatMap(SplittingTest::blocks).toList());
     }
 
     private static Stream<String> blocks(FilePart part) {

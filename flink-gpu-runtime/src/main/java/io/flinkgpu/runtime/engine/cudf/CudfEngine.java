@@ -176,7 +176,12 @@ public final class CudfEngine implements Engine {
 
     @Override
     public RowPairs crossPairs(int probeRows, int buildRows) {
-        return CudfJoinTable.crossPairs(probeRows, buildRows);
+        return Pairing.crossPairs(probeRows, buildRows);
+    }
+
+    @Override
+    public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
+        return Pairing.candidates(starts, ends, skipped, count);
     }
 
     @Override

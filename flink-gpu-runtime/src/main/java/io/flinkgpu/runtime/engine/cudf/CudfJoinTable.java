@@ -2,7 +2,6 @@ package io.flinkgpu.runtime.engine.cudf;
 
 import static org.apache.flink.util.Preconditions.checkArgument;
 
-import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
@@ -50,7 +49,7 @@ final class CudfJoinTable implements JoinTable {
     @Override
     public Optional<RowPairs> match(Batch probeKeys, int maxPairs) {
         if (table == null || probeKeys.rowCount() == 0) {
-            return Optional.of(crossPairs(0, 0));
+            return Optional.of(Pairing.crossPairs(0, 0));
         }
         try (Workspace work = new Workspace()) {
             Table probe = keyTable(work, probeKeys);
@@ -59,25 +58,12 @@ final class CudfJoinTable implements JoinTable {
                 return Optional.empty();
             }
             if (count == 0) {
-                return Optional.of(crossPairs(0, 0));
+                return Optional.of(Pairing.crossPairs(0, 0));
             }
             GatherMap[] maps = probe.innerJoinGatherMaps(table, count);
             Arrays.stream(maps).forEach(work::own);
-            return Optional.of(pairs(work, rowNumbers(work, maps[0]), rowNumbers(work, maps[1])));
-        }
-    }
-
-    static RowPairs crossPairs(int probeRows, int buildRows) {
-        int count = Math.multiplyExact(probeRows, buildRows);
-        try (Workspace work = new Workspace()) {
-            ColumnVector numbers = work.rowNumbers(count);
-            if (count == 0) {
-                return pairs(work, numbers, numbers);
-            }
-            return pairs(
-                    work,
-                    work.apply(BinaryOp.DIV, numbers, buildRows),
-                    work.apply(BinaryOp.MOD, numbers, buildRows));
+            return Optional.of(
+                    Pairing.export(work, rowNumbers(work, maps[0]), rowNumbers(work, maps[1])));
         }
     }
 
@@ -94,11 +80,6 @@ final class CudfJoinTable implements JoinTable {
         return work.own(
                 new ColumnVector(
                         DType.INT32, count, Optional.of(0L), map.releaseBuffer(), null, null));
-    }
-
-    private static RowPairs pairs(Workspace work, ColumnVector probe, ColumnVector build) {
-        return new RowPairs(
-                work.export(CudfTypes.ROW_NUMBER, probe), work.export(CudfTypes.ROW_NUMBER, build));
     }
 
     @Override

@@ -140,15 +140,12 @@ public final class HostEngine implements Engine {
 
     @Override
     public RowPairs crossPairs(int probeRows, int buildRows) {
-        try (PairWriter pairs =
-                new PairWriter(allocator, Math.multiplyExact(probeRows, buildRows))) {
-            for (int probe = 0; probe < probeRows; probe++) {
-                for (int build = 0; build < buildRows; build++) {
-                    pairs.add(probe, build);
-                }
-            }
-            return pairs.take();
-        }
+        return Pairing.crossPairs(allocator, probeRows, buildRows);
+    }
+
+    @Override
+    public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
+        return Pairing.candidates(allocator, starts, ends, skipped, count);
     }
 
     @Override

@@ -1,0 +1,238 @@
+package io.flinkgpu.planner.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinkgpu.planner.rule.ColumnTypes;
+import io.flinkgpu.planner.rule.PlanSettings;
+import io.flinkgpu.planner.rule.StoredTimestamps;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Exchange;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexFieldAccess;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.plan.nodes.calcite.Expand;
+import org.apache.flink.table.planner.plan.nodes.calcite.Rank;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashAggregateBase;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalNestedLoopJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalOverAggregate;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowAggregateBase;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowTableFunction;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows, through Flink's plan, the timestamps that may have finer digits than they declare. A
+ * file with microseconds gives a TIMESTAMP(3) such digits. Flink keeps them until it stores the row
+ * in its binary form: to send it to another task, to sort it, or to put it into a hash table.
+ */
+final class FineTimestamps {
+    private final Map<RelNode, List<RelNode>> consumers;
+    private final boolean chains;
+    private final Map<RelNode, ImmutableBitSet> outputs = new IdentityHashMap<>();
+
+    /** Null if fusion cannot matter. */
+    private final @Nullable FlinkFusion fusion;
+
+    FineTimestamps(List<RelNode> roots, PlanSettings settings) {
+        this.consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        this.chains = settings.config().get(PipelineOptions.OPERATOR_CHAINING);
+        this.fusion =
+                mayDependOnFusion(roots)
+                        ? new FlinkFusion(roots, settings.stockPlanner().get())
+                        : null;
+    }
+
+    /** A quick test that holds for every plan of a statement for which {@link #dependsOnFusion}. */
+    static boolean mayDependOnFusion(List<RelNode> roots) {
+        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        return consumers.keySet().stream().anyMatch(FineTimestamps::hasSeveralInputs)
+                && consumers.entrySet().stream()
+                        .filter(
+                                node ->
+                                        node.getValue().size() > 1
+                                                || node.getValue().stream()
+                                                        .anyMatch(FineTimestamps::hasSeveralInputs))
+                        .anyMatch(node -> !candidates(node.getKey(), column -> true).isEmpty());
+    }
+
+    private static boolean hasSeveralInputs(RelNode node) {
+        return node.getInputs().size() > 1;
+    }
+
+    /**
+     * Whether the digits that a node sees depend on Flink's multiple-input fusion. That lets the
+     * streamed rows of a broadcast join keep them, and makes the readers of a shared scan lose
+     * them.
+     */
+    boolean dependsOnFusion(RelNode node) {
+        return IntStream.range(0, node.getInputs().size())
+                .anyMatch(
+                        input ->
+                                !storesItself(node, input)
+                                        && !given(node.getInput(input)).isEmpty()
+                                        && isHandedOver(node, input) != isChained(node));
+    }
+
+    /** Why a node has to stay on Flink: a batch holds a nested value in Flink's binary form. */
+    Optional<String> obstacle(RelNode node) {
+        boolean nested =
+                hasNested(node, given(node))
+                        || IntStream.range(0, node.getInputs().size())
+                                .anyMatch(
+                                        input ->
+                                                hasNested(node.getInput(input), seen(node, input)));
+        return nested
+                ? Optional.of(
+                        "a timestamp inside a nested value may have finer digits than it declares, which a batch would lose")
+                : Optional.empty();
+    }
+
+    private static boolean hasNested(RelNode node, ImmutableBitSet columns) {
+        return columns.asList().stream()
+                .anyMatch(
+                        column ->
+                                !StoredTimestamps.isStoredAsMilliseconds(
+                                        ColumnTypes.of(node).get(column)));
+    }
+
+    /** The columns of an input that may have finer digits when the node works on them. */
+    ImmutableBitSet seen(RelNode node, int input) {
+        return storesItself(node, input) || !isHandedOver(node, input)
+                ? ImmutableBitSet.of()
+                : given(node.getInput(input));
+    }
+
+    /** The columns of a node's output that may have finer digits. */
+    ImmutableBitSet given(RelNode node) {
+        ImmutableBitSet result = outputs.get(node);
+        if (result == null) {
+            result = candidates(node, column -> mayBeFine(node, column));
+            outputs.put(node, result);
+        }
+        return result;
+    }
+
+    private static ImmutableBitSet candidates(RelNode node, IntPredicate test) {
+        return ImmutableBitSet.of(
+                node.getRowType().getFieldList().stream()
+                        .filter(
+                                field ->
+                                        hasMilliseconds(field.getType())
+                                                && test.test(field.getIndex()))
+                        .mapToInt(field -> field.getIndex())
+                        .toArray());
+    }
+
+    private static boolean hasMilliseconds(RelDataType type) {
+        return LogicalTypeChecks.hasNested(
+                FlinkTypeFactory.toLogicalType(type), StoredTimestamps::isStoredAsMilliseconds);
+    }
+
+    private boolean mayBeFine(RelNode node, int column) {
+        if (node.getInputs().isEmpty()) {
+            return !(node instanceof Values);
+        }
+        ImmutableBitSet first = seen(node, 0);
+        int width = node.getInput(0).getRowType().getFieldCount();
+        if (node instanceof Calc calc) {
+            RexProgram program = calc.getProgram();
+            return mayBeFine(program.expandLocalRef(program.getProjectList().get(column)), first);
+        }
+        if (node instanceof Join) {
+            return column < width ? first.get(column) : seen(node, 1).get(column - width);
+        }
+        if (node instanceof Union) {
+            return IntStream.range(0, node.getInputs().size())
+                    .anyMatch(input -> seen(node, input).get(column));
+        }
+        if (node instanceof Exchange
+                || node instanceof Sort
+                || node instanceof Rank
+                || node instanceof BatchPhysicalWindowTableFunction) {
+            return first.get(column);
+        }
+        if (node instanceof BatchPhysicalOverAggregate || node instanceof BatchPhysicalCorrelate) {
+            return column >= width || first.get(column);
+        }
+        if (node instanceof Expand
+                || node instanceof BatchPhysicalHashAggregateBase
+                || node instanceof BatchPhysicalWindowAggregateBase) {
+            return !first.isEmpty();
+        }
+        // Any other node may run a user's function, which can give finer digits of its own.
+        return !(node instanceof BatchPhysicalGroupAggregateBase aggregate)
+                || column >= aggregate.grouping().length;
+    }
+
+    /** Functions such as TO_TIMESTAMP make finer digits. A nested value only holds its parts. */
+    private static boolean mayBeFine(RexNode value, ImmutableBitSet input) {
+        if (value instanceof RexFieldAccess field) {
+            return mayBeFine(field.getReferenceExpr(), input);
+        }
+        if (value instanceof RexCall call) {
+            List<RexNode> parts =
+                    call.getOperands().stream()
+                            .filter(operand -> hasMilliseconds(operand.getType()))
+                            .toList();
+            return parts.isEmpty()
+                    || StoredTimestamps.isStoredAsMilliseconds(
+                            FlinkTypeFactory.toLogicalType(call.getType()))
+                    || parts.stream().anyMatch(part -> mayBeFine(part, input));
+        }
+        return value instanceof RexInputRef column && input.get(column.getIndex());
+    }
+
+    /** Whether Flink's operator stores the rows of an input before it uses their values. */
+    private static boolean storesItself(RelNode node, int input) {
+        if (node instanceof BatchPhysicalHashJoin join) {
+            return join.leftIsBuild() == (input == 0);
+        }
+        if (node instanceof BatchPhysicalNestedLoopJoin join) {
+            return join.leftIsBuild() == (input == 0);
+        }
+        if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
+            return aggregate.grouping().length > 0;
+        }
+        return node instanceof Exchange
+                || node instanceof BatchPhysicalSort
+                || node instanceof Join
+                || node instanceof BatchPhysicalWindowAggregateBase;
+    }
+
+    /** Whether the rows of an input reach the node as objects, and not through Flink's network. */
+    private boolean isHandedOver(RelNode node, int input) {
+        if (fusion == null || !fusion.isFused(node)) {
+            return isChained(node);
+        }
+        return fusion.isInternal(node, input)
+                || chains
+                        && requireNonNull(consumers.get(node.getInput(input))).size() == 1
+                        && fusion.isChainableSource(node, input);
+    }
+
+    /** Without fusion, Flink chains only an operator with one input. */
+    private boolean isChained(RelNode node) {
+        return chains && !hasSeveralInputs(node);
+    }
+}

@@ -1,0 +1,159 @@
+package io.flinkgpu.planner.rewrite;
+
+import io.flinkgpu.planner.rule.Planning;
+import io.flinkgpu.planner.rule.Rules;
+import io.flinkgpu.planner.scan.FileTables;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Exchange;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.functions.BuiltInFunctionDefinition;
+import org.apache.flink.table.planner.functions.bridging.BridgingSqlAggFunction;
+import org.apache.flink.table.planner.functions.utils.AggSqlFunction;
+import org.apache.flink.table.planner.plan.abilities.sink.RowLevelDeleteSpec;
+import org.apache.flink.table.planner.plan.abilities.sink.RowLevelUpdateSpec;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalLimit;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSink;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
+import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
+import org.apache.flink.table.types.DataType;
+
+/** Finds the nodes whose result shows the order of their input, where stock Flink's is fixed. */
+final class OrderReaders {
+    private static final Set<SqlKind> FUNCTIONS =
+            Set.of(
+                    SqlKind.FIRST_VALUE,
+                    SqlKind.LAST_VALUE,
+                    SqlKind.LISTAGG,
+                    SqlKind.ARRAY_AGG,
+                    SqlKind.JSON_ARRAYAGG);
+
+    /**
+     * Flink's sort keeps ties in order only among a dozen rows. This is far enough above that for
+     * an estimate to be trusted.
+     */
+    private static final double MANY_ROWS = 10_000;
+
+    /**
+     * A node's need for Flink's order.
+     *
+     * @param keys only the order of rows that are equal in these input columns counts
+     * @param reader what shows the order, for EXPLAIN
+     */
+    record Need(ImmutableBitSet keys, String reader) {}
+
+    private OrderReaders() {}
+
+    static Optional<Need> of(RelNode node, Planning planning) {
+        if (node instanceof BatchPhysicalSink sink) {
+            return ofSink(sink);
+        }
+        if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
+            return JavaScalaConversionUtil.toJava(aggregate.getAggCallList()).stream()
+                    .filter(OrderReaders::heedsOrder)
+                    .findFirst()
+                    .filter(call -> !isScrambled(aggregate, planning))
+                    .map(call -> new Need(ImmutableBitSet.of(), call.getAggregation().getName()));
+        }
+        return node instanceof BatchPhysicalLimit && isOneStream(node.getInput(0))
+                ? Optional.of(new Need(ImmutableBitSet.of(), "a LIMIT"))
+                : Optional.empty();
+    }
+
+    /** Files keep every row, and UPDATE and DELETE give each key once. */
+    private static Optional<Need> ofSink(BatchPhysicalSink sink) {
+        if (Rules.of(sink).isPresent()
+                || Arrays.stream(sink.abilitySpecs())
+                        .anyMatch(
+                                spec ->
+                                        spec instanceof RowLevelUpdateSpec
+                                                || spec instanceof RowLevelDeleteSpec)) {
+            return Optional.empty();
+        }
+        ResolvedSchema schema = sink.contextResolvedTable().getResolvedSchema();
+        List<String> columns = DataType.getFieldNames(schema.toPhysicalRowDataType());
+        return schema.getPrimaryKey()
+                .map(
+                        key ->
+                                new Need(
+                                        ImmutableBitSet.of(
+                                                key.getColumns().stream()
+                                                        .map(columns::indexOf)
+                                                        .toList()),
+                                        "the primary key of "
+                                                + sink.contextResolvedTable()
+                                                        .getIdentifier()
+                                                        .getObjectName()));
+    }
+
+    /** A user's function may do anything. */
+    private static boolean heedsOrder(AggregateCall call) {
+        return FUNCTIONS.contains(call.getAggregation().getKind())
+                || call.getAggregation() instanceof AggSqlFunction
+                || call.getAggregation() instanceof BridgingSqlAggFunction function
+                        && !(function.getDefinition() instanceof BuiltInFunctionDefinition);
+    }
+
+    /**
+     * Whether stock Flink's own order within a group varies. It sorts the rows by group, and the
+     * order of ties then depends on all the rows that a task has, and so on which files it gets.
+     */
+    private static boolean isScrambled(
+            BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
+        RelNode rows = aggregate.getInput();
+        while (rows instanceof Exchange || rows instanceof BatchPhysicalSort) {
+            rows = rows.getInput(0);
+        }
+        if (aggregate.isMerge() && rows instanceof BatchPhysicalGroupAggregateBase partial) {
+            return isScrambled(partial, planning);
+        }
+        int keys = aggregate.grouping().length;
+        return aggregate.getInput() instanceof BatchPhysicalSort sort
+                && keys > 0
+                && sort.getCollation().getKeys().size() == keys
+                && planning.estimates().isKnown(rows)
+                && planning.rows(rows) >= MANY_ROWS
+                && PlanGraph.nodes(List.of(rows), RelNode::getInputs).stream()
+                        .filter(node -> node.getInputs().isEmpty())
+                        .max(Comparator.comparingDouble(planning::rows))
+                        .filter(FileTables::readsSeveralFiles)
+                        .isPresent();
+    }
+
+    /** Whether the rows may all pass through one of Flink's tasks, whatever the parallelism. */
+    private static boolean isOneStream(RelNode node) {
+        if (node instanceof Join join) {
+            return RowOrder.streamedInput(join).stream()
+                    .anyMatch(input -> isOneStream(join.getInput(input)));
+        }
+        if (node instanceof Calc
+                || node instanceof BatchPhysicalCorrelate
+                || RowOrder.gathers(node)) {
+            return isOneStream(node.getInput(0));
+        }
+        return node.getInputs().isEmpty() && !FileTables.readsSeveralFiles(node);
+    }
+
+    /** Whether another choice of join could make a LIMIT read the order of its input. */
+    static boolean limitsAJoin(RelNode node) {
+        RelNode rows = node;
+        while (rows instanceof BatchPhysicalLimit
+                || rows instanceof Calc
+                || rows instanceof BatchPhysicalCorrelate
+                || rows instanceof Exchange) {
+            rows = rows.getInput(0);
+        }
+        return node instanceof BatchPhysicalLimit && rows instanceof Join;
+    }
+}

@@ -1,0 +1,57 @@
+package io.flinkgpu.planner.rewrite;
+
+import io.flinkgpu.planner.rule.ColumnTypes;
+import io.flinkgpu.planner.rule.PlanSettings;
+import io.flinkgpu.planner.rule.Planning;
+import io.flinkgpu.planner.statistics.Estimates;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * Chooses between the plan that has the plugin's statistics and join order, and stock Flink's.
+ * Where the answer depends on the plan, Flink's own has to stand.
+ */
+@Internal
+public record PlanChoice(PlanSettings settings, Estimates estimates) implements Planning {
+    public PlanChoice(PlanSettings settings) {
+        this(settings, new Estimates());
+    }
+
+    /**
+     * @param stock optimizes the statement again, which only some statements need
+     */
+    public List<RelNode> choose(List<RelNode> reordered, Supplier<List<RelNode>> stock) {
+        if (decidesTheAnswer(reordered)) {
+            return stock.get();
+        }
+        if (FineTimestamps.mayDependOnFusion(reordered)
+                || nodes(reordered).stream().anyMatch(OrderReaders::limitsAJoin)) {
+            List<RelNode> flinks = stock.get();
+            return decidesTheAnswer(flinks) ? flinks : reordered;
+        }
+        return reordered;
+    }
+
+    private boolean decidesTheAnswer(List<RelNode> plan) {
+        return !Placement.withUnsureScales(plan).isEmpty()
+                || nodes(plan).stream().anyMatch(PlanChoice::hasFloatKeys)
+                || new RowOrder(plan, this).dependsOnPlan()
+                || nodes(plan).stream()
+                        .anyMatch(new FineTimestamps(plan, settings)::dependsOnFusion);
+    }
+
+    /** Flink's hash, merge and nested-loop joins differ on NaN and -0.0. */
+    private static boolean hasFloatKeys(RelNode node) {
+        return node instanceof Join join
+                && ColumnTypes.anyFloat(
+                        ColumnTypes.of(join.getLeft()),
+                        join.analyzeCondition().leftKeys.toIntArray());
+    }
+
+    private static List<RelNode> nodes(List<RelNode> plan) {
+        return PlanGraph.nodes(plan, RelNode::getInputs);
+    }
+}

@@ -1,0 +1,256 @@
+package io.flinkgpu.planner.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinkgpu.planner.node.FlinkTraits;
+import io.flinkgpu.planner.node.Layout;
+import io.flinkgpu.planner.rule.Deduplication;
+import io.flinkgpu.planner.rule.PartnerOrder;
+import io.flinkgpu.planner.rule.Planning;
+import io.flinkgpu.planner.workers.MixedCluster;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.calcite.rel.RelDistribution;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Exchange;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalLimit;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalNestedLoopJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSortLimit;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSortMergeJoin;
+
+/**
+ * Finds the nodes that have to give their rows in stock Flink's order, because one of the {@link
+ * OrderReaders} comes after them. Scans, calcs, UNNEST, limits and most broadcast joins can do that
+ * on an engine. The order that any other operator gives follows from Flink's hash functions and its
+ * quicksort, so that operator stays on Flink.
+ */
+final class RowOrder {
+    private final Planning planning;
+    private final Map<RelNode, List<RelNode>> consumers;
+
+    /** For each node that has to keep the order, what shows it. */
+    private final Map<RelNode, String> readers = new IdentityHashMap<>();
+
+    private final Set<Visit> visits = new HashSet<>();
+
+    private record Visit(RelNode node, ImmutableBitSet keys) {}
+
+    RowOrder(List<RelNode> roots, Planning planning) {
+        this.planning = planning;
+        this.consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        for (RelNode node : consumers.keySet()) {
+            OrderReaders.of(node, planning)
+                    .ifPresent(
+                            need -> {
+                                readers.put(node, need.reader());
+                                require(node.getInput(0), need.keys(), need.reader());
+                            });
+        }
+    }
+
+    /** Whether the node has to take and give its rows in the order of Flink's operator. */
+    boolean isKept(RelNode node) {
+        return readers.containsKey(node);
+    }
+
+    /** Whether the order depends on a choice of Flink's optimizer. */
+    boolean dependsOnPlan() {
+        return readers.keySet().stream().anyMatch(node -> node instanceof Join || isGrouping(node));
+    }
+
+    /**
+     * Whether Flink's operator for the node keeps the order only if it is fused with an input.
+     * Otherwise the scheduler may deal that input's rows out to several tasks.
+     */
+    boolean dependsOnFusion(RelNode node) {
+        return isKept(node)
+                && node.getInputs().size() > 1
+                && !node.getInputs().stream().allMatch(Exchange.class::isInstance);
+    }
+
+    private static boolean isGrouping(RelNode node) {
+        return node instanceof BatchPhysicalGroupAggregateBase aggregate
+                && aggregate.grouping().length > 0;
+    }
+
+    /**
+     * Why a node has to stay on Flink.
+     *
+     * @param converted which nodes are still meant for an engine
+     */
+    Optional<String> obstacle(RelNode node, Predicate<RelNode> converted) {
+        return Optional.ofNullable(readers.get(node))
+                .filter(reader -> !node.getInputs().isEmpty() && !canKeepOrder(node, converted))
+                .map(
+                        reader ->
+                                reader
+                                        + " depends on the order of its rows, which only Flink's operator gives");
+    }
+
+    private boolean canKeepOrder(RelNode node, Predicate<RelNode> converted) {
+        // The exchanges that serve several consumers, or another kind of worker, deal batches out.
+        boolean dealtOut =
+                requireNonNull(consumers.get(node)).size() > 1
+                                && !isRepeatedForEachConsumer(node, converted)
+                        || MixedCluster.of(planning.settings().config()).isPresent();
+        // A converted node does without the exchange or sort that made its input's order.
+        boolean dropsEnforcer =
+                node.getInputs().stream()
+                        .anyMatch(
+                                input ->
+                                        input instanceof BatchPhysicalSort
+                                                || input instanceof Exchange
+                                                        && !gathers(input)
+                                                        && !broadcasts(input));
+        if (MixedPlan.isSink(node)
+                || node instanceof BatchPhysicalLimit && gathers(node.getInput(0))) {
+            return true;
+        }
+        // Flink's own exchange and sort would follow it, to keep what it promises.
+        boolean addsEnforcer =
+                !Layout.promisedBy(node).isSingle()
+                        && (FlinkTraits.distribution(node).getType() != RelDistribution.Type.ANY
+                                || !FlinkTraits.collation(node).getKeys().isEmpty());
+        if (dealtOut || dropsEnforcer || addsEnforcer) {
+            return false;
+        }
+        if (node instanceof Join join) {
+            return streamedInput(join).stream()
+                    .anyMatch(
+                            probe ->
+                                    PartnerOrder.of(join, 1 - probe, planning).isPresent()
+                                            && startsOnEngine(join.getInput(probe), converted));
+        }
+        return node instanceof Calc
+                || node instanceof BatchPhysicalCorrelate
+                || node instanceof BatchPhysicalLimit
+                || node instanceof BatchPhysicalGroupAggregateBase && !isGrouping(node);
+    }
+
+    private static boolean isRepeatedForEachConsumer(RelNode node, Predicate<RelNode> converted) {
+        return converted.test(node)
+                && (node.getInputs().isEmpty()
+                        || node instanceof Calc
+                                && isRepeatedForEachConsumer(node.getInput(0), converted));
+    }
+
+    /** Rows from Flink's operators reach a join through an exchange that deals batches out. */
+    private boolean startsOnEngine(RelNode node, Predicate<RelNode> converted) {
+        if (!isKept(node) || gathers(node)) {
+            return true;
+        }
+        int streamed = node instanceof Join join ? streamedInput(join).orElse(0) : 0;
+        return converted.test(node)
+                && (node.getInputs().isEmpty()
+                        || startsOnEngine(node.getInput(streamed), converted));
+    }
+
+    /**
+     * @param keys only the order of the node's rows that are equal in these columns counts
+     */
+    private void require(RelNode node, ImmutableBitSet keys, String reader) {
+        if (!visits.add(new Visit(node, keys)) || isUnique(node, keys) || setsOwnOrder(node)) {
+            return;
+        }
+        readers.putIfAbsent(node, reader);
+        if (node instanceof Calc calc) {
+            require(calc.getInput(), inputColumns(calc, keys), reader);
+        } else if (node instanceof Join join && !(node instanceof BatchPhysicalSortMergeJoin)) {
+            requireOfJoin(join, keys, reader);
+        } else {
+            // How a sort leaves the rows of one key depends on all the others.
+            ImmutableBitSet passed = node instanceof Exchange ? keys : ImmutableBitSet.of();
+            node.getInputs().forEach(input -> require(input, passed, reader));
+        }
+    }
+
+    private void requireOfJoin(Join join, ImmutableBitSet keys, String reader) {
+        int leftWidth = join.getLeft().getRowType().getFieldCount();
+        ImmutableBitSet leftKeys = keys.intersect(ImmutableBitSet.range(leftWidth));
+        List<ImmutableBitSet> sideKeys = List.of(leftKeys, keys.except(leftKeys).shift(-leftWidth));
+        OptionalInt streamed = streamedInput(join);
+        for (int side = 0; side < 2; side++) {
+            if (streamed.orElse(side) == side) {
+                require(join.getInput(side), sideKeys.get(side), reader);
+            } else if (join.getJoinType().projectsRight()) {
+                // The order of a build side shows only among the partners of one streamed row.
+                ImmutableBitSet joinKeys =
+                        side == 0
+                                ? join.analyzeCondition().leftSet()
+                                : join.analyzeCondition().rightSet();
+                require(join.getInput(side), sideKeys.get(side).union(joinKeys), reader);
+            }
+        }
+    }
+
+    /** A top-N does, and so does an aggregate that gives one row. */
+    private static boolean setsOwnOrder(RelNode node) {
+        return node instanceof BatchPhysicalSortLimit
+                || node instanceof BatchPhysicalGroupAggregateBase && !isGrouping(node);
+    }
+
+    private static boolean isUnique(RelNode node, ImmutableBitSet keys) {
+        return !keys.isEmpty()
+                && (Boolean.TRUE.equals(
+                                node.getCluster().getMetadataQuery().areColumnsUnique(node, keys))
+                        || node instanceof Calc calc
+                                && Deduplication.keys(calc)
+                                        .filter(inputColumns(calc, keys)::contains)
+                                        .isPresent());
+    }
+
+    /** The input columns that some of a calc's outputs copy. */
+    private static ImmutableBitSet inputColumns(Calc calc, ImmutableBitSet outputs) {
+        RexProgram program = calc.getProgram();
+        ImmutableBitSet.Builder columns = ImmutableBitSet.builder();
+        for (int output : outputs) {
+            RexNode value = program.expandLocalRef(program.getProjectList().get(output));
+            if ((RexUtil.isLosslessCast(value) ? ((RexCall) value).getOperands().get(0) : value)
+                    instanceof RexInputRef column) {
+                columns.set(column.getIndex());
+            }
+        }
+        return columns.build();
+    }
+
+    /** The input that passes through a join in order, while the other is broadcast. */
+    static OptionalInt streamedInput(Join join) {
+        if (join instanceof BatchPhysicalHashJoin hash && hash.isBroadcast()) {
+            return OptionalInt.of(hash.leftIsBuild() ? 1 : 0);
+        }
+        return join instanceof BatchPhysicalNestedLoopJoin loop
+                        && join.getJoinType() != JoinRelType.FULL
+                ? OptionalInt.of(loop.leftIsBuild() ? 1 : 0)
+                : OptionalInt.empty();
+    }
+
+    /** Whether the node is an exchange to one task. */
+    static boolean gathers(RelNode node) {
+        return node instanceof Exchange
+                && FlinkTraits.distribution(node).getType() == RelDistribution.Type.SINGLETON;
+    }
+
+    private static boolean broadcasts(RelNode exchange) {
+        return FlinkTraits.distribution(exchange).getType()
+                == RelDistribution.Type.BROADCAST_DISTRIBUTED;
+    }
+}

@@ -1,0 +1,50 @@
+package io.flinkgpu.planner.rule;
+
+import io.flinkgpu.runtime.join.JoinOrder;
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.planner.codegen.LongHashJoinGenerator;
+import org.apache.flink.table.planner.plan.nodes.exec.spec.JoinSpec;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashJoin;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** The order in which one of Flink's broadcast joins lists the partners of a streamed row. */
+@Internal
+public final class PartnerOrder {
+    private PartnerOrder() {}
+
+    /**
+     * Empty if an engine cannot give that order. Flink's general hash table lists partners by how
+     * its buckets overflow, and a join that keeps its order has to hold its build side whole.
+     *
+     * @param build 0 if the left input is broadcast, 1 if the right one is
+     */
+    public static Optional<JoinOrder> of(Join join, int build, Planning planning) {
+        RelNode side = join.getInput(build);
+        if (planning.bytes(side) > planning.settings().affordableBroadcastBytes()) {
+            return Optional.empty();
+        }
+        if (!(join instanceof BatchPhysicalHashJoin hash) || !join.getJoinType().projectsRight()) {
+            return Optional.of(JoinOrder.EARLIEST_PARTNER_FIRST);
+        }
+        JoinSpec spec = hash.joinSpec();
+        int[] keys = build == 0 ? spec.getLeftKeys() : spec.getRightKeys();
+        RowType keyType =
+                RowType.of(
+                        Arrays.stream(keys)
+                                .mapToObj(ColumnTypes.of(side)::get)
+                                .toArray(LogicalType[]::new));
+        boolean known =
+                LongHashJoinGenerator.support(hash.hashJoinType(), keyType, spec.getFilterNulls())
+                        || Boolean.TRUE.equals(
+                                join.getCluster()
+                                        .getMetadataQuery()
+                                        .areColumnsUnique(side, ImmutableBitSet.of(keys)));
+        return known ? Optional.of(JoinOrder.LATEST_PARTNER_FIRST) : Optional.empty();
+    }
+}
