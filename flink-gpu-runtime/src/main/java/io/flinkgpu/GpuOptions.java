@@ -35,8 +35,8 @@ public final class GpuOptions {
                     .defaultValue(EngineChoice.AUTO)
                     .withDescription(
                             "What runs the converted operators. 'auto' takes cuDF on a TaskManager"
-                                    + " with a GPU, and elsewhere logs a warning and takes the host"
-                                    + " engine. 'cudf' fails without a GPU. 'host' uses the CPU.");
+                                    + " with a GPU. Where that is missing, too old or held by another process, it logs a warning and takes the host"
+                                    + " engine, and 'cudf' fails. 'host' uses the CPU.");
 
     public static final ConfigOption<Placement> PLACEMENT =
             key("table.gpu.placement")

@@ -6,6 +6,7 @@ import io.flinkgpu.GpuOptions.EngineChoice;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.cudf.CudfEngine;
+import io.flinkgpu.runtime.engine.cudf.UnusableGpuException;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.memory.HostMemory;
 import io.flinkgpu.runtime.memory.JobSettings;
@@ -57,7 +58,7 @@ public final class GpuRuntime {
     private final TaskManagerMetrics metrics;
     private final Map<EngineKind, MemoryPool> pools = new EnumMap<>(EngineKind.class);
     private final Map<List<Path>, SpillDisk> disks = new HashMap<>();
-    private @Nullable EngineKind automaticKind;
+    private @Nullable MemoryPool automaticPool;
 
     private GpuRuntime(TaskManagerSettings settings) {
         this.settings = settings;
@@ -177,28 +178,44 @@ public final class GpuRuntime {
     }
 
     private MemoryPool pool(EngineChoice choice) {
-        EngineKind kind =
-                switch (choice) {
-                    case AUTO -> automaticKind();
-                    case CUDF -> EngineKind.CUDF;
-                    case HOST -> EngineKind.HOST;
-                };
-        return pools.computeIfAbsent(kind, this::start);
+        return switch (choice) {
+            case AUTO -> automaticPool();
+            case CUDF -> requiredCudfPool();
+            case HOST -> poolOf(EngineKind.HOST);
+        };
     }
 
-    private EngineKind automaticKind() {
-        if (automaticKind == null) {
-            Optional<String> reason = cudfUnavailableReason();
-            if (reason.isPresent()) {
+    private MemoryPool automaticPool() {
+        if (automaticPool == null) {
+            try {
+                automaticPool = poolOf(EngineKind.CUDF);
+            } catch (UnusableGpuException e) {
                 LOG.warn(
                         "flink-gpu runs on the CPU with its host engine: {}. Set {} to 'cudf' to make"
                                 + " this an error, or to 'host' to silence it.",
-                        reason.get(),
+                        e.getMessage(),
                         GpuOptions.ENGINE.key());
+                automaticPool = poolOf(EngineKind.HOST);
             }
-            automaticKind = reason.isPresent() ? EngineKind.HOST : EngineKind.CUDF;
         }
-        return automaticKind;
+        return automaticPool;
+    }
+
+    private MemoryPool requiredCudfPool() {
+        try {
+            return poolOf(EngineKind.CUDF);
+        } catch (UnusableGpuException e) {
+            throw new IllegalConfigurationException(
+                    String.format(
+                            "%s is 'cudf', but this TaskManager cannot run it: %s. Run the job on a"
+                                    + " machine with a usable NVIDIA GPU, or set the option to 'auto' or 'host'.",
+                            GpuOptions.ENGINE.key(), e.getMessage()),
+                    e);
+        }
+    }
+
+    private MemoryPool poolOf(EngineKind kind) {
+        return pools.computeIfAbsent(kind, this::start);
     }
 
     private MemoryPool start(EngineKind kind) {
@@ -230,10 +247,7 @@ public final class GpuRuntime {
     private Engine startCudf() {
         Optional<String> reason = cudfUnavailableReason();
         if (reason.isPresent()) {
-            throw new IllegalConfigurationException(
-                    "%s is 'cudf', but this TaskManager cannot run it: %s. Run the job on a machine"
-                            + " with an NVIDIA GPU, or set the option to 'auto' or 'host'.",
-                    GpuOptions.ENGINE.key(), reason.get());
+            throw new UnusableGpuException(reason.get());
         }
         return CudfEngine.start(settings.device());
     }

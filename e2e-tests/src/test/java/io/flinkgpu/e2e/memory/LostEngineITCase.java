@@ -6,7 +6,6 @@ import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.InjectedFaults;
 import io.flinkgpu.runtime.engine.EngineKind;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.flink.util.FatalExitExceptionHandler;
 import org.junit.jupiter.api.Tag;
@@ -19,26 +18,11 @@ class LostEngineITCase {
 
     @Test
     void theProcessEnds(@TempDir Path folder) throws Exception {
-        Path output = folder.resolve("output");
-        Process process =
-                new ProcessBuilder(
-                                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                                "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                                "-XX:TieredStopAtLevel=1",
-                                "-Djava.io.tmpdir=" + folder,
-                                "-cp",
-                                System.getProperty("java.class.path"),
-                                Victim.class.getName())
-                        .redirectErrorStream(true)
-                        .redirectOutput(output.toFile())
-                        .start();
-        try {
-            int exitCode = process.waitFor();
+        try (ChildJvm victim = new ChildJvm(folder, Victim.class)) {
+            int exitCode = victim.awaitExit();
             assertThat(exitCode)
-                    .as(Files.readString(output))
+                    .as(victim.output())
                     .isEqualTo(FatalExitExceptionHandler.EXIT_CODE & 0xFF);
-        } finally {
-            process.destroyForcibly();
         }
     }
 

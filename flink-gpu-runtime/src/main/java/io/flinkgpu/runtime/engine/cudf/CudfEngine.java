@@ -50,15 +50,14 @@ public final class CudfEngine implements Engine {
     /**
      * Takes the GPU. It is taken once in a JVM: later calls give the same engine, whatever their
      * settings.
+     *
+     * @throws UnusableGpuException if the GPU is missing, too old or held by another process
      */
     public static synchronized Engine start(DeviceSettings settings) {
         if (started == null) {
             Optional<String> reason = unavailableReason();
             if (reason.isPresent()) {
-                throw new IllegalStateException(
-                        "The cuDF engine cannot start: "
-                                + reason.get()
-                                + ". To run without a GPU, set table.gpu.engine to 'auto' or 'host'.");
+                throw new UnusableGpuException(reason.get());
             }
             started = new CudfEngine(Device.open(settings));
         }
@@ -77,7 +76,7 @@ public final class CudfEngine implements Engine {
                     "cuDF's jar is not on the classpath (copy it into Flink's lib folder)");
         }
         try {
-            return Device.count() > 0 ? Optional.empty() : Optional.of("CUDA sees no GPU");
+            return Device.unavailableReason();
         } catch (LinkageError | RuntimeException e) {
             return Optional.of(
                     "cuDF cannot use the NVIDIA driver ("

@@ -6,6 +6,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.CudaException;
 import ai.rapids.cudf.CudaFatalException;
+import ai.rapids.cudf.CudaMemInfo;
 import ai.rapids.cudf.CudfColumnSizeOverflowException;
 import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.DefaultHostMemoryAllocator;
@@ -22,6 +23,7 @@ import ai.rapids.cudf.RmmManagedMemoryResource;
 import io.flinkgpu.GpuOptions.Allocator;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
+import java.util.Optional;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +37,11 @@ final class Device {
 
     /** The driver loads kernels and their stacks on first use, outside any pool. */
     private static final long MINIMUM_DRIVER_RESERVE = 1L << 30;
+
+    /** The oldest compute capabilities that cuDF's two jars have kernels for. */
+    private static final int OLDEST_FOR_CUDA_12 = 70;
+
+    private static final int OLDEST_FOR_CUDA_13 = 75;
 
     /**
      * The pinned pool hands memory over in stream order: a copy that cuDF queued on another thread
@@ -54,39 +61,73 @@ final class Device {
 
     private Device() {}
 
-    static int count() {
-        return Cuda.getDeviceCount();
+    /**
+     * Why no GPU here can run cuDF. It creates no CUDA context, and so can ask only the default GPU
+     * for its age. Where there are several, {@link #open} asks the one that is chosen.
+     */
+    static Optional<String> unavailableReason() {
+        return switch (Cuda.getDeviceCount()) {
+            case 0 -> Optional.of("CUDA sees no GPU");
+            case 1 -> tooOld();
+            default -> Optional.empty();
+        };
     }
 
-    /** Selects the device and makes its pools. Returns the device memory budget. */
+    private static Optional<String> tooOld() {
+        return tooOld(
+                Cuda.getComputeCapabilityMajor() * 10 + Cuda.getComputeCapabilityMinor(),
+                Cuda.getRuntimeVersion() / 1000);
+    }
+
+    /**
+     * @param capability such as 75 for compute capability 7.5
+     * @param cuda the major version of CUDA that cuDF's jar was built with
+     */
+    static Optional<String> tooOld(int capability, int cuda) {
+        int needed = cuda >= 13 ? OLDEST_FOR_CUDA_13 : OLDEST_FOR_CUDA_12;
+        if (capability >= needed) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                "the GPU has compute capability %s, and cuDF's cuda%s jar needs %s or later%s"
+                        .formatted(
+                                capability / 10.0,
+                                cuda,
+                                needed / 10.0,
+                                capability >= OLDEST_FOR_CUDA_12
+                                        ? " (the cuda12 jar supports this GPU)"
+                                        : ""));
+    }
+
+    /**
+     * Selects the device and makes its pools. Returns the device memory budget.
+     *
+     * @throws UnusableGpuException if the options are valid, and the GPU cannot be had
+     */
     static long open(DeviceSettings settings) {
         int index = settings.deviceIndex();
+        int count = Cuda.getDeviceCount();
         checkArgument(
-                index < count(),
+                index < count,
                 "taskmanager.gpu.device-index is %s, but this process sees %s GPUs, numbered from 0",
                 index,
-                count());
-        checkState(
-                !Rmm.isInitialized(),
-                "Other code in this JVM has already set up cuDF's memory. Remove it, or set table.gpu.engine to 'host'.");
-        Cuda.setDevice(index);
-        Cuda.freeZero();
-        long pinnedBytes = aligned(settings.pinnedBytes());
-        openPinnedPool(pinnedBytes, index);
-        long budget = aligned(budget(settings, Cuda.memGetInfo().free));
+                count);
+        if (Rmm.isInitialized()) {
+            throw new UnusableGpuException(
+                    "other code in this JVM has already set up cuDF's memory");
+        }
+        CudaMemInfo memory = select(index);
+        long budget = aligned(budget(settings, memory.free, memory.total));
         try {
             openDevicePool(settings.allocator(), budget);
         } catch (RuntimeException | OutOfMemoryError e) {
-            throw new IllegalStateException(
-                    "The '"
-                            + settings.allocator()
-                            + "' allocator cannot reserve "
-                            + readable(budget)
-                            + " on GPU "
-                            + index
-                            + ". Lower taskmanager.gpu.memory.size or choose another taskmanager.gpu.memory.allocator.",
+            throw new UnusableGpuException(
+                    "the '%s' allocator cannot reserve %s on GPU %s; if processes share it, set taskmanager.gpu.memory.size for each"
+                            .formatted(settings.allocator(), readable(budget), index),
                     e);
         }
+        long pinnedBytes = aligned(settings.pinnedBytes());
+        openPinnedPool(pinnedBytes, index);
         LOG.info(
                 "cuDF runs on GPU {} with {} from the '{}' allocator and {} of pinned memory",
                 index,
@@ -96,36 +137,61 @@ final class Device {
         return budget;
     }
 
-    private static long budget(DeviceSettings settings, long freeBytes) {
-        long share =
-                Math.max(
-                        freeBytes / 2,
-                        freeBytes - Math.max(freeBytes / 10, MINIMUM_DRIVER_RESERVE));
+    /** Creates the process's CUDA context, which itself takes some hundred megabytes. */
+    private static CudaMemInfo select(int index) {
+        try {
+            Cuda.setDevice(index);
+            Cuda.freeZero();
+            Optional<String> tooOld = tooOld();
+            if (tooOld.isPresent()) {
+                throw new UnusableGpuException(tooOld.get());
+            }
+            return Cuda.memGetInfo();
+        } catch (CudaException | CudfException | OutOfMemoryError e) {
+            throw new UnusableGpuException(
+                    "GPU "
+                            + index
+                            + " does not accept this process; another may have filled it, or hold it in exclusive mode",
+                    e);
+        }
+    }
+
+    static long budget(DeviceSettings settings, long freeBytes, long totalBytes) {
         long asked = settings.deviceBytes();
         if (asked == 0) {
-            return share;
+            return defaultBudget(settings.deviceIndex(), freeBytes);
         }
         if (asked <= freeBytes) {
             return asked;
         }
         String problem =
-                "taskmanager.gpu.memory.size is "
-                        + readable(asked)
-                        + ", but GPU "
-                        + settings.deviceIndex()
-                        + " has "
-                        + readable(freeBytes)
-                        + " free";
-        checkArgument(
-                settings.allocator() == Allocator.MANAGED
-                        || settings.allocator() == Allocator.MANAGED_POOL,
-                "%s. Lower it, or leave it unset.",
-                problem);
+                "taskmanager.gpu.memory.size is %s, but GPU %s has %s free of %s"
+                        .formatted(
+                                readable(asked),
+                                settings.deviceIndex(),
+                                readable(freeBytes),
+                                readable(totalBytes));
+        if (settings.allocator() != Allocator.MANAGED
+                && settings.allocator() != Allocator.MANAGED_POOL) {
+            checkArgument(asked <= totalBytes, "%s. Lower it, or leave it unset.", problem);
+            throw new UnusableGpuException(problem);
+        }
+        long budget = defaultBudget(settings.deviceIndex(), freeBytes);
         LOG.warn(
                 "{}. Using {}, since the driver would page the excess to host memory.",
                 problem,
-                readable(share));
-        return share;
+                readable(budget));
+        return budget;
+    }
+
+    private static long defaultBudget(int index, long freeBytes) {
+        if (freeBytes < MINIMUM_DRIVER_RESERVE) {
+            throw new UnusableGpuException(
+                    "GPU %s has only %s free; if processes share it, set taskmanager.gpu.memory.size for each"
+                            .formatted(index, readable(freeBytes)));
+        }
+        return Math.max(
+                freeBytes / 2, freeBytes - Math.max(freeBytes / 10, MINIMUM_DRIVER_RESERVE));
     }
 
     private static void openDevicePool(Allocator allocator, long budget) {
@@ -157,10 +223,10 @@ final class Device {
                 DefaultHostMemoryAllocator.set(new WaitingHostAllocator());
             }
         } catch (RuntimeException e) {
-            throw new IllegalStateException(
-                    "Cannot pin "
-                            + readable(bytes)
-                            + " of host memory. Lower taskmanager.gpu.host-memory.size and restart the process.",
+            Rmm.shutdown();
+            throw new UnusableGpuException(
+                    readable(bytes)
+                            + " of host memory cannot be pinned; lower taskmanager.gpu.host-memory.size and restart the process",
                     e);
         }
     }

@@ -1,0 +1,20 @@
+package io.flinkgpu.runtime.engine.cudf;
+
+import org.apache.flink.annotation.Internal;
+
+/**
+ * The GPU is missing, too old, or held by someone else. The engine has kept no pool, so the process
+ * can go on without it. The message is a clause that gives the reason.
+ */
+@Internal
+public final class UnusableGpuException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public UnusableGpuException(String reason) {
+        super(reason);
+    }
+
+    UnusableGpuException(String reason, Throwable cause) {
+        super(reason + " (" + cause + ")", cause);
+    }
+}
