@@ -135,8 +135,8 @@ public final class GpuOptions {
                     .memoryType()
                     .noDefaultValue()
                     .withDescription(
-                            "The cap on host memory for pinned buffers, reading ahead and spilled"
-                                    + " batches. By default it is taskmanager.memory.task.off-heap.size;"
+                            "The cap on host memory for pinned buffers, reading ahead, spilled"
+                                    + " batches and batches in transit. By default it is taskmanager.memory.task.off-heap.size;"
                                     + " without that, half of the machine's memory in an embedded Flink"
                                     + " and 512 MB on a cluster.");
 

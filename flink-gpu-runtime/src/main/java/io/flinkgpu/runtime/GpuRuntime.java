@@ -3,6 +3,8 @@ package io.flinkgpu.runtime;
 import com.sun.management.OperatingSystemMXBean;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
+import io.flinkgpu.runtime.batch.BlockRecycler;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.cudf.CudfEngine;
@@ -50,6 +52,9 @@ import org.slf4j.LoggerFactory;
 public final class GpuRuntime {
     private static final Logger LOG = LoggerFactory.getLogger(GpuRuntime.class);
 
+    /** Freed buffers that wait to be used again take this fraction of the host cap at most. */
+    private static final int RECYCLER_DIVISOR = 16;
+
     private static @Nullable GpuRuntime instance;
     private static UnaryOperator<TaskMemory> interceptor = UnaryOperator.identity();
 
@@ -63,6 +68,7 @@ public final class GpuRuntime {
     private GpuRuntime(TaskManagerSettings settings) {
         this.settings = settings;
         this.host = new HostMemory(settings.hostCap(), settings.readAheadBytes());
+        host.setAside(BlockRecycler.limitShared(settings.hostCap() / RECYCLER_DIVISOR));
         this.metrics = new TaskManagerMetrics(host);
         if (settings.hostCapOrigin() == TaskManagerSettings.Origin.FLOOR) {
             LOG.warn(
@@ -128,6 +134,11 @@ public final class GpuRuntime {
             instance.disks.values().forEach(disk -> leaks.addAll(disk.leaks()));
         }
         return leaks;
+    }
+
+    /** Counts against this JVM's host cap, which exists once a task has been opened. */
+    public static synchronized HostAccount hostAccount() {
+        return instance == null ? HostAccount.NONE : instance.host.account();
     }
 
     /** How much this JVM has spilled and retried so far. */
@@ -249,7 +260,7 @@ public final class GpuRuntime {
         if (reason.isPresent()) {
             throw new UnusableGpuException(reason.get());
         }
-        return CudfEngine.start(settings.device());
+        return CudfEngine.start(settings.device(), host.account());
     }
 
     private Engine startHost() {

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.zip.CRC32C;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.IllegalConfigurationException;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.runtime.execution.Environment;
@@ -33,8 +34,24 @@ public record ExchangeReader(List<LogicalType> types) implements BlockOpener<Blo
         Block.Stored stored = (Block.Stored) block;
         Environment task = context.environment();
         if (stored.location().isThisProcess()) {
-            return BlockStore.find(stored)
-                    .orElseThrow(() -> lost(stored, task, new IOException("it has no such block")));
+            SpillableBatch batch =
+                    BlockStore.find(stored)
+                            .orElseThrow(
+                                    () ->
+                                            lost(
+                                                    stored,
+                                                    task,
+                                                    new IOException("it has no such block")));
+            if (batch.isLost()) {
+                batch.close();
+                throw lost(
+                        stored,
+                        task,
+                        new IOException(
+                                "something has deleted its spill file from "
+                                        + CoreOptions.TMP_DIRS.key()));
+            }
+            return batch;
         }
         return BlockNetwork.running()
                 .orElseThrow(() -> withoutService(stored))

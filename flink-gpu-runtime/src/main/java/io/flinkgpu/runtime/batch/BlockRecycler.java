@@ -11,7 +11,6 @@ import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
-import org.apache.arrow.memory.rounding.RoundingPolicy;
 import org.apache.arrow.memory.unsafe.UnsafeAllocationManager;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.flink.annotation.Internal;
@@ -43,7 +42,7 @@ public final class BlockRecycler implements AllocationManager.Factory {
 
     private record Block(long address, long bytes) {}
 
-    private final long capacityBytes;
+    private volatile long capacityBytes;
     private final Executor later;
     private final Deque<Block> newestFirst = new ArrayDeque<>();
     private long keptBytes;
@@ -58,16 +57,25 @@ public final class BlockRecycler implements AllocationManager.Factory {
     }
 
     /** An allocator on the JVM's recycler. Kept blocks count against no allocator's limit. */
-    public static BufferAllocator sharedAllocator(long limitBytes, RoundingPolicy rounding) {
-        return SHARED.allocator(limitBytes, rounding);
+    public static BufferAllocator sharedAllocator(long limitBytes, HostAccount account) {
+        return SHARED.allocator(limitBytes, account);
     }
 
-    BufferAllocator allocator(long limitBytes, RoundingPolicy rounding) {
+    /** Lets the JVM's recycler keep no more than this, and says how much it may keep now. */
+    public static long limitShared(long bytes) {
+        long capacity = Math.min(bytes, SHARED_BYTES);
+        SHARED.capacityBytes = capacity;
+        return capacity;
+    }
+
+    BufferAllocator allocator(long limitBytes, HostAccount account) {
         return new RootAllocator(
                 RootAllocator.configBuilder()
                         .allocationManagerFactory(this)
                         .maxAllocation(limitBytes)
-                        .roundingPolicy(rounding)
+                        .listener(account)
+                        // Arrow's own policy rounds up to a power of two, which can waste half.
+                        .roundingPolicy(bytes -> (bytes + Long.BYTES - 1) & -Long.BYTES)
                         .build());
     }
 
@@ -78,6 +86,9 @@ public final class BlockRecycler implements AllocationManager.Factory {
         }
         Block kept = take(bytes);
         Block block = kept != null ? kept : new Block(MemoryUtil.allocateMemory(bytes), bytes);
+        HostAccount account = (HostAccount) allocator.getRoot().getListener();
+        long slack = block.bytes() - bytes;
+        account.claim(slack);
         return new AllocationManager(allocator) {
             @Override
             public long getSize() {
@@ -92,6 +103,7 @@ public final class BlockRecycler implements AllocationManager.Factory {
             @Override
             protected void release0() {
                 keep(block);
+                account.onRelease(slack);
             }
         };
     }

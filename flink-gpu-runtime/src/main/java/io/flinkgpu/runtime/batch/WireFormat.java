@@ -29,6 +29,15 @@ public final class WireFormat {
 
     private WireFormat() {}
 
+    /** Where a block is read from. */
+    public interface Source {
+        /** At least the size of the block. */
+        long length();
+
+        /** Fills the target. Each call starts where the one before it ended. */
+        void read(long position, ByteBuffer target);
+    }
+
     /** The bytes that packing gives. */
     public static long size(Batch hostBatch) {
         long size = HEADER_BYTES;
@@ -45,23 +54,47 @@ public final class WireFormat {
                 "A batch of %s bytes does not fit an array. Lower table.gpu.batch-size.",
                 size);
         byte[] packed = new byte[(int) size];
-        write(hostBatch, new HeapBlock(packed));
+        view(hostBatch).read(0, ByteBuffer.wrap(packed));
         return packed;
     }
 
-    /** Writes {@link #size} bytes at the start of the target. */
-    public static void pack(Batch hostBatch, ArrowBuf target) {
-        long size = size(hostBatch);
-        checkArgument(
-                size <= target.capacity(),
-                "A batch of %s bytes does not fit a buffer of %s",
-                size,
-                target.capacity());
-        write(hostBatch, new NativeBlock(RawBuffer.borrow(target)));
+    /** The block without a copy of the columns. It is valid while the batch is open. */
+    public static ByteRun view(Batch hostBatch) {
+        ByteRun block = new ByteRun();
+        addWord(block, (long) hostBatch.columnCount() << Integer.SIZE | MAGIC);
+        addWord(block, hostBatch.rowCount());
+        addWord(block, size(hostBatch));
+        for (Column each : hostBatch.columns()) {
+            HostColumn column = (HostColumn) each;
+            Layout layout = Layout.of(column);
+            int flags = column.physicalType().ordinal() | (layout.nullable() ? NULLABLE : 0);
+            addWord(block, layout.data() << Byte.SIZE | flags);
+            addPart(block, column.validity(), layout.validity());
+            if (layout.offsets() > 0) {
+                addPart(block, column.offsets(), layout.offsets());
+            }
+            addPart(block, column.data(), layout.data());
+        }
+        return block;
+    }
+
+    private static void addWord(ByteRun block, long word) {
+        block.add(wordBuffer().putLong(word).array());
+    }
+
+    private static void addPart(ByteRun block, @Nullable ArrowBuf part, long bytes) {
+        if (part != null) {
+            block.add(part, bytes);
+            block.add(new byte[(int) (padded(bytes) - bytes)]);
+        }
+    }
+
+    private static ByteBuffer wordBuffer() {
+        return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     public static int rowCount(byte[] packed) {
-        return checkHeader(new HeapBlock(packed));
+        return new Reader(ByteRun.of(packed)).rows;
     }
 
     /**
@@ -70,72 +103,29 @@ public final class WireFormat {
      * @throws IllegalArgumentException if the block is malformed or holds other types
      */
     public static Batch unpack(byte[] packed, List<LogicalType> types, BufferAllocator allocator) {
-        return read(new HeapBlock(packed), types, allocator);
+        return unpack(ByteRun.of(packed), types, allocator);
     }
 
-    /** The same for a block at the start of a buffer, which may be longer. */
-    public static Batch unpack(
-            ArrowBuf packed, List<LogicalType> types, BufferAllocator allocator) {
-        return read(new NativeBlock(RawBuffer.borrow(packed)), types, allocator);
-    }
-
-    private static void write(Batch batch, Block block) {
-        long position = HEADER_BYTES;
-        for (Column each : batch.columns()) {
-            HostColumn column = (HostColumn) each;
-            Layout layout = Layout.of(column);
-            int flags = column.physicalType().ordinal() | (layout.nullable() ? NULLABLE : 0);
-            block.putWord(position, layout.data() << Byte.SIZE | flags);
-            position += Long.BYTES;
-            position = writePart(block, position, column.validity(), layout.validity());
-            if (layout.offsets() > 0) {
-                position = writePart(block, position, column.offsets(), layout.offsets());
-            }
-            position = writePart(block, position, column.data(), layout.data());
+    /** The same for a block at the start of any source. */
+    public static Batch unpack(Source packed, List<LogicalType> types, BufferAllocator allocator) {
+        Reader reader = new Reader(packed);
+        check(
+                reader.columns == types.size(),
+                "it has %s columns, not %s",
+                reader.columns,
+                types.size());
+        try (Batch batch =
+                Batch.build(
+                        types.size(),
+                        reader.rows,
+                        i -> reader.column(i, types.get(i), allocator))) {
+            check(
+                    reader.position == reader.size,
+                    "its columns end at byte %s of %s",
+                    reader.position,
+                    reader.size);
+            return batch.retain();
         }
-        block.putWord(0, (long) batch.columnCount() << Integer.SIZE | MAGIC);
-        block.putWord(Long.BYTES, batch.rowCount());
-        block.putWord(2 * Long.BYTES, position);
-    }
-
-    private static long writePart(Block block, long position, @Nullable ArrowBuf part, long bytes) {
-        if (part != null && bytes > 0) {
-            block.putWord(position + padded(bytes) - Long.BYTES, 0);
-            block.put(position, RawBuffer.borrow(part), bytes);
-        }
-        return position + padded(bytes);
-    }
-
-    /** Returns the row count. */
-    private static int checkHeader(Block block) {
-        check(block.length() >= HEADER_BYTES, "its %s bytes hold no header", block.length());
-        check((int) block.word(0) == MAGIC, "it lacks the magic number");
-        long rows = block.word(Long.BYTES);
-        long size = block.word(2 * Long.BYTES);
-        check(rows >= 0 && rows <= Integer.MAX_VALUE, "it declares %s rows", rows);
-        check(size <= block.length(), "it declares %s bytes but has %s", size, block.length());
-        return (int) rows;
-    }
-
-    private static Batch read(Block block, List<LogicalType> types, BufferAllocator allocator) {
-        int rows = checkHeader(block);
-        long columns = block.word(0) >>> Integer.SIZE;
-        check(columns == types.size(), "it has %s columns, not %s", columns, types.size());
-        long size = block.word(2 * Long.BYTES);
-        Layout[] layouts = new Layout[types.size()];
-        long[] starts = new long[types.size()];
-        long position = HEADER_BYTES;
-        for (int i = 0; i < layouts.length; i++) {
-            check(position + Long.BYTES <= size, "it ends before column %s", i);
-            layouts[i] = readLayout(block.word(position), i, types.get(i), rows);
-            starts[i] = position + Long.BYTES;
-            position += layouts[i].size();
-        }
-        check(position == size, "its columns end at byte %s of %s", position, size);
-        return Batch.build(
-                layouts.length,
-                rows,
-                i -> readColumn(block, starts[i], layouts[i], types.get(i), rows, allocator));
     }
 
     private static Layout readLayout(long word, int index, LogicalType type, int rows) {
@@ -151,32 +141,6 @@ public final class WireFormat {
                 data,
                 rows);
         return Layout.of(physical, rows, (word & NULLABLE) != 0, data);
-    }
-
-    private static HostColumn readColumn(
-            Block block,
-            long start,
-            Layout layout,
-            LogicalType type,
-            int rows,
-            BufferAllocator allocator) {
-        try (RawBuffer validity = RawBuffer.allocate(allocator, layout.validity());
-                RawBuffer offsets = RawBuffer.allocate(allocator, layout.offsets());
-                RawBuffer data = RawBuffer.allocate(allocator, layout.data())) {
-            block.get(start, validity);
-            block.get(start + padded(layout.validity()), offsets);
-            block.get(start + padded(layout.validity()) + padded(layout.offsets()), data);
-            boolean strings = layout.offsets() > 0;
-            if (strings) {
-                checkOffsets(offsets, rows, layout.data());
-            }
-            return new HostColumn(
-                    type,
-                    rows,
-                    layout.nullable() ? validity.take() : null,
-                    strings ? offsets.take() : null,
-                    data.take());
-        }
     }
 
     private static void checkOffsets(RawBuffer offsets, int rows, long dataLength) {
@@ -223,75 +187,65 @@ public final class WireFormat {
         }
     }
 
-    /** Where a block lies. Positions are in bytes, and multiples of eight. */
-    private interface Block {
-        long length();
+    /** Goes through a block once, from its header to its last column. */
+    private static final class Reader {
+        private final Source source;
+        private final long columns;
+        private final int rows;
+        private final long size;
+        private long position;
 
-        long word(long position);
-
-        void putWord(long position, long word);
-
-        /** Fills the target. */
-        void get(long position, RawBuffer target);
-
-        void put(long position, RawBuffer source, long bytes);
-    }
-
-    private record HeapBlock(ByteBuffer bytes) implements Block {
-        HeapBlock(byte[] array) {
-            this(ByteBuffer.wrap(array).order(ByteOrder.LITTLE_ENDIAN));
+        Reader(Source source) {
+            this.source = source;
+            long length = source.length();
+            check(length >= HEADER_BYTES, "its %s bytes hold no header", length);
+            long first = word();
+            check((int) first == MAGIC, "it lacks the magic number");
+            columns = first >>> Integer.SIZE;
+            long count = word();
+            check(count >= 0 && count <= Integer.MAX_VALUE, "it declares %s rows", count);
+            rows = (int) count;
+            size = word();
+            check(size <= length, "it declares %s bytes but has %s", size, length);
         }
 
-        @Override
-        public long length() {
-            return bytes.capacity();
+        HostColumn column(int index, LogicalType type, BufferAllocator allocator) {
+            long start = position;
+            check(start + Long.BYTES <= size, "it ends before column %s", index);
+            Layout layout = readLayout(word(), index, type, rows);
+            check(start + layout.size() <= size, "it ends within column %s", index);
+            try (Scope buffers = new Scope()) {
+                ArrowBuf validity =
+                        layout.nullable() ? part(layout.validity(), allocator, buffers) : null;
+                ArrowBuf offsets =
+                        layout.offsets() > 0 ? part(layout.offsets(), allocator, buffers) : null;
+                ArrowBuf data = part(layout.data(), allocator, buffers);
+                if (offsets != null) {
+                    checkOffsets(RawBuffer.borrow(offsets), rows, layout.data());
+                }
+                HostColumn column = new HostColumn(type, rows, validity, offsets, data);
+                buffers.transfer();
+                return column;
+            }
         }
 
-        @Override
-        public long word(long position) {
-            return bytes.getLong((int) position);
+        private ArrowBuf part(long bytes, BufferAllocator allocator, Scope owner) {
+            ArrowBuf part = owner.own(allocator.buffer(bytes));
+            ByteRun.of(part, bytes).pieces().forEach(this::fill);
+            fill(ByteBuffer.allocate((int) (padded(bytes) - bytes)));
+            return part;
         }
 
-        @Override
-        public void putWord(long position, long word) {
-            bytes.putLong((int) position, word);
+        private long word() {
+            ByteBuffer word = wordBuffer();
+            fill(word);
+            return word.getLong(0);
         }
 
-        @Override
-        public void get(long position, RawBuffer target) {
-            target.copyFrom(bytes.array(), (int) position, 0, (int) target.size());
-        }
-
-        @Override
-        public void put(long position, RawBuffer source, long length) {
-            source.copyTo(0, bytes.array(), (int) position, (int) length);
-        }
-    }
-
-    private record NativeBlock(RawBuffer bytes) implements Block {
-        @Override
-        public long length() {
-            return bytes.size();
-        }
-
-        @Override
-        public long word(long position) {
-            return bytes.getLong(position / Long.BYTES);
-        }
-
-        @Override
-        public void putWord(long position, long word) {
-            bytes.putLong(position / Long.BYTES, word);
-        }
-
-        @Override
-        public void get(long position, RawBuffer target) {
-            target.copyFrom(bytes, position, 0, target.size());
-        }
-
-        @Override
-        public void put(long position, RawBuffer source, long length) {
-            bytes.copyFrom(source, 0, position, length);
+        private void fill(ByteBuffer target) {
+            int bytes = target.remaining();
+            source.read(position, target);
+            position += bytes;
         }
     }
 }

@@ -34,6 +34,10 @@ final class Budget {
                 });
     }
 
+    synchronized long limit() {
+        return limit;
+    }
+
     synchronized long used() {
         return used;
     }

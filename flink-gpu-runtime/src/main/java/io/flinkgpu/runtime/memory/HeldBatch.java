@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.ByteRun;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.batch.WireFormat;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.memory.SpillableBatch.Lease;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,10 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its lock is held while it moves. Moving never waits for a permit, a task or another batch.
  */
 final class HeldBatch {
-    /**
-     * A copy in transit is outside the host cap, so a batch above this fraction of it moves a
-     * column at a time.
-     */
+    /** A batch above this fraction of the host cap moves a column at a time. */
     private static final int WHOLE_COPIES_IN_CAP = 8;
 
     private final JobShare job;
@@ -63,14 +62,14 @@ final class HeldBatch {
     static SpillableBatch holdPacked(JobShare job, byte[] bytes, List<LogicalType> types) {
         HeldBatch held =
                 new HeldBatch(job, List.copyOf(types), WireFormat.rowCount(bytes), bytes.length);
-        return held.start(null, job.store(bytes.length, buffer -> buffer.setBytes(0, bytes)));
+        return held.start(null, job.store(ByteRun.of(bytes)));
     }
 
     static SpillableBatch holdPacked(
             JobShare job, ArrowBuf bytes, int rowCount, List<LogicalType> types) {
         long length = bytes.capacity();
         HeldBatch held = new HeldBatch(job, List.copyOf(types), rowCount, length);
-        return held.start(null, job.store(length, buffer -> buffer.setBytes(0, bytes, 0, length)));
+        return held.start(null, job.store(ByteRun.of(bytes, length)));
     }
 
     long byteSize() {
@@ -83,6 +82,9 @@ final class HeldBatch {
             return 0;
         }
         Engine engine = job.pool().engine();
+        if (packed != null && packed.isLost()) {
+            dropPacked();
+        }
         if (packed == null) {
             try {
                 packed = pack(resident, engine);
@@ -250,9 +252,22 @@ final class HeldBatch {
         public Batch copyToHost(BufferAllocator allocator) {
             synchronized (HeldBatch.this) {
                 checkState(!closed, "The handle is closed");
-                return resident != null
-                        ? job.pool().engine().download(resident)
-                        : requireNonNull(packed).unpack(types, allocator);
+                if (resident == null) {
+                    return requireNonNull(packed).unpack(types, allocator, Batch::retain);
+                }
+                Engine engine = job.pool().engine();
+                // The host engine's download shares the columns, which a spill could then not free.
+                return engine.kind() == EngineKind.HOST
+                        ? WireFormat.unpack(WireFormat.view(resident), types, allocator)
+                        : engine.download(resident);
+            }
+        }
+
+        @Override
+        public boolean isLost() {
+            synchronized (HeldBatch.this) {
+                checkState(!closed, "The handle is closed");
+                return resident == null && requireNonNull(packed).isLost();
             }
         }
 

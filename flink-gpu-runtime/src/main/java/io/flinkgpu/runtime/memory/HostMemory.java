@@ -2,9 +2,9 @@ package io.flinkgpu.runtime.memory;
 
 import static org.apache.flink.util.Preconditions.checkArgument;
 
+import io.flinkgpu.runtime.batch.HostAccount;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.flink.annotation.Internal;
@@ -15,31 +15,28 @@ import org.apache.flink.annotation.Internal;
  * <p>The cap has two fixed parts, so that neither use starves the other. One is for reading ahead:
  * {@link TaskMemory#tryReserveHost} claims from it and allocates nothing itself. cuDF's pinned pool
  * has exactly that size, so a buffer with a reservation fits the pool unless the pool is fragmented
- * or lent to other copies. The rest holds packed batches, off the heap and not pinned.
- *
- * <p>A batch on its way between two tiers is in host memory for that moment without being counted.
- * Target batch sizes are a small fraction of the cap for that reason.
+ * or lent to other copies. The rest is {@link PageableMemory}, for spilled batches and all that is
+ * in transit.
  */
 @Internal
 public final class HostMemory {
     private final long cap;
     private final Budget readAhead;
-    private final Budget packed;
-
-    /** Without Arrow's rounding to powers of two, which could waste half of the cap. */
-    private final BufferAllocator allocator =
-            new RootAllocator(AllocationListener.NOOP, Long.MAX_VALUE, bytes -> bytes);
+    private final PageableMemory pageable;
+    private final BufferAllocator allocator;
 
     public HostMemory(long cap, long readAheadBytes) {
         checkArgument(readAheadBytes <= cap, "Reading ahead is a part of the cap");
         this.cap = cap;
         this.readAhead = new Budget(readAheadBytes);
-        this.packed = new Budget(cap - readAheadBytes);
+        this.pageable = new PageableMemory(cap - readAheadBytes);
+        // Without Arrow's rounding to powers of two, which could waste half of the cap.
+        this.allocator = new RootAllocator(pageable, Long.MAX_VALUE, bytes -> bytes);
     }
 
-    /** Gives a part of the room for packed batches to another use, for good. */
+    /** Gives a part of the pageable memory to another use, for good. */
     public void setAside(long bytes) {
-        packed.shrink(bytes);
+        packed().shrink(bytes);
     }
 
     /** What is held, in words. */
@@ -48,16 +45,21 @@ public final class HostMemory {
         if (readAhead.used() != 0) {
             leaks.add(readAhead.used() + " bytes of host memory reserved for reading ahead");
         }
-        long packedBytes = Math.max(packed.used(), allocator.getAllocatedMemory());
+        long packedBytes = Math.max(packed().used(), allocator.getAllocatedMemory());
         if (packedBytes != 0) {
             leaks.add(packedBytes + " bytes of packed batches in host memory");
         }
         return leaks;
     }
 
-    /** What reading ahead and packed batches take now. */
+    /** For every other use of pageable memory. */
+    public HostAccount account() {
+        return pageable;
+    }
+
+    /** What reading ahead, packed batches and copies in transit take now. */
     public long usedBytes() {
-        return readAhead.used() + packed.used();
+        return readAhead.used() + pageable.usedBytes();
     }
 
     public long cap() {
@@ -69,7 +71,11 @@ public final class HostMemory {
     }
 
     Budget packed() {
-        return packed;
+        return pageable.spilled();
+    }
+
+    PageableMemory pageable() {
+        return pageable;
     }
 
     BufferAllocator allocator() {

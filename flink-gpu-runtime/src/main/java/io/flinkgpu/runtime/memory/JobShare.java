@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.memory;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.ByteRun;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.batch.WireFormat;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -9,7 +10,6 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.api.common.JobID;
 import org.jspecify.annotations.Nullable;
@@ -131,31 +131,47 @@ final class JobShare {
      */
     PackedBatch store(Batch hostBatch) {
         if (pool.engine().kind() != EngineKind.HOST) {
-            Optional<Reservation> room =
-                    Budget.tryReserve(hostBatch.byteSize(), hostBudget, pool.host().packed());
+            Optional<Reservation> room = tryReserveRoom(hostBatch.byteSize(), 0);
             if (room.isPresent()) {
-                return new PackedBatch.Columns(hostBatch.retain(), room.get());
+                return MovableBatch.of(
+                        this, new PackedBatch.Columns(hostBatch.retain()), room.get());
             }
         }
-        return store(WireFormat.size(hostBatch), buffer -> WireFormat.pack(hostBatch, buffer));
+        return store(WireFormat.view(hostBatch));
     }
 
-    /** Keeps the bytes that the writer gives in host memory, or on disk if there is no room. */
-    PackedBatch store(long length, Consumer<ArrowBuf> writer) {
+    /** Keeps a copy of a block in host memory, or on disk if there is no room. */
+    PackedBatch store(ByteRun block) {
+        long length = block.length();
+        Optional<Reservation> room = tryReserveRoom(length, length);
+        if (room.isEmpty()) {
+            return writeToDisk(block);
+        }
         HostMemory host = pool.host();
         try (Scope scope = new Scope()) {
-            Optional<Reservation> room =
-                    Budget.tryReserve(length, hostBudget, host.packed()).map(scope::own);
-            ArrowBuf buffer = scope.own(host.allocator().buffer(length));
-            writer.accept(buffer);
-            if (room.isPresent()) {
-                scope.transfer();
-                return new PackedBatch.InMemory(buffer, room.get());
-            }
-            SpillFile file = disk.write(buffer, length);
-            count(new MemoryTotals(0, length, 0, 0));
-            return new PackedBatch.OnDisk(file, host.allocator());
+            scope.own(room.get());
+            ArrowBuf buffer =
+                    scope.own(host.pageable().run(false, () -> host.allocator().buffer(length)));
+            block.copyTo(buffer);
+            scope.transfer();
+            return MovableBatch.of(this, new PackedBatch.InMemory(buffer, length), room.get());
         }
+    }
+
+    /**
+     * @param newBytes how many of the bytes are not allocated yet
+     */
+    private Optional<Reservation> tryReserveRoom(long bytes, long newBytes) {
+        return pool.host().pageable().hasFree(newBytes)
+                ? Budget.tryReserve(bytes, hostBudget, pool.host().packed())
+                : Optional.empty();
+    }
+
+    /** Allocates no host memory. */
+    PackedBatch writeToDisk(ByteRun block) {
+        SpillFile file = disk.write(block);
+        count(new MemoryTotals(0, block.length(), 0, 0));
+        return new PackedBatch.OnDisk(file);
     }
 
     private synchronized @Nullable HeldBatch nextVictim(Set<HeldBatch> tried) {

@@ -36,8 +36,8 @@ public final class MemoryPool {
     /** The least engine memory in which one task can work on the smallest batches. */
     static final long MIN_BUDGET_BYTES = BATCHES_PER_TASK * MIN_BATCH_BYTES;
 
-    /** A batch on its way to a spill file is in host memory as columns and again packed. */
-    private static final int HOST_COPIES_PER_TASK = 2;
+    /** A batch of each task can be in transit at once, within this fraction of the host cap. */
+    private static final int TRANSIT_DIVISOR = 2;
 
     private static final int FEWEST_DEVICE_PERMITS = 4;
     private static final int MOST_DEVICE_PERMITS = 8;
@@ -75,7 +75,7 @@ public final class MemoryPool {
     }
 
     private static long batchBytesOfAllTasks(long budget, long hostCap) {
-        return Math.min(budget / BATCHES_PER_TASK, hostCap / HOST_COPIES_PER_TASK);
+        return Math.min(budget / BATCHES_PER_TASK, hostCap / TRANSIT_DIVISOR);
     }
 
     public Engine engine() {

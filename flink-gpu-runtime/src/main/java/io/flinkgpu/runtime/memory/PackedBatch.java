@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.memory;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.ByteRun;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.batch.WireFormat;
 import java.util.List;
@@ -11,35 +12,34 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** A batch outside any engine. Its owner guards it against other threads. */
-sealed interface PackedBatch extends AutoCloseable {
-    /** The batch as host columns, which the caller closes. */
-    Batch unpack(List<LogicalType> types, BufferAllocator allocator);
-
+interface PackedBatch extends AutoCloseable {
     /**
      * What the function makes of the host columns, which it borrows, all together or one by one.
+     * The caller closes the result.
      */
-    default Batch unpack(
-            List<LogicalType> types, BufferAllocator allocator, UnaryOperator<Batch> copy) {
-        try (Batch host = unpack(types, allocator)) {
-            return copy.apply(host);
-        }
-    }
+    Batch unpack(List<LogicalType> types, BufferAllocator allocator, UnaryOperator<Batch> copy);
 
     /** Whether keeping it costs no host memory. */
     default boolean isOnDisk() {
-        return this instanceof OnDisk;
+        return false;
+    }
+
+    /** Whether something else has deleted a file of it. */
+    default boolean isLost() {
+        return false;
     }
 
     @Override
     void close();
 
+    /** A batch in host memory. */
+    interface InHost extends PackedBatch {
+        /** In the wire format, and valid until this is closed. */
+        ByteRun bytes();
+    }
+
     /** A large batch, of which each column was spilled by itself. */
     record ByColumn(List<PackedBatch> columns) implements PackedBatch {
-        @Override
-        public Batch unpack(List<LogicalType> types, BufferAllocator allocator) {
-            return unpack(types, allocator, Batch::retain);
-        }
-
         @Override
         public Batch unpack(
                 List<LogicalType> types, BufferAllocator allocator, UnaryOperator<Batch> copy) {
@@ -68,6 +68,11 @@ sealed interface PackedBatch extends AutoCloseable {
         }
 
         @Override
+        public boolean isLost() {
+            return columns.stream().anyMatch(PackedBatch::isLost);
+        }
+
+        @Override
         public void close() {
             try (Scope scope = new Scope()) {
                 columns.forEach(scope::own);
@@ -76,41 +81,63 @@ sealed interface PackedBatch extends AutoCloseable {
     }
 
     /** In host memory, as the columns that a device gave. */
-    record Columns(Batch batch, Reservation reservation) implements PackedBatch {
+    record Columns(Batch batch) implements InHost {
         @Override
-        public Batch unpack(List<LogicalType> types, BufferAllocator allocator) {
-            return batch.retain();
+        public Batch unpack(
+                List<LogicalType> types, BufferAllocator allocator, UnaryOperator<Batch> copy) {
+            return copy.apply(batch);
+        }
+
+        @Override
+        public ByteRun bytes() {
+            return WireFormat.view(batch);
         }
 
         @Override
         public void close() {
             batch.close();
-            reservation.close();
         }
     }
 
     /** In host memory, in the wire format. */
-    record InMemory(ArrowBuf buffer, Reservation reservation) implements PackedBatch {
+    record InMemory(ArrowBuf buffer, long length) implements InHost {
         @Override
-        public Batch unpack(List<LogicalType> types, BufferAllocator allocator) {
-            return WireFormat.unpack(buffer, types, allocator);
+        public Batch unpack(
+                List<LogicalType> types, BufferAllocator allocator, UnaryOperator<Batch> copy) {
+            try (Batch host = WireFormat.unpack(bytes(), types, allocator)) {
+                return copy.apply(host);
+            }
+        }
+
+        @Override
+        public ByteRun bytes() {
+            return ByteRun.of(buffer, length);
         }
 
         @Override
         public void close() {
             buffer.close();
-            reservation.close();
         }
     }
 
-    /** On disk, and read through a buffer from {@code staging}. */
-    record OnDisk(SpillFile file, BufferAllocator staging) implements PackedBatch {
+    /** On disk, in the wire format. */
+    record OnDisk(SpillFile file) implements PackedBatch {
         @Override
-        public Batch unpack(List<LogicalType> types, BufferAllocator allocator) {
-            try (ArrowBuf buffer = staging.buffer(file.length())) {
-                file.readInto(buffer);
-                return WireFormat.unpack(buffer, types, allocator);
+        public Batch unpack(
+                List<LogicalType> types, BufferAllocator allocator, UnaryOperator<Batch> copy) {
+            try (Batch host = file.read(types, allocator)) {
+                return copy.apply(host);
             }
+        }
+
+        @Override
+        public boolean isOnDisk() {
+            return true;
+        }
+
+        @Override
+        public boolean isLost() {
+            return file.isDeleted();
         }
 
         @Override

@@ -7,6 +7,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.host.HostEngine;
+import io.flinkgpu.runtime.memory.PageableMemory.CrowdedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +17,7 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A failed allocation does not say how much it lacked, so each retry frees twice as much as the
  * one before. When too little is left to free, the task waits until the work of all others has
- * ended or failed too, keeps new work out, frees everything, and tries a last time alone.
+ * ended or failed too, keeps new work out, frees everything, and tries a last time alone. Work that
+ * lacks host memory runs alone at once, since spilling would only take more of that.
  */
 final class PooledTaskMemory implements TaskMemory {
     /**
@@ -149,7 +152,9 @@ final class PooledTaskMemory implements TaskMemory {
             engine =
                     new HostAssistedEngine(
                             pool.engine(),
-                            new HostEngine(pool.host().cap() / HOST_ASSISTANCE_DIVISOR),
+                            new HostEngine(
+                                    pool.host().cap() / HOST_ASSISTANCE_DIVISOR,
+                                    pool.host().account()),
                             rows -> job.count(new MemoryTotals(0, 0, 0, rows)));
         }
         try {
@@ -190,27 +195,38 @@ final class PooledTaskMemory implements TaskMemory {
     }
 
     private <T> T runUntilItFits(Supplier<T> work, Supplier<T> lastTry) {
+        PageableMemory host = pool.host().pageable();
         long goal = 0;
         boolean alone = false;
+        boolean last = false;
         enter(pool.gate().readLock());
         while (true) {
+            boolean crowded;
             try {
-                return (alone ? lastTry : work).get();
+                return host.run(!alone, last ? lastTry : work);
             } catch (RuntimeException | Error e) {
                 if (!isWorthRetrying(e)) {
                     throw e;
                 }
-                if (alone) {
+                if (last) {
                     throw tooLarge(e);
                 }
+                crowded = ExceptionUtils.findThrowable(e, CrowdedException.class).isPresent();
             }
             job.count(new MemoryTotals(0, 0, 1, 0));
-            long capacity = engine().capacityBytes();
-            goal = goal == 0 ? Math.max(targetBatchBytes, capacity / FIRST_GOAL_DIVISOR) : 2 * goal;
-            // Work brings back what it leases, so there may always be something to free.
-            alone = goal / 2 > capacity || pool.free(goal) == 0;
+            if (alone || !crowded) {
+                long capacity = engine().capacityBytes();
+                long next =
+                        goal == 0
+                                ? Math.max(targetBatchBytes, capacity / FIRST_GOAL_DIVISOR)
+                                : 2 * goal;
+                goal = next;
+                // Work brings back what it leases, so there may always be something to free.
+                last = goal / 2 > capacity || host.run(!alone, () -> pool.free(next)) == 0;
+            }
+            alone |= crowded || last;
             enter(alone ? pool.gate().writeLock() : pool.gate().readLock());
-            if (alone) {
+            if (last) {
                 pool.free(Long.MAX_VALUE);
             }
         }

@@ -47,6 +47,12 @@ final class SpillDirectory {
 
     /** A path for a new file, which the caller hands to {@link #delete} in the end. */
     synchronized Path newFile() throws IOException {
+        if (claim != null && Files.notExists(claim.path())) {
+            LOG.warn(
+                    "Something has deleted the spill folder {}, so further files go to a new one",
+                    claim.path());
+            dropClaim(claim);
+        }
         if (claim == null) {
             claim = claimSubdirectory();
         }
@@ -62,11 +68,15 @@ final class SpillDirectory {
         }
         synchronized (this) {
             if (--fileCount == 0 && claim != null) {
-                FileUtils.deleteDirectoryQuietly(claim.path().toFile());
-                IOUtils.closeQuietly(claim.lock());
-                claim = null;
+                dropClaim(claim);
             }
         }
+    }
+
+    private void dropClaim(Claim held) {
+        FileUtils.deleteDirectoryQuietly(held.path().toFile());
+        IOUtils.closeQuietly(held.lock());
+        claim = null;
     }
 
     /** Deletes the spill files of processes that have died. */

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.runtime.batch.ByteRun;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileLockInterruptionException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.util.ExceptionUtils;
@@ -38,13 +39,12 @@ public final class SpillDisk {
     }
 
     /** Writes to the next directory in turn, or to any other that has room. */
-    SpillFile write(ArrowBuf bytes, long length) {
+    SpillFile write(ByteRun block) {
         int first = Math.floorMod(turn.getAndIncrement(), directories.size());
         IOException failure = null;
         for (int i = 0; i < directories.size(); i++) {
             try {
-                return SpillFile.write(
-                        directories.get((first + i) % directories.size()), bytes, length);
+                return SpillFile.write(directories.get((first + i) % directories.size()), block);
             } catch (ClosedByInterruptException | FileLockInterruptionException e) {
                 throw new UncheckedIOException("Interrupted while spilling to disk", e);
             } catch (IOException e) {
@@ -53,13 +53,26 @@ public final class SpillDisk {
         }
         throw new UncheckedIOException(
                 String.format(
-                        "Cannot spill %d bytes to %s (%s). Free space there, point %s at a larger"
+                        "Cannot spill %d bytes to %s (%s). %s, point %s at another"
                                 + " disk, or raise %s so that less is spilled to disk.",
-                        length,
+                        block.length(),
                         directories.stream().map(SpillDirectory::parent).toList(),
                         failure,
+                        remedy(requireNonNull(failure), block.length()),
                         CoreOptions.TMP_DIRS.key(),
                         GpuOptions.HOST_MEMORY_SIZE.key()),
-                requireNonNull(failure));
+                failure);
+    }
+
+    /** Only a failure to make or open a file or folder is a {@link FileSystemException}. */
+    private String remedy(IOException failure, long length) {
+        boolean full =
+                directories.stream()
+                        .map(directory -> directory.parent().toFile())
+                        .anyMatch(
+                                parent -> parent.isDirectory() && parent.getUsableSpace() < length);
+        return failure instanceof FileSystemException && !full
+                ? "See that this user can make folders there and that nothing deletes them"
+                : "Free space there";
     }
 }

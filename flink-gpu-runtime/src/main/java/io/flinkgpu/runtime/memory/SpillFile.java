@@ -1,21 +1,25 @@
 package io.flinkgpu.runtime.memory;
 
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.ByteRun;
+import io.flinkgpu.runtime.batch.WireFormat;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.zip.CRC32C;
-import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.table.types.logical.LogicalType;
 
-/** Bytes in a file that lasts until this is closed. The checksum stays in memory. */
+/** A block in a file that lasts until this is closed. The checksum stays in memory. */
 final class SpillFile implements AutoCloseable {
-    /** Small enough that the checksum finds the bytes in the processor's cache. */
-    private static final int CHUNK_BYTES = 1 << 20;
-
     private final SpillDirectory directory;
     private final Path path;
     private final long length;
@@ -28,53 +32,59 @@ final class SpillFile implements AutoCloseable {
         this.checksum = checksum;
     }
 
-    static SpillFile write(SpillDirectory directory, ArrowBuf bytes, long length)
-            throws IOException {
+    static SpillFile write(SpillDirectory directory, ByteRun block) throws IOException {
         Path path = directory.newFile();
         CRC32C checksum = new CRC32C();
         try (FileChannel channel =
                 FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            for (long offset = 0; offset < length; offset += CHUNK_BYTES) {
-                ByteBuffer chunk = chunk(bytes, offset, length);
-                checksum.update(chunk.duplicate());
-                while (chunk.hasRemaining()) {
-                    channel.write(chunk);
+            for (ByteBuffer piece : block.pieces()) {
+                checksum.update(piece.duplicate());
+                while (piece.hasRemaining()) {
+                    channel.write(piece);
                 }
             }
         } catch (IOException | RuntimeException | Error e) {
             directory.delete(path);
             throw e;
         }
-        return new SpillFile(directory, path, length, checksum.getValue());
+        return new SpillFile(directory, path, block.length(), checksum.getValue());
     }
 
-    long length() {
-        return length;
+    boolean isDeleted() {
+        return Files.notExists(path);
     }
 
-    void readInto(ArrowBuf target) {
-        CRC32C found = new CRC32C();
+    /** Reads straight into new columns, which the caller closes. */
+    Batch read(List<LogicalType> types, BufferAllocator allocator) {
         try (FileChannel channel = FileChannel.open(path)) {
-            for (long offset = 0; offset < length; offset += CHUNK_BYTES) {
-                ByteBuffer chunk = chunk(target, offset, length);
-                while (chunk.hasRemaining()) {
-                    if (channel.read(chunk) < 0) {
-                        throw new EOFException("it is shorter than what was written");
-                    }
-                }
-                found.update(chunk.flip());
+            Reader reader = new Reader(channel);
+            try (Batch batch = WireFormat.unpack(reader, types, allocator)) {
+                reader.checkAll();
+                return batch.retain();
+            } catch (IllegalArgumentException malformed) {
+                // Damage on the disk is the likelier cause.
+                reader.checkAll();
+                throw malformed;
             }
-            if (found.getValue() != checksum) {
-                throw new IOException("its checksum differs from that of what was written");
-            }
-        } catch (IOException e) {
+        } catch (NoSuchFileException e) {
             throw new UncheckedIOException(
                     String.format(
-                            "Cannot read the spill file %s (%s). Check the disk, and that nothing"
-                                    + " else changes the directories in %s.",
-                            path, e, CoreOptions.TMP_DIRS.key()),
+                            "The spill file %s was deleted while its job needed it. Keep programs"
+                                    + " that clean temporary folders away from the directories in %s.",
+                            path, CoreOptions.TMP_DIRS.key()),
                     e);
+        } catch (IOException e) {
+            throw unreadable(e);
         }
+    }
+
+    private UncheckedIOException unreadable(IOException cause) {
+        return new UncheckedIOException(
+                String.format(
+                        "Cannot read the spill file %s (%s). Check the disk, and that nothing"
+                                + " else changes the directories in %s.",
+                        path, cause, CoreOptions.TMP_DIRS.key()),
+                cause);
     }
 
     @Override
@@ -82,7 +92,48 @@ final class SpillFile implements AutoCloseable {
         directory.delete(path);
     }
 
-    private static ByteBuffer chunk(ArrowBuf buffer, long offset, long length) {
-        return buffer.nioBuffer(offset, (int) Math.min(CHUNK_BYTES, length - offset));
+    private final class Reader implements WireFormat.Source {
+        private static final int SKIP_BYTES = 64 << 10;
+
+        private final FileChannel channel;
+        private final CRC32C found = new CRC32C();
+        private long readBytes;
+
+        Reader(FileChannel channel) {
+            this.channel = channel;
+        }
+
+        @Override
+        public long length() {
+            return length;
+        }
+
+        @Override
+        public void read(long position, ByteBuffer target) {
+            ByteBuffer filled = target.duplicate();
+            try {
+                while (target.hasRemaining()) {
+                    if (channel.read(target) < 0) {
+                        throw new EOFException("it is shorter than what was written");
+                    }
+                }
+            } catch (IOException e) {
+                throw unreadable(e);
+            }
+            readBytes += filled.remaining();
+            found.update(filled);
+        }
+
+        /** Reads what is left, and compares the checksums. */
+        void checkAll() throws IOException {
+            while (readBytes < length) {
+                read(
+                        readBytes,
+                        ByteBuffer.allocate((int) Math.min(SKIP_BYTES, length - readBytes)));
+            }
+            if (found.getValue() != checksum) {
+                throw new IOException("its checksum differs from that of what was written");
+            }
+        }
     }
 }

@@ -30,9 +30,14 @@ public interface SpillableBatch extends AutoCloseable {
      * Gives the rows as host columns, which the caller closes, and leaves the batch where it lies.
      * Any thread may call it. It can fail for lack of engine memory.
      *
-     * @param allocator for the columns of a spilled batch
+     * @param allocator for the columns, unless they come from a device
      */
     Batch copyToHost(BufferAllocator allocator);
+
+    /** Whether the batch is only in a spill file, which something else has deleted. */
+    default boolean isLost() {
+        return false;
+    }
 
     /**
      * Hints that the batch is going to be leased.

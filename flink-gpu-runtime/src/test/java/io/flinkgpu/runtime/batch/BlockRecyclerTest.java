@@ -25,7 +25,7 @@ class BlockRecyclerTest {
 
     private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
     private final BlockRecycler recycler = new BlockRecycler(CAPACITY, due::add);
-    private final BufferAllocator allocator = recycler.allocator(LIMIT, bytes -> bytes);
+    private final BufferAllocator allocator = recycler.allocator(LIMIT, HostAccount.NONE);
 
     @AfterEach
     void keepsNothingOnceIdle() {
@@ -62,7 +62,7 @@ class BlockRecyclerTest {
     @Test
     void keepsNeitherSmallNorHugeBlocks() {
         allocateAndFree(0);
-        allocateAndFree(BlockRecycler.MIN_BLOCK_BYTES - 1);
+        allocateAndFree(BlockRecycler.MIN_BLOCK_BYTES - Long.BYTES);
         allocateAndFree(CAPACITY / 2 + 1);
         assertThat(recycler.keptBytes()).isZero();
         assertThat(due).isEmpty();

@@ -43,14 +43,18 @@ class WireFormatTest {
                 ArrowBuf buffer = allocator.buffer(WireFormat.size(batch) + 100)) {
             buffer.setOne(0, buffer.capacity());
             byte[] packed = WireFormat.pack(batch);
-            WireFormat.pack(batch, buffer);
+            WireFormat.view(batch).copyTo(buffer);
             assertThat((long) packed.length).isEqualTo(WireFormat.size(batch));
             assertThat(RawBuffer.borrow(buffer).toArray(0, packed.length)).isEqualTo(packed);
             assertThat(WireFormat.rowCount(packed)).isEqualTo(count);
             assertInOrder(
                     "from the array", consume(WireFormat.unpack(packed, types, allocator)), rows);
             assertInOrder(
-                    "from the buffer", consume(WireFormat.unpack(buffer, types, allocator)), rows);
+                    "from the buffer",
+                    consume(
+                            WireFormat.unpack(
+                                    ByteRun.of(buffer, buffer.capacity()), types, allocator)),
+                    rows);
         }
     }
 
@@ -119,8 +123,8 @@ class WireFormatTest {
     @Test
     void refusesATargetThatIsTooSmall() {
         try (ArrowBuf target = allocator.buffer(8)) {
-            assertThatThrownBy(() -> WireFormat.pack(new Batch(List.of(), 1), target))
-                    .hasMessageContaining("does not fit");
+            assertThatThrownBy(() -> WireFormat.view(new Batch(List.of(), 1)).copyTo(target))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
         }
     }
 

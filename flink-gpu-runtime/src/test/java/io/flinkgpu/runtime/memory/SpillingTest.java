@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -218,8 +219,34 @@ class SpillingTest {
         Path blocked = Files.createFile(directory.resolve("not-a-directory"));
         try (TestPool memory = new TestPool(blocked, MB, MB, 1)) {
             assertThatThrownBy(() -> hold(memory.task(DISK_ONLY), 1))
-                    .hasMessageContainingAll(blocked.toString(), "io.tmp.dirs");
+                    .hasMessageContainingAll(blocked.toString(), "io.tmp.dirs", "can make folders")
+                    .hasMessageNotContaining("Free space");
         }
+    }
+
+    @Test
+    void aDeletedFolderCostsOnlyTheBatchesThatWereNowhereElse() throws IOException {
+        Path temporary = directory.resolve("tmp");
+        try (TestPool memory = new TestPool(temporary, MB, MB, 1);
+                Scope scope = new Scope()) {
+            TaskMemory task = memory.task(DISK_ONLY);
+            SpillableBatch onlyOnDisk = scope.own(hold(task, 1));
+            SpillableBatch alsoInTheEngine = scope.own(hold(task, 2));
+            try (SpillableBatch.Lease lease = alsoInTheEngine.lease(task)) {
+                FileUtils.deleteDirectory(temporary.toFile());
+            }
+
+            SpillableBatch later = scope.own(hold(task, 3));
+
+            assertThat(task.engine().allocatedBytes()).isZero();
+            assertThat(read(task, later)).isEqualTo(rows(3));
+            assertThat(alsoInTheEngine.isLost()).isFalse();
+            assertThat(read(task, alsoInTheEngine)).isEqualTo(rows(2));
+            assertThat(onlyOnDisk.isLost()).isTrue();
+            assertThatThrownBy(() -> read(task, onlyOnDisk))
+                    .hasMessageContainingAll(temporary.toString(), "was deleted", "io.tmp.dirs");
+        }
+        assertThat(temporary).isEmptyDirectory();
     }
 
     @Test

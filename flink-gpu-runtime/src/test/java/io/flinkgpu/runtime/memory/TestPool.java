@@ -3,13 +3,16 @@ package io.flinkgpu.runtime.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.testing.TestBatches;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
@@ -19,7 +22,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.VarCharType;
 
-/** A pool over a host engine with chosen budgets. Closing it asserts that nothing leaked. */
+/** A pool with chosen budgets. Closing it asserts that nothing leaked. */
 final class TestPool implements AutoCloseable {
     static final long MB = 1 << 20;
     static final List<LogicalType> TYPES = List.of(new BigIntType(), VarCharType.STRING_TYPE);
@@ -33,9 +36,13 @@ final class TestPool implements AutoCloseable {
     private final Scope tasks = new Scope();
 
     TestPool(Path directory, long engineBytes, long hostCap, int permits) {
+        this(directory, account -> new HostEngine(engineBytes), hostCap, permits);
+    }
+
+    TestPool(Path directory, Function<HostAccount, Engine> engine, long hostCap, int permits) {
         host = new HostMemory(hostCap, hostCap / 4);
         disk = new SpillDisk(List.of(directory));
-        pool = new MemoryPool(new HostEngine(engineBytes), host, permits, 1);
+        pool = new MemoryPool(engine.apply(host.account()), host, permits, 1);
     }
 
     static List<List<Object>> rows(int seed) {
@@ -86,5 +93,6 @@ final class TestPool implements AutoCloseable {
         tasks.close();
         assertThat(Stream.of(pool.leaks(), host.leaks(), disk.leaks()).flatMap(List::stream))
                 .isEmpty();
+        assertThat(host.usedBytes()).isZero();
     }
 }

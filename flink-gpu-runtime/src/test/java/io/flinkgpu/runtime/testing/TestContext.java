@@ -7,6 +7,7 @@ import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.Allocator;
 import io.flinkgpu.GpuOptions.EngineChoice;
 import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -112,7 +113,8 @@ public final class TestContext implements StepContext, AutoCloseable {
                 ConfigurationUtils.createConfiguration(System.getProperties())
                         .get(GpuOptions.ALLOCATOR);
         DeviceSettings device = new DeviceSettings(0, DEVICE_BYTES, allocator, READ_AHEAD_BYTES);
-        return new TestContext(CudfEngine.start(device), targetBatchBytes, Long.MAX_VALUE);
+        return new TestContext(
+                CudfEngine.start(device, HostAccount.NONE), targetBatchBytes, Long.MAX_VALUE);
     }
 
     /** Skips the test without a GPU, or fails it if the run was asked to use one. */

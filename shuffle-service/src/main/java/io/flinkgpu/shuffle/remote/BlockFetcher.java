@@ -26,7 +26,7 @@ public final class BlockFetcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BlockFetcher.class);
 
     private final BlockFormats formats;
-    private final LandingRoom room = new LandingRoom();
+    private final LandingRoom room;
     private final Function<Peer, List<Route>> routes;
     private final Map<Peer, Route> proven = new ConcurrentHashMap<>();
     private final ExecutorService threads =
@@ -41,6 +41,7 @@ public final class BlockFetcher implements AutoCloseable {
      */
     public BlockFetcher(BlockFormats formats, Function<Peer, List<Route>> routes) {
         this.formats = formats;
+        this.room = new LandingRoom(formats.host());
         this.routes = routes;
     }
 

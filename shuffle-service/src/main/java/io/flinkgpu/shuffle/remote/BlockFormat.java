@@ -16,27 +16,32 @@ public interface BlockFormat extends AutoCloseable {
     interface Image extends AutoCloseable {
         long length();
 
+        @Override
+        void close();
+    }
+
+    /** An image that is sent. */
+    interface Outgoing extends Image {
         /** What it takes, besides the bytes, to make the batch again. */
         byte[] metadata();
 
         /** May only be queued; see {@link BlockFormat#synchronize}. */
         void copyTo(long offset, Chunk target, int targetOffset, int length);
+    }
 
+    /** An image that is filled. */
+    interface Incoming extends Image {
         /** May only be queued; see {@link BlockFormat#synchronize}. */
         void copyFrom(long offset, Chunk source, int sourceOffset, int length);
 
         /** The batch of a filled image, which the caller still closes. */
         SpillableBatch hold(TaskMemory memory, int rowCount, List<LogicalType> types);
-
-        @Override
-        void close();
     }
 
     /** Borrows the batch and leaves it where it lies. Empty if this format cannot take it there. */
-    Optional<Image> pack(SpillableBatch batch);
+    Optional<Outgoing> pack(SpillableBatch batch);
 
-    /** An image to be filled. */
-    Image allocate(long length, byte[] metadata);
+    Incoming allocate(long length, byte[] metadata);
 
     /** Waits for the calling thread's allocations and copies. */
     void synchronize();

@@ -1,5 +1,7 @@
 package io.flinkgpu.shuffle.remote;
 
+import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -8,25 +10,29 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
 
 /** The host format, and the device format of each engine that has one. Thread-safe. */
 @Internal
 public final class BlockFormats implements AutoCloseable {
-    private final HostFormat host = new HostFormat();
+    private final HostFormat host;
     private final Function<Engine, Optional<BlockFormat>> deviceFormat;
     private final Map<Engine, Optional<BlockFormat>> devices = new IdentityHashMap<>();
 
     /** cuDF's packed tables for the cuDF engine. */
     public BlockFormats() {
         this(
+                GpuRuntime::hostAccount,
                 engine ->
                         engine.kind() == EngineKind.CUDF
                                 ? Optional.of(PackedTables.create(engine.capacityBytes()))
                                 : Optional.empty());
     }
 
-    BlockFormats(Function<Engine, Optional<BlockFormat>> deviceFormat) {
+    BlockFormats(
+            Supplier<HostAccount> account, Function<Engine, Optional<BlockFormat>> deviceFormat) {
+        this.host = new HostFormat(account);
         this.deviceFormat = deviceFormat;
     }
 

@@ -6,7 +6,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.SpillableBatch;
-import io.flinkgpu.shuffle.remote.BlockFormat.Image;
+import io.flinkgpu.shuffle.remote.BlockFormat.Outgoing;
 import io.flinkgpu.shuffle.remote.BlockSource.Loan;
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.BlockTransport.Response;
@@ -120,20 +120,21 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
 
     private Response open(List<BlockKey> blocks, boolean mayUseDevice) throws InterruptedException {
         try (Scope scope = new Scope()) {
-            ImageRun run = null;
+            ImageRun<Outgoing> run = null;
             for (BlockKey block : blocks) {
                 try (Loan loan = source.lend(block).orElse(null)) {
-                    if (loan == null || !tryReserve(loan, scope)) {
+                    Optional<BlockFormat> device =
+                            mayUseDevice && loan != null
+                                    ? formats.device(loan.memory().engine())
+                                            .filter(format -> !format.outgoingChunks().isWornOut())
+                                    : Optional.empty();
+                    if (loan == null
+                            || !tryReserve(loan, device.isPresent() && isResident(loan), scope)) {
                         if (run == null) {
                             return bare(loan == null ? Status.UNKNOWN : Status.BUSY);
                         }
                         break;
                     }
-                    Optional<BlockFormat> device =
-                            mayUseDevice
-                                    ? formats.device(loan.memory().engine())
-                                            .filter(format -> !format.outgoingChunks().isWornOut())
-                                    : Optional.empty();
                     if (run == null) {
                         run = scope.own(startRun(loan, device));
                     } else if (!extend(run, loan, device)) {
@@ -146,10 +147,14 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
     }
 
     /** One block is always let through when nothing else is open, however large it is. */
-    private synchronized boolean tryReserve(Loan loan, Scope owner) {
+    private synchronized boolean tryReserve(Loan loan, boolean onDevice, Scope owner) {
         long bytes = loan.batch().byteSize();
         long cap = Math.max(MIN_OPEN_BYTES, OPEN_BATCHES * loan.memory().targetBatchBytes());
-        if (openBytes > 0 && openBytes + bytes > cap) {
+        // Blocks that are still being packed are not in the host's account yet.
+        boolean fits =
+                openBytes + bytes <= cap
+                        && (onDevice || formats.host().account().hasRoomToSpare(openBytes + bytes));
+        if (openBytes > 0 && !fits) {
             // The sweeper frees only what has become a transfer, and readers would ask for ever.
             checkState(
                     !transfers.isEmpty() || System.nanoTime() - lastChange < timeout.toNanos(),
@@ -173,19 +178,21 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
         transfers.remove(transfer);
     }
 
-    private ImageRun startRun(Loan loan, Optional<BlockFormat> device) throws InterruptedException {
-        Optional<Image> onDevice = packOnDevice(loan, device);
-        Image image = onDevice.orElseGet(() -> packOnHost(loan));
-        ImageRun run = new ImageRun(onDevice.isPresent() ? device.orElseThrow() : formats.host());
+    private ImageRun<Outgoing> startRun(Loan loan, Optional<BlockFormat> device)
+            throws InterruptedException {
+        Optional<Outgoing> onDevice = packOnDevice(loan, device);
+        Outgoing image = onDevice.orElseGet(() -> packOnHost(loan));
+        ImageRun<Outgoing> run =
+                new ImageRun<>(onDevice.isPresent() ? device.orElseThrow() : formats.host());
         run.add(image);
         return run;
     }
 
     /** False if the block belongs in a transfer of another format. */
-    private boolean extend(ImageRun run, Loan loan, Optional<BlockFormat> device)
+    private boolean extend(ImageRun<Outgoing> run, Loan loan, Optional<BlockFormat> device)
             throws InterruptedException {
         if (run.format() != formats.host()) {
-            Optional<Image> image =
+            Optional<Outgoing> image =
                     packOnDevice(loan, device.filter(format -> format == run.format()));
             image.ifPresent(run::add);
             return image.isPresent();
@@ -210,14 +217,14 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
     }
 
     /** Empty if the block is spilled, or the device has no room for a copy or a chunk. */
-    private static Optional<Image> packOnDevice(Loan loan, Optional<BlockFormat> device)
+    private static Optional<Outgoing> packOnDevice(Loan loan, Optional<BlockFormat> device)
             throws InterruptedException {
         if (device.isEmpty()) {
             return Optional.empty();
         }
         try {
             device.get().outgoingChunks().tryTake(Duration.ZERO).ifPresent(Chunk::close);
-            Optional<Image> image = device.get().pack(loan.batch());
+            Optional<Outgoing> image = device.get().pack(loan.batch());
             if (image.isPresent() && image.get().metadata().length > Manifest.MAX_METADATA_BYTES) {
                 image.get().close();
                 return Optional.empty();
@@ -232,8 +239,8 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
     }
 
     /** Queues for a permit only if other batches have to be spilled first. */
-    private Image packOnHost(Loan loan) {
-        Supplier<Image> work = () -> formats.host().pack(loan.batch()).orElseThrow();
+    private Outgoing packOnHost(Loan loan) {
+        Supplier<Outgoing> work = () -> formats.host().pack(loan.batch()).orElseThrow();
         try {
             return work.get();
         } catch (RuntimeException | Error e) {
@@ -244,7 +251,7 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
         }
     }
 
-    private Response publish(ImageRun run, Scope resources) {
+    private Response publish(ImageRun<Outgoing> run, Scope resources) {
         Manifest manifest =
                 new Manifest(
                         UUID.randomUUID(),

@@ -2,6 +2,7 @@ package io.flinkgpu.shuffle.remote;
 
 import io.flinkgpu.GpuOptions.Transport;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.shuffle.remote.BlockFormat.Incoming;
 import io.flinkgpu.shuffle.transport.BlockTransport.Reply;
 import io.flinkgpu.shuffle.transport.Chunk;
 import java.io.IOException;
@@ -117,7 +118,7 @@ final class Download {
 
     private void receive(Manifest manifest, List<Fetch> fetches, BlockFormat format)
             throws IOException, InterruptedException {
-        try (ImageRun run = new ImageRun(format)) {
+        try (ImageRun<Incoming> run = new ImageRun<>(format)) {
             manifest.entries()
                     .forEach(entry -> run.add(format.allocate(entry.length(), entry.metadata())));
             long position = 0;
@@ -182,7 +183,8 @@ final class Download {
     }
 
     /** Returns how many bytes of the run the reply had. */
-    private int land(Reply reply, Chunk chunk, ImageRun run, long position) throws IOException {
+    private int land(Reply reply, Chunk chunk, ImageRun<Incoming> run, long position)
+            throws IOException {
         if (Status.of(reply.header()) == Status.OK) {
             return copy(chunk, reply.payloadBytes(), run, position);
         }
@@ -199,7 +201,7 @@ final class Download {
         }
     }
 
-    private static int copy(Chunk chunk, int length, ImageRun run, long position)
+    private static int copy(Chunk chunk, int length, ImageRun<Incoming> run, long position)
             throws IOException {
         if (length == 0 || length > run.length() - position) {
             throw new IOException(
@@ -209,7 +211,7 @@ final class Download {
                             + (run.length() - position)
                             + " remained");
         }
-        run.copyFrom(position, chunk, length);
+        run.copy(position, chunk, length, Incoming::copyFrom);
         return length;
     }
 

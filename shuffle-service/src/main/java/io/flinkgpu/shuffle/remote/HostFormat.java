@@ -1,7 +1,8 @@
 package io.flinkgpu.shuffle.remote;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.ByteRun;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.batch.WireFormat;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -9,41 +10,60 @@ import io.flinkgpu.shuffle.transport.Chunk;
 import io.flinkgpu.shuffle.transport.ChunkPool;
 import java.util.List;
 import java.util.Optional;
-import org.apache.arrow.memory.AllocationListener;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /** The wire format in host memory, which takes any batch of either engine, spilled or not. */
 final class HostFormat implements BlockFormat {
     static final int CHUNK_BYTES = 4 << 20;
 
-    /** Without Arrow's rounding to powers of two. */
-    private final BufferAllocator images =
-            new RootAllocator(AllocationListener.NOOP, Long.MAX_VALUE, bytes -> bytes);
-
     /** Needs no limit of its own: a fetch, or an open transfer, has two chunks at most. */
-    private final ChunkPool chunks =
-            new ChunkPool(
-                    () -> new HostChunk(MemoryUtil.allocateMemory(CHUNK_BYTES)), Integer.MAX_VALUE);
+    private final ChunkPool chunks = new ChunkPool(this::newChunk, Integer.MAX_VALUE);
+
+    private final Supplier<HostAccount> account;
+    private @Nullable BufferAllocator images;
+
+    /**
+     * @param account asked when the first block moves, which is after a task has set up the cap
+     */
+    HostFormat(Supplier<HostAccount> account) {
+        this.account = account;
+    }
+
+    private synchronized BufferAllocator images() {
+        if (images == null) {
+            // Without Arrow's rounding to powers of two.
+            images = new RootAllocator(account.get(), Long.MAX_VALUE, bytes -> bytes);
+        }
+        return images;
+    }
+
+    HostAccount account() {
+        return (HostAccount) images().getListener();
+    }
+
+    private Chunk.Memory newChunk() {
+        HostChunk chunk = new HostChunk(MemoryUtil.allocateMemory(CHUNK_BYTES), account());
+        account().claim(CHUNK_BYTES);
+        return chunk;
+    }
 
     @Override
-    public Optional<Image> pack(SpillableBatch batch) {
-        try (Batch host = batch.copyToHost(images);
-                Scope scope = new Scope()) {
-            long length = WireFormat.size(host);
-            ArrowBuf buffer = scope.own(images.buffer(length));
-            WireFormat.pack(host, buffer);
-            scope.transfer();
-            return Optional.of(new HostImage(buffer, length));
+    public Optional<Outgoing> pack(SpillableBatch batch) {
+        try (Batch host = batch.copyToHost(images())) {
+            ByteRun bytes = WireFormat.view(host);
+            return Optional.of(new OutgoingImage(host.retain(), bytes));
         }
     }
 
     @Override
-    public Image allocate(long length, byte[] metadata) {
-        return new HostImage(images.buffer(length), length);
+    public Incoming allocate(long length, byte[] metadata) {
+        return new IncomingImage(images().buffer(length), length);
     }
 
     @Override
@@ -60,7 +80,7 @@ final class HostFormat implements BlockFormat {
     }
 
     long imageBytes() {
-        return images.getAllocatedMemory();
+        return images().getAllocatedMemory();
     }
 
     @Override
@@ -68,7 +88,7 @@ final class HostFormat implements BlockFormat {
         chunks.close();
     }
 
-    private record HostChunk(long address) implements Chunk.Memory {
+    private record HostChunk(long address, HostAccount account) implements Chunk.Memory {
         @Override
         public int capacity() {
             return CHUNK_BYTES;
@@ -82,10 +102,17 @@ final class HostFormat implements BlockFormat {
         @Override
         public void close() {
             MemoryUtil.freeMemory(address);
+            account.onRelease(CHUNK_BYTES);
         }
     }
 
-    private record HostImage(ArrowBuf buffer, long length) implements Image {
+    /** Sent straight from the columns, so that a block is in host memory only once. */
+    private record OutgoingImage(Batch columns, ByteRun bytes) implements Outgoing {
+        @Override
+        public long length() {
+            return bytes.length();
+        }
+
         @Override
         public byte[] metadata() {
             return new byte[0];
@@ -93,9 +120,16 @@ final class HostFormat implements BlockFormat {
 
         @Override
         public void copyTo(long offset, Chunk target, int targetOffset, int count) {
-            buffer.getBytes(offset, target.view(targetOffset + count).position(targetOffset));
+            bytes.read(offset, target.view(targetOffset + count).position(targetOffset));
         }
 
+        @Override
+        public void close() {
+            columns.close();
+        }
+    }
+
+    private record IncomingImage(ArrowBuf buffer, long length) implements Incoming {
         @Override
         public void copyFrom(long offset, Chunk source, int sourceOffset, int count) {
             buffer.setBytes(offset, source.view(sourceOffset + count).position(sourceOffset));

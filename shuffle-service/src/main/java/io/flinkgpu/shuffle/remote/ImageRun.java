@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Objects;
 
 /** The images of one transfer, end to end, so that a chunk can hold many or a part of one. */
-final class ImageRun implements AutoCloseable {
+final class ImageRun<I extends Image> implements AutoCloseable {
     private final BlockFormat format;
-    private final List<Image> images = new ArrayList<>();
+    private final List<I> images = new ArrayList<>();
     private long length;
 
     ImageRun(BlockFormat format) {
@@ -22,13 +22,13 @@ final class ImageRun implements AutoCloseable {
     }
 
     /** Takes over the image. */
-    void add(Image image) {
+    void add(I image) {
         images.add(image);
         length += image.length();
     }
 
     /** Borrowed. */
-    List<Image> images() {
+    List<I> images() {
         return images;
     }
 
@@ -36,23 +36,17 @@ final class ImageRun implements AutoCloseable {
         return length;
     }
 
-    void copyTo(long offset, Chunk target, int count) {
-        copy(offset, target, count, Image::copyTo);
+    /** Copies a part of one image to or from a chunk. */
+    interface Copy<I> {
+        void run(I image, long offset, Chunk chunk, int chunkOffset, int length);
     }
 
-    void copyFrom(long offset, Chunk source, int count) {
-        copy(offset, source, count, Image::copyFrom);
-    }
-
-    private interface Copy {
-        void run(Image image, long offset, Chunk chunk, int chunkOffset, int length);
-    }
-
-    private void copy(long offset, Chunk chunk, int count, Copy copy) {
+    /** Copies a range of the run to or from the start of the chunk, and waits for that. */
+    void copy(long offset, Chunk chunk, int count, Copy<I> copy) {
         Objects.checkFromIndexSize(offset, count, length);
         try {
             long start = 0;
-            for (Image image : images) {
+            for (I image : images) {
                 long from = Math.max(start, offset);
                 long to = Math.min(start + image.length(), offset + count);
                 if (from < to) {

@@ -7,13 +7,21 @@ final class LandingRoom {
 
     private static final long MIN_BYTES = 2 * BlockServer.MIN_OPEN_BYTES;
 
+    private final HostFormat host;
     private long takenBytes;
 
+    LandingRoom(HostFormat host) {
+        this.host = host;
+    }
+
     /**
-     * Waits until the room is not full. The last transfer may overfill it, so none is too large.
+     * Waits until the room is not full, and the host cap has the bytes to spare. A transfer that is
+     * alone needs neither, so none is too large and none waits for anything but other transfers.
      */
     synchronized void take(long bytes, long targetBatchBytes) throws InterruptedException {
-        while (takenBytes >= Math.max(MIN_BYTES, BATCHES * targetBatchBytes)) {
+        while (takenBytes >= Math.max(MIN_BYTES, BATCHES * targetBatchBytes)
+                // The transfers let in last may not have allocated yet.
+                || (takenBytes > 0 && !host.account().hasRoomToSpare(takenBytes + bytes))) {
             wait();
         }
         takenBytes += bytes;

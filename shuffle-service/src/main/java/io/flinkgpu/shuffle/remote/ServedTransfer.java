@@ -1,6 +1,7 @@
 package io.flinkgpu.shuffle.remote;
 
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.shuffle.remote.BlockFormat.Outgoing;
 import io.flinkgpu.shuffle.transport.BlockTransport.Response;
 import io.flinkgpu.shuffle.transport.Chunk;
 import java.time.Duration;
@@ -18,7 +19,7 @@ final class ServedTransfer implements AutoCloseable {
     /** LZ4 has to save at least this share to be worth its time. */
     private static final double LEAST_SAVING = 0.1;
 
-    private final ImageRun run;
+    private final ImageRun<Outgoing> run;
     private final Runnable onClose;
     private long position;
     private boolean compressible;
@@ -26,7 +27,7 @@ final class ServedTransfer implements AutoCloseable {
     private volatile long lastUse = System.nanoTime();
 
     /** Takes over the run. */
-    ServedTransfer(ImageRun run, Runnable onClose) {
+    ServedTransfer(ImageRun<Outgoing> run, Runnable onClose) {
         this.run = run;
         this.onClose = onClose;
         this.compressible = run.format() instanceof HostFormat;
@@ -53,7 +54,7 @@ final class ServedTransfer implements AutoCloseable {
                             request.maxBytes(),
                             compress ? COMPRESSED_READ_BYTES : chunk.memory().capacity());
             int length = (int) Math.min(room, run.length() - position);
-            run.copyTo(position, chunk, length);
+            run.copy(position, chunk, length, Outgoing::copyTo);
             position += length;
             if (position == run.length()) {
                 close();

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.Transport;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.Arrival;
+import io.flinkgpu.runtime.memory.HostMemory;
 import io.flinkgpu.runtime.memory.MemoryTotals;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -183,6 +185,7 @@ abstract class FetchContract {
         RemoteBlock block = node().store(rows(0, 100, 5));
         BlockFormats exhausted =
                 new BlockFormats(
+                        () -> HostAccount.NONE,
                         engine -> {
                             throw new OutOfMemoryError("Java heap space");
                         });
@@ -319,6 +322,31 @@ abstract class FetchContract {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    void underASmallHostCapTransfersAreCountedAndTakeTurns(boolean readers) throws Exception {
+        HostMemory host = new HostMemory(32 << 20, 0);
+        BlockFormats counted = new BlockFormats(host::account, engine -> Optional.empty());
+        Node holder = node(TestContext.host(), readers ? new BlockFormats() : counted, PATIENT);
+        Node reader = node(TestContext.host(), readers ? counted : new BlockFormats(), PATIENT);
+        List<List<Object>> rows = rows(0, 12_000, 1000);
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        AtomicInteger reads = holdReads(holder, gate);
+        SpillableBatch first = scope.own(reader.open(holder.store(rows)));
+        SpillableBatch second = scope.own(reader.open(holder.store(rows)));
+        first.demand();
+        await(() -> reads.get() == 1);
+
+        Arrival arrival = Arrival.of(List.of(first, second));
+        Thread.sleep(200);
+
+        assertThat(reads).hasValue(1);
+        assertThat(host.usedBytes()).isBetween(first.byteSize(), host.cap());
+        gate.complete(null);
+        arrival.await(reader.context.memory());
+        assertThat(reader.read(second)).isEqualTo(rows);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
     void aDeviceThatHasLostManyChunksIsLeftAlone(boolean readers) throws Exception {
         PretendDevice sending = new PretendDevice();
         PretendDevice receiving = new PretendDevice();
@@ -437,7 +465,7 @@ abstract class FetchContract {
     }
 
     private static BlockFormats on(PretendDevice device) {
-        return new BlockFormats(engine -> Optional.of(device));
+        return new BlockFormats(() -> HostAccount.NONE, engine -> Optional.of(device));
     }
 
     private List<SpillableBatch> openMany(Node holder, Node reader, int count, int rows) {

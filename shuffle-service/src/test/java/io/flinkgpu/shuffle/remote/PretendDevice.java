@@ -2,6 +2,7 @@ package io.flinkgpu.shuffle.remote;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.shuffle.transport.Chunk;
 import io.flinkgpu.shuffle.transport.ChunkPool;
@@ -15,7 +16,7 @@ import org.apache.arrow.memory.RootAllocator;
  * A device format in host memory: it takes resident batches only, has few chunks, and can be full.
  */
 final class PretendDevice implements BlockFormat {
-    private final HostFormat host = new HostFormat();
+    private final HostFormat host = new HostFormat(() -> HostAccount.NONE);
     private final BufferAllocator allocator = new RootAllocator();
     private final ChunkPool outgoing = new ChunkPool(this::newChunk, 1);
     private final ChunkPool incoming = new ChunkPool(this::newChunk, 1);
@@ -48,7 +49,7 @@ final class PretendDevice implements BlockFormat {
     }
 
     @Override
-    public Optional<Image> pack(SpillableBatch batch) {
+    public Optional<Outgoing> pack(SpillableBatch batch) {
         checkRoom();
         beforePacking.run();
         try (SpillableBatch.Lease lease = batch.leaseIfResident().orElse(null)) {
@@ -57,7 +58,7 @@ final class PretendDevice implements BlockFormat {
     }
 
     @Override
-    public Image allocate(long length, byte[] metadata) {
+    public Incoming allocate(long length, byte[] metadata) {
         checkRoom();
         return host.allocate(length, metadata);
     }

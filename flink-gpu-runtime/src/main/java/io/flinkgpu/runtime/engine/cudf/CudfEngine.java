@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.engine.cudf;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BlockRecycler;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.engine.Boundary;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
@@ -20,7 +21,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.rounding.DefaultRoundingPolicy;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -38,28 +38,28 @@ public final class CudfEngine implements Engine {
 
     private static @Nullable CudfEngine started;
 
-    private final BufferAllocator hostAllocator =
-            BlockRecycler.sharedAllocator(
-                    Long.MAX_VALUE, DefaultRoundingPolicy.DEFAULT_ROUNDING_POLICY);
+    private final BufferAllocator hostAllocator;
     private final long capacityBytes;
 
-    private CudfEngine(long capacityBytes) {
+    private CudfEngine(long capacityBytes, HostAccount account) {
         this.capacityBytes = capacityBytes;
+        this.hostAllocator = BlockRecycler.sharedAllocator(Long.MAX_VALUE, account);
     }
 
     /**
      * Takes the GPU. It is taken once in a JVM: later calls give the same engine, whatever their
      * settings.
      *
+     * @param account counts the host memory that the engine takes outside its pinned pool
      * @throws UnusableGpuException if the GPU is missing, too old or held by another process
      */
-    public static synchronized Engine start(DeviceSettings settings) {
+    public static synchronized Engine start(DeviceSettings settings, HostAccount account) {
         if (started == null) {
             Optional<String> reason = unavailableReason();
             if (reason.isPresent()) {
                 throw new UnusableGpuException(reason.get());
             }
-            started = new CudfEngine(Device.open(settings));
+            started = new CudfEngine(Device.open(settings, account), account);
         }
         return started;
     }

@@ -10,7 +10,6 @@ import ai.rapids.cudf.CudaMemInfo;
 import ai.rapids.cudf.CudfColumnSizeOverflowException;
 import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.DefaultHostMemoryAllocator;
-import ai.rapids.cudf.HostMemoryBuffer;
 import ai.rapids.cudf.NvtxColor;
 import ai.rapids.cudf.NvtxRange;
 import ai.rapids.cudf.PinnedMemoryPool;
@@ -21,6 +20,7 @@ import ai.rapids.cudf.RmmDeviceMemoryResource;
 import ai.rapids.cudf.RmmLimitingResourceAdaptor;
 import ai.rapids.cudf.RmmManagedMemoryResource;
 import io.flinkgpu.GpuOptions.Allocator;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
 import java.util.Optional;
@@ -42,22 +42,6 @@ final class Device {
     private static final int OLDEST_FOR_CUDA_12 = 70;
 
     private static final int OLDEST_FOR_CUDA_13 = 75;
-
-    /**
-     * The pinned pool hands memory over in stream order: a copy that cuDF queued on another thread
-     * may read it until the new owner's stream has caught up. cuDF's own allocator lets the CPU
-     * write at once.
-     */
-    private static final class WaitingHostAllocator extends DefaultHostMemoryAllocator {
-        @Override
-        public HostMemoryBuffer allocate(long bytes, boolean preferPinned) {
-            HostMemoryBuffer buffer = super.allocate(bytes, preferPinned);
-            if (preferPinned) {
-                synchronize();
-            }
-            return buffer;
-        }
-    }
 
     private Device() {}
 
@@ -104,7 +88,7 @@ final class Device {
      *
      * @throws UnusableGpuException if the options are valid, and the GPU cannot be had
      */
-    static long open(DeviceSettings settings) {
+    static long open(DeviceSettings settings, HostAccount account) {
         int index = settings.deviceIndex();
         int count = Cuda.getDeviceCount();
         checkArgument(
@@ -128,6 +112,7 @@ final class Device {
         }
         long pinnedBytes = aligned(settings.pinnedBytes());
         openPinnedPool(pinnedBytes, index);
+        DefaultHostMemoryAllocator.set(new CountingHostAllocator(account));
         LOG.info(
                 "cuDF runs on GPU {} with {} from the '{}' allocator and {} of pinned memory",
                 index,
@@ -220,7 +205,6 @@ final class Device {
                 PinnedMemoryPool.initialize(bytes, deviceIndex, true);
                 // The pool is made on another thread; this waits for it.
                 checkState(PinnedMemoryPool.isInitialized());
-                DefaultHostMemoryAllocator.set(new WaitingHostAllocator());
             }
         } catch (RuntimeException e) {
             Rmm.shutdown();

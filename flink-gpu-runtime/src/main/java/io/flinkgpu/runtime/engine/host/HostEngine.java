@@ -6,6 +6,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BlockRecycler;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnReader;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.Boundary;
@@ -34,11 +35,13 @@ public final class HostEngine implements Engine {
     private final BufferAllocator allocator;
 
     public HostEngine(long capacityBytes) {
+        this(capacityBytes, HostAccount.NONE);
+    }
+
+    /** An engine whose memory is counted as it is used, since none is set aside for it. */
+    public HostEngine(long capacityBytes, HostAccount account) {
         checkArgument(capacityBytes >= 0, "The capacity is negative: %s", capacityBytes);
-        // Arrow's own policy rounds up to a power of two, which can waste half of the capacity.
-        this.allocator =
-                BlockRecycler.sharedAllocator(
-                        capacityBytes, bytes -> (bytes + Long.BYTES - 1) & -Long.BYTES);
+        this.allocator = BlockRecycler.sharedAllocator(capacityBytes, account);
     }
 
     @Override

@@ -70,7 +70,7 @@ public final class PackedTables implements BlockFormat {
     }
 
     @Override
-    public Optional<Image> pack(SpillableBatch batch) {
+    public Optional<Outgoing> pack(SpillableBatch batch) {
         Cuda.autoSetDevice();
         try (Scope result = new Scope()) {
             PackedTable image;
@@ -100,7 +100,7 @@ public final class PackedTables implements BlockFormat {
     }
 
     @Override
-    public Image allocate(long length, byte[] metadata) {
+    public Incoming allocate(long length, byte[] metadata) {
         Cuda.autoSetDevice();
         return new PackedTable(DeviceMemoryBuffer.allocate(length), metadata);
     }
@@ -153,7 +153,8 @@ public final class PackedTables implements BlockFormat {
         }
     }
 
-    private record PackedTable(DeviceMemoryBuffer data, byte[] metadata) implements Image {
+    private record PackedTable(DeviceMemoryBuffer data, byte[] metadata)
+            implements Outgoing, Incoming {
         @Override
         public long length() {
             return data.getLength();

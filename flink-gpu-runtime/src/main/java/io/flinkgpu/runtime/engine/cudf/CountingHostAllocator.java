@@ -1,0 +1,36 @@
+package io.flinkgpu.runtime.engine.cudf;
+
+import ai.rapids.cudf.DefaultHostMemoryAllocator;
+import ai.rapids.cudf.HostMemoryBuffer;
+import ai.rapids.cudf.PinnedMemoryPool;
+import io.flinkgpu.runtime.batch.HostAccount;
+
+/** Gives pinned memory while there is some, and counts the pageable memory that it gives. */
+final class CountingHostAllocator extends DefaultHostMemoryAllocator {
+    private final HostAccount account;
+
+    CountingHostAllocator(HostAccount account) {
+        this.account = account;
+    }
+
+    @Override
+    public HostMemoryBuffer allocate(long bytes, boolean preferPinned) {
+        HostMemoryBuffer pinned = preferPinned ? PinnedMemoryPool.tryAllocate(bytes) : null;
+        if (pinned != null) {
+            // The pool hands memory over in stream order: a copy that cuDF queued on another
+            // thread may read it until the new owner's stream has caught up.
+            Device.synchronize();
+            return pinned;
+        }
+        // The pages take no memory until they are written, which is after the claim.
+        HostMemoryBuffer pageable = super.allocate(bytes, false);
+        account.claim(bytes);
+        pageable.setEventHandler(
+                references -> {
+                    if (references == 0) {
+                        account.onRelease(bytes);
+                    }
+                });
+        return pageable;
+    }
+}
