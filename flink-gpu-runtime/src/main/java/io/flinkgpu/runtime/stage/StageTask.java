@@ -169,8 +169,13 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
             BuildSide own = new BuildSide(probe.join(), unclaimedBlocks.removeFirst(), memory);
             try (BuildSide build =
                     probe.broadcast()
-                            ? SharedBuilds.share(
-                                    runtimeContext, plan.id(), input, fingerprints[input], own)
+                            ? SharedBuilds.OF_THIS_JVM.share(
+                                    runtimeContext,
+                                    resources,
+                                    plan.id(),
+                                    input,
+                                    fingerprints[input],
+                                    own)
                             : own) {
                 build.awaitRows(memory);
                 probe.scannedKeys()

@@ -7,6 +7,8 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.step.StepRuns;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.lang.reflect.Proxy;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.UUID;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobInfoImpl;
@@ -20,6 +22,8 @@ class SharedBuildsTest {
     private final TestContext context = scope.own(TestContext.host());
     private final UUID stage = UUID.randomUUID();
     private final JobID job = new JobID();
+    private final Queue<Runnable> due = new ArrayDeque<>();
+    private final SharedBuilds builds = new SharedBuilds(due::add);
 
     @AfterEach
     void endTheJob() {
@@ -48,7 +52,38 @@ class SharedBuildsTest {
         later.divide(1024, context.memory()).close();
     }
 
+    @Test
+    void aBuildSideGoesOnceItHasHadNoUserForAMoment() {
+        Scope first = new Scope();
+        BuildSide shared = share(1, first);
+        first.close();
+        try (Scope second = new Scope()) {
+            assertThat(share(1, second)).isSameAs(shared);
+            letTimePass();
+            try (Scope third = new Scope()) {
+                assertThat(share(1, third)).isSameAs(shared);
+            }
+            letTimePass();
+        }
+        assertThat(context.engine().allocatedBytes()).isPositive();
+
+        letTimePass();
+
+        assertThat(context.engine().allocatedBytes()).isZero();
+        assertThat(share(1)).isNotSameAs(shared);
+    }
+
+    private void letTimePass() {
+        while (!due.isEmpty()) {
+            due.remove().run();
+        }
+    }
+
     private BuildSide share(long fingerprint) {
+        return share(fingerprint, scope);
+    }
+
+    private BuildSide share(long fingerprint, Scope taskResources) {
         RuntimeContext task =
                 (RuntimeContext)
                         Proxy.newProxyInstance(
@@ -69,6 +104,6 @@ class SharedBuildsTest {
                         context,
                         OutOfCoreJoinTest.plan(JoinKind.INNER, true, false),
                         StepRuns.keyedRows(1, 500, 100, 0));
-        return scope.own(SharedBuilds.share(task, stage, 0, fingerprint, own));
+        return taskResources.own(builds.share(task, taskResources, stage, 0, fingerprint, own));
     }
 }
