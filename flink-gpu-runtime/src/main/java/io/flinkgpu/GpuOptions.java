@@ -173,7 +173,7 @@ public final class GpuOptions {
                     .withDescription(
                             "The ports that the shuffle service may listen on, as a list or a range"
                                     + " such as '50100-50200'. Each transport takes one. With 0, the"
-                                    + " system picks them.");
+                                    + " system picks them. If this is not set and Flink's data port is pinned, blocks go over TCP through that port.");
 
     public static final ConfigOption<Duration> SHUFFLE_TIMEOUT =
             key("taskmanager.gpu.shuffle.timeout")

@@ -12,6 +12,7 @@ import io.flinkgpu.shuffle.remote.Peer;
 import io.flinkgpu.shuffle.remote.RemoteBlock;
 import io.flinkgpu.shuffle.remote.Traffic;
 import io.flinkgpu.shuffle.transport.Listening;
+import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
 
 /** A TaskManager's part in moving blocks between processes: its transports, server and fetcher. */
 @Internal
@@ -35,11 +37,21 @@ public final class BlockNetwork implements AutoCloseable {
     /** Starts to listen, and serves the blocks of the source. */
     public BlockNetwork(Configuration config, InetAddress bindHost, BlockSource source)
             throws IOException {
+        this(config, bindHost, source, null);
+    }
+
+    /** The same, on Flink's data port if one is given. */
+    BlockNetwork(
+            Configuration config,
+            InetAddress bindHost,
+            BlockSource source,
+            @Nullable FlinkDataPort shared)
+            throws IOException {
         Listening listening = Transports.listening(config, bindHost);
         try (Scope scope = new Scope()) {
             BlockFormats formats = scope.own(new BlockFormats());
             server = scope.own(new BlockServer(source, formats, listening.timeout()));
-            transports = new Transports(config, listening, server);
+            transports = new Transports(config, listening, server, shared);
             fetcher = scope.own(new BlockFetcher(formats, transports::routesTo));
             scope.own(transports);
             resources = scope.transfer();

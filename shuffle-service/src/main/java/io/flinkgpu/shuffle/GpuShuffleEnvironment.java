@@ -1,10 +1,12 @@
 package io.flinkgpu.shuffle;
 
 import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.deployment.InputGateDeploymentDescriptor;
 import org.apache.flink.runtime.deployment.ResultPartitionDeploymentDescriptor;
@@ -51,7 +53,12 @@ final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition,
             // Jobs that do not use the plugin still run.
             LOG.warn("The shuffle service does not listen. {}", obstacle.get());
         } else if (!context.isLocalCommunicationOnly()) {
-            network = new BlockNetwork(context.getConfiguration(), context.getHostAddress(), store);
+            Configuration config = context.getConfiguration();
+            FlinkDataPort shared =
+                    Transports.sharesDataPort(config)
+                            ? new FlinkDataPort(netty.getConnectionManager(), config)
+                            : null;
+            network = new BlockNetwork(config, context.getHostAddress(), store, shared);
             network.registerMetrics(metrics);
             store.servedBy(network);
         }

@@ -13,6 +13,7 @@ import io.flinkgpu.shuffle.remote.cudf.PackedTables;
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.BlockTransport.Responder;
 import io.flinkgpu.shuffle.transport.Listening;
+import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
 import io.flinkgpu.shuffle.transport.tcp.TcpTransport;
 import io.flinkgpu.shuffle.transport.ucx.UcxLibrary;
 import io.flinkgpu.shuffle.transport.ucx.UcxTransport;
@@ -33,6 +34,7 @@ import org.apache.flink.configuration.IllegalConfigurationException;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions.CompressionCodec;
 import org.apache.flink.configuration.SecurityOptions;
+import org.apache.flink.util.FatalExitExceptionHandler;
 import org.apache.flink.util.NetUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,25 +49,44 @@ final class Transports implements AutoCloseable {
     private final @Nullable BlockTransport tcp;
     private final @Nullable BlockTransport ucx;
 
-    Transports(Configuration config, Listening listening, Responder responder) throws IOException {
+    /**
+     * @param shared Flink's data port, if no other may be used
+     */
+    Transports(
+            Configuration config,
+            Listening listening,
+            Responder responder,
+            @Nullable FlinkDataPort shared)
+            throws IOException {
         codec = config.getOptional(NettyShuffleEnvironmentOptions.SHUFFLE_COMPRESSION_CODEC);
         Transport choice = config.get(GpuOptions.SHUFFLE_TRANSPORT);
         try (Scope scope = new Scope()) {
             tcp =
                     choice == Transport.UCX
                             ? null
-                            : scope.own(new TcpTransport(listening, config, responder));
-            ucx = choice == Transport.TCP ? null : startUcx(config, listening, responder, choice);
+                            : scope.own(new TcpTransport(listening, config, responder, shared));
+            ucx =
+                    choice == Transport.TCP
+                            ? null
+                            : startUcx(config, listening, responder, shared != null);
             scope.transfer();
         }
         if (tcp != null) {
             LOG.info(
-                    "The shuffle service listens for tcp on {}:{}, {} TLS{}",
+                    "The shuffle service listens for tcp on {}:{}{}, {} TLS{}",
                     listening.host().getHostAddress(),
                     tcp.port(),
+                    shared == null ? "" : ", which is Flink's data port",
                     TcpTransport.usesTls(config) ? "with" : "without",
                     ucx == null ? "" : ", for peers that lack UCX");
         }
+    }
+
+    /** Whether a firewall may let only Flink's data port through, for all that the options say. */
+    static boolean sharesDataPort(Configuration config) {
+        return FlinkDataPort.isPinned(config)
+                && !config.contains(GpuOptions.SHUFFLE_PORT)
+                && config.get(GpuOptions.SHUFFLE_TRANSPORT) != Transport.UCX;
     }
 
     static Listening listening(Configuration config, InetAddress bindHost) {
@@ -86,9 +107,10 @@ final class Transports implements AutoCloseable {
     }
 
     private static @Nullable BlockTransport startUcx(
-            Configuration config, Listening listening, Responder responder, Transport choice) {
+            Configuration config, Listening listening, Responder responder, boolean sharesPort) {
         Optional<String> obstacle =
-                plaintextObstacle(config)
+                portObstacle(sharesPort)
+                        .or(() -> plaintextObstacle(config))
                         .or(() -> deviceObstacle(config))
                         .or(UcxLibrary::unavailableReason);
         if (obstacle.isEmpty()) {
@@ -98,13 +120,22 @@ final class Transports implements AutoCloseable {
                 obstacle = Optional.of(String.valueOf(e.getMessage()));
             }
         }
-        if (choice == Transport.UCX) {
+        if (config.get(GpuOptions.SHUFFLE_TRANSPORT) == Transport.UCX) {
             throw new IllegalConfigurationException(
                     "%s is 'ucx', but UCX cannot be used: %s. With 'auto' or 'tcp', blocks go over TCP.",
                     GpuOptions.SHUFFLE_TRANSPORT.key(), obstacle.get());
         }
         LOG.info("The shuffle service takes tcp, since UCX cannot be used: {}", obstacle.get());
         return null;
+    }
+
+    private static Optional<String> portObstacle(boolean sharesPort) {
+        return sharesPort
+                ? Optional.of(
+                        "it needs ports of its own, and Flink's data port is pinned, as for a firewall (set "
+                                + GpuOptions.SHUFFLE_PORT.key()
+                                + " to ports that are open)")
+                : Optional.empty();
     }
 
     private static Optional<String> plaintextObstacle(Configuration config) {
@@ -136,11 +167,12 @@ final class Transports implements AutoCloseable {
             Configuration config, Listening listening, Responder responder) throws IOException {
         boolean hasGpu = GpuRuntime.cudfUnavailableReason().isEmpty();
         int deviceIndex = config.get(GpuOptions.DEVICE_INDEX);
-        BlockTransport started =
+        UcxTransport started =
                 new UcxTransport(
                         listening,
                         hasGpu ? () -> PackedTables.bindThread(deviceIndex) : () -> {},
                         responder);
+        started.onFailure(cause -> ucxFailed(config.get(GpuOptions.SHUFFLE_TRANSPORT), cause));
         LOG.info(
                 "The shuffle service takes ucx, since UCX loads. It listens on {}:{}, and moves {} memory",
                 listening.host().getHostAddress(),
@@ -153,6 +185,17 @@ final class Transports implements AutoCloseable {
                             + " LD_LIBRARY_PATH, and keep cuda_copy and cuda_ipc in UCX_TLS.");
         }
         return started;
+    }
+
+    private static void ucxFailed(Transport choice, Throwable cause) {
+        if (choice == Transport.UCX) {
+            // With no other transport, no block could leave or arrive again.
+            FatalExitExceptionHandler.INSTANCE.uncaughtException(Thread.currentThread(), cause);
+        } else {
+            LOG.warn(
+                    "UCX's thread has failed. This TaskManager's blocks go over tcp until it is restarted.",
+                    cause);
+        }
     }
 
     /** This TaskManager, under the name by which others reach it. */

@@ -4,18 +4,24 @@ import static org.apache.flink.util.Preconditions.checkState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flinkgpu.GpuOptions;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.shuffle.ExchangeOperators.Probe;
 import io.flinkgpu.shuffle.ExchangeOperators.Script;
 import io.flinkgpu.shuffle.ExchangeOperators.Seen;
 import io.flinkgpu.shuffle.remote.BlockKey;
+import io.flinkgpu.shuffle.remote.Peer;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -29,6 +35,7 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.configuration.BatchExecutionOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions;
@@ -49,12 +56,15 @@ import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
 import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.testutils.junit.SharedObjectsExtension;
 import org.apache.flink.testutils.junit.SharedReference;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.NetUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,12 +97,7 @@ class ExchangeITCase {
     @BeforeAll
     static void startClusters() throws Exception {
         stock = start(new Configuration());
-        service =
-                start(
-                        new Configuration()
-                                .set(
-                                        ShuffleServiceOptions.SHUFFLE_SERVICE_FACTORY_CLASS,
-                                        GpuShuffleServiceFactory.class.getName()));
+        service = startWithService(new Configuration());
     }
 
     @AfterAll
@@ -232,6 +237,89 @@ class ExchangeITCase {
     }
 
     @Test
+    void blocksWhoseSpillFolderIsDeletedAreProducedAgain(@TempDir Path folder) throws Exception {
+        allowRestarts();
+        options.put("table.gpu.memory.device-limit", "128k");
+        options.put("table.gpu.memory.host-limit", "0");
+        AtomicInteger deleted = new AtomicInteger();
+        prepare(
+                new Script() {
+                    @Override
+                    public synchronized Block beforeReading(Block block, RuntimeContext task)
+                            throws IOException {
+                        if (deleted.get() == 0) {
+                            try (DirectoryStream<Path> found =
+                                    Files.newDirectoryStream(folder, "flink-gpu-spill-*")) {
+                                for (Path spilled : found) {
+                                    FileUtils.deleteDirectory(spilled.toFile());
+                                    deleted.incrementAndGet();
+                                }
+                            }
+                        }
+                        return block;
+                    }
+                });
+        readHashed();
+        try (MiniCluster cluster =
+                startWithService(
+                        new Configuration().set(CoreOptions.TMP_DIRS, folder.toString()))) {
+            run(cluster);
+        }
+
+        assertThat(deleted).hasPositiveValue();
+        assertCoPartitioned();
+    }
+
+    /** Flink's own connections carry the handles, so both kinds use the port in one job. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whereFlinksDataPortsArePinnedBlocksUseNoOther(boolean tls, @TempDir Path folder)
+            throws Exception {
+        Set<Peer> peers = ConcurrentHashMap.newKeySet();
+        prepare(
+                new Script() {
+                    @Override
+                    public Block beforeReading(Block block, RuntimeContext task) {
+                        Block.Stored stored = (Block.Stored) block;
+                        Peer peer = stored.location().peer();
+                        peers.add(peer);
+                        BlockLocation anotherProcess =
+                                new BlockLocation(UUID.randomUUID(), "remote", peer);
+                        return new Block.Stored(
+                                stored.partition(),
+                                anotherProcess,
+                                stored.producer(),
+                                stored.key(),
+                                stored.rowCount(),
+                                stored.byteSize());
+                    }
+                });
+        readHashed();
+        Configuration config =
+                tls ? InternalTls.withNewKey(folder.resolve("cluster.p12")) : new Configuration();
+        try (NetUtils.Port first = NetUtils.getAvailablePort();
+                NetUtils.Port second = NetUtils.getAvailablePort()) {
+            config.set(
+                    NettyShuffleEnvironmentOptions.DATA_BIND_PORT,
+                    first.getPort() + "," + second.getPort());
+            // Tasks fetch through the first network of their JVM, which has to be this cluster's.
+            service.close();
+            try (MiniCluster cluster = startWithService(config)) {
+                run(cluster);
+                assertThat(BlockNetwork.running().orElseThrow().traffic().tcpBytes()).isPositive();
+            } finally {
+                service = startWithService(new Configuration());
+            }
+            assertThat(peers)
+                    .isNotEmpty()
+                    .extracting(Peer::tcpPort)
+                    .isSubsetOf(first.getPort(), second.getPort());
+        }
+        assertThat(peers).extracting(Peer::ucxPort).containsOnly(0);
+        assertCoPartitioned();
+    }
+
+    @Test
     void aLostSpeculationLeavesNothing() throws Exception {
         options.put("execution.batch.speculative.enabled", "true");
         options.put("execution.batch.speculative.block-slow-node-duration", "0s");
@@ -251,10 +339,7 @@ class ExchangeITCase {
                     }
                 });
         readHashed();
-        options.put(
-                ShuffleServiceOptions.SHUFFLE_SERVICE_FACTORY_CLASS.key(),
-                GpuShuffleServiceFactory.class.getName());
-        try (MiniCluster speculating = start(Configuration.fromMap(options))) {
+        try (MiniCluster speculating = startWithService(Configuration.fromMap(options))) {
             run(speculating);
             awaitEmptyStores();
         }
@@ -296,11 +381,17 @@ class ExchangeITCase {
         assertThat(service.requestJobResult(job).get().isSuccess()).isFalse();
     }
 
+    private static MiniCluster startWithService(Configuration config) throws Exception {
+        return start(
+                config.set(
+                        ShuffleServiceOptions.SHUFFLE_SERVICE_FACTORY_CLASS,
+                        GpuShuffleServiceFactory.class.getName()));
+    }
+
     private static MiniCluster start(Configuration config) throws Exception {
         String loopback = InetAddress.getLoopbackAddress().getHostAddress();
         config.set(RestOptions.BIND_ADDRESS, loopback)
                 .set(RestOptions.BIND_PORT, "0")
-                .set(GpuOptions.SHUFFLE_TRANSPORT, GpuOptions.Transport.TCP)
                 .set(BatchExecutionOptions.ADAPTIVE_AUTO_PARALLELISM_MAX_PARALLELISM, 5)
                 .set(
                         BatchExecutionOptions.ADAPTIVE_AUTO_PARALLELISM_AVG_DATA_VOLUME_PER_TASK,

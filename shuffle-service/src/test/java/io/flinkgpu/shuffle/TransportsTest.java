@@ -76,6 +76,22 @@ class TransportsTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "data.port, 0, gpu.shuffle.transport, auto, false",
+        "data.bind-port, 0, gpu.shuffle.transport, auto, false",
+        "data.port, 6121, gpu.shuffle.transport, auto, true",
+        "data.bind-port, 6121-6130, gpu.shuffle.transport, tcp, true",
+        "data.port, 6121, gpu.shuffle.transport, ucx, false",
+        "data.port, 6121, gpu.shuffle.port, 0, false"
+    })
+    void aPinnedDataPortIsSharedUnlessTheOptionsAskForOthers(
+            String flinks, String ports, String ours, String value, boolean shared) {
+        config.setString("taskmanager." + flinks, ports);
+        config.setString("taskmanager." + ours, value);
+        assertThat(Transports.sharesDataPort(config)).isEqualTo(shared);
+    }
+
     @Test
     void compressesOnThisMachineOnlyWhenAsked() throws IOException {
         config.set(GpuOptions.SHUFFLE_TRANSPORT, Transport.TCP);
@@ -103,6 +119,7 @@ class TransportsTest {
         return new Transports(
                 config,
                 Transports.listening(config, LOOPBACK),
-                (request, reachesDevice) -> new CompletableFuture<>());
+                (request, reachesDevice) -> new CompletableFuture<>(),
+                null);
     }
 }

@@ -28,7 +28,10 @@ public final class BlockFetcher implements AutoCloseable {
     private final BlockFormats formats;
     private final LandingRoom room;
     private final Function<Peer, List<Route>> routes;
-    private final Map<Peer, Route> proven = new ConcurrentHashMap<>();
+
+    /** For each peer, the route that worked last and those after it. */
+    private final Map<Peer, List<Route>> remaining = new ConcurrentHashMap<>();
+
     private final ExecutorService threads =
             Executors.newCachedThreadPool(new ExecutorThreadFactory("flink-gpu-block-fetcher"));
     private final FetchQueue queue = new FetchQueue(threads, this::download);
@@ -37,7 +40,8 @@ public final class BlockFetcher implements AutoCloseable {
     /**
      * Borrows the formats.
      *
-     * @param routes the ways to a peer, best first; the first that works is kept
+     * @param routes the ways to a peer, best first; one is given up for good when it fails and a
+     *     later one works
      */
     public BlockFetcher(BlockFormats formats, Function<Peer, List<Route>> routes) {
         this.formats = formats;
@@ -62,9 +66,12 @@ public final class BlockFetcher implements AutoCloseable {
     private void download(List<Fetch> group) {
         Peer peer = group.get(0).block().peer();
         try {
-            Route known = proven.get(peer);
+            List<Route> known = remaining.get(peer);
+            List<Route> candidates = known == null ? routes.apply(peer) : known;
+            Download failed = null;
             IOException failure = null;
-            for (Route route : known == null ? routes.apply(peer) : List.of(known)) {
+            for (int i = 0; i < candidates.size(); i++) {
+                Route route = candidates.get(i);
                 Download download =
                         new Download(
                                 route,
@@ -73,9 +80,9 @@ public final class BlockFetcher implements AutoCloseable {
                                 group,
                                 more -> traffic.accumulateAndGet(more, Traffic::plus));
                 try {
-                    download.run();
+                    download.run(failed);
                     if (download.wasAnswered()
-                            && proven.putIfAbsent(peer, route) == null
+                            && keepOnly(peer, candidates.subList(i, candidates.size()))
                             && failure != null) {
                         LOG.warn(
                                 "Blocks from {} come over {} from now on, since {}",
@@ -85,6 +92,7 @@ public final class BlockFetcher implements AutoCloseable {
                     }
                     return;
                 } catch (IOException e) {
+                    failed = download;
                     failure =
                             ExceptionUtils.firstOrSuppressed(
                                     new IOException(
@@ -104,6 +112,16 @@ public final class BlockFetcher implements AutoCloseable {
             // Running the producer again would not mend what went wrong in this process.
             group.forEach(fetch -> fetch.fail(local));
         }
+    }
+
+    /** False if another fetch has already kept as few. */
+    private synchronized boolean keepOnly(Peer peer, List<Route> kept) {
+        List<Route> before = remaining.get(peer);
+        boolean fewer = before == null || kept.size() < before.size();
+        if (fewer) {
+            remaining.put(peer, kept);
+        }
+        return fewer;
     }
 
     /** Close the transports first, which ends the fetches under way. */

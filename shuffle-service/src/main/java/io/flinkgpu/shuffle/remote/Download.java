@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.runtime.io.compression.Lz4BlockDecompressor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fetches some blocks from one peer for one task, on the calling thread, which takes no permit. A
@@ -28,6 +29,7 @@ final class Download {
     private final List<Fetch> group;
     private final Consumer<Traffic> counter;
     private Optional<BlockFormat> device = Optional.empty();
+    private @Nullable Manifest unfinished;
     private boolean answered;
     private long pauseMilliseconds = 1;
 
@@ -45,9 +47,13 @@ final class Download {
     }
 
     /**
+     * @param failed an earlier try by another route, whose open transfer would keep the peer busy
      * @throws IOException if the peer cannot be talked to
      */
-    void run() throws IOException, InterruptedException {
+    void run(@Nullable Download failed) throws IOException, InterruptedException {
+        if (failed != null && failed.unfinished != null) {
+            abandon(failed.unfinished);
+        }
         Engine engine = group.get(0).memory().engine();
         if (route.transport().reachesDevice()) {
             device = formats.device(engine).filter(format -> !format.incomingChunks().isWornOut());
@@ -108,6 +114,9 @@ final class Download {
                     manifest,
                     wanted.subList(0, manifest.entries().size()),
                     manifest.onDevice() ? device.get() : formats.host());
+        } catch (IOException e) {
+            unfinished = manifest;
+            throw e;
         } catch (RuntimeException | Error e) {
             abandon(manifest);
             throw e;

@@ -4,7 +4,6 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.flink.annotation.Internal;
 
@@ -25,8 +24,8 @@ public final class Chunk implements AutoCloseable {
 
     private final ChunkPool pool;
     private final Memory memory;
-    private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile boolean exposed;
+    private boolean closed;
+    private boolean exposed;
 
     Chunk(ChunkPool pool, Memory memory) {
         this.pool = pool;
@@ -46,15 +45,20 @@ public final class Chunk implements AutoCloseable {
 
     /**
      * Says whether a peer may read or write this memory without further word. A frozen peer may do
-     * so at any later time, so a chunk that is closed while exposed is never used again.
+     * so at any later time, so a chunk that is closed while exposed is never lent again. Its memory
+     * is freed once it is known not to be exposed any more.
      */
-    public void setExposed(boolean exposed) {
+    public synchronized void setExposed(boolean exposed) {
+        if (closed && this.exposed && !exposed) {
+            pool.freeRetired(memory);
+        }
         this.exposed = exposed;
     }
 
     @Override
-    public void close() {
-        if (closed.compareAndSet(false, true)) {
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
             pool.giveBack(memory, exposed);
         }
     }

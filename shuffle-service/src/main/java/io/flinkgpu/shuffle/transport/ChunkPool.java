@@ -52,8 +52,8 @@ public final class ChunkPool implements AutoCloseable {
     }
 
     /**
-     * Whether broken transfers have cost more chunks than can be on loan. Those are never freed, so
-     * the pool is best left alone from then on.
+     * Whether broken transfers have cost more chunks than can be on loan. Those may never be freed,
+     * so the pool is best left alone.
      */
     public synchronized boolean isWornOut() {
         return retired.size() > limit;
@@ -79,7 +79,7 @@ public final class ChunkPool implements AutoCloseable {
                 retired.add(memory);
                 if (retired.size() - 1 == limit) {
                     LOG.warn(
-                            "Broken transfers have cost {} of the GPU's transfer buffers, which a peer may still touch. Blocks go through the host until this TaskManager is restarted.",
+                            "Broken transfers have cost {} of the GPU's transfer buffers, which a frozen peer may still touch. Blocks go through the host instead.",
                             retired.size());
                 }
             } else if (closed || idle.size() == MAX_IDLE) {
@@ -89,6 +89,12 @@ public final class ChunkPool implements AutoCloseable {
             }
         } finally {
             loans.release();
+        }
+    }
+
+    synchronized void freeRetired(Chunk.Memory memory) {
+        if (retired.remove(memory)) {
+            memory.close();
         }
     }
 

@@ -377,7 +377,7 @@ abstract class FetchContract {
                     return new CompletableFuture<>();
                 };
         Node reader = node(TestContext.host(), new BlockFormats(), BRISK);
-        reader.preferred = List.of(blocked.address());
+        reader.preferred = List.of(reader.routeTo(blocked.address()));
         RemoteBlock block = node().store(rows(0, 100, 5));
 
         assertThat(reader.fetch(block)).isEqualTo(rows(0, 100, 5));

@@ -60,15 +60,17 @@ final class Node implements BlockSource, AutoCloseable {
 
     volatile boolean compress;
 
-    /** Addresses to try before a peer's own. */
-    volatile List<InetSocketAddress> preferred = List.of();
+    /** Routes to try before that to a peer's own address. */
+    volatile List<Route> preferred = List.of();
 
     private final UUID token = UUID.randomUUID();
     private final List<SpillableBatch> stored = new CopyOnWriteArrayList<>();
+    private final Transport kind;
     private boolean killed;
 
     Node(Transport kind, Opener opener, TestContext context, BlockFormats formats, Duration timeout)
             throws IOException {
+        this.kind = kind;
         this.context = context;
         this.formats = formats;
         this.server = new BlockServer(this, formats, timeout);
@@ -78,7 +80,6 @@ final class Node implements BlockSource, AutoCloseable {
                         (request, reachesDevice) ->
                                 delay.apply(request)
                                         .thenCompose(ready -> server.respond(request, true)));
-        BlockTransport offeringDevice = new OfferingDevice(transport);
         this.fetcher =
                 new BlockFetcher(
                         formats,
@@ -86,16 +87,15 @@ final class Node implements BlockSource, AutoCloseable {
                                 Stream.concat(
                                                 preferred.stream(),
                                                 Stream.of(
-                                                        new InetSocketAddress(
-                                                                peer.host(), peer.tcpPort())))
-                                        .map(
-                                                address ->
-                                                        new Route(
-                                                                kind,
-                                                                offeringDevice,
-                                                                address,
-                                                                compress))
+                                                        routeTo(
+                                                                new InetSocketAddress(
+                                                                        peer.host(),
+                                                                        peer.tcpPort()))))
                                         .toList());
+    }
+
+    Route routeTo(InetSocketAddress address) {
+        return new Route(kind, new OfferingDevice(transport), address, compress);
     }
 
     static List<List<Object>> rows(int first, int count, int width) {

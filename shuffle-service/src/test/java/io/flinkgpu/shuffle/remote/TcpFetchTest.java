@@ -4,19 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions.Transport;
+import io.flinkgpu.shuffle.InternalTls;
 import io.flinkgpu.shuffle.transport.Chunk;
 import io.flinkgpu.shuffle.transport.ChunkPool;
 import io.flinkgpu.shuffle.transport.tcp.TcpTransport;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.SecurityOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -70,47 +69,14 @@ class TcpFetchTest extends FetchContract {
     void withFlinksInternalTlsOnlyAPeerWithTheCertificateIsServed(@TempDir Path folder)
             throws Exception {
         Node plain = node();
-        config = tls(folder.resolve("stranger.p12"));
+        config = InternalTls.withNewKey(folder.resolve("stranger.p12"));
         Node stranger = node();
-        config = tls(folder.resolve("cluster.p12"));
+        config = InternalTls.withNewKey(folder.resolve("cluster.p12"));
         List<List<Object>> rows = Node.rows(0, 6000, 1000);
         RemoteBlock block = node().store(rows);
 
         assertThat(node().fetch(block)).isEqualTo(rows);
         assertLost(() -> plain.fetch(block), "tcp to ");
         assertLost(() -> stranger.fetch(block), "tcp to ");
-    }
-
-    private static Configuration tls(Path store) throws Exception {
-        String password = "for-this-test";
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        String host = loopback.getCanonicalHostName();
-        String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        Process process =
-                new ProcessBuilder(
-                                keytool,
-                                "-genkeypair",
-                                "-keyalg",
-                                "RSA",
-                                "-dname",
-                                "CN=flink",
-                                "-ext",
-                                "SAN="
-                                        + (host.equals(loopback.getHostAddress()) ? "ip:" : "dns:")
-                                        + host,
-                                "-keystore",
-                                store.toString(),
-                                "-storepass",
-                                password)
-                        .start();
-        assertThat(process.waitFor()).isZero();
-        return new Configuration()
-                .set(SecurityOptions.SSL_INTERNAL_ENABLED, true)
-                .set(SecurityOptions.SSL_ALGORITHMS, "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256")
-                .set(SecurityOptions.SSL_INTERNAL_KEYSTORE, store.toString())
-                .set(SecurityOptions.SSL_INTERNAL_TRUSTSTORE, store.toString())
-                .set(SecurityOptions.SSL_INTERNAL_KEYSTORE_PASSWORD, password)
-                .set(SecurityOptions.SSL_INTERNAL_KEY_PASSWORD, password)
-                .set(SecurityOptions.SSL_INTERNAL_TRUSTSTORE_PASSWORD, password);
     }
 }

@@ -53,13 +53,29 @@ public final class TcpTransport implements BlockTransport {
     private final Listening listening;
     private final @Nullable SSLHandlerFactory clientTls;
     private final EventLoopGroup threads;
-    private final Channel listener;
+    private final Responder responder;
+    private final int port;
     private final Map<InetSocketAddress, Queue<Channel>> idle = new ConcurrentHashMap<>();
 
-    /** Encrypts and authenticates exactly when Flink's own data connections do. */
+    /** Listens on a port of its own. */
     public TcpTransport(Listening listening, Configuration config, Responder responder)
             throws IOException {
+        this(listening, config, responder, null);
+    }
+
+    /**
+     * Encrypts and authenticates exactly when Flink's own data connections do.
+     *
+     * @param shared where to take connections, or null for a port of its own
+     */
+    public TcpTransport(
+            Listening listening,
+            Configuration config,
+            Responder responder,
+            @Nullable FlinkDataPort shared)
+            throws IOException {
         this.listening = listening;
+        this.responder = responder;
         SSLHandlerFactory serverTls;
         try {
             serverTls =
@@ -75,33 +91,47 @@ public final class TcpTransport implements BlockTransport {
                         THREADS,
                         new ExecutorThreadFactory("flink-gpu-tcp"),
                         NioIoHandler.newFactory());
+        if (shared == null) {
+            port = listen(serverTls);
+        } else {
+            shared.share(this::serve);
+            port = shared.externalPort();
+        }
+    }
+
+    private int listen(@Nullable SSLHandlerFactory tls) throws IOException {
         ServerBootstrap server =
                 new ServerBootstrap()
                         .group(threads)
                         .channel(NioServerSocketChannel.class)
-                        .childOption(ChannelOption.SO_KEEPALIVE, true)
                         .childHandler(
                                 initializer(
                                         channel -> {
-                                            if (serverTls != null) {
+                                            if (tls != null) {
                                                 channel.pipeline()
                                                         .addLast(
-                                                                serverTls.createNettySSLHandler(
+                                                                tls.createNettySSLHandler(
                                                                         channel.alloc()));
                                             }
-                                            channel.pipeline()
-                                                    .addLast(
-                                                            new WriteTimeoutHandler(
-                                                                    listening.timeout().toMillis(),
-                                                                    TimeUnit.MILLISECONDS),
-                                                            new RequestHandler(responder));
+                                            serve(channel);
                                         }));
         try {
-            listener = listening.bind("tcp", address -> server.bind(address).sync().channel());
+            Channel listener =
+                    listening.bind("tcp", address -> server.bind(address).sync().channel());
+            return ((InetSocketAddress) listener.localAddress()).getPort();
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
         }
+    }
+
+    private void serve(Channel channel) {
+        channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+        channel.pipeline()
+                .addLast(
+                        new WriteTimeoutHandler(
+                                listening.timeout().toMillis(), TimeUnit.MILLISECONDS),
+                        new RequestHandler(responder));
     }
 
     public static boolean usesTls(Configuration config) {
@@ -111,7 +141,7 @@ public final class TcpTransport implements BlockTransport {
 
     @Override
     public int port() {
-        return ((InetSocketAddress) listener.localAddress()).getPort();
+        return port;
     }
 
     @Override

@@ -7,6 +7,9 @@ import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
@@ -22,6 +25,10 @@ import org.openucx.jucx.ucs.UcsConstants.MEMORY_TYPE;
 
 /** One endpoint and the sends and receives under way on it. Only the loop's thread uses it. */
 final class UcxConnection {
+    /** Leaves time for a copy that a peer had under way as it closed its end. */
+    private static final Executor ONCE_SETTLED =
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS);
+
     private final UcxLoop loop;
     private final BufferAllocator allocator;
     private final Listening listening;
@@ -32,6 +39,9 @@ final class UcxConnection {
     private final Set<Operation> operations = new LinkedHashSet<>();
 
     private boolean closed;
+
+    /** Whether UCX has found the other end closed, which a frozen peer's is not. */
+    private volatile boolean peerGone;
 
     UcxConnection(
             UcxLoop loop,
@@ -48,7 +58,12 @@ final class UcxConnection {
                         .newEndpoint(
                                 peer.setPeerErrorHandlingMode()
                                         .setErrorHandler(
-                                                (failed, status, message) -> closeLater(message)));
+                                                (failed, status, message) -> onPeerGone(message)));
+    }
+
+    private void onPeerGone(String message) {
+        peerGone = true;
+        closeLater(message);
     }
 
     long id() {
@@ -185,6 +200,12 @@ final class UcxConnection {
         private void fail(String message) {
             letGo();
             end(false);
+            ONCE_SETTLED.execute(
+                    () -> {
+                        if (peerGone && chunk != null) {
+                            chunk.setExposed(false);
+                        }
+                    });
             closeLater(
                     chunk != null && chunk.memory().onDevice()
                             ? message + ", while moving device memory"

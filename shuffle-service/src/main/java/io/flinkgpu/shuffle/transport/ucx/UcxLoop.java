@@ -4,12 +4,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.apache.flink.util.FatalExitExceptionHandler;
+import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.ucp.UcpContext;
 import org.openucx.jucx.ucp.UcpParams;
 import org.openucx.jucx.ucp.UcpRequest;
@@ -32,16 +34,23 @@ final class UcxLoop implements AutoCloseable {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<UcpWorker> worker = new CompletableFuture<>();
     private final List<UcpRequest> closings = new ArrayList<>();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final Thread thread;
+    private volatile @Nullable Throwable failure;
     private volatile boolean reachesDevice;
     private volatile boolean stopping;
 
     /**
      * @param bindThread runs first on the thread, and gives it its CUDA context
      * @param busy is asked on the thread, after tasks have run, whether an operation is under way
+     * @param disconnect runs on the thread after the last task, even if the thread has failed
      */
-    UcxLoop(Map<String, String> options, Runnable bindThread, BooleanSupplier busy) {
-        thread = new Thread(() -> run(options, bindThread, busy), "flink-gpu-ucx");
+    UcxLoop(
+            Map<String, String> options,
+            Runnable bindThread,
+            BooleanSupplier busy,
+            Runnable disconnect) {
+        thread = new Thread(() -> run(options, bindThread, busy, disconnect), "flink-gpu-ucx");
         thread.setDaemon(true);
     }
 
@@ -58,7 +67,17 @@ final class UcxLoop implements AutoCloseable {
         return reachesDevice;
     }
 
-    /** Returns false, and never runs the task, once the loop is closed. */
+    /** What has made the loop stop, if it did so by itself. */
+    Optional<Throwable> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    /** Done once the thread has closed UCX, so that it touches no more memory. */
+    CompletionStage<Void> ended() {
+        return ended;
+    }
+
+    /** Returns false, and never runs the task, once the loop is closed or has failed. */
     synchronized boolean execute(Runnable task) {
         if (stopping) {
             return false;
@@ -73,7 +92,11 @@ final class UcxLoop implements AutoCloseable {
         closings.add(request);
     }
 
-    private void run(Map<String, String> options, Runnable bindThread, BooleanSupplier busy) {
+    private void run(
+            Map<String, String> options,
+            Runnable bindThread,
+            BooleanSupplier busy,
+            Runnable disconnect) {
         try {
             bindThread.run();
             UcpParams parameters = new UcpParams().requestAmFeature().requestWakeupFeature();
@@ -87,13 +110,15 @@ final class UcxLoop implements AutoCloseable {
                 try {
                     serve(own, busy);
                 } catch (RuntimeException | Error e) {
-                    // Nothing else would end the calls under way, and no block could leave or
-                    // arrive again.
-                    FatalExitExceptionHandler.INSTANCE.uncaughtException(thread, e);
+                    failure = e;
                 } finally {
                     stop();
                 }
-                runTasks();
+                try {
+                    runTasks();
+                } finally {
+                    disconnect.run();
+                }
                 long deadline = System.nanoTime() + CLOSE_PATIENCE.toNanos() / 2;
                 while (isClosingEndpoints() && System.nanoTime() - deadline < 0) {
                     progress(own);
@@ -103,6 +128,8 @@ final class UcxLoop implements AutoCloseable {
             if (!worker.completeExceptionally(e)) {
                 LOG.warn("UCX did not close cleanly", e);
             }
+        } finally {
+            ended.complete(null);
         }
     }
 

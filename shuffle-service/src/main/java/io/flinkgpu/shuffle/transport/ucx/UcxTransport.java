@@ -12,10 +12,13 @@ import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.util.MemoryUtil;
@@ -53,6 +56,10 @@ public final class UcxTransport implements BlockTransport {
     private final Map<InetSocketAddress, UcxConnection> outgoing = new HashMap<>();
     private final Map<Long, UcxConnection> connections = new HashMap<>();
     private final Map<Long, Call> calls = new HashMap<>();
+
+    /** The replies that threads wait for, which a loop that fails may not have heard of. */
+    private final Set<CompletableFuture<Reply>> awaited = ConcurrentHashMap.newKeySet();
+
     private @Nullable UcpListener listener;
     private long lastCall;
 
@@ -63,7 +70,14 @@ public final class UcxTransport implements BlockTransport {
             throws IOException {
         this.listening = listening;
         this.responder = responder;
-        this.loop = new UcxLoop(UcxDevices.options(listening.host()), bindThread, this::isBusy);
+        this.loop =
+                new UcxLoop(
+                        UcxDevices.options(listening.host()),
+                        bindThread,
+                        this::isBusy,
+                        this::disconnect);
+        loop.ended()
+                .thenRun(() -> awaited.forEach(reply -> reply.completeExceptionally(stopped())));
         try {
             loop.start();
         } catch (CompletionException e) {
@@ -103,6 +117,14 @@ public final class UcxTransport implements BlockTransport {
         return bound.getAddress().getPort();
     }
 
+    /**
+     * Tells the listener if UCX's thread fails. Every call fails from then on, as do those of
+     * peers.
+     */
+    public void onFailure(Consumer<Throwable> listener) {
+        loop.ended().thenRun(() -> loop.failure().ifPresent(listener));
+    }
+
     @Override
     public int port() {
         return port;
@@ -120,10 +142,12 @@ public final class UcxTransport implements BlockTransport {
                     "the name " + peer.getHostString() + " does not resolve");
         }
         CompletableFuture<Reply> reply = new CompletableFuture<>();
-        if (!loop.execute(() -> start(peer, request, target, reply))) {
-            throw new IllegalStateException("This TaskManager is shutting down");
-        }
+        awaited.add(reply);
         try {
+            if (!loop.execute(() -> start(peer, request, target, reply))) {
+                checkState(loop.failure().isPresent(), "This TaskManager is shutting down");
+                throw stopped();
+            }
             try {
                 return reply.copy()
                         .orTimeout(listening.timeout().toMillis(), TimeUnit.MILLISECONDS)
@@ -138,13 +162,20 @@ public final class UcxTransport implements BlockTransport {
             }
         } catch (CompletionException e) {
             throw new IOException(requireNonNull(e.getCause()).getMessage(), e.getCause());
+        } finally {
+            awaited.remove(reply);
         }
+    }
+
+    private IOException stopped() {
+        return loop.failure()
+                .map(cause -> new IOException("this TaskManager's UCX thread has failed", cause))
+                .orElseGet(() -> new IOException("this TaskManager is shutting down"));
     }
 
     private void start(
             InetSocketAddress peer, byte[] request, Chunk target, CompletableFuture<Reply> reply) {
         try {
-            checkState(listener != null, "this TaskManager's UCX has stopped");
             UcxConnection connection =
                     outgoing.computeIfAbsent(
                             peer, absent -> open(new UcpEndpointParams().setSocketAddress(peer)));
@@ -265,18 +296,17 @@ public final class UcxTransport implements BlockTransport {
         return body;
     }
 
+    /** Lets peers know at once, so that they need not wait for their timeout. */
+    private void disconnect() {
+        if (listener != null) {
+            listener.close();
+        }
+        IOException reason = stopped();
+        List.copyOf(connections.values()).forEach(connection -> connection.close(reason));
+    }
+
     @Override
     public void close() {
-        loop.execute(
-                () -> {
-                    IOException reason = new IOException("this TaskManager is shutting down");
-                    if (listener != null) {
-                        listener.close();
-                        listener = null;
-                    }
-                    List.copyOf(connections.values())
-                            .forEach(connection -> connection.close(reason));
-                });
         loop.close();
     }
 }
