@@ -46,7 +46,7 @@ class SupportPageTest {
             | name in `table.gpu.disabled` | Flink's node | stays on Flink when |
             | --- | --- | --- |
             %s
-            Any operator stays if it promises an order on a nested column, or if `table.gpu.placement` finds that it would not repay its conversions.
+            Any operator stays if it promises an order on a nested column, if only Flink's gives the [row order](architecture.md#row-order) or the [finer digits](architecture.md#finer-digits) that an answer shows, or if `table.gpu.placement` finds that it would not repay its conversions.
             Exchanges, and the sorts that Flink planned for an operator, go where the operator goes. Every other node stays on Flink.
 
             ## Types
@@ -111,7 +111,7 @@ class SupportPageTest {
                     Map.entry("calc", ROW_WISE),
                     Map.entry(
                             "aggregate",
-                            "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; its result depends on the order of a sorted input; a key is nested; or Flink sorts to group by floats"),
+                            "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; a key is nested; or Flink sorts to group by floats"),
                     Map.entry(
                             "join",
                             "its keys are nested or differ in type; Flink merges on floats, or because `table.exec.disabled-operators` lists `HashJoin`; or "

@@ -70,6 +70,7 @@ public final class Shop {
             Session writer =
                     declare(new Session(Cluster.STOCK_SHUFFLE, EngineKind.HOST, 1), root)
                             .set("table.gpu.enabled", "false")
+                            .set("table.optimizer.reuse-sink-enabled", "false")
                             .execute(
                                     "CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '6000', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '6000')");
             StatementSet inserts = writer.environment().createStatementSet();

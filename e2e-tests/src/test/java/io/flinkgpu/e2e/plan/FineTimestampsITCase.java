@@ -6,11 +6,13 @@ import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.engine.EngineKind;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -25,6 +27,9 @@ class FineTimestampsITCase {
                     "SELECT t, COUNT(*) FROM events GROUP BY t",
                     "SELECT /*+ BROADCAST(a) */ a.id, b.id FROM events a JOIN events b ON a.t = b.t WHERE a.id < 9",
                     "SELECT id FROM events WHERE t IS NOT NULL ORDER BY t, id LIMIT 5",
+                    "SELECT /*+ BROADCAST(b) */ a.id, EXTRACT(MICROSECOND FROM a.t) FROM events a JOIN (SELECT MAX(t) AS t FROM events) b ON a.t >= b.t",
+                    "SELECT id, EXTRACT(MICROSECOND FROM t) FROM (SELECT * FROM events LIMIT 100)",
+                    "SELECT id, EXTRACT(MICROSECOND FROM e), EXTRACT(MICROSECOND FROM MAP[0, t][id * 0]) FROM events CROSS JOIN UNNEST(ARRAY[t]) AS u(e)",
                     "SELECT id, COUNT(*) OVER (ORDER BY t) FROM events",
                     "SELECT t, COUNT(*) FROM (SELECT t FROM events UNION ALL SELECT MAX(t) FROM events GROUP BY MOD(id, 2)) GROUP BY t",
                     "SELECT EXTRACT(MICROSECOND FROM t), COUNT(*) FROM events GROUP BY EXTRACT(MICROSECOND FROM t)");
@@ -58,6 +63,24 @@ class FineTimestampsITCase {
     @MethodSource("cases")
     void onCudf(String type, String query) throws Exception {
         check(EngineKind.CUDF, type, query);
+    }
+
+    @Test
+    void aNestedTimestampKeepsItsDigitsOnFlink(@TempDir Path json) throws Exception {
+        Files.writeString(
+                json.resolve("visits"), "{\"page\": {\"t\": \"2024-01-01 10:00:00.001100\"}}");
+        Session session =
+                new Session(Cluster.GPU_SHUFFLE, EngineKind.HOST, 1)
+                        .execute(
+                                "CREATE TABLE visits (page ROW<t TIMESTAMP(3)>) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '"
+                                        + json
+                                        + "')");
+        String query = "SELECT MAX(EXTRACT(MICROSECOND FROM page.t)) FROM visits";
+
+        assertThat(session.plan(query)).contains("a timestamp inside a nested value");
+        assertThat(session.queryOnEngine(query).rows())
+                .containsExactly("1100")
+                .isEqualTo(session.queryOnStockFlink(query).rows());
     }
 
     private static void check(EngineKind engine, String type, String query) throws Exception {

@@ -65,7 +65,7 @@ class OperatorsITCase {
                             "SELECT ROUND(VAR_POP(weight + 1E6), 4), STDDEV_SAMP(id), VAR_POP(price) FILTER (WHERE id < 0) FROM sales"),
                     new Case(
                             "GpuAggregate",
-                            "SELECT item, FIRST_VALUE(CASE WHEN id > 4000 THEN item END), LAST_VALUE(CAST(item AS STRING)), LISTAGG(CAST(item AS STRING), ' & '), LISTAGG(CASE WHEN id > 1 THEN 'x' END) FILTER (WHERE id > 5800) FROM sales GROUP BY item"),
+                            "SELECT item, FIRST_VALUE(CASE WHEN id > 4000 THEN item END), LAST_VALUE(CAST(item AS STRING)), LISTAGG(CAST(item AS STRING), ' & '), LISTAGG(CASE WHEN id > 1 THEN 'x' END) FILTER (WHERE id > 5800) FROM (SELECT * FROM sales UNION ALL SELECT * FROM sales) GROUP BY item"),
                     new Case(
                             "GpuReplicate",
                             "SELECT item FROM sales EXCEPT ALL SELECT item FROM items"),

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.planner.rule.ColumnTypes;
 import io.flinkgpu.planner.rule.PlanSettings;
+import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.planner.rule.StoredTimestamps;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
@@ -24,6 +26,7 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
@@ -47,6 +50,10 @@ import org.jspecify.annotations.Nullable;
  * in its binary form: to send it to another task, to sort it, or to put it into a hash table.
  */
 final class FineTimestamps {
+    /** These write their parts in Flink's binary form. */
+    private static final Set<SqlKind> BINARY_CONSTRUCTORS =
+            Set.of(SqlKind.ROW, SqlKind.ARRAY_VALUE_CONSTRUCTOR, SqlKind.MAP_VALUE_CONSTRUCTOR);
+
     private final Map<RelNode, List<RelNode>> consumers;
     private final boolean chains;
     private final Map<RelNode, ImmutableBitSet> outputs = new IdentityHashMap<>();
@@ -94,18 +101,47 @@ final class FineTimestamps {
                                         && isHandedOver(node, input) != isChained(node));
     }
 
-    /** Why a node has to stay on Flink: a batch holds a nested value in Flink's binary form. */
-    Optional<String> obstacle(RelNode node) {
+    /**
+     * Why a node has to stay on Flink: a batch holds a nested value in Flink's binary form.
+     *
+     * @param expressions what the node evaluates
+     */
+    Optional<String> obstacle(RelNode node, List<RexNode> expressions) {
         boolean nested =
                 hasNested(node, given(node))
                         || IntStream.range(0, node.getInputs().size())
                                 .anyMatch(
-                                        input ->
-                                                hasNested(node.getInput(input), seen(node, input)));
+                                        input -> hasNested(node.getInput(input), seen(node, input)))
+                        || expressions.stream()
+                                .anyMatch(value -> buildsNested(value, seenInAll(node)));
         return nested
                 ? Optional.of(
                         "a timestamp inside a nested value may have finer digits than it declares, which a batch would lose")
                 : Optional.empty();
+    }
+
+    private static boolean buildsNested(RexNode value, ImmutableBitSet input) {
+        if (value instanceof RexFieldAccess field) {
+            return buildsNested(field.getReferenceExpr(), input);
+        }
+        return value instanceof RexCall call
+                && (hasMilliseconds(call.getType())
+                                && !isMilliseconds(call.getType())
+                                && mayBeFine(call, input)
+                        || call.getOperands().stream()
+                                .anyMatch(operand -> buildsNested(operand, input)));
+    }
+
+    /** As {@link #seen}, over the columns of the first input and then those of a join's second. */
+    private ImmutableBitSet seenInAll(RelNode node) {
+        return node instanceof Join join
+                ? seen(join, 0)
+                        .union(seen(join, 1).shift(join.getLeft().getRowType().getFieldCount()))
+                : seen(node, 0);
+    }
+
+    private static boolean isMilliseconds(RelDataType type) {
+        return StoredTimestamps.isStoredAsMilliseconds(FlinkTypeFactory.toLogicalType(type));
     }
 
     private static boolean hasNested(RelNode node, ImmutableBitSet columns) {
@@ -160,7 +196,7 @@ final class FineTimestamps {
             return mayBeFine(program.expandLocalRef(program.getProjectList().get(column)), first);
         }
         if (node instanceof Join) {
-            return column < width ? first.get(column) : seen(node, 1).get(column - width);
+            return seenInAll(node).get(column);
         }
         if (node instanceof Union) {
             return IntStream.range(0, node.getInputs().size())
@@ -172,8 +208,13 @@ final class FineTimestamps {
                 || node instanceof BatchPhysicalWindowTableFunction) {
             return first.get(column);
         }
-        if (node instanceof BatchPhysicalOverAggregate || node instanceof BatchPhysicalCorrelate) {
+        if (node instanceof BatchPhysicalOverAggregate) {
             return column >= width || first.get(column);
+        }
+        if (node instanceof BatchPhysicalCorrelate) {
+            return column < width
+                    ? first.get(column)
+                    : mayMakeFine(Rules.of(node).orElseThrow().evaluated(node), first);
         }
         if (node instanceof Expand
                 || node instanceof BatchPhysicalHashAggregateBase
@@ -185,22 +226,22 @@ final class FineTimestamps {
                 || column >= aggregate.grouping().length;
     }
 
-    /** Functions such as TO_TIMESTAMP make finer digits. A nested value only holds its parts. */
+    /** Functions such as TO_TIMESTAMP make finer digits. */
     private static boolean mayBeFine(RexNode value, ImmutableBitSet input) {
         if (value instanceof RexFieldAccess field) {
             return mayBeFine(field.getReferenceExpr(), input);
         }
-        if (value instanceof RexCall call) {
-            List<RexNode> parts =
-                    call.getOperands().stream()
-                            .filter(operand -> hasMilliseconds(operand.getType()))
-                            .toList();
-            return parts.isEmpty()
-                    || StoredTimestamps.isStoredAsMilliseconds(
-                            FlinkTypeFactory.toLogicalType(call.getType()))
-                    || parts.stream().anyMatch(part -> mayBeFine(part, input));
+        if (value instanceof RexCall call && !call.isA(BINARY_CONSTRUCTORS)) {
+            return isMilliseconds(call.getType()) || mayMakeFine(call.getOperands(), input);
         }
         return value instanceof RexInputRef column && input.get(column.getIndex());
+    }
+
+    /** Whether a function that gives nested values or rows may give finer digits in them. */
+    private static boolean mayMakeFine(List<RexNode> operands, ImmutableBitSet input) {
+        List<RexNode> parts =
+                operands.stream().filter(operand -> hasMilliseconds(operand.getType())).toList();
+        return parts.isEmpty() || parts.stream().anyMatch(part -> mayBeFine(part, input));
     }
 
     /** Whether Flink's operator stores the rows of an input before it uses their values. */

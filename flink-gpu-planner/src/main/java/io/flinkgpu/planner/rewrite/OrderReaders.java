@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Calc;
@@ -111,15 +112,17 @@ final class OrderReaders {
      */
     private static boolean isScrambled(
             BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
-        RelNode rows = aggregate.getInput();
-        while (rows instanceof Exchange || rows instanceof BatchPhysicalSort) {
-            rows = rows.getInput(0);
-        }
+        // Flink may sort before it projects.
+        RelNode sorted = below(aggregate, Calc.class::isInstance);
+        RelNode rows =
+                below(
+                        aggregate,
+                        node -> node instanceof Exchange || node instanceof BatchPhysicalSort);
         if (aggregate.isMerge() && rows instanceof BatchPhysicalGroupAggregateBase partial) {
             return isScrambled(partial, planning);
         }
         int keys = aggregate.grouping().length;
-        return aggregate.getInput() instanceof BatchPhysicalSort sort
+        return sorted instanceof BatchPhysicalSort sort
                 && keys > 0
                 && sort.getCollation().getKeys().size() == keys
                 && planning.estimates().isKnown(rows)
@@ -147,13 +150,18 @@ final class OrderReaders {
 
     /** Whether another choice of join could make a LIMIT read the order of its input. */
     static boolean limitsAJoin(RelNode node) {
-        RelNode rows = node;
-        while (rows instanceof BatchPhysicalLimit
-                || rows instanceof Calc
-                || rows instanceof BatchPhysicalCorrelate
-                || rows instanceof Exchange) {
-            rows = rows.getInput(0);
-        }
-        return node instanceof BatchPhysicalLimit && rows instanceof Join;
+        return node instanceof BatchPhysicalLimit
+                && below(
+                                node,
+                                input ->
+                                        input instanceof Calc
+                                                || input instanceof BatchPhysicalCorrelate
+                                                || input instanceof Exchange)
+                        instanceof Join;
+    }
+
+    /** The first node below this one that is not skipped. */
+    private static RelNode below(RelNode node, Predicate<RelNode> skipped) {
+        return skipped.test(node.getInput(0)) ? below(node.getInput(0), skipped) : node.getInput(0);
     }
 }

@@ -121,7 +121,11 @@ final class Placement {
         }
         return ColumnTypes.obstacle(node)
                 .or(() -> rule.obstacle(node, planning))
-                .or(() -> rule.runsOnFlink() ? timestamps.obstacle(node) : Optional.empty());
+                .or(
+                        () ->
+                                rule.runsOnFlink()
+                                        ? timestamps.obstacle(node, rule.evaluated(node))
+                                        : Optional.empty());
     }
 
     private void keepUnsureScalesOnFlink(List<RelNode> roots, List<RelNode> nodes) {

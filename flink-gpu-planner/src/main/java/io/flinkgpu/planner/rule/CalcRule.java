@@ -39,8 +39,13 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
     }
 
     @Override
+    public List<RexNode> evaluated(BatchPhysicalCalc calc) {
+        return expressions(calc.getProgram());
+    }
+
+    @Override
     public Optional<String> obstacle(BatchPhysicalCalc calc, Planning planning) {
-        return RowWiseCalls.obstacle(expressions(calc.getProgram()));
+        return RowWiseCalls.obstacle(evaluated(calc));
     }
 
     @Override

@@ -80,6 +80,13 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
     }
 
     @Override
+    public List<RexNode> evaluated(BatchPhysicalCorrelate correlate) {
+        return Invocation.of(correlate).call().getOperands().stream()
+                .map(operand -> overColumns(operand, correlate))
+                .toList();
+    }
+
+    @Override
     public Optional<String> obstacle(BatchPhysicalCorrelate correlate, Planning planning) {
         Invocation invocation = Invocation.of(correlate);
         if (!invocation.unnests() && !invocation.replicates()) {
@@ -131,10 +138,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
                 invocation.condition() == null
                         ? null
                         : RexUtil.shift(invocation.condition(), width);
-        List<RexNode> operands =
-                invocation.call().getOperands().stream()
-                        .map(operand -> overColumns(operand, correlate))
-                        .toList();
+        List<RexNode> operands = evaluated(correlate);
 
         // Only the columns that are read later are copied, which an unnested array seldom is.
         int[] kept =

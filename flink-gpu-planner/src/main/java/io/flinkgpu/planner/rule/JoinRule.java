@@ -44,6 +44,11 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
     }
 
     @Override
+    public List<RexNode> evaluated(BatchPhysicalJoinBase join) {
+        return List.of(join.getCondition());
+    }
+
+    @Override
     public Optional<String> obstacle(BatchPhysicalJoinBase join, Planning planning) {
         JoinCondition condition = JoinCondition.of(join);
         if (!JoinCondition.canHash(join, condition.leftKeys(), condition.rightKeys())) {
@@ -65,7 +70,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                             + ExecutionConfigOptions.TABLE_EXEC_DISABLED_OPERATORS.key()
                             + "' rules out hash joins");
         }
-        return RowWiseCalls.obstacle(List.of(join.getCondition()));
+        return RowWiseCalls.obstacle(evaluated(join));
     }
 
     @Override

@@ -26,6 +26,11 @@ public interface Rule<R extends RelNode> {
      */
     Optional<String> obstacle(R node, Planning planning);
 
+    /** The expressions of the node, over the columns of all its inputs. */
+    default List<RexNode> evaluated(R node) {
+        return List.of();
+    }
+
     /** Whether Flink has an operator of its own for the node. */
     default boolean runsOnFlink() {
         return true;

@@ -1,0 +1,179 @@
+package io.flinkgpu.e2e.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.Resources;
+import io.flinkgpu.e2e.harness.Session;
+import io.flinkgpu.e2e.harness.Shop;
+import io.flinkgpu.runtime.engine.EngineKind;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Rows reach a sink with a primary key, a LIMIT and LAST_VALUE in stock Flink's order. */
+class RowOrderITCase {
+    /** Enough for several tasks to share the file, where its order does not count. */
+    private static final int LOG_ROWS = 1_200_000;
+
+    private static final int KEYS = 5000;
+    private static final String LOG =
+            "CREATE TABLE log (n INT, id INT, kind INT) WITH ('connector' = 'filesystem', 'format' = 'parquet', 'parquet.block.size' = '262144', 'path' = '%s')";
+
+    private static Path data;
+
+    @BeforeAll
+    static void write() throws Exception {
+        data = Resources.unpack("data");
+        new Session(Cluster.STOCK_SHUFFLE, EngineKind.HOST, 1)
+                .set("table.gpu.enabled", "false")
+                .execute(
+                        "CREATE TABLE numbers (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '"
+                                + LOG_ROWS
+                                + "', 'rows-per-second' = '100000000', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '"
+                                + LOG_ROWS
+                                + "')")
+                .execute(LOG.formatted(data.resolve("log")))
+                .execute("INSERT INTO log SELECT n, MOD(n, " + KEYS + "), MOD(n, 11) FROM numbers");
+    }
+
+    @Nested
+    class OnHost extends Cases {
+        OnHost() {
+            super(EngineKind.HOST);
+        }
+    }
+
+    @Nested
+    @Tag("gpu")
+    class OnCudf extends Cases {
+        OnCudf() {
+            super(EngineKind.CUDF);
+        }
+    }
+
+    abstract static class Cases {
+        private final EngineKind engine;
+        private Session session;
+
+        Cases(EngineKind engine) {
+            this.engine = engine;
+        }
+
+        @BeforeEach
+        void declare(@TempDir Path warehouse) throws Exception {
+            session =
+                    Shop.session(Cluster.GPU_SHUFFLE, engine)
+                            .execute(LOG.formatted(data.resolve("log")))
+                            .execute(csv("changes", "id INT, state STRING, kind INT"))
+                            .execute(csv("kinds", "kind INT, name STRING"))
+                            .execute(
+                                    "CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = '"
+                                            + warehouse.toUri()
+                                            + "')")
+                            .execute(
+                                    "CREATE TABLE lake.`default`.latest (id INT, state STRING, name STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('bucket' = '1')");
+        }
+
+        private static String csv(String table, String columns) {
+            return "CREATE TABLE %s (%s) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '%s')"
+                    .formatted(table, columns, data.resolve("data/" + table + ".csv"));
+        }
+
+        @AfterEach
+        void nothingLeaks() throws InterruptedException {
+            Session.assertNoLeaks();
+        }
+
+        @Test
+        void theLastChangeWinsAfterAJoin() throws Exception {
+            String insert =
+                    upsert(
+                            "SELECT id, state, name FROM changes LEFT JOIN kinds ON changes.kind = kinds.kind");
+
+            assertThat(session.plan(insert)).containsPattern("Gpu\\w+Join.*rowOrder=\\[kept]");
+            assertThat(
+                            session.execute(insert)
+                                    .query("SELECT * FROM lake.`default`.latest")
+                                    .sortedRows())
+                    .containsExactly("1 | 'new' | 'toys'", "2 | 'new' | NULL");
+        }
+
+        @Test
+        void theLastChangeOfALargeFileWins() throws Exception {
+            String insert =
+                    upsert(
+                            "SELECT id, CAST(n AS STRING), name FROM log LEFT JOIN kinds ON log.kind = kinds.kind WHERE id < 100");
+
+            assertThat(session.plan(insert)).containsPattern("Gpu\\w+Join.*rowOrder=\\[kept]");
+            assertThat(
+                            session.execute(insert)
+                                    .query(
+                                            "SELECT COUNT(*), MIN(CAST(state AS INT)) FROM lake.`default`.latest")
+                                    .rows())
+                    .containsExactly("100 | " + (LOG_ROWS - KEYS + 1));
+        }
+
+        @Test
+        void oneTaskReadsAFileWhoseOrderShows() throws Exception {
+            session.set("table.gpu.fallback", "fail");
+
+            assertThat(
+                            session.queryOnEngine(
+                                            "SELECT FIRST_VALUE(n), LAST_VALUE(n) FROM log WHERE kind = 3")
+                                    .rows())
+                    .containsExactly("3 | 1199993");
+            assertThat(
+                            session.queryOnEngine("SELECT n FROM log WHERE id = 7 LIMIT 2 OFFSET 1")
+                                    .rows())
+                    .containsExactly("5007", "10007");
+        }
+
+        @Test
+        void rowsThatHaveEachKeyOnceNeedNoOrder() {
+            String totals =
+                    "SELECT item, MAX(store), MAX(name) FROM sales JOIN items USING (item) GROUP BY item";
+            String newest =
+                    "SELECT item, store, store FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY item ORDER BY id DESC) AS n FROM sales) WHERE n = 1";
+
+            assertThat(session.plan(upsert(totals)))
+                    .contains("GpuAggregate", "GpuHashJoin")
+                    .doesNotContain("rowOrder");
+            assertThat(session.plan(upsert(newest)))
+                    .contains("GpuOverAggregate")
+                    .doesNotContain("rowOrder");
+        }
+
+        @Test
+        void aStatementThatNeedsFlinksFusionLeavesTheOthersOnTheEngine() throws Exception {
+            String byText =
+                    upsert(
+                            "SELECT /*+ BROADCAST(kinds) */ id, state, name FROM changes LEFT JOIN kinds ON CAST(changes.kind AS STRING) = CAST(kinds.kind AS STRING)");
+            session.execute("CREATE TABLE nowhere (total BIGINT) WITH ('connector' = 'blackhole')");
+            String both =
+                    "EXECUTE STATEMENT SET BEGIN "
+                            + byText
+                            + "; INSERT INTO nowhere SELECT COUNT(store) FROM sales; END";
+
+            assertThat(session.plan(both))
+                    .contains(
+                            "MultipleInput",
+                            "GpuAggregate",
+                            "the primary key of latest depends on the order of its rows");
+            assertThat(
+                            session.execute(both)
+                                    .query("SELECT * FROM lake.`default`.latest")
+                                    .sortedRows())
+                    .containsExactly("1 | 'new' | 'toys'", "2 | 'new' | NULL");
+        }
+
+        private static String upsert(String query) {
+            return "INSERT INTO lake.`default`.latest " + query;
+        }
+    }
+}
