@@ -78,6 +78,13 @@ public final class GpuRuntime {
                     TaskManagerOptions.TASK_OFF_HEAP_MEMORY.key(),
                     GpuOptions.HOST_MEMORY_SIZE.key(),
                     describe(settings.hostCap()));
+        } else if (settings.hostCapOrigin() == TaskManagerSettings.Origin.ROOM) {
+            LOG.warn(
+                    "This machine or container has no room for {}, so flink-gpu takes {} of host"
+                            + " memory. In a container, set {} to that size and make the TaskManager as much larger.",
+                    GpuOptions.HOST_MEMORY_SIZE.key(),
+                    describe(settings.hostCap()),
+                    TaskManagerOptions.TASK_OFF_HEAP_MEMORY.key());
         }
     }
 

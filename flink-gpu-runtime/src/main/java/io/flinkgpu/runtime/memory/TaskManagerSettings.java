@@ -4,9 +4,11 @@ import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.Allocator;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.IllegalConfigurationException;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.TaskManagerOptions;
 
@@ -43,6 +45,7 @@ public record TaskManagerSettings(
         OPTION(GpuOptions.HOST_MEMORY_SIZE.key()),
         TASK_OFF_HEAP(TaskManagerOptions.TASK_OFF_HEAP_MEMORY.key()),
         MACHINE("half of this machine's memory"),
+        ROOM("what the machine or container has beside Flink's memory"),
         FLOOR("the floor");
 
         private final String description;
@@ -75,17 +78,48 @@ public record TaskManagerSettings(
         Optional<Long> givenCap = JobSettings.positiveBytes(config, GpuOptions.HOST_MEMORY_SIZE);
         Optional<Long> givenBudget = JobSettings.budgetBytes(config, GpuOptions.MEMORY_SIZE);
         long cap = givenCap.orElse(available);
+        if (givenCap.isPresent()) {
+            origin = Origin.OPTION;
+            long room = embedded ? cap : Math.max(available, offHeap + spare(config, machineBytes));
+            if (room < cap) {
+                origin = Origin.ROOM;
+                cap = room;
+            }
+        }
         int deviceIndex = atLeast(0, config, GpuOptions.DEVICE_INDEX).orElse(0);
         Allocator allocator = config.get(GpuOptions.ALLOCATOR);
         return new TaskManagerSettings(
                 cap,
-                givenCap.isPresent() ? Origin.OPTION : origin,
+                origin,
                 givenBudget.orElse(Math.max(cap, available) / 2),
                 givenBudget.isEmpty() && cap >= available,
                 new DeviceSettings(
                         deviceIndex, givenBudget.orElse(0L), allocator, readAheadBytes(cap)),
                 atLeast(1, config, GpuOptions.CONCURRENT_TASKS),
                 Math.max(1, config.get(TaskManagerOptions.NUM_TASK_SLOTS)));
+    }
+
+    /**
+     * The memory beyond the TaskManager's size. Kubernetes and YARN end a process that takes more
+     * than its container has, and a JVM sees a container's limit as the machine's, except on YARN.
+     */
+    private static long spare(ReadableConfig config, long machineBytes) {
+        if (System.getenv().getOrDefault("CONTAINER_ID", "").startsWith("container_")) {
+            return 0;
+        }
+        return machineBytes
+                - Stream.of(
+                                TaskManagerOptions.FRAMEWORK_HEAP_MEMORY,
+                                TaskManagerOptions.FRAMEWORK_OFF_HEAP_MEMORY,
+                                TaskManagerOptions.TASK_HEAP_MEMORY,
+                                TaskManagerOptions.TASK_OFF_HEAP_MEMORY,
+                                TaskManagerOptions.NETWORK_MEMORY_MIN,
+                                TaskManagerOptions.MANAGED_MEMORY_SIZE,
+                                TaskManagerOptions.JVM_METASPACE,
+                                TaskManagerOptions.JVM_OVERHEAD_MIN)
+                        .flatMap(part -> config.getOptional(part).stream())
+                        .mapToLong(MemorySize::getBytes)
+                        .sum();
     }
 
     /** The part of the host cap that is for reading ahead, and that cuDF pins. */

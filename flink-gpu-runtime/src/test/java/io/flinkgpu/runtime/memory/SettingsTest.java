@@ -49,6 +49,24 @@ class SettingsTest {
         assertThat(cluster(Map.of()).hostCap()).isEqualTo(GB / 2);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "100g, 0, 16384, OPTION",
+        "124g, 0, 4096, ROOM",
+        "120g, 8g, 8192, ROOM",
+        "128g, 0, 512, ROOM"
+    })
+    void theCapStaysWithinTheContainer(String heap, String offHeap, long mebibytes, Origin origin) {
+        TaskManagerSettings settings =
+                cluster(
+                        Map.of(
+                                "taskmanager.gpu.host-memory.size", "16g",
+                                "taskmanager.memory.task.heap.size", heap,
+                                "taskmanager.memory.task.off-heap.size", offHeap));
+        assertThat(settings.hostCap()).isEqualTo(mebibytes << 20);
+        assertThat(settings.hostCapOrigin()).isEqualTo(origin);
+    }
+
     @Test
     void explicitSizesWin() {
         TaskManagerSettings settings =
