@@ -147,6 +147,13 @@ public final class GpuOptions {
                     .withDescription(
                             "How many tasks may use the engine at once: by default one for every 4 GB of cuDF's budget and 1 GB of the host cap, from 4 to 8, and all of them on the host engine.");
 
+    public static final ConfigOption<Duration> DECODE_TIMEOUT =
+            key("taskmanager.gpu.decode-timeout")
+                    .durationType()
+                    .defaultValue(Duration.ofMinutes(2))
+                    .withDescription(
+                            "How long the GPU may take to decode one batch of Parquet or ORC before the task fails and the TaskManager gives up its GPU. Keep it below task.cancellation.timeout.");
+
     public static final ConfigOption<Integer> DEVICE_INDEX =
             key("taskmanager.gpu.device-index")
                     .intType()

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** A task's memory that shows whether the permit is held, and lets a test disturb other threads. */
@@ -99,6 +100,16 @@ final class WatchedMemory implements TaskMemory {
     @Override
     public TaskMemory fork() {
         return task.fork();
+    }
+
+    @Override
+    public <T> T decoding(List<Path> files, Supplier<T> work) {
+        return task.decoding(files, work);
+    }
+
+    @Override
+    public void failIfFatal(Throwable failure) {
+        task.failIfFatal(failure);
     }
 
     @Override

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
@@ -57,6 +58,7 @@ public final class GpuRuntime {
 
     private static @Nullable GpuRuntime instance;
     private static UnaryOperator<TaskMemory> interceptor = UnaryOperator.identity();
+    private static Function<GpuRuntime, Engine> gpuStarter = GpuRuntime::startCudf;
 
     private final TaskManagerSettings settings;
     private final HostMemory host;
@@ -132,6 +134,12 @@ public final class GpuRuntime {
         interceptor = wrapper;
     }
 
+    /** Lets another engine stand in for the GPU, if this JVM has not started on that yet. */
+    @VisibleForTesting
+    static synchronized void replaceGpu(Engine engine) {
+        gpuStarter = runtime -> engine;
+    }
+
     /** The handles and the engine, host and disk bytes that this JVM holds, in words. */
     public static synchronized List<String> leaks() {
         List<String> leaks = new ArrayList<>();
@@ -204,7 +212,7 @@ public final class GpuRuntime {
     }
 
     private MemoryPool automaticPool() {
-        if (automaticPool == null) {
+        if (automaticPool == null || automaticPool.lossReason().isPresent()) {
             try {
                 automaticPool = poolOf(EngineKind.CUDF);
             } catch (UnusableGpuException e) {
@@ -233,12 +241,18 @@ public final class GpuRuntime {
     }
 
     private MemoryPool poolOf(EngineKind kind) {
-        return pools.computeIfAbsent(kind, this::start);
+        MemoryPool pool = pools.computeIfAbsent(kind, this::start);
+        Optional<String> loss = pool.lossReason();
+        if (loss.isPresent()) {
+            throw new UnusableGpuException(
+                    loss.get() + ", and only a restart of the TaskManager brings it back");
+        }
+        return pool;
     }
 
     private MemoryPool start(EngineKind kind) {
         boolean cudf = kind == EngineKind.CUDF;
-        Engine engine = cudf ? startCudf() : startHost();
+        Engine engine = cudf ? gpuStarter.apply(this) : startHost();
         int permits =
                 settings.concurrentTasks()
                         .orElse(

@@ -42,6 +42,7 @@ final class TaskManagerMetrics {
                 "engine",
                 () ->
                         pools.stream()
+                                .filter(pool -> pool.lossReason().isEmpty())
                                 .map(pool -> pool.engine().kind().toString())
                                 .sorted()
                                 .collect(Collectors.joining("+")));

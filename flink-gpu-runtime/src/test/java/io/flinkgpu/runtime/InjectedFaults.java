@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime;
 
 import io.flinkgpu.runtime.testing.FailingTaskMemory;
+import io.flinkgpu.runtime.testing.LosableEngine;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -37,9 +38,11 @@ public final class InjectedFaults implements AutoCloseable {
         return new InjectedFaults(task -> onStart.run());
     }
 
-    /** Makes the engine fail for good, as a GPU does after an illegal access. */
-    public static InjectedFaults lostEngine() {
-        return new InjectedFaults(FailingTaskMemory::loseEngine);
+    /** Gives this JVM, for the rest of its life, a GPU that a test can lose. */
+    public static LosableEngine losableGpu() {
+        LosableEngine gpu = new LosableEngine();
+        GpuRuntime.replaceGpu(gpu.engine());
+        return gpu;
     }
 
     @Override

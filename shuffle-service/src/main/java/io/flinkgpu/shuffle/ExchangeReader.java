@@ -48,7 +48,7 @@ public record ExchangeReader(List<LogicalType> types) implements BlockOpener<Blo
                         stored,
                         task,
                         new IOException(
-                                "something has deleted its spill file from "
+                                "its GPU has failed, or something has deleted its spill file from "
                                         + CoreOptions.TMP_DIRS.key()));
             }
             return batch;

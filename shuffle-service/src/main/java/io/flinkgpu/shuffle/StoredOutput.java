@@ -61,9 +61,17 @@ final class StoredOutput implements AutoCloseable {
                 : Optional.empty();
     }
 
-    /** The same for a reader in another process. */
+    /** The same for a reader in another process, unless the batch is lost. */
     synchronized Optional<BlockSource.Loan> lend(int index) {
-        return share(index).map(batch -> new BlockSource.Loan(batch, memory.fork()));
+        return share(index).flatMap(this::lendUnlessLost);
+    }
+
+    private Optional<BlockSource.Loan> lendUnlessLost(SpillableBatch batch) {
+        if (batch.isLost()) {
+            batch.close();
+            return Optional.empty();
+        }
+        return Optional.of(new BlockSource.Loan(batch, memory.fork()));
     }
 
     synchronized long byteSize() {

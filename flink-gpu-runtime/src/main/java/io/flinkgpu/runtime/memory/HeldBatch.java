@@ -224,6 +224,7 @@ final class HeldBatch {
 
         @Override
         public Lease lease(TaskMemory task) {
+            job.pool().loss().check();
             Engine engine = task.engine();
             Lease lease;
             synchronized (HeldBatch.this) {
@@ -250,6 +251,7 @@ final class HeldBatch {
 
         @Override
         public Batch copyToHost(BufferAllocator allocator) {
+            job.pool().loss().check();
             synchronized (HeldBatch.this) {
                 checkState(!closed, "The handle is closed");
                 if (resident == null) {
@@ -265,6 +267,9 @@ final class HeldBatch {
 
         @Override
         public boolean isLost() {
+            if (job.pool().lossReason().isPresent()) {
+                return true;
+            }
             synchronized (HeldBatch.this) {
                 checkState(!closed, "The handle is closed");
                 return resident == null && requireNonNull(packed).isLost();

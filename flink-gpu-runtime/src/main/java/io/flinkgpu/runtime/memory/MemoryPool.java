@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -43,6 +44,7 @@ public final class MemoryPool {
     private static final int MOST_DEVICE_PERMITS = 8;
 
     private final Engine engine;
+    private final EngineLoss loss;
     private final HostMemory host;
     private final int expectedTasks;
     private final int permitCount;
@@ -62,6 +64,7 @@ public final class MemoryPool {
     public MemoryPool(Engine engine, HostMemory host, int permits, int expectedTasks) {
         checkArgument(permits > 0 && expectedTasks > 0, "At least one task must be able to run");
         this.engine = engine;
+        this.loss = new EngineLoss(engine);
         this.host = host;
         this.permitCount = permits;
         this.permits = new Semaphore(permits, true);
@@ -80,6 +83,11 @@ public final class MemoryPool {
 
     public Engine engine() {
         return engine;
+    }
+
+    /** A clause that says how the engine was lost, if it was. Its batches are lost with it. */
+    public Optional<String> lossReason() {
+        return loss.reason();
     }
 
     /** The tasks of one job share its limits, which the first of them gives. */
@@ -112,6 +120,10 @@ public final class MemoryPool {
                 leaks.add(batchCount + " batches with open handles or leases");
             }
         }
+        if (loss.reason().isPresent()) {
+            // Work that the loss cut short may have dropped its result, and the memory is gone.
+            return leaks;
+        }
         long engineBytes = engine.allocatedBytes();
         if (engineBytes != 0) {
             leaks.add(engineBytes + " bytes in the " + engine.kind() + " engine");
@@ -121,6 +133,10 @@ public final class MemoryPool {
             leaks.add(columnBytes + " bytes of host columns of the " + engine.kind() + " engine");
         }
         return leaks;
+    }
+
+    EngineLoss loss() {
+        return loss;
     }
 
     HostMemory host() {

@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -112,6 +113,16 @@ final class PooledTaskMemory implements TaskMemory {
     }
 
     @Override
+    public <T> T decoding(List<Path> files, Supplier<T> work) {
+        return pool.loss().decoding(files, work);
+    }
+
+    @Override
+    public void failIfFatal(Throwable failure) {
+        pool.loss().failIfFatal(failure);
+    }
+
+    @Override
     public Reservation register(Evictable evictable) {
         return pool.register(evictable);
     }
@@ -140,6 +151,9 @@ final class PooledTaskMemory implements TaskMemory {
         retrying = true;
         try {
             return runUntilItFits(work, lastTry);
+        } catch (RuntimeException | Error e) {
+            failIfFatal(e);
+            throw e;
         } finally {
             retrying = false;
             leaveGate();
@@ -201,6 +215,7 @@ final class PooledTaskMemory implements TaskMemory {
         boolean last = false;
         enter(pool.gate().readLock());
         while (true) {
+            pool.loss().check();
             boolean crowded;
             try {
                 return host.run(!alone, last ? lastTry : work);
@@ -235,6 +250,7 @@ final class PooledTaskMemory implements TaskMemory {
     /** Either engine may also lack room for the host columns on their way to or from it. */
     private boolean isWorthRetrying(Throwable failure) {
         return !(failure instanceof BatchTooLargeException)
+                && !engine().isFatal(failure)
                 && (failure instanceof OutOfMemoryException || engine().isOutOfMemory(failure));
     }
 

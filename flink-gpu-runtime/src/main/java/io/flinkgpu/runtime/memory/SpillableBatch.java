@@ -34,7 +34,7 @@ public interface SpillableBatch extends AutoCloseable {
      */
     Batch copyToHost(BufferAllocator allocator);
 
-    /** Whether the batch is only in a spill file, which something else has deleted. */
+    /** Whether the batch's engine is lost, or its only copy was in a deleted spill file. */
     default boolean isLost() {
         return false;
     }

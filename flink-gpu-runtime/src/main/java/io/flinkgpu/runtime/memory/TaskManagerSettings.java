@@ -94,7 +94,11 @@ public record TaskManagerSettings(
                 givenBudget.orElse(Math.max(cap, available) / 2),
                 givenBudget.isEmpty() && cap >= available,
                 new DeviceSettings(
-                        deviceIndex, givenBudget.orElse(0L), allocator, readAheadBytes(cap)),
+                        deviceIndex,
+                        givenBudget.orElse(0L),
+                        allocator,
+                        readAheadBytes(cap),
+                        config.get(GpuOptions.DECODE_TIMEOUT)),
                 atLeast(1, config, GpuOptions.CONCURRENT_TASKS),
                 Math.max(1, config.get(TaskManagerOptions.NUM_TASK_SLOTS)));
     }

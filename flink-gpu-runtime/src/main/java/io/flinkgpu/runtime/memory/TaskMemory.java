@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
@@ -62,6 +63,17 @@ public interface TaskMemory extends AutoCloseable {
      * the CPU each call that finds no room on the device.
      */
     <T> T retryWithHost(Supplier<T> work);
+
+    /** Runs work that decodes these files, so that a loss of the engine meanwhile names them. */
+    <T> T decoding(List<Path> files, Supplier<T> work);
+
+    /**
+     * Returns unless the failure is fatal to the engine, which this JVM then gives up. Work inside
+     * {@link #retry} needs no call of this.
+     *
+     * @throws EngineLostException in place of a fatal failure
+     */
+    void failIfFatal(Throwable failure);
 
     /**
      * Gives up the permit to use the engine, if the task has it. Call it before blocking on input,

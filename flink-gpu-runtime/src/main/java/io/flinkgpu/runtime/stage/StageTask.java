@@ -90,7 +90,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
         try {
             pipeline().add(input);
         } catch (RuntimeException | Error e) {
-            FatalErrors.escalate(memory.engine(), e);
+            memory.failIfFatal(e);
             throw e;
         }
         memory.releasePermit();
@@ -101,7 +101,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
         try {
             pipeline().finish();
         } catch (RuntimeException | Error e) {
-            FatalErrors.escalate(memory.engine(), e);
+            memory.failIfFatal(e);
             throw e;
         }
         metrics.count(memory.takeTotals());

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** A task's memory whose engine can be made to run out of memory by seed. */
@@ -40,7 +41,6 @@ public final class FailingTaskMemory implements TaskMemory {
     private long jobBytes;
     private Random random = new Random(0);
     private double probability;
-    private boolean lost;
     private boolean retrying;
     private boolean firstRun;
 
@@ -52,12 +52,6 @@ public final class FailingTaskMemory implements TaskMemory {
     /** With 0, the share is the real one. */
     public void setShare(long bytes) {
         jobBytes = bytes;
-    }
-
-    /** From now on every allocating call fails, in a way that the engine calls fatal. */
-    public void loseEngine() {
-        lost = true;
-        failAllocations(0, 0);
     }
 
     public void failAllocations(long seed, double failureProbability) {
@@ -122,6 +116,16 @@ public final class FailingTaskMemory implements TaskMemory {
     }
 
     @Override
+    public <T> T decoding(List<Path> files, Supplier<T> work) {
+        return task.decoding(files, work);
+    }
+
+    @Override
+    public void failIfFatal(Throwable failure) {
+        task.failIfFatal(failure);
+    }
+
+    @Override
     public Reservation register(Evictable evictable) {
         return task.register(evictable);
     }
@@ -169,12 +173,6 @@ public final class FailingTaskMemory implements TaskMemory {
     }
 
     private Object callOrFail(Method method, Object[] arguments) throws Throwable {
-        if (lost && method.getName().equals("isFatal")) {
-            return true;
-        }
-        if (lost && ALLOCATED_RESULTS.contains(method.getReturnType())) {
-            throw new IllegalStateException("The engine is lost");
-        }
         if (firstRun
                 && ALLOCATED_RESULTS.contains(method.getReturnType())
                 && random.nextDouble() < probability) {

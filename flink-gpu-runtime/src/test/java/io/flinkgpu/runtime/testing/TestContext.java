@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.GpuOptions.Allocator;
 import io.flinkgpu.GpuOptions.EngineChoice;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.HostAccount;
@@ -32,6 +31,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.util.FileUtils;
@@ -105,14 +105,19 @@ public final class TestContext implements StepContext, AutoCloseable {
     }
 
     /**
-     * The same, with the given batches. A system property of the option's name picks the allocator.
+     * The same, with the given batches. System properties of the options' names pick the allocator
+     * and the decode timeout.
      */
     public static TestContext cudf(long targetBatchBytes) {
         assumeGpu();
-        Allocator allocator =
-                ConfigurationUtils.createConfiguration(System.getProperties())
-                        .get(GpuOptions.ALLOCATOR);
-        DeviceSettings device = new DeviceSettings(0, DEVICE_BYTES, allocator, READ_AHEAD_BYTES);
+        Configuration options = ConfigurationUtils.createConfiguration(System.getProperties());
+        DeviceSettings device =
+                new DeviceSettings(
+                        0,
+                        DEVICE_BYTES,
+                        options.get(GpuOptions.ALLOCATOR),
+                        READ_AHEAD_BYTES,
+                        options.get(GpuOptions.DECODE_TIMEOUT));
         return new TestContext(
                 CudfEngine.start(device, HostAccount.NONE), targetBatchBytes, Long.MAX_VALUE);
     }

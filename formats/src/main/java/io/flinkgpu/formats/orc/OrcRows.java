@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.orc;
 
-import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.ByteLoad;
 import io.flinkgpu.formats.scan.ConstantColumns;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -147,12 +147,16 @@ final class OrcRows implements ScanWork {
         ConstantColumns constants = new ConstantColumns();
         stripes.forEach(stripe -> constants.add(stripe.constants(), (int) stripe.rows()));
         int rows = Math.toIntExact(stripes.stream().mapToLong(OrcStripe::rows).sum());
+        List<Path> files = stripes.stream().map(stripe -> stripe.file().source().path()).toList();
         Batch batch = null;
         try {
             batch =
                     memory.retry(
                             () -> {
-                                try (Batch stored = image.decode(0, imageBytes, types, rows)) {
+                                try (Batch stored =
+                                        memory.decoding(
+                                                files,
+                                                () -> image.decode(0, imageBytes, types, rows))) {
                                     return constants.around(stored, memory.engine());
                                 }
                             });
@@ -167,11 +171,6 @@ final class OrcRows implements ScanWork {
                             e instanceof DeclinedException
                                     ? String.valueOf(e.getMessage())
                                     : "a stripe does not fit in device memory (see taskmanager.gpu.memory.size)");
-        } catch (RuntimeException e) {
-            throw memory.engine().isFatal(e)
-                    ? FileReadException.ofLostDevice(
-                            stripes.stream().map(stripe -> stripe.file().source()), e)
-                    : e;
         }
         remaining = remaining.subList(count, remaining.size());
         count = Math.min(count, remaining.size());

@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.parquet;
 
-import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.ScanWork;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,18 +108,6 @@ final class ImageRows implements ScanWork {
     }
 
     private @Nullable Batch decode(ImageLoad image, Span span) {
-        try {
-            return decodeOrDivide(image, span);
-        } catch (RuntimeException e) {
-            List<RowGroup> groups = image.layout().groups().subList(span.from(), span.to());
-            throw memory.engine().isFatal(e)
-                    ? FileReadException.ofLostDevice(
-                            groups.stream().map(group -> group.file().source()), e)
-                    : e;
-        }
-    }
-
-    private @Nullable Batch decodeOrDivide(ImageLoad image, Span span) {
         List<RowGroup> groups = image.layout().groups().subList(span.from(), span.to());
         byte[] footer = image.layout().footer(span.from(), span.to());
         ConstantColumns constants = new ConstantColumns();
@@ -129,8 +117,10 @@ final class ImageRows implements ScanWork {
         ImageDecoder.Body body = image.await(memory);
         context.countReadWait(System.nanoTime() - start);
         RowGroup first = groups.get(0);
-        Function<ImageColumn, Batch> decodeColumn =
-                column -> body.decode(footer, List.of(column), rows);
+        List<Path> files = groups.stream().map(group -> group.file().source().path()).toList();
+        Function<List<ImageColumn>, Batch> decodeColumns =
+                columns -> memory.decoding(files, () -> body.decode(footer, columns, rows));
+        Function<ImageColumn, Batch> decodeColumn = column -> decodeColumns.apply(List.of(column));
         try {
             image.checkPages(span.from(), span.to());
             if (groups.size() == 1
@@ -141,7 +131,7 @@ final class ImageRows implements ScanWork {
             }
             return memory.retry(
                     () -> {
-                        try (Batch stored = body.decode(footer, schema.columns(), rows)) {
+                        try (Batch stored = decodeColumns.apply(schema.columns())) {
                             return constants.around(stored, memory.engine());
                         }
                     });

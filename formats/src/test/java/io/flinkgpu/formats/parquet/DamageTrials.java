@@ -7,6 +7,7 @@ import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.memory.EngineLostException;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,8 +20,8 @@ import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The process in which {@link DamagedPagesTest} reads damaged files. A fatal CUDA error lasts for
- * the life of a process, so this one ends at the first.
+ * The process in which {@link DamagedPagesTest} reads damaged files. A lost GPU stays lost for the
+ * life of a process, so this one ends after the first loss.
  */
 final class DamageTrials {
     /** Starts the lines that are meant for the test. Each has an outcome and a detail. */
@@ -39,21 +40,23 @@ final class DamageTrials {
         ONLY_WE_FAIL,
         /** Flink's reader of ORC can loop for ever, which leaves nothing to compare with. */
         FLINK_HANGS,
+        /** With an error that names the file. The process goes on with the host engine. */
+        GPU_LOST,
         ONLY_FLINK_FAILS,
         OTHER_ROWS,
         ERROR_NAMES_NO_FILE,
-        FATAL_CUDA_ERROR,
         /** The intact file no longer gives its rows, or no longer on the engine. */
         ENGINE_HARMED,
         HANGS,
         PROCESS_ENDS;
 
-        boolean isFault() {
-            return compareTo(ONLY_FLINK_FAILS) >= 0;
+        /** Without checksums, a GPU can miss damage, read it in its own way, or be lost to it. */
+        boolean isFault(boolean damageIsNoticed) {
+            return compareTo(damageIsNoticed ? GPU_LOST : ERROR_NAMES_NO_FILE) >= 0;
         }
 
-        boolean losesProcess() {
-            return compareTo(FATAL_CUDA_ERROR) >= 0;
+        boolean needsNewProcess() {
+            return this == FLINK_HANGS || this == GPU_LOST || compareTo(ENGINE_HARMED) >= 0;
         }
     }
 
@@ -95,7 +98,7 @@ final class DamageTrials {
                 if (number >= first) {
                     reads = reads == null ? new DamageTrials(context, subject, folder) : reads;
                     if (number == first) {
-                        reads.read(reads.intact);
+                        reads.read(reads.intact, context);
                         System.out.println(REPORT + STARTED);
                     }
                     reads.run(folder.resolve("damaged-" + number), random);
@@ -111,24 +114,29 @@ final class DamageTrials {
         Outcome outcome;
         try {
             outcome = compare(file);
-            if (!readsIntactFile()) {
+            if (!(outcome == Outcome.GPU_LOST ? hostReadsIntactFile() : readsIntactFile())) {
                 outcome = Outcome.ENGINE_HARMED;
             }
         } catch (RuntimeException | AssertionError e) {
-            outcome =
-                    context.engine().isFatal(e) ? Outcome.FATAL_CUDA_ERROR : Outcome.ENGINE_HARMED;
+            outcome = Outcome.ENGINE_HARMED;
             note(e);
         }
         Files.delete(file);
         System.out.println(REPORT + outcome + " " + detail);
-        if (outcome.losesProcess()) {
+        if (outcome.needsNewProcess()) {
             Runtime.getRuntime().halt(1);
         }
     }
 
     private boolean readsIntactFile() {
         long onHost = context.hostEvaluatedRows();
-        return read(intact).equals(intactRows) && context.hostEvaluatedRows() == onHost;
+        return read(intact, context).equals(intactRows) && context.hostEvaluatedRows() == onHost;
+    }
+
+    private boolean hostReadsIntactFile() {
+        try (TestContext host = TestContext.host()) {
+            return read(intact, host).equals(intactRows);
+        }
     }
 
     private Outcome compare(Path file) {
@@ -136,16 +144,19 @@ final class DamageTrials {
         System.out.println(REPORT + FLINK_DONE);
         List<String> rows;
         try {
-            rows = read(file);
+            rows = read(file, context);
         } catch (RuntimeException | OutOfMemoryError | AssertionError e) {
             note(e);
-            if (context.engine().isFatal(e)) {
-                throw e;
-            }
-            if (ExceptionUtils.findThrowable(e, FileReadException.class)
+            boolean lost = context.engine().isFatal(e);
+            Class<? extends RuntimeException> kind =
+                    lost ? EngineLostException.class : FileReadException.class;
+            if (ExceptionUtils.findThrowable(e, kind)
                     .filter(named -> named.getMessage().contains(file.toString()))
                     .isEmpty()) {
                 return Outcome.ERROR_NAMES_NO_FILE;
+            }
+            if (lost) {
+                return Outcome.GPU_LOST;
             }
             return expected == null ? Outcome.BOTH_FAIL : Outcome.ONLY_WE_FAIL;
         }
@@ -169,14 +180,14 @@ final class DamageTrials {
         detail += "; " + error.toString().lines().findFirst().orElse("");
     }
 
-    private List<String> read(Path file) {
+    private List<String> read(Path file, TestContext task) {
         StockScan stock = stockScan(file);
         FileScan scan =
                 subject.isOrc()
                         ? new OrcScan(stock, Map.of(), StripeFilter.NONE)
                         : new ParquetScan(
                                 stock.table(), stock.columns(), RowGroupFilter.NONE, false);
-        return TestTables.comparable(TestTables.read(scan, scan.open(context), context));
+        return TestTables.comparable(TestTables.read(scan, scan.open(task), task));
     }
 
     private StockScan stockScan(Path file) {

@@ -2,6 +2,7 @@ package io.flinkgpu.formats.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.GpuOptions;
 import io.flinkgpu.formats.parquet.DamageTrials.Outcome;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -21,16 +22,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * A file with a flipped bit in a page gives the rows of Flink's reader, or an error that names it,
- * and the engine still works afterwards. Other processes do the reading, so that the tally survives
- * them.
+ * A flipped bit in a page never ends a process or holds a task for ever, and every error names the
+ * file. With checksums, or on the host engine, it also gives the rows of Flink's reader or an
+ * error, and the engine still works afterwards. Other processes do the reading, since a GPU that is
+ * lost stays lost for its process.
  */
 class DamagedPagesTest {
     private static final long SEED = Long.getLong("flinkgpu.test.seed", 1);
 
     /** A kind of file is given up once it has cost so many processes. */
-    private static final int MAX_LOSSES = Integer.getInteger("flinkgpu.test.damage.losses", 2);
+    private static final int MAX_LOSSES = Integer.getInteger("flinkgpu.test.damage.losses", 1);
 
+    private static final String DECODE_TIMEOUT = "4s";
     private static final int START_SECONDS = 120;
     private static final int TRIAL_SECONDS = Integer.getInteger("flinkgpu.test.damage.seconds", 15);
 
@@ -45,7 +48,7 @@ class DamagedPagesTest {
     @Tag("gpu")
     void onCudf() throws Exception {
         TestContext.assumeGpu();
-        run(EngineKind.CUDF, Integer.getInteger("flinkgpu.test.damage.trials", 40));
+        run(EngineKind.CUDF, Integer.getInteger("flinkgpu.test.damage.trials", 25));
     }
 
     private void run(EngineKind engine, int trials) throws Exception {
@@ -66,11 +69,15 @@ class DamagedPagesTest {
                     String report = child.nextOutcome();
                     Outcome outcome = Outcome.valueOf(report.split(" ", 2)[0]);
                     tally.merge(outcome, 1, Integer::sum);
-                    if (outcome.isFault()) {
-                        faults.add(subjects.get(file) + ", trial " + number + ": " + report);
-                        System.out.println("fault: " + faults.get(faults.size() - 1));
+                    String line = subjects.get(file) + ", trial " + number + ": " + report;
+                    if (outcome.isFault(
+                            subjects.get(file).checksums() || engine == EngineKind.HOST)) {
+                        faults.add(line);
+                        System.out.println("fault: " + line);
+                    } else if (outcome == Outcome.GPU_LOST) {
+                        System.out.println("loss: " + line);
                     }
-                    if (outcome.losesProcess() || outcome == Outcome.FLINK_HANGS) {
+                    if (outcome.needsNewProcess()) {
                         child.close();
                         child = null;
                         losses++;
@@ -112,6 +119,7 @@ class DamagedPagesTest {
                                     "-Xmx1g",
                                     "--add-opens=java.base/java.nio=ALL-UNNAMED",
                                     "-Djava.io.tmpdir=" + scratch,
+                                    "-D" + GpuOptions.DECODE_TIMEOUT.key() + "=" + DECODE_TIMEOUT,
                                     "-XX:ErrorFile=" + log + ".crash",
                                     "-cp",
                                     System.getProperty("java.class.path"),

@@ -13,7 +13,7 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.step.StepContext;
-import io.flinkgpu.runtime.testing.FailingTaskMemory;
+import io.flinkgpu.runtime.testing.LosableEngine;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
@@ -40,12 +40,14 @@ class ImageScanTest extends ParquetScanContract {
     @TempDir Path scratch;
     private final List<Integer> decodedRows = new ArrayList<>();
     private Consumer<List<List<Object>>> inspection = rows -> {};
+    private LosableEngine device;
     private int openBodies;
     private int mostOpenBodies;
 
     @Override
     TestContext newContext() {
-        return TestContext.host();
+        device = new LosableEngine();
+        return TestContext.of(device.engine(), 0);
     }
 
     @AfterEach
@@ -125,10 +127,10 @@ class ImageScanTest extends ParquetScanContract {
     void namesTheFilesOnWhichTheDeviceIsLost() throws IOException {
         Path file =
                 new Fixture(FIELDS).write(folder.resolve("a"), 100, ParquetScanContract::person);
-        inspection = rows -> ((FailingTaskMemory) context().memory()).loseEngine();
+        inspection = rows -> device.lose();
         FileScan scan = adapt(Fixture.scan(folder, DECLARATION));
         assertThatThrownBy(() -> TestTables.read(scan, scan.open(context()), context()))
-                .hasMessageContainingAll(file.toString(), "the GPU failed", "The engine is lost");
+                .hasMessageContainingAll(file.toString(), "the GPU failed", LosableEngine.FAILURE);
     }
 
     @Test

@@ -79,6 +79,6 @@ public final class CudfColumn implements Column {
 
     @Override
     public void close() {
-        vector.close();
+        DecodeWatchdog.free(vector);
     }
 }

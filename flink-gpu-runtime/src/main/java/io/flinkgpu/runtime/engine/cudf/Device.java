@@ -113,6 +113,7 @@ final class Device {
         long pinnedBytes = aligned(settings.pinnedBytes());
         openPinnedPool(pinnedBytes, index);
         DefaultHostMemoryAllocator.set(new CountingHostAllocator(account));
+        DecodeWatchdog.start(settings.decodeTimeout());
         LOG.info(
                 "cuDF runs on GPU {} with {} from the '{}' allocator and {} of pinned memory",
                 index,
@@ -220,6 +221,7 @@ final class Device {
     }
 
     static void synchronize() {
+        DecodeWatchdog.check();
         Cuda.DEFAULT_STREAM.sync();
     }
 
@@ -247,9 +249,10 @@ final class Device {
                                 || message.contains("cudaErrorMemoryAllocation")));
     }
 
-    /** cuDF has found that the error sticks to the process's CUDA context. */
+    /** cuDF has found that the error sticks to the process's CUDA context, or a kernel is stuck. */
     static boolean isFatal(Throwable failure) {
-        return failure instanceof CudaFatalException;
+        return failure instanceof CudaFatalException
+                || failure instanceof DecodeWatchdog.ExpiredException;
     }
 
     private static long aligned(long bytes) {

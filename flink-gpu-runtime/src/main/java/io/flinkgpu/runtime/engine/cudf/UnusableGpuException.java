@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.engine.cudf;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The GPU is missing, too old, or held by someone else. The engine has kept no pool, so the process
- * can go on without it. The message is a clause that gives the reason.
+ * The GPU is missing, too old, held by someone else, or lost. The process can go on without it. The
+ * message is a clause that gives the reason.
  */
 @Internal
 public final class UnusableGpuException extends RuntimeException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions.Allocator;
 import io.flinkgpu.runtime.engine.DeviceSettings;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -76,7 +77,8 @@ class DeviceTest {
 
     private static long budget(long askedMebibytes, Allocator allocator, long freeMebibytes) {
         return Device.budget(
-                new DeviceSettings(0, askedMebibytes * MEBIBYTE, allocator, 0),
+                new DeviceSettings(
+                        0, askedMebibytes * MEBIBYTE, allocator, 0, Duration.ofMinutes(1)),
                 freeMebibytes * MEBIBYTE,
                 GPU_MEBIBYTES * MEBIBYTE);
     }

@@ -11,6 +11,7 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.cudf.PinnedDecoder;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
+import io.flinkgpu.runtime.engine.cudf.DecodeWatchdog;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -42,9 +43,12 @@ public final class CudfOrcDecoder extends PinnedDecoder {
         if (timestamps.length > 0) {
             checkRange(image, timestamps);
         }
-        return work.own(
-                Table.readORC(
-                        options(DType.TIMESTAMP_NANOSECONDS).build(), image, 0, image.getLength()));
+        return work.own(readTable(image, options(DType.TIMESTAMP_NANOSECONDS).build()));
+    }
+
+    private static Table readTable(HostMemoryBuffer image, ORCOptions options) {
+        return DecodeWatchdog.read(
+                () -> Table.readORC(options, image, 0, image.getLength()), image);
     }
 
     /**
@@ -54,7 +58,7 @@ public final class CudfOrcDecoder extends PinnedDecoder {
         try (Workspace work = new Workspace()) {
             ORCOptions.Builder options = options(DType.TIMESTAMP_MILLISECONDS);
             options.includeColumn(timestamps);
-            Table table = work.own(Table.readORC(options.build(), image, 0, image.getLength()));
+            Table table = work.own(readTable(image, options.build()));
             for (int i = 0; i < table.getNumberOfColumns(); i++) {
                 ColumnView ticks = work.reinterpret(table.getColumn(i), DType.INT64);
                 if (work.any(work.compare(BinaryOp.LESS, ticks, 0))

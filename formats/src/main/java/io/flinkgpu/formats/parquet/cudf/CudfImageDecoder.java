@@ -15,6 +15,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
+import io.flinkgpu.runtime.engine.cudf.DecodeWatchdog;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,7 +74,7 @@ public final class CudfImageDecoder implements ImageDecoder {
 
             @Override
             public void close() {
-                buffer.close();
+                DecodeWatchdog.free(buffer);
             }
         };
     }
@@ -100,14 +101,7 @@ public final class CudfImageDecoder implements ImageDecoder {
             int rows,
             ParquetOptions.Builder options) {
         options.includeColumn(columns.stream().map(ImageColumn::name).toArray(String[]::new));
-        Table table;
-        try {
-            table = Table.readParquet(options.build(), image);
-        } catch (RuntimeException | Error e) {
-            // Copies out of the image may still be queued, and the caller is about to free it.
-            engine.synchronize();
-            throw e;
-        }
+        Table table = DecodeWatchdog.read(() -> Table.readParquet(options.build(), image), image);
         if (table.getNumberOfColumns() != columns.size() || table.getRowCount() != rows) {
             table.close();
             throw new DeclinedException(

@@ -8,6 +8,7 @@ import io.flinkgpu.formats.scan.ByteDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.cudf.DecodeWatchdog;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -54,7 +55,7 @@ public abstract class PinnedDecoder implements ByteDecoder {
 
             @Override
             public void close() {
-                buffer.close();
+                DecodeWatchdog.free(buffer);
             }
         };
     }
