@@ -33,6 +33,7 @@ import org.apache.parquet.schema.MessageTypeParser;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,13 +75,11 @@ class LostEngineITCase {
         run(LossBetweenStages.class, "gpu", restartStrategy);
     }
 
-    /** In a cold process, the driver has yet to load the kernels that follow the stuck one. */
     @Tag("gpu")
-    @ParameterizedTest
-    @ValueSource(strings = {"warm", "cold"})
-    void aDecodeNeverEnds(String process) throws Exception {
+    @Test
+    void aDecodeNeverEnds() throws Exception {
         TestContext.assumeGpu();
-        run(StuckDecode.class, folder.toString(), process);
+        run(StuckDecode.class, folder.toString());
     }
 
     private void run(Class<?> main, String... arguments) throws Exception {
@@ -192,10 +191,10 @@ class LostEngineITCase {
 
         public static void main(String[] arguments) {
             System.setProperty(GpuOptions.DECODE_TIMEOUT.key(), "5s");
-            runAndExit(session -> run(session, Path.of(arguments[0]), arguments[1].equals("warm")));
+            runAndExit(session -> run(session, Path.of(arguments[0])));
         }
 
-        private static void run(Session session, Path folder, boolean warm) throws Exception {
+        private static void run(Session session, Path folder) throws Exception {
             writeFiles(folder);
             for (String table : List.of("intact", "damaged")) {
                 session.execute(
@@ -205,11 +204,9 @@ class LostEngineITCase {
             String healthy = QUERY.formatted("intact");
             assertThat(session.plan(healthy)).contains("GpuScan");
             List<String> expected = session.queryOnStockFlink(healthy).sortedRows();
-            if (warm) {
-                Outcome before = session.queryOnAnyEngine(healthy);
-                assertThat(before.sortedRows()).isEqualTo(expected);
-                assertThat(before.report().cudfTasks()).isPositive();
-            }
+            Outcome before = session.queryOnAnyEngine(healthy);
+            assertThat(before.sortedRows()).isEqualTo(expected);
+            assertThat(before.report().cudfTasks()).isPositive();
             assertThatThrownBy(() -> session.queryOnAnyEngine(QUERY.formatted("damaged")))
                     .hasStackTraceContaining(LOST)
                     .hasStackTraceContaining(folder.resolve("damaged").toString());

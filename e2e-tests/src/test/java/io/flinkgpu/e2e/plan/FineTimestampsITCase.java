@@ -66,6 +66,18 @@ class FineTimestampsITCase {
     }
 
     @Test
+    void digitsThatCannotShowLeaveTheJoinOrderFree() throws Exception {
+        Session session = Shop.session(Cluster.GPU_SHUFFLE, EngineKind.HOST);
+        String query =
+                "SELECT a.kind, b.kind, %s, MAX(sold) FROM items a, items b, sales s WHERE s.item = a.item AND s.id = b.item GROUP BY a.kind, b.kind, %1$s";
+        String byDay = query.formatted("CAST(sold AS DATE)");
+
+        assertThat(session.plan(byDay)).contains("GpuHashJoin").doesNotContain("NestedLoopJoin");
+        assertThat(session.queryOnEngine(byDay).sortedRows())
+                .isEqualTo(Shop.sortedStockRows(byDay));
+    }
+
+    @Test
     void aNestedTimestampKeepsItsDigitsOnFlink(@TempDir Path json) throws Exception {
         Files.writeString(
                 json.resolve("visits"), "{\"page\": {\"t\": \"2024-01-01 10:00:00.001100\"}}");

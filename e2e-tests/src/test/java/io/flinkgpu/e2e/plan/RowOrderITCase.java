@@ -97,6 +97,48 @@ class RowOrderITCase {
                             "SELECT id, state, name FROM changes LEFT JOIN kinds ON changes.kind = kinds.kind");
 
             assertThat(session.plan(insert)).containsPattern("Gpu\\w+Join.*rowOrder=\\[kept]");
+            assertLastChanges(insert);
+        }
+
+        @Test
+        void theLastChangeWinsAfterItIsStaged(@TempDir Path stage) throws Exception {
+            String insert =
+                    "INSERT INTO stage SELECT id, state, name FROM changes LEFT JOIN kinds ON changes.kind = kinds.kind";
+            session.execute(
+                    "CREATE TABLE stage (id INT, state STRING, name STRING)" + Shop.parquet(stage));
+
+            assertThat(session.plan(insert))
+                    .contains("GpuSink")
+                    .containsPattern("Gpu\\w+Join.*rowOrder=\\[kept]");
+            session.execute(insert);
+            assertLastChanges(upsert("SELECT * FROM stage"));
+        }
+
+        @Test
+        void aKeyThatFilesOnlyDeclareIsNotTrusted() throws Exception {
+            session.execute("DROP TABLE changes")
+                    .execute(
+                            csv(
+                                    "changes",
+                                    "id INT PRIMARY KEY NOT ENFORCED, state STRING, kind INT"));
+            String insert =
+                    upsert(
+                            "SELECT id, state, name FROM changes LEFT JOIN (SELECT kind, MAX(name) AS name FROM kinds GROUP BY kind) k ON changes.kind = k.kind");
+
+            assertThat(session.plan(insert)).containsPattern("GpuScan.*changes.*rowOrder=\\[kept]");
+            assertLastChanges(insert);
+        }
+
+        @Test
+        void aWindowWithoutAnOrderTakesFlinks() throws Exception {
+            String query =
+                    "SELECT DISTINCT LAST_VALUE(n) OVER () FROM log LEFT JOIN kinds ON log.kind = kinds.kind WHERE n <= 2999";
+
+            assertThat(session.plan(query)).contains("LAST_VALUE depends on the order of its rows");
+            assertThat(session.queryOnEngine(query).rows()).containsExactly("2999");
+        }
+
+        private void assertLastChanges(String insert) throws Exception {
             assertThat(
                             session.execute(insert)
                                     .query("SELECT * FROM lake.`default`.latest")
@@ -141,6 +183,14 @@ class RowOrderITCase {
             String newest =
                     "SELECT item, store, store FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY item ORDER BY id DESC) AS n FROM sales) WHERE n = 1";
 
+            String hourly =
+                    "SELECT 1, CAST(COUNT(*) AS STRING), window_start FROM TABLE(TUMBLE(TABLE sales, DESCRIPTOR(sold), INTERVAL '1' HOUR)) GROUP BY window_start, window_end";
+            session.execute(
+                    "CREATE TABLE lake.`default`.hours (n INT, total STRING, t TIMESTAMP(3), PRIMARY KEY (t) NOT ENFORCED)");
+
+            assertThat(session.plan("INSERT INTO lake.`default`.hours " + hourly))
+                    .contains("GpuAggregate")
+                    .doesNotContain("rowOrder");
             assertThat(session.plan(upsert(totals)))
                     .contains("GpuAggregate", "GpuHashJoin")
                     .doesNotContain("rowOrder");
@@ -165,11 +215,7 @@ class RowOrderITCase {
                             "MultipleInput",
                             "GpuAggregate",
                             "the primary key of latest depends on the order of its rows");
-            assertThat(
-                            session.execute(both)
-                                    .query("SELECT * FROM lake.`default`.latest")
-                                    .sortedRows())
-                    .containsExactly("1 | 'new' | 'toys'", "2 | 'new' | NULL");
+            assertLastChanges(both);
         }
 
         private static String upsert(String query) {

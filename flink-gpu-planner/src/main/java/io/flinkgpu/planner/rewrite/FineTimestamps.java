@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinkgpu.planner.rule.ColumnTypes;
+import io.flinkgpu.planner.rule.JoinStrategy;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.planner.rule.StoredTimestamps;
@@ -35,8 +35,7 @@ import org.apache.flink.table.planner.plan.nodes.calcite.Rank;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashAggregateBase;
-import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashJoin;
-import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalNestedLoopJoin;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalLimit;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalOverAggregate;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowAggregateBase;
@@ -88,17 +87,64 @@ final class FineTimestamps {
     }
 
     /**
-     * Whether the digits that a node sees depend on Flink's multiple-input fusion. That lets the
+     * Whether the answer depends, at this node, on Flink's multiple-input fusion. That lets the
      * streamed rows of a broadcast join keep them, and makes the readers of a shared scan lose
      * them.
      */
     boolean dependsOnFusion(RelNode node) {
         return IntStream.range(0, node.getInputs().size())
-                .anyMatch(
+                .filter(
                         input ->
                                 !storesItself(node, input)
-                                        && !given(node.getInput(input)).isEmpty()
-                                        && isHandedOver(node, input) != isChained(node));
+                                        && isHandedOver(node, input) != isChained(node))
+                .anyMatch(
+                        input ->
+                                given(node.getInput(input)).asList().stream()
+                                        .anyMatch(column -> shows(node, input, column)));
+    }
+
+    /** Whether finer digits that a node sees in an input column can change the answer. */
+    private boolean shows(RelNode node, int input, int column) {
+        if (node instanceof Calc calc) {
+            RexProgram program = calc.getProgram();
+            List<RexNode> outputs = program.expandList(program.getProjectList());
+            return program.getCondition() != null
+                            && DigitSensitivity.shows(
+                                    program.expandLocalRef(program.getCondition()), column)
+                    || IntStream.range(0, outputs.size())
+                            .filter(output -> DigitSensitivity.shows(outputs.get(output), column))
+                            .anyMatch(
+                                    output ->
+                                            !(outputs.get(output) instanceof RexInputRef)
+                                                    || showsLater(node, output));
+        }
+        if (node instanceof Join join) {
+            int both = column + input * join.getLeft().getRowType().getFieldCount();
+            return DigitSensitivity.shows(join.getCondition(), both)
+                    || both < node.getRowType().getFieldCount() && showsLater(node, both);
+        }
+        if (node instanceof Union || node instanceof BatchPhysicalLimit) {
+            return showsLater(node, column);
+        }
+        // A hash aggregate has only built-in functions, and a query's result is sent in binary
+        // form.
+        if (node instanceof BatchPhysicalHashAggregateBase) {
+            return given(node).asList().stream().anyMatch(output -> showsLater(node, output));
+        }
+        return !MixedPlan.isQueryResult(node);
+    }
+
+    private boolean showsLater(RelNode node, int column) {
+        return requireNonNull(consumers.get(node)).stream()
+                .anyMatch(
+                        consumer ->
+                                IntStream.range(0, consumer.getInputs().size())
+                                        .anyMatch(
+                                                input ->
+                                                        consumer.getInput(input) == node
+                                                                && !storesItself(consumer, input)
+                                                                && isHandedOver(consumer, input)
+                                                                && shows(consumer, input, column)));
     }
 
     /**
@@ -148,8 +194,8 @@ final class FineTimestamps {
         return columns.asList().stream()
                 .anyMatch(
                         column ->
-                                !StoredTimestamps.isStoredAsMilliseconds(
-                                        ColumnTypes.of(node).get(column)));
+                                !isMilliseconds(
+                                        node.getRowType().getFieldList().get(column).getType()));
     }
 
     /** The columns of an input that may have finer digits when the node works on them. */
@@ -246,18 +292,16 @@ final class FineTimestamps {
 
     /** Whether Flink's operator stores the rows of an input before it uses their values. */
     private static boolean storesItself(RelNode node, int input) {
-        if (node instanceof BatchPhysicalHashJoin join) {
-            return join.leftIsBuild() == (input == 0);
-        }
-        if (node instanceof BatchPhysicalNestedLoopJoin join) {
-            return join.leftIsBuild() == (input == 0);
+        if (node instanceof Join) {
+            return JoinStrategy.ofFlink(node)
+                    .filter(strategy -> strategy.probe() == input)
+                    .isEmpty();
         }
         if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
             return aggregate.grouping().length > 0;
         }
         return node instanceof Exchange
                 || node instanceof BatchPhysicalSort
-                || node instanceof Join
                 || node instanceof BatchPhysicalWindowAggregateBase;
     }
 

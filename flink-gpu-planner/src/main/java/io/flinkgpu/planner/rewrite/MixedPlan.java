@@ -48,6 +48,12 @@ public final class MixedPlan {
         return plan;
     }
 
+    /** Whether the node sends a query's rows to the client. Flink hides that sink's class. */
+    static boolean isQueryResult(RelNode node) {
+        return node instanceof BatchPhysicalSink sink
+                && sink.tableSink().getClass().getSimpleName().equals("CollectDynamicSink");
+    }
+
     static boolean isSink(RelNode node) {
         return node instanceof BatchPhysicalSink || node instanceof BatchPhysicalLegacySink<?>;
     }

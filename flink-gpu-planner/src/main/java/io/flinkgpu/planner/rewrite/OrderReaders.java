@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rewrite;
 
+import io.flinkgpu.planner.rule.OverSpecs;
 import io.flinkgpu.planner.rule.Planning;
 import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.planner.scan.FileTables;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.Calc;
@@ -25,8 +27,10 @@ import org.apache.flink.table.planner.plan.abilities.sink.RowLevelUpdateSpec;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalLimit;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalOverAggregate;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSink;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowAggregateBase;
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
 import org.apache.flink.table.types.DataType;
 
@@ -38,13 +42,19 @@ final class OrderReaders {
                     SqlKind.LAST_VALUE,
                     SqlKind.LISTAGG,
                     SqlKind.ARRAY_AGG,
-                    SqlKind.JSON_ARRAYAGG);
+                    SqlKind.JSON_ARRAYAGG,
+                    SqlKind.ROW_NUMBER,
+                    SqlKind.LEAD,
+                    SqlKind.LAG,
+                    SqlKind.NTILE);
 
     /**
      * Flink's sort keeps ties in order only among a dozen rows. This is far enough above that for
      * an estimate to be trusted.
      */
     private static final double MANY_ROWS = 10_000;
+
+    private static final long LARGE_TABLE_BYTES = 1L << 30;
 
     /**
      * A node's need for Flink's order.
@@ -60,16 +70,33 @@ final class OrderReaders {
         if (node instanceof BatchPhysicalSink sink) {
             return ofSink(sink);
         }
-        if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
-            return JavaScalaConversionUtil.toJava(aggregate.getAggCallList()).stream()
-                    .filter(OrderReaders::heedsOrder)
-                    .findFirst()
-                    .filter(call -> !isScrambled(aggregate, planning))
-                    .map(call -> new Need(ImmutableBitSet.of(), call.getAggregation().getName()));
+        Optional<AggregateCall> call = calls(node).filter(OrderReaders::heedsOrder).findFirst();
+        if (call.isPresent()) {
+            return call.filter(unused -> !isScrambled(node, planning))
+                    .map(
+                            heeding ->
+                                    new Need(
+                                            ImmutableBitSet.of(),
+                                            heeding.getAggregation().getName()));
         }
-        return node instanceof BatchPhysicalLimit && isOneStream(node.getInput(0))
+        return node instanceof BatchPhysicalLimit && isOneStream(node.getInput(0), planning)
                 ? Optional.of(new Need(ImmutableBitSet.of(), "a LIMIT"))
                 : Optional.empty();
+    }
+
+    /** The aggregate calls that take rows in an order that the query leaves open. */
+    private static Stream<AggregateCall> calls(RelNode node) {
+        if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
+            return JavaScalaConversionUtil.toJava(aggregate.getAggCallList()).stream();
+        }
+        if (node instanceof BatchPhysicalWindowAggregateBase windows) {
+            return JavaScalaConversionUtil.toJava(windows.getAggCallList()).stream();
+        }
+        return node instanceof BatchPhysicalOverAggregate over
+                ? OverSpecs.of(over).getGroups().stream()
+                        .filter(window -> window.getSort().getFieldSize() == 0)
+                        .flatMap(window -> window.getAggCalls().stream())
+                : Stream.empty();
     }
 
     /** Files keep every row, and UPDATE and DELETE give each key once. */
@@ -110,42 +137,59 @@ final class OrderReaders {
      * Whether stock Flink's own order within a group varies. It sorts the rows by group, and the
      * order of ties then depends on all the rows that a task has, and so on which files it gets.
      */
-    private static boolean isScrambled(
-            BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
-        // Flink may sort before it projects.
-        RelNode sorted = below(aggregate, Calc.class::isInstance);
+    private static boolean isScrambled(RelNode node, Planning planning) {
         RelNode rows =
                 below(
-                        aggregate,
-                        node -> node instanceof Exchange || node instanceof BatchPhysicalSort);
-        if (aggregate.isMerge() && rows instanceof BatchPhysicalGroupAggregateBase partial) {
-            return isScrambled(partial, planning);
+                        node,
+                        input -> input instanceof Exchange || input instanceof BatchPhysicalSort);
+        if (node instanceof BatchPhysicalGroupAggregateBase aggregate && aggregate.isMerge()) {
+            return isScrambled(rows, planning);
         }
-        int keys = aggregate.grouping().length;
-        return sorted instanceof BatchPhysicalSort sort
-                && keys > 0
-                && sort.getCollation().getKeys().size() == keys
+        // Flink may sort before it projects.
+        return below(node, Calc.class::isInstance) instanceof BatchPhysicalSort sort
+                && sort.getCollation().getKeys().size() == groupKeyCount(node)
                 && planning.estimates().isKnown(rows)
                 && planning.rows(rows) >= MANY_ROWS
                 && PlanGraph.nodes(List.of(rows), RelNode::getInputs).stream()
-                        .filter(node -> node.getInputs().isEmpty())
+                        .filter(source -> source.getInputs().isEmpty())
                         .max(Comparator.comparingDouble(planning::rows))
-                        .filter(FileTables::readsSeveralFiles)
+                        .filter(source -> hasSeveralSplits(source, planning))
                         .isPresent();
     }
 
+    /** How many columns Flink sorts by to bring a group together. A window's time counts too. */
+    private static int groupKeyCount(RelNode node) {
+        if (node instanceof BatchPhysicalOverAggregate over) {
+            return over.partitionKeyIndices().length;
+        }
+        return node instanceof BatchPhysicalWindowAggregateBase windows
+                ? windows.grouping().length + 1
+                : ((BatchPhysicalGroupAggregateBase) node).grouping().length;
+    }
+
+    /** Other connectors do not show their splits, but divide a table that is large. */
+    private static boolean hasSeveralSplits(RelNode source, Planning planning) {
+        return FileTables.fileCount(source)
+                .map(count -> count > 1)
+                .orElseGet(
+                        () ->
+                                planning.estimates().isKnown(source)
+                                        && planning.bytes(source) > LARGE_TABLE_BYTES);
+    }
+
     /** Whether the rows may all pass through one of Flink's tasks, whatever the parallelism. */
-    private static boolean isOneStream(RelNode node) {
+    private static boolean isOneStream(RelNode node, Planning planning) {
         if (node instanceof Join join) {
-            return RowOrder.streamedInput(join).stream()
-                    .anyMatch(input -> isOneStream(join.getInput(input)));
+            return RowOrder.streamedInput(join)
+                    .filter(input -> isOneStream(join.getInput(input), planning))
+                    .isPresent();
         }
         if (node instanceof Calc
                 || node instanceof BatchPhysicalCorrelate
                 || RowOrder.gathers(node)) {
-            return isOneStream(node.getInput(0));
+            return isOneStream(node.getInput(0), planning);
         }
-        return node.getInputs().isEmpty() && !FileTables.readsSeveralFiles(node);
+        return node.getInputs().isEmpty() && !hasSeveralSplits(node, planning);
     }
 
     /** Whether another choice of join could make a LIMIT read the order of its input. */

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.rule.Deduplication;
+import io.flinkgpu.planner.rule.JoinStrategy;
 import io.flinkgpu.planner.rule.PartnerOrder;
 import io.flinkgpu.planner.rule.Planning;
+import io.flinkgpu.planner.rule.UniqueKeys;
 import io.flinkgpu.planner.workers.MixedCluster;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.RelDistribution;
@@ -21,18 +21,10 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexProgram;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
-import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalLimit;
-import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalNestedLoopJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSortLimit;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSortMergeJoin;
@@ -50,6 +42,9 @@ final class RowOrder {
     /** For each node that has to keep the order, what shows it. */
     private final Map<RelNode, String> readers = new IdentityHashMap<>();
 
+    /** The nodes that keep the order because it costs little, and never go back to Flink for it. */
+    private final Set<RelNode> willing = new HashSet<>();
+
     private final Set<Visit> visits = new HashSet<>();
 
     private record Visit(RelNode node, ImmutableBitSet keys) {}
@@ -65,11 +60,40 @@ final class RowOrder {
                                 require(node.getInput(0), need.keys(), need.reader());
                             });
         }
+        roots.stream()
+                .filter(root -> MixedPlan.isSink(root) && !MixedPlan.isQueryResult(root))
+                .forEach(sink -> offer(sink.getInput(0)));
     }
 
-    /** Whether the node has to take and give its rows in the order of Flink's operator. */
+    /**
+     * A later statement may read a table in the order in which it was written, as when a change log
+     * is staged. So rows that only stream from a source to that table keep their order.
+     *
+     * @return whether the node's rows come from a source in this way
+     */
+    private boolean offer(RelNode node) {
+        boolean streams;
+        if (node instanceof Join join) {
+            Optional<Integer> probe =
+                    streamedInput(join).filter(input -> offer(join.getInput(input)));
+            probe.ifPresent(input -> offer(join.getInput(1 - input)));
+            streams = probe.isPresent();
+        } else if (node instanceof Calc
+                || node instanceof BatchPhysicalCorrelate
+                || node instanceof Exchange && broadcasts(node)) {
+            streams = offer(node.getInput(0));
+        } else {
+            streams = node.getInputs().isEmpty();
+        }
+        if (streams) {
+            willing.add(node);
+        }
+        return streams;
+    }
+
+    /** Whether the node is to take and give its rows in the order of Flink's operator. */
     boolean isKept(RelNode node) {
-        return readers.containsKey(node);
+        return readers.containsKey(node) || willing.contains(node);
     }
 
     /** Whether the order depends on a choice of Flink's optimizer. */
@@ -82,7 +106,7 @@ final class RowOrder {
      * Otherwise the scheduler may deal that input's rows out to several tasks.
      */
     boolean dependsOnFusion(RelNode node) {
-        return isKept(node)
+        return readers.containsKey(node)
                 && node.getInputs().size() > 1
                 && !node.getInputs().stream().allMatch(Exchange.class::isInstance);
     }
@@ -107,6 +131,10 @@ final class RowOrder {
     }
 
     private boolean canKeepOrder(RelNode node, Predicate<RelNode> converted) {
+        if (MixedPlan.isSink(node)
+                || node instanceof BatchPhysicalLimit && gathers(node.getInput(0))) {
+            return true;
+        }
         // The exchanges that serve several consumers, or another kind of worker, deal batches out.
         boolean dealtOut =
                 requireNonNull(consumers.get(node)).size() > 1
@@ -121,10 +149,6 @@ final class RowOrder {
                                                 || input instanceof Exchange
                                                         && !gathers(input)
                                                         && !broadcasts(input));
-        if (MixedPlan.isSink(node)
-                || node instanceof BatchPhysicalLimit && gathers(node.getInput(0))) {
-            return true;
-        }
         // Flink's own exchange and sort would follow it, to keep what it promises.
         boolean addsEnforcer =
                 !Layout.promisedBy(node).isSingle()
@@ -137,7 +161,7 @@ final class RowOrder {
             return streamedInput(join).stream()
                     .anyMatch(
                             probe ->
-                                    PartnerOrder.of(join, 1 - probe, planning).isPresent()
+                                    PartnerOrder.of(join, 1 - probe).isPresent()
                                             && startsOnEngine(join.getInput(probe), converted));
         }
         return node instanceof Calc
@@ -155,7 +179,7 @@ final class RowOrder {
 
     /** Rows from Flink's operators reach a join through an exchange that deals batches out. */
     private boolean startsOnEngine(RelNode node, Predicate<RelNode> converted) {
-        if (!isKept(node) || gathers(node)) {
+        if (!readers.containsKey(node) || gathers(node)) {
             return true;
         }
         int streamed = node instanceof Join join ? streamedInput(join).orElse(0) : 0;
@@ -168,12 +192,14 @@ final class RowOrder {
      * @param keys only the order of the node's rows that are equal in these columns counts
      */
     private void require(RelNode node, ImmutableBitSet keys, String reader) {
-        if (!visits.add(new Visit(node, keys)) || isUnique(node, keys) || setsOwnOrder(node)) {
+        if (!visits.add(new Visit(node, keys))
+                || UniqueKeys.hold(node, keys)
+                || setsOwnOrder(node)) {
             return;
         }
         readers.putIfAbsent(node, reader);
         if (node instanceof Calc calc) {
-            require(calc.getInput(), inputColumns(calc, keys), reader);
+            require(calc.getInput(), UniqueKeys.inputColumns(calc, keys), reader);
         } else if (node instanceof Join join && !(node instanceof BatchPhysicalSortMergeJoin)) {
             requireOfJoin(join, keys, reader);
         } else {
@@ -187,7 +213,7 @@ final class RowOrder {
         int leftWidth = join.getLeft().getRowType().getFieldCount();
         ImmutableBitSet leftKeys = keys.intersect(ImmutableBitSet.range(leftWidth));
         List<ImmutableBitSet> sideKeys = List.of(leftKeys, keys.except(leftKeys).shift(-leftWidth));
-        OptionalInt streamed = streamedInput(join);
+        Optional<Integer> streamed = streamedInput(join);
         for (int side = 0; side < 2; side++) {
             if (streamed.orElse(side) == side) {
                 require(join.getInput(side), sideKeys.get(side), reader);
@@ -208,39 +234,9 @@ final class RowOrder {
                 || node instanceof BatchPhysicalGroupAggregateBase && !isGrouping(node);
     }
 
-    private static boolean isUnique(RelNode node, ImmutableBitSet keys) {
-        return !keys.isEmpty()
-                && (Boolean.TRUE.equals(
-                                node.getCluster().getMetadataQuery().areColumnsUnique(node, keys))
-                        || node instanceof Calc calc
-                                && Deduplication.keys(calc)
-                                        .filter(inputColumns(calc, keys)::contains)
-                                        .isPresent());
-    }
-
-    /** The input columns that some of a calc's outputs copy. */
-    private static ImmutableBitSet inputColumns(Calc calc, ImmutableBitSet outputs) {
-        RexProgram program = calc.getProgram();
-        ImmutableBitSet.Builder columns = ImmutableBitSet.builder();
-        for (int output : outputs) {
-            RexNode value = program.expandLocalRef(program.getProjectList().get(output));
-            if ((RexUtil.isLosslessCast(value) ? ((RexCall) value).getOperands().get(0) : value)
-                    instanceof RexInputRef column) {
-                columns.set(column.getIndex());
-            }
-        }
-        return columns.build();
-    }
-
     /** The input that passes through a join in order, while the other is broadcast. */
-    static OptionalInt streamedInput(Join join) {
-        if (join instanceof BatchPhysicalHashJoin hash && hash.isBroadcast()) {
-            return OptionalInt.of(hash.leftIsBuild() ? 1 : 0);
-        }
-        return join instanceof BatchPhysicalNestedLoopJoin loop
-                        && join.getJoinType() != JoinRelType.FULL
-                ? OptionalInt.of(loop.leftIsBuild() ? 1 : 0)
-                : OptionalInt.empty();
+    static Optional<Integer> streamedInput(Join join) {
+        return JoinStrategy.ofFlink(join).filter(JoinStrategy::broadcast).map(JoinStrategy::probe);
     }
 
     /** Whether the node is an exchange to one task. */

@@ -106,7 +106,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
         }
         JoinStrategy strategy =
                 ordered
-                        ? JoinStrategy.ofFlink(join)
+                        ? JoinStrategy.ofFlink(join).orElseThrow()
                         : JoinStrategy.choose(join, condition, inputs, conversion);
         List<GpuNode> given =
                 filter == null ? inputs : filter.beforeExchange(inputs, strategy, condition);
@@ -160,7 +160,8 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                         Arrays.stream(read).map(toStep).toArray(),
                         output,
                         ordered
-                                ? PartnerOrder.of(join, strategy.build(), conversion).orElseThrow()
+                                ? PartnerOrder.of(join, strategy.build())
+                                        .orElse(JoinOrder.EARLIEST_PARTNER_FIRST)
                                 : JoinOrder.ANY);
 
         RelDataType rowType = Columns.select(join, columns);

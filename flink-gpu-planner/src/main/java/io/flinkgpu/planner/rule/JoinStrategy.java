@@ -4,10 +4,13 @@ import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.runtime.join.JoinKind;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHashJoin;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalJoinBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalNestedLoopJoin;
@@ -19,13 +22,15 @@ import org.apache.flink.table.planner.utils.TableConfigUtils;
  *
  * @param build 0 for the left side, 1 for the right
  */
-record JoinStrategy(int build, boolean broadcast) {
+@Internal
+public record JoinStrategy(int build, boolean broadcast) {
     /** What hashing a byte costs, where sending a byte through an exchange costs 1. */
     private static final double HASH_COST = 2;
 
     private static final double COPIED_BROADCAST_COST = 4;
+    private static final double FEW_CANDIDATES = 64;
 
-    int probe() {
+    public int probe() {
         return 1 - build;
     }
 
@@ -41,14 +46,20 @@ record JoinStrategy(int build, boolean broadcast) {
         };
     }
 
-    /** What Flink has chosen for a hash or nested-loop join. */
-    static JoinStrategy ofFlink(BatchPhysicalJoinBase join) {
-        if (join instanceof BatchPhysicalHashJoin hash) {
-            return new JoinStrategy(hash.leftIsBuild() ? 0 : 1, hash.isBroadcast());
+    /** What Flink has chosen, if the node is a hash or nested-loop join. */
+    public static Optional<JoinStrategy> ofFlink(RelNode node) {
+        if (node instanceof BatchPhysicalNestedLoopJoin loop) {
+            int build = loop.leftIsBuild() ? 0 : 1;
+            return Optional.of(
+                    new JoinStrategy(
+                            build,
+                            !new JoinStrategy(build, true)
+                                    .kind(loop.getJoinType())
+                                    .tracksBuildRows()));
         }
-        int build = ((BatchPhysicalNestedLoopJoin) join).leftIsBuild() ? 0 : 1;
-        return new JoinStrategy(
-                build, !new JoinStrategy(build, true).kind(join.getJoinType()).tracksBuildRows());
+        return node instanceof BatchPhysicalHashJoin hash
+                ? Optional.of(new JoinStrategy(hash.leftIsBuild() ? 0 : 1, hash.isBroadcast()))
+                : Optional.empty();
     }
 
     static JoinStrategy choose(
@@ -66,7 +77,7 @@ record JoinStrategy(int build, boolean broadcast) {
                                 || TableConfigUtils.isOperatorDisabled(
                                         planning.settings().config(),
                                         OperatorType.ShuffleHashJoin))) {
-            return ofFlink(join);
+            return ofFlink(join).orElseThrow();
         }
         return Stream.of(
                         new JoinStrategy(1, true),
@@ -74,10 +85,33 @@ record JoinStrategy(int build, boolean broadcast) {
                         new JoinStrategy(1, false),
                         new JoinStrategy(0, false))
                 .filter(candidate -> !candidate.broadcast || candidate.mayBroadcast(join, planning))
+                .filter(
+                        candidate ->
+                                candidate.build == 1
+                                        || !needsAllCandidatesAtOnce(join, condition, planning))
                 .min(
                         Comparator.comparingDouble(
                                 candidate -> candidate.cost(join, condition, inputs, planning)))
                 .orElseThrow();
+    }
+
+    /**
+     * A semi or anti join that holds its left side sees a row's candidates a batch at a time, and
+     * may test all of each batch before the one with the first match. That is cheap only if the
+     * candidates are few.
+     */
+    private static boolean needsAllCandidatesAtOnce(
+            Join join, JoinCondition condition, Planning planning) {
+        RelNode right = join.getRight();
+        return !join.getJoinType().projectsRight()
+                && condition.rest() != null
+                && (!planning.estimates().isKnown(right)
+                        || planning.rows(right)
+                                > FEW_CANDIDATES
+                                        * planning.estimates()
+                                                .distinct(
+                                                        right,
+                                                        ImmutableBitSet.of(condition.rightKeys())));
     }
 
     /** Flink plans a merge join when a hint or an option asks for one, and so for no broadcast. */

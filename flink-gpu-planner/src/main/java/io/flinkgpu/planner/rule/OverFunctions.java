@@ -6,7 +6,6 @@ import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.window.FrameReduction;
 import io.flinkgpu.runtime.window.WindowStep;
-import java.lang.reflect.Field;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +16,6 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
-import org.apache.flink.table.planner.plan.nodes.exec.batch.BatchExecOverAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.exec.spec.OverSpec;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalOverAggregate;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -58,7 +56,7 @@ final class OverFunctions {
      */
     OverFunctions(BatchPhysicalOverAggregate over, PlanSettings settings) {
         this.over = over;
-        this.spec = specOf(over);
+        this.spec = OverSpecs.of(over);
         this.terms = new Terms(over);
         this.order =
                 WindowOrder.of(
@@ -80,18 +78,6 @@ final class OverFunctions {
                 }
                 results.add(translate(call, frame));
             }
-        }
-    }
-
-    /** Neither of Flink's nodes has a getter for the window's constants. */
-    static OverSpec specOf(BatchPhysicalOverAggregate over) {
-        try {
-            Field field = BatchExecOverAggregateBase.class.getDeclaredField("overSpec");
-            field.setAccessible(true);
-            return (OverSpec) field.get(over.translateToExecNode());
-        } catch (ReflectiveOperationException e) {
-            throw new StaysOnFlinkException(
-                    "this version of Flink does not show its windows: " + e);
         }
     }
 

@@ -19,16 +19,14 @@ public final class PartnerOrder {
     private PartnerOrder() {}
 
     /**
-     * Empty if an engine cannot give that order. Flink's general hash table lists partners by how
-     * its buckets overflow, and a join that keeps its order has to hold its build side whole.
+     * Empty for Flink's general hash table, which lists the earliest partner first only until a
+     * bucket overflows.
      *
      * @param build 0 if the left input is broadcast, 1 if the right one is
      */
-    public static Optional<JoinOrder> of(Join join, int build, Planning planning) {
+    public static Optional<JoinOrder> of(Join join, int build) {
         RelNode side = join.getInput(build);
-        if (planning.bytes(side) > planning.settings().affordableBroadcastBytes()) {
-            return Optional.empty();
-        }
+
         if (!(join instanceof BatchPhysicalHashJoin hash) || !join.getJoinType().projectsRight()) {
             return Optional.of(JoinOrder.EARLIEST_PARTNER_FIRST);
         }
@@ -41,10 +39,7 @@ public final class PartnerOrder {
                                 .toArray(LogicalType[]::new));
         boolean known =
                 LongHashJoinGenerator.support(hash.hashJoinType(), keyType, spec.getFilterNulls())
-                        || Boolean.TRUE.equals(
-                                join.getCluster()
-                                        .getMetadataQuery()
-                                        .areColumnsUnique(side, ImmutableBitSet.of(keys)));
+                        || UniqueKeys.hold(side, ImmutableBitSet.of(keys));
         return known ? Optional.of(JoinOrder.LATEST_PARTNER_FIRST) : Optional.empty();
     }
 }

@@ -88,15 +88,12 @@ public record PlanSettings(
         if (TableConfigUtils.isOperatorDisabled(config, OperatorType.BroadcastHashJoin)) {
             return -1;
         }
-        return config.getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_BROADCAST_JOIN_THRESHOLD)
-                .orElse(affordableBroadcastBytes());
-    }
-
-    /** The largest build side that every task can be expected to hold whole. */
-    long affordableBroadcastBytes() {
         long standard = sharesBroadcasts() ? SHARED_BROADCAST_BYTES : COPIED_BROADCAST_BYTES;
-        return config.getOptional(GpuOptions.DEVICE_LIMIT)
-                .map(limit -> Math.min(standard, limit.getBytes() / BROADCASTS_IN_DEVICE_LIMIT))
-                .orElse(standard);
+        long affordable =
+                config.getOptional(GpuOptions.DEVICE_LIMIT)
+                        .map(limit -> limit.getBytes() / BROADCASTS_IN_DEVICE_LIMIT)
+                        .orElse(standard);
+        return config.getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_BROADCAST_JOIN_THRESHOLD)
+                .orElse(Math.min(standard, affordable));
     }
 }

@@ -17,7 +17,8 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 /**
  * Sorts as Flink's operators do. The engines put -0.0 before 0.0, and so does the binary prefix by
  * which Flink's sort compares its first keys. For the other keys, and in a top-N, the two zeros tie
- * and the next key decides.
+ * and the next key decides. NaN ties with everything there, so a top-N takes it only if it is among
+ * the first rows; the plugin puts it last in both directions.
  */
 final class Sorts {
     private static final int NULL_FLAG_BYTES = 1;
@@ -29,7 +30,7 @@ final class Sorts {
         int binary = keysInPrefix(input, keys, conversion.settings());
         if (input.layout().isSortedBy(keys)
                 || IntStream.range(0, keys.size())
-                        .noneMatch(i -> tiesZeros(input, keys, i, binary))) {
+                        .noneMatch(i -> needsOwnKey(input, keys, i, binary))) {
             return input.sortedInEachTask(keys);
         }
         return steps(input, keys, binary, 0, Long.MAX_VALUE, conversion)
@@ -59,14 +60,15 @@ final class Sorts {
         int width = columns.size();
         List<SortKey> compared = new ArrayList<>(keys);
         for (int i = 0; i < keys.size(); i++) {
-            if (tiesZeros(input, keys, i, binary)) {
+            if (needsOwnKey(input, keys, i, binary)) {
                 SortKey key = keys.get(i);
-                compared.set(i, new SortKey(columns.size(), key.ascending(), key.nullsFirst()));
-                // -0.0 + 0.0 is 0.0.
+                compared.set(i, new SortKey(columns.size(), true, key.nullsFirst()));
+                // Both -0.0 + 0.0 and 0.0 - -0.0 are 0.0, and NaN stays last.
+                RexNode value = terms.cast(columns.get(key.column()), new DoubleType());
                 columns.add(
-                        terms.plus(
-                                terms.cast(columns.get(key.column()), new DoubleType()),
-                                terms.real(0)));
+                        key.ascending()
+                                ? terms.plus(value, terms.real(0))
+                                : terms.minus(terms.real(0), value));
             }
         }
         steps.calc(null, columns, "a sort key");
@@ -75,10 +77,13 @@ final class Sorts {
         return steps;
     }
 
-    /** Rows that tie in the last key may come in any order. */
-    private static boolean tiesZeros(GpuNode input, List<SortKey> keys, int position, int binary) {
+    /**
+     * An ascending last key needs none: its zeros may come in any order, and NaN is last already.
+     */
+    private static boolean needsOwnKey(
+            GpuNode input, List<SortKey> keys, int position, int binary) {
         return position >= binary
-                && position < keys.size() - 1
+                && (position < keys.size() - 1 || !keys.get(position).ascending())
                 && input.types()
                         .get(keys.get(position).column())
                         .is(LogicalTypeFamily.APPROXIMATE_NUMERIC);

@@ -44,17 +44,28 @@ public final class FileTables {
                 : Optional.empty();
     }
 
-    /** Whether the node scans a table of more than one file. A missing one is left to the job. */
-    public static boolean readsSeveralFiles(RelNode node) {
-        if (!(node instanceof TableScan scan && scan.getTable() instanceof TableSourceTable table)
-                || !table.tableSource().getClass().getName().equals(FILE_SOURCE)) {
-            return false;
-        }
+    /** How many files the node reads, if it scans a table of files that can be listed. */
+    public static Optional<Integer> fileCount(RelNode node) {
         try {
-            return files(table).list().size() > 1;
-        } catch (FileReadException e) {
-            return false;
+            return scanned(node).map(table -> files(table).list().size());
+        } catch (FileReadException reportedByTheJob) {
+            return Optional.empty();
         }
+    }
+
+    /** Whether the node scans a table of files that has a primary key. */
+    public static boolean declaresKey(RelNode node) {
+        return scanned(node)
+                .flatMap(table -> catalogTable(table).getResolvedSchema().getPrimaryKey())
+                .isPresent();
+    }
+
+    private static Optional<TableSourceTable> scanned(RelNode node) {
+        return node instanceof TableScan scan
+                        && scan.getTable() instanceof TableSourceTable table
+                        && table.tableSource().getClass().getName().equals(FILE_SOURCE)
+                ? Optional.of(table)
+                : Optional.empty();
     }
 
     /** What a scan lists, of a table that has no {@link #unreadableReason}. */

@@ -75,7 +75,7 @@ public final class BuildSide implements AutoCloseable {
         this.rows = rows;
         this.lineage = lineage;
         this.cost = cost(rows);
-        this.divisible = rows.rowCount() > 1 && plan.order() == JoinOrder.ANY;
+        this.divisible = rows.rowCount() > 1;
         this.fitsColumns = rows.fits(Long.MAX_VALUE, plan.buildTypes());
         this.registration = memory.register(this::evictTable);
     }
@@ -124,7 +124,8 @@ public final class BuildSide implements AutoCloseable {
 
     /** Whether to try keeping it in the engine whole. */
     boolean fits(long allowance) {
-        return division == null && (!divisible || fitsColumns && cost <= allowance);
+        boolean keepsOrder = plan.order() != JoinOrder.ANY && lineage.level() == 0;
+        return division == null && (!divisible || fitsColumns && (cost <= allowance || keepsOrder));
     }
 
     /**
@@ -144,10 +145,7 @@ public final class BuildSide implements AutoCloseable {
             SpillableBatch.Lease lease = scope.own(rows.first().lease(memory));
             if (table == null && plan.hasKeys()) {
                 try (Batch keys = keysToHash(lease.batch(), memory.engine())) {
-                    table =
-                            plan.stopsAtFirstMatch()
-                                    ? KeyGroups.of(keys, plan.nullsEqual(), memory.engine())
-                                    : memory.engine().buildJoinTable(keys, plan.nullsEqual());
+                    table = hash(keys, memory.engine());
                     memory.engine().synchronize();
                 }
             }
@@ -228,6 +226,14 @@ public final class BuildSide implements AutoCloseable {
             row.moveTo(0);
             return row.getLong(0) < buildRows.rowCount();
         }
+    }
+
+    private JoinTable hash(Batch keys, Engine engine) {
+        Optional<JoinTable> groups =
+                plan.stopsAtFirstMatch()
+                        ? KeyGroups.ifKeysRepeat(keys, plan.nullsEqual(), engine)
+                        : Optional.empty();
+        return groups.orElseGet(() -> engine.buildJoinTable(keys, plan.nullsEqual()));
     }
 
     private Batch keysToHash(Batch all, Engine engine) {
@@ -384,9 +390,9 @@ public final class BuildSide implements AutoCloseable {
             return requireNonNull(usedTable, "A nested-loop join has no hash table");
         }
 
-        /** The table of a join that {@link JoinPlan#stopsAtFirstMatch}. */
-        KeyGroups groups() {
-            return (KeyGroups) table();
+        /** The table, if it is one that finds groups of rows. */
+        @Nullable KeyGroups groups() {
+            return usedTable instanceof KeyGroups groups ? groups : null;
         }
 
         /** For NOT IN only: whether a NULL on the build side rules out every probe row. */

@@ -8,6 +8,7 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
+import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.table.types.logical.IntType;
 import org.jspecify.annotations.Nullable;
 
@@ -56,9 +57,10 @@ final class FirstMatches {
                 Scope current = new Scope()) {
             Column candidateRows = null;
             Batch searches;
-            if (plan.hasKeys()) {
-                RowPairs probed = scope.own(probeGroups());
-                RowPairs members = build.groups().members();
+            KeyGroups groups = build.groups();
+            if (groups != null) {
+                RowPairs probed = scope.own(probeGroups(groups));
+                RowPairs members = groups.members();
                 RowPairs others = forBuildRows ? probed : members;
                 candidateRows = others.probe();
                 searches = scope.own(withinGroups(forBuildRows ? members : probed, others));
@@ -71,6 +73,9 @@ final class FirstMatches {
             int candidateCount = (forBuildRows ? probe : build.rows()).rowCount();
             int tested = 0;
             while (searches.rowCount() > 0 && tested < candidateCount) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new CancelTaskException();
+                }
                 long wanted = Math.max(FIRST_ROUND_CANDIDATES, (long) GROWTH * tested);
                 int affordable = Math.max(1, maxPairs / searches.rowCount());
                 int count = (int) Math.min(Math.min(wanted, affordable), candidateCount - tested);
@@ -92,9 +97,9 @@ final class FirstMatches {
         }
     }
 
-    private RowPairs probeGroups() {
+    private RowPairs probeGroups(KeyGroups groups) {
         try (Batch keys = probe.select(plan.probeKeys())) {
-            return build.groups().groupsOf(keys, engine);
+            return groups.groupsOf(keys, engine);
         }
     }
 

@@ -5,16 +5,21 @@ import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.JoinTable;
+import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.RowPairs;
+import io.flinkgpu.runtime.step.RowNumbers;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.BigIntType;
 
 /**
  * A hash table over the distinct keys of a build side. It matches a probe row with the number of
  * its key's group, so its work does not depend on how many build rows share a key.
  */
 final class KeyGroups implements JoinTable {
+    private static final int FEW_ROWS = 16;
+
     private final JoinTable distinctKeys;
     private final RowPairs members;
     private final Scope owned;
@@ -25,12 +30,35 @@ final class KeyGroups implements JoinTable {
         this.owned = owned;
     }
 
-    static KeyGroups of(Batch keys, boolean nullsEqual, Engine engine) {
+    /** Empty if no key has so many rows that testing all its pairs costs more than grouping. */
+    static Optional<JoinTable> ifKeysRepeat(Batch keys, boolean nullsEqual, Engine engine) {
         int[] all = IntStream.range(0, keys.columnCount()).toArray();
         try (Scope owned = new Scope();
-                Batch distinct = engine.groupAndReduce(keys, all, List.of())) {
+                Batch sizes =
+                        engine.groupAndReduce(
+                                keys,
+                                all,
+                                List.of(
+                                        new Reduction(
+                                                Reduction.Kind.COUNT_ROWS, -1, new BigIntType())));
+                Batch largest =
+                        engine.groupAndReduce(
+                                sizes,
+                                new int[0],
+                                List.of(
+                                        new Reduction(
+                                                Reduction.Kind.MAX,
+                                                all.length,
+                                                new BigIntType())));
+                Batch distinct = sizes.select(all)) {
+            if (keys.rowCount() == 0
+                    || RowNumbers.download(engine, largest.column(0))[0] <= FEW_ROWS) {
+                return Optional.empty();
+            }
             JoinTable table = owned.own(engine.buildJoinTable(distinct, nullsEqual));
-            return new KeyGroups(table, owned.own(byGroup(table, keys, engine)), owned.transfer());
+            return Optional.of(
+                    new KeyGroups(
+                            table, owned.own(byGroup(table, keys, engine)), owned.transfer()));
         }
     }
 

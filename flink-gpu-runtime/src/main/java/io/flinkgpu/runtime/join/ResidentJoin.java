@@ -49,6 +49,12 @@ final class ResidentJoin implements Joiner {
             @Nullable Batch buildMask,
             Scope owner) {}
 
+    /** The rows that have a partner in one probe batch. */
+    private interface Matches {
+        /** A copy of one side's mask, with a value in those rows. */
+        Column mark(Column mask, boolean ofProbe, boolean value);
+    }
+
     /** The parameters are those of {@link AdaptiveJoin}. */
     ResidentJoin(
             BuildSide build, long allowance, @Nullable BatchQueue carried, StepContext context) {
@@ -156,23 +162,49 @@ final class ResidentJoin implements Joiner {
 
     /** Empty if the first probe batch has too many matches. */
     private Optional<Probed> probeFirst() {
-        try (Scope results = new Scope();
-                Scope scope = new Scope()) {
+        try (Scope scope = new Scope()) {
             BuildSide.Use side = scope.own(build.use(memory));
             if (side.hasNullKey()) {
-                return Optional.of(new Probed(List.of(), null, null, results.transfer()));
+                return Optional.of(new Probed(List.of(), null, null, new Scope()));
             }
             Batch probe = scope.own(pending.first().lease(memory)).batch();
-            RowPairs pairs = null;
-            if (!plan.stopsAtFirstMatch()) {
-                Optional<RowPairs> found = finder.match(probe, side);
-                if (found.isEmpty()) {
-                    return Optional.empty();
-                }
-                pairs = scope.own(found.get());
+            if (plan.stopsAtFirstMatch() && (!plan.hasKeys() || side.groups() != null)) {
+                FirstMatches search = new FirstMatches(plan, finder, memory.engine(), probe, side);
+                return Optional.of(
+                        collect(
+                                probe,
+                                side,
+                                null,
+                                (mask, ofProbe, value) -> search.mark(mask, value)));
             }
+            return finder.match(probe, side)
+                    .map(scope::own)
+                    .map(
+                            pairs ->
+                                    collect(
+                                            probe,
+                                            side,
+                                            kind.givesPairs() ? pairs : null,
+                                            (mask, ofProbe, value) ->
+                                                    memory.engine()
+                                                            .mark(
+                                                                    mask,
+                                                                    ofProbe
+                                                                            ? pairs.probe()
+                                                                            : pairs.build(),
+                                                                    value)));
+        }
+    }
+
+    /**
+     * @param pairs those to give, or null if the join gives none
+     */
+    private Probed collect(
+            Batch probe, BuildSide.Use side, @Nullable RowPairs pairs, Matches matches) {
+        try (Scope results = new Scope();
+                Scope scope = new Scope()) {
             List<Batch> batches = new ArrayList<>();
-            if (pairs != null && kind.givesPairs()) {
+            if (pairs != null) {
                 batches.add(results.own(finder.gather(plan.output(), probe, side.rows(), pairs)));
             }
             Batch maskedProbe = null;
@@ -180,14 +212,17 @@ final class ResidentJoin implements Joiner {
             if (kind.tracksProbeRows()) {
                 int width = plan.probeTypes().size();
                 Column before = scope.own(maskSoFar(kind.probeRows(), probe, width));
-                probeMask = scope.own(mark(before, true, pairs, probe, side));
+                probeMask =
+                        scope.own(
+                                matches.mark(
+                                        before, true, kind.probeRows() == JoinKind.Rows.MATCHED));
                 if (carried == null) {
                     batches.add(results.own(finder.probeRowsAlone(probe, probeMask)));
                 } else {
                     maskedProbe = results.own(masked(probe, width, probeMask));
                 }
             }
-            if (pairs != null && kind.givesPairs() && plan.order() != JoinOrder.ANY) {
+            if (pairs != null && carried == null && plan.order() != JoinOrder.ANY) {
                 batches =
                         List.of(
                                 results.own(
@@ -202,14 +237,12 @@ final class ResidentJoin implements Joiner {
                     kind.tracksBuildRows()
                             ? results.own(
                                     Batch.of(
-                                            mark(
+                                            matches.mark(
                                                     currentBuildMask(side, scope),
                                                     false,
-                                                    pairs,
-                                                    probe,
-                                                    side)))
+                                                    kind.buildRows() == JoinKind.Rows.MATCHED)))
                             : null;
-            return Optional.of(new Probed(batches, maskedProbe, newBuildMask, results.transfer()));
+            return new Probed(batches, maskedProbe, newBuildMask, results.transfer());
         }
     }
 
@@ -236,23 +269,6 @@ final class ResidentJoin implements Joiner {
                         .constant(
                                 Expression.Literal.of(wanted == JoinKind.Rows.UNMATCHED),
                                 side.rowCount());
-    }
-
-    /**
-     * One side's mask, with the matches of a probe batch added.
-     *
-     * @param pairs all the matches, or null to look for each row's first
-     */
-    private Column mark(
-            Column mask,
-            boolean ofProbe,
-            @Nullable RowPairs pairs,
-            Batch probe,
-            BuildSide.Use side) {
-        boolean value = (ofProbe ? kind.probeRows() : kind.buildRows()) == JoinKind.Rows.MATCHED;
-        return pairs == null
-                ? new FirstMatches(plan, finder, memory.engine(), probe, side).mark(mask, value)
-                : memory.engine().mark(mask, ofProbe ? pairs.probe() : pairs.build(), value);
     }
 
     /** The first columns of a side, then the mask. */

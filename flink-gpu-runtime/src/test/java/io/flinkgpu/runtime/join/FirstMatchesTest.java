@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.runtime.step.StepRuns;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -9,9 +10,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -67,6 +70,30 @@ class FirstMatchesTest {
     void onCudf(JoinKind kind, Condition condition, boolean keyed) {
         try (TestContext context = TestContext.cudf()) {
             check(context, kind, condition, keyed);
+        }
+    }
+
+    @Test
+    void aCancelledTaskEndsBetweenRounds() {
+        BiPredicate<Integer, Integer> cancels =
+                (probe, build) -> {
+                    Thread.currentThread().interrupt();
+                    return false;
+                };
+        try (TestContext context = TestContext.host()) {
+            JoinPlan plan =
+                    OutOfCoreJoinTest.plan(JoinKind.PROBE_SEMI, false, cancels, JoinOrder.ANY);
+            List<List<Object>> rows = StepRuns.keyedRows(1, ROWS, KEYS, 0);
+            JoinStep step =
+                    new JoinStep(
+                            OutOfCoreJoinTest.buildSide(context, plan, rows),
+                            Long.MAX_VALUE,
+                            context);
+
+            assertThatThrownBy(() -> StepRuns.run(step, context, TYPES, rows, ROWS))
+                    .isInstanceOf(CancelTaskException.class);
+        } finally {
+            Thread.interrupted();
         }
     }
 
