@@ -179,7 +179,9 @@ public final class Probe {
             }
             if (hasGpu && report.hostTasks() > 0) {
                 return Finding.fail(
-                        "query", "it ran on the host engine although cuDF loads", remedy);
+                        "query",
+                        "it ran on the host engine although cuDF loads: another process may hold the GPU",
+                        remedy);
             }
             return Finding.ok(
                     "query",

@@ -135,15 +135,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
         ExpressionCompiler compiler = conversion.compiler();
         RexNode rest = condition.rest();
         int[] read = rest == null ? new int[0] : Columns.readBy(List.of(rest));
-        List<LogicalType> bothTypes =
-                join.getInputs().stream().flatMap(side -> ColumnTypes.of(side).stream()).toList();
-        Computation check =
-                rest == null
-                        ? null
-                        : compiler.compile(
-                                Columns.renumber(rest, read),
-                                Arrays.stream(read).mapToObj(bothTypes::get).toList(),
-                                "the condition");
+        Computation check = rest == null ? null : compile(join, rest, read, compiler);
         JoinKind kind =
                 condition.nullAware()
                         ? JoinKind.NULL_AWARE_ANTI
@@ -183,6 +175,19 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                 rowType,
                 Layout.unordered(distributionAfter(plan, probed).project(output)),
                 conversion.rows(join));
+    }
+
+    private static Computation compile(
+            BatchPhysicalJoinBase join,
+            RexNode condition,
+            int[] read,
+            ExpressionCompiler compiler) {
+        List<LogicalType> types =
+                join.getInputs().stream().flatMap(side -> ColumnTypes.of(side).stream()).toList();
+        return compiler.compile(
+                Columns.renumber(condition, read),
+                Arrays.stream(read).mapToObj(types::get).toList(),
+                "the condition");
     }
 
     /**
