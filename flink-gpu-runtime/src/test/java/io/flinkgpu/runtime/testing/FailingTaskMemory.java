@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -92,7 +93,7 @@ public final class FailingTaskMemory implements TaskMemory {
 
     @Override
     public <T> T retryWithHost(Supplier<T> work) {
-        return task.retryWithHost(work);
+        return failingOnce(task::retryWithHost, work);
     }
 
     @Override
@@ -132,13 +133,18 @@ public final class FailingTaskMemory implements TaskMemory {
 
     @Override
     public <T> T retry(Supplier<T> work) {
+        return failingOnce(task::retry, work);
+    }
+
+    /** Only the first run of the outermost retry can fail, or the failure could not be overcome. */
+    private <T> T failingOnce(Function<Supplier<T>, T> retry, Supplier<T> work) {
         if (retrying) {
-            return task.retry(work);
+            return retry.apply(work);
         }
         retrying = true;
         firstRun = true;
         try {
-            return task.retry(
+            return retry.apply(
                     () -> {
                         try {
                             return work.get();
