@@ -48,11 +48,6 @@ final class ChildJvm implements AutoCloseable {
         process.getOutputStream().flush();
     }
 
-    int awaitExit() throws InterruptedException {
-        lines.lines().forEach(line -> output.append(line).append('\n'));
-        return process.waitFor();
-    }
-
     /** What it has printed, as far as that was awaited. */
     String output() {
         return output.toString();

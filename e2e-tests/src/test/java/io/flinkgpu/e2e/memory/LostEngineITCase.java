@@ -45,6 +45,7 @@ class LostEngineITCase {
     private static final String LOST = "This TaskManager has lost its GPU";
     private static final String WARNING = "flink-gpu runs on the CPU with its host engine";
     private static final String PASSED = "passed: ";
+    private static final String END = "the script has ";
 
     @TempDir private Path folder;
     private volatile @Nullable ChildJvm victim;
@@ -85,7 +86,8 @@ class LostEngineITCase {
     private void run(Class<?> main, String... arguments) throws Exception {
         ChildJvm child = new ChildJvm(folder, main, arguments);
         victim = child;
-        assertThat(child.awaitExit()).as(child.output()).isZero();
+        // After an illegal access, cuDF or the driver can keep a process from exiting.
+        assertThat(child.await(END)).as(child.output()).isEqualTo("passed");
         assertThat(
                         child.output()
                                 .lines()
@@ -95,21 +97,21 @@ class LostEngineITCase {
         assertThat(child.output()).containsOnlyOnce(WARNING);
     }
 
-    /** What a process does. Its exit status says whether the assertions held. */
+    /** What a process does. Its last line says whether the assertions held. */
     private interface Script {
         void run(Session session) throws Exception;
     }
 
-    private static void runAndExit(Script script) {
+    private static void runAndReport(Script script) {
         try {
             script.run(
                     new Session(Cluster.GPU_SHUFFLE, EngineKind.HOST, 2)
                             .set(GpuOptions.ENGINE.key(), "auto"));
+            System.out.println(END + "passed");
         } catch (Exception | AssertionError e) {
             e.printStackTrace();
-            System.exit(1);
+            System.out.println(END + "failed");
         }
-        System.exit(0);
     }
 
     private static void checkLaterJobs(Session session, String query, List<String> expected)
@@ -134,7 +136,7 @@ class LostEngineITCase {
                     arguments[0].equals("gpu")
                             ? IllegalAccess::make
                             : InjectedFaults.losableGpu()::lose;
-            runAndExit(session -> run(session, loss, arguments[1]));
+            runAndReport(session -> run(session, loss, arguments[1]));
         }
 
         private static void run(Session session, Runnable loss, String restartStrategy)
@@ -191,7 +193,7 @@ class LostEngineITCase {
 
         public static void main(String[] arguments) {
             System.setProperty(GpuOptions.DECODE_TIMEOUT.key(), "5s");
-            runAndExit(session -> run(session, Path.of(arguments[0])));
+            runAndReport(session -> run(session, Path.of(arguments[0])));
         }
 
         private static void run(Session session, Path folder) throws Exception {
