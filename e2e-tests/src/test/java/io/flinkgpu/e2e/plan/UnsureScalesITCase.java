@@ -53,12 +53,12 @@ class UnsureScalesITCase {
                     "SELECT id, CAST(r AS STRING) FROM (SELECT id, ROUND(price, MOD(id, 3)) AS r FROM sales ORDER BY r, id LIMIT 90)",
                     "SELECT kind, SUM(ROUND(price, kind)) FROM sales s JOIN items i ON s.item = i.item GROUP BY kind",
                     "SELECT id, ROUND(price, MOD(id, 3)) FROM sales",
-                    "SELECT SUM(r) FROM sales MATCH_RECOGNIZE (PARTITION BY id ORDER BY sold MEASURES ROUND(A.price, MOD(A.id, 3)) AS r PATTERN (A) DEFINE A AS A.price > 0)"
+                    "SELECT SUM(r) FROM sales MATCH_RECOGNIZE (PARTITION BY id ORDER BY sold MEASURES ROUND(A.price, MOD(A.id, 3)) AS r PATTERN (A) DEFINE A AS A.price > 0)",
+                    "SELECT /*+ BROADCAST(i) */ SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item",
+                    "SELECT SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item"
                 })
         void computedPlacesStayOnFlink(String query) throws Exception {
-            Session session = Shop.session(Cluster.GPU_SHUFFLE, engine);
-            assertStockAnswer(session, query);
-            assertThat(session.plan(query)).contains("not written as a literal");
+            assertStaysOnFlink(Shop.session(Cluster.GPU_SHUFFLE, engine), query);
         }
 
         @Tag("no-assertions")
@@ -71,8 +71,7 @@ class UnsureScalesITCase {
             String query =
                     "SELECT SUM(r) FROM (SELECT id, PROCTIME() AS t FROM sales) s JOIN lookups.shop.prices FOR SYSTEM_TIME AS OF s.t AS p ON s.id = p.id";
 
-            assertStockAnswer(session, query);
-            assertThat(session.plan(query)).contains("not written as a literal");
+            assertStaysOnFlink(session, query);
         }
 
         /** With distinct counts, Flink would exchange the rows before it sums them. */
@@ -84,27 +83,10 @@ class UnsureScalesITCase {
                     "l_orderkey, o_orderdate, %s FROM orders JOIN lineitem ON l_orderkey = o_orderkey WHERE o_orderdate < DATE '1995-03-15' AND l_shipdate > DATE '1995-03-15' GROUP BY l_orderkey, o_orderdate"
                 })
         void computedPlacesKeepFlinksPhasesOfAnAggregate(String query) throws Exception {
-            assertStockAnswer(
+            assertStaysOnFlink(
                     TpchFixture.session(Cluster.GPU_SHUFFLE, engine),
                     "SELECT "
                             + query.formatted("SUM(ROUND(l_extendedprice, MOD(l_linenumber, 3)))"));
-        }
-
-        @Tag("no-assertions")
-        @ParameterizedTest
-        @ValueSource(
-                strings = {
-                    "SELECT /*+ BROADCAST(i) */ SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item",
-                    "SELECT SUM(r) FROM (SELECT ROUND(price, MOD(id, 3)) AS r, item FROM sales) s JOIN items i ON s.item = i.item"
-                })
-        void computedPlacesBelowAJoinKeepTheWholeStatementOnFlink(String query) throws Exception {
-            Session session = Shop.session(Cluster.GPU_SHUFFLE, engine);
-            Outcome answer = session.query(query);
-            Session.assertSameRows(
-                    query, answer.sortedRows(), session.queryOnStockFlink(query).sortedRows());
-            assertThat(answer.report().cudfTasks() + answer.report().hostTasks()).isZero();
-            assertThat(session.plan(query)).contains("not written as a literal");
-            Session.assertNoLeaks();
         }
 
         @ParameterizedTest
@@ -134,6 +116,15 @@ class UnsureScalesITCase {
             assertThatThrownBy(() -> ArrowHandOff.execute(rounded, batch -> {}))
                     .hasStackTraceContaining("not written as a literal")
                     .hasStackTraceContaining("CAST");
+        }
+
+        private static void assertStaysOnFlink(Session session, String query) throws Exception {
+            Outcome answer = session.query(query);
+            Session.assertSameRows(
+                    query, answer.sortedRows(), session.queryOnStockFlink(query).sortedRows());
+            assertThat(answer.report().cudfTasks() + answer.report().hostTasks()).isZero();
+            assertThat(session.plan(query)).contains("not written as a literal");
+            Session.assertNoLeaks();
         }
 
         private static void assertStockAnswer(Session session, String query) throws Exception {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.table.api.TableException;
@@ -38,7 +39,7 @@ final class Placement {
         this.timestamps = timestamps;
         List<RelNode> nodes = PlanGraph.nodes(roots, RelNode::getInputs);
         nodes.forEach(this::tag);
-        keepUnsureScalesOnFlink(roots, nodes);
+        keepUnsureScalesOnFlink(roots);
         boolean unsettled = true;
         while (unsettled) {
             // Each node that goes back to Flink may take others with it.
@@ -57,25 +58,26 @@ final class Placement {
     }
 
     private void keepFusionOnFlink(List<RelNode> roots, RowOrder order) {
-        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
-        List<RelNode> dependent =
-                consumers.keySet().stream()
-                        .filter(node -> !converted.containsKey(node))
-                        .filter(
-                                node ->
-                                        timestamps.dependsOnFusion(node)
-                                                || order.dependsOnFusion(node))
-                        .toList();
-        PlanGraph.nodes(
-                        dependent,
-                        node ->
-                                Stream.concat(
-                                                node.getInputs().stream(),
-                                                requireNonNull(consumers.get(node)).stream())
-                                        .toList())
-                .stream()
+        Predicate<RelNode> dependent =
+                node ->
+                        !converted.containsKey(node)
+                                && (timestamps.dependsOnFusion(node)
+                                        || order.dependsOnFusion(node));
+        statementsWith(dependent, roots).stream()
                 .filter(node -> rule(node).filter(Rule::runsOnFlink).isPresent())
                 .forEach(node -> giveBack(node, NEEDS_FUSION));
+    }
+
+    /** All nodes of the statements that have such a node, and of those that share any with them. */
+    private static List<RelNode> statementsWith(Predicate<RelNode> wanted, List<RelNode> roots) {
+        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        return PlanGraph.nodes(
+                consumers.keySet().stream().filter(wanted).toList(),
+                node ->
+                        Stream.concat(
+                                        node.getInputs().stream(),
+                                        requireNonNull(consumers.get(node)).stream())
+                                .toList());
     }
 
     private void giveBack(RelNode node, String reason) {
@@ -128,12 +130,12 @@ final class Placement {
                                         : Optional.empty());
     }
 
-    private void keepUnsureScalesOnFlink(List<RelNode> roots, List<RelNode> nodes) {
-        List<RelNode> reached = withUnsureScales(roots);
-        // Flink stores the rows on their way to a node with several inputs or not, depending on
-        // its join strategy and on what it fuses.
-        boolean whole = reached.stream().anyMatch(node -> node.getInputs().size() > 1);
-        for (RelNode node : whole ? nodes : reached) {
+    /**
+     * What Flink makes of {@link UnsureScales} depends on where it stores rows, which follows from
+     * what it fuses, and on how its scans divide the rows among tasks. So no node is converted.
+     */
+    private void keepUnsureScalesOnFlink(List<RelNode> roots) {
+        for (RelNode node : statementsWith(UnsureScales::comeFrom, roots)) {
             Rule<RelNode> rule = converted.remove(node);
             if (rule != null) {
                 if (!rule.runsOnFlink()) {
@@ -145,14 +147,6 @@ final class Placement {
                 reasons.put(node, UNSURE_SCALES);
             }
         }
-    }
-
-    /** The nodes that make {@link UnsureScales}, and all after them. */
-    static List<RelNode> withUnsureScales(List<RelNode> roots) {
-        Map<RelNode, List<RelNode>> consumers = PlanGraph.consumers(roots, RelNode::getInputs);
-        return PlanGraph.nodes(
-                consumers.keySet().stream().filter(UnsureScales::comeFrom).toList(),
-                source -> requireNonNull(consumers.get(source)));
     }
 
     /** Returns whether a phase was given back to Flink, since its other phase stays there. */

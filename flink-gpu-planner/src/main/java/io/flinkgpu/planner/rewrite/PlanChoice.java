@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rewrite;
 
+import io.flinkgpu.planner.expression.UnsureScales;
 import io.flinkgpu.planner.rule.ColumnTypes;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.rule.Planning;
@@ -36,7 +37,7 @@ public record PlanChoice(PlanSettings settings, Estimates estimates) implements 
     }
 
     private boolean decidesTheAnswer(List<RelNode> plan) {
-        return !Placement.withUnsureScales(plan).isEmpty()
+        return nodes(plan).stream().anyMatch(UnsureScales::comeFrom)
                 || nodes(plan).stream().anyMatch(PlanChoice::hasFloatKeys)
                 || new RowOrder(plan, this).dependsOnPlan()
                 || nodes(plan).stream()
