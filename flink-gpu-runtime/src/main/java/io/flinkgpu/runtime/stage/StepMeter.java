@@ -8,6 +8,7 @@ import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.step.ScanPhase;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.step.Terminal;
@@ -175,8 +176,8 @@ final class StepMeter implements StepContext {
     }
 
     @Override
-    public void countReadWait(long nanoseconds) {
-        add(StepMetric.READ_WAIT, nanoseconds);
+    public void count(ScanPhase phase, long nanoseconds) {
+        add(StepMetric.of(phase), nanoseconds);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.stage;
 
+import io.flinkgpu.runtime.step.ScanPhase;
 import org.apache.flink.annotation.Internal;
 
 /** What a task measures for each plan node. Times are nanoseconds of the task's thread. */
@@ -13,8 +14,14 @@ public enum StepMetric {
     TIME("nanos"),
     /** The time spent queueing for the engine. */
     PERMIT_WAIT("permitWaitNanos"),
-    /** The time that a scan spent on the bytes of its files before decoding them. */
+    /** A scan's time in {@link ScanPhase#READ_WAIT}. */
     READ_WAIT("readWaitNanos"),
+    /** A scan's time in {@link ScanPhase#PREPARE}. */
+    PREPARE("prepareNanos"),
+    /** A scan's time in {@link ScanPhase#COPY}. */
+    COPY("copyNanos"),
+    /** A scan's time in {@link ScanPhase#DECODE}. */
+    DECODE("decodeNanos"),
     /** How often a GPU task gave work to the host. */
     DECLINES("declines"),
     HOST_ROWS("hostEvaluatedRows");
@@ -23,6 +30,15 @@ public enum StepMetric {
 
     StepMetric(String metricName) {
         this.metricName = metricName;
+    }
+
+    public static StepMetric of(ScanPhase phase) {
+        return switch (phase) {
+            case READ_WAIT -> READ_WAIT;
+            case PREPARE -> PREPARE;
+            case COPY -> COPY;
+            case DECODE -> DECODE;
+        };
     }
 
     /** The name among a task's metrics. */

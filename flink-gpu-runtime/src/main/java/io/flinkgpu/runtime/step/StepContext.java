@@ -55,8 +55,8 @@ public interface StepContext {
         return List.of();
     }
 
-    /** Counts time that a scan has spent on the bytes of its files before decoding them. */
-    default void countReadWait(long nanoseconds) {}
+    /** Counts time that a scan has spent in one phase. Only the task's thread may call it. */
+    default void count(ScanPhase phase, long nanoseconds) {}
 
     /** Flink's context, for user functions and for the task's identity. */
     RuntimeContext runtimeContext();

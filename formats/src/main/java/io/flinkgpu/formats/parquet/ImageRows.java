@@ -8,6 +8,7 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.step.ScanPhase;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -115,7 +116,7 @@ final class ImageRows implements ScanWork {
         int rows = Math.toIntExact(groups.stream().mapToLong(RowGroup::rows).sum());
         long start = System.nanoTime();
         ImageDecoder.Body body = image.await(memory);
-        context.countReadWait(System.nanoTime() - start);
+        context.count(ScanPhase.READ_WAIT, System.nanoTime() - start);
         RowGroup first = groups.get(0);
         List<Path> files = groups.stream().map(group -> group.file().source().path()).toList();
         Function<List<ImageColumn>, Batch> decodeColumns =
