@@ -1,8 +1,9 @@
 package io.flinkgpu.formats.files;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -20,7 +21,10 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FlinkRuntimeException;
 
-/** A group of reads on the threads that all scans of a JVM share. One thread owns the group. */
+/**
+ * A group of reads on the threads that all scans of a JVM share. One thread owns the group, and
+ * waits for it. Any thread may add to it.
+ */
 @Internal
 public final class ParallelReads implements AutoCloseable {
     private static final int THREADS = Math.max(8, Runtime.getRuntime().availableProcessors());
@@ -29,10 +33,15 @@ public final class ParallelReads implements AutoCloseable {
     private static final int REMOTE_THREADS =
             Math.max(64, 8 * Runtime.getRuntime().availableProcessors());
 
+    /** The other cores read, and drive the GPU. */
+    private static final int SPARE_THREADS =
+            Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+
     private static final ExecutorService POOL = newPool("read", THREADS);
     private static final ExecutorService REMOTE_POOL = newPool("remote-read", REMOTE_THREADS);
+    private static final ExecutorService SPARE_POOL = newPool("spare", SPARE_THREADS);
 
-    private final List<Future<?>> submitted = new ArrayList<>();
+    private final Queue<Future<?>> submitted = new ConcurrentLinkedQueue<>();
 
     /** Shared by the running reads, so that closing can wait for them. */
     private final ReadWriteLock running = new ReentrantReadWriteLock();
@@ -47,6 +56,11 @@ public final class ParallelReads implements AutoCloseable {
     /** Starts a read of a file, with more others beside it if the file is on another machine. */
     public void submit(Path file, Runnable read) {
         submit(isRemote(file) ? REMOTE_POOL : POOL, read);
+    }
+
+    /** Starts work that nobody will wait for, on threads that hold up no read. */
+    public void submitSpare(Runnable work) {
+        submit(SPARE_POOL, work);
     }
 
     public static boolean isRemote(Path file) {
@@ -91,8 +105,10 @@ public final class ParallelReads implements AutoCloseable {
     /** Waits for all reads, and throws the failure of the first that failed. */
     public void await() {
         try {
-            for (Future<?> read : submitted) {
-                read.get();
+            // A read may add others before it ends.
+            while (!submitted.isEmpty()) {
+                submitted.element().get();
+                submitted.remove();
             }
         } catch (ExecutionException e) {
             ExceptionUtils.rethrow(Objects.requireNonNullElse(e.getCause(), e));

@@ -1,10 +1,17 @@
 package io.flinkgpu.formats.orc;
 
-import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.scan.ByteLoad;
+import static java.util.Objects.requireNonNull;
+
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.Fetch;
+import io.flinkgpu.formats.loader.FileRange;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.formats.loader.Loading;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,22 +33,28 @@ final class OrcImage {
     private static final List<Integer> FORMAT_VERSION = List.of(0, 12);
 
     private final OrcCompression compression;
-    private final List<Copy> copies = new ArrayList<>();
+    private final List<FileRange> copies = new ArrayList<>();
 
     /** The bytes that come from no file, by their offset. */
     private final Map<Long, byte[]> written = new LinkedHashMap<>();
 
     private long size;
 
-    /** Bytes of a file, and their place in the image. */
-    private record Copy(DataFile file, long position, long length, long offset) {}
+    /** Where each stripe lies in the image. */
+    private final Map<OrcStripe, OrcProto.StripeInformation> places = new IdentityHashMap<>();
 
     OrcImage(List<OrcStripe> stripes) {
-        OrcStripe first = stripes.get(0);
-        compression = first.file().compression();
+        compression = stripes.get(0).file().compression();
         write(OrcFile.MAGIC.getBytes(StandardCharsets.US_ASCII));
-        OrcProto.Footer.Builder footer = OrcProto.Footer.newBuilder().setHeaderLength(size);
-        stripes.forEach(stripe -> footer.addStripes(place(stripe)));
+        stripes.forEach(stripe -> places.put(stripe, place(stripe)));
+    }
+
+    /** The end of an image that shows these of its stripes. */
+    byte[] tail(List<OrcStripe> stripes) {
+        OrcStripe first = stripes.get(0);
+        OrcProto.Footer.Builder footer =
+                OrcProto.Footer.newBuilder().setHeaderLength(OrcFile.MAGIC.length());
+        stripes.forEach(stripe -> footer.addStripes(requireNonNull(places.get(stripe))));
         OrcProto.Type.Builder root = OrcProto.Type.newBuilder().setKind(OrcProto.Type.Kind.STRUCT);
         for (int i = 0; i < first.columns().size(); i++) {
             root.addFieldNames("c" + i).addSubtypes(i + 1);
@@ -50,10 +63,10 @@ final class OrcImage {
                 .setNumberOfRows(stripes.stream().mapToLong(OrcStripe::rows).sum())
                 .addTypes(root.build())
                 .addAllTypes(first.types());
-        long footerBytes = write(compression.wrap(footer.build().toByteArray()));
+        byte[] stored = compression.wrap(footer.build().toByteArray());
         byte[] postScript =
                 OrcProto.PostScript.newBuilder()
-                        .setFooterLength(footerBytes)
+                        .setFooterLength(stored.length)
                         .setCompression(compression.kind())
                         .setCompressionBlockSize(compression.chunkBytes())
                         .addAllVersion(FORMAT_VERSION)
@@ -62,8 +75,11 @@ final class OrcImage {
                         .setMagic(OrcFile.MAGIC)
                         .build()
                         .toByteArray();
-        write(postScript);
-        write(new byte[] {(byte) postScript.length});
+        return ByteBuffer.allocate(stored.length + postScript.length + 1)
+                .put(stored)
+                .put(postScript)
+                .put((byte) postScript.length)
+                .array();
     }
 
     private OrcProto.StripeInformation place(OrcStripe stripe) {
@@ -88,7 +104,7 @@ final class OrcImage {
                                     .setColumn(i + 1)
                                     .setLength(stream.getLength())
                                     .build());
-                    copy(new Copy(stripe.file().source(), position, stream.getLength(), size));
+                    copy(new FileRange(stripe.file().source(), position, stream.getLength(), size));
                 }
             }
             position += stream.getLength();
@@ -102,16 +118,16 @@ final class OrcImage {
                 .build();
     }
 
-    private void copy(Copy next) {
+    private void copy(FileRange next) {
         size += next.length();
-        Copy last = copies.isEmpty() ? null : copies.get(copies.size() - 1);
+        FileRange last = copies.isEmpty() ? null : copies.get(copies.size() - 1);
         if (last != null
                 && last.file().equals(next.file())
                 && last.position() + last.length() == next.position()
                 && last.offset() + last.length() == next.offset()) {
             copies.set(
                     copies.size() - 1,
-                    new Copy(
+                    new FileRange(
                             last.file(),
                             last.position(),
                             last.length() + next.length(),
@@ -127,14 +143,11 @@ final class OrcImage {
         return bytes.length;
     }
 
-    long size() {
-        return size;
-    }
-
-    /** Starts to fill a load of this image's size. */
-    void fill(ByteLoad load) {
-        copies.forEach(
-                copy -> load.read(copy.file(), copy.position(), copy.length(), copy.offset()));
-        written.forEach(load::put);
+    /** Starts to read all of the image but its tail into a new buffer. */
+    Extent fetch(Loading loading) {
+        HostBuffer buffer = loading.allocate(size);
+        written.forEach((offset, bytes) -> buffer.window(offset, bytes.length).put(bytes));
+        loading.start(new Fetch(buffer, copies));
+        return new Extent(buffer, 0, size);
     }
 }

@@ -123,8 +123,6 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
         return new OrcSplitReader(
                 this,
                 context,
-                context.engine().kind() == EngineKind.CUDF
-                        ? CudfOrcDecoder.create(context.engine())
-                        : null);
+                context.engine().kind() == EngineKind.CUDF ? CudfOrcDecoder.create(context) : null);
     }
 }

@@ -1,49 +1,44 @@
 package io.flinkgpu.formats.orc;
 
 import io.flinkgpu.formats.files.ParallelReads;
-import io.flinkgpu.formats.scan.ByteDecoder;
+import io.flinkgpu.formats.loader.Format;
+import io.flinkgpu.formats.loader.Load;
+import io.flinkgpu.formats.loader.Loader;
+import io.flinkgpu.formats.loader.Loading;
 import io.flinkgpu.formats.scan.CountedRows;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.HostDecodedFiles;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses who decodes each stripe of a split, and which are decoded together. */
+/** Turns the splits of one task into stripes for the loader. */
 final class OrcSplitReader implements FileScan.Reader {
     private final OrcScan scan;
     private final StepContext context;
-    private final @Nullable ByteDecoder decoder;
-    private final HostDecodedFiles hostDecoded;
+    private final @Nullable Loader<StripePiece, StripePiece> loader;
 
     /** A stripe whose footer is yet to be read. */
     private record Wanted(
-            OrcFile file, int index, List<Integer> columns, Map<Integer, Literal> constants) {
-        OrcStripe read() {
-            return new OrcStripe(file, index, file.readStripeFooter(index), columns, constants);
-        }
-    }
+            OrcFile file, int index, List<Integer> columns, Map<Integer, Literal> constants) {}
 
     /**
      * @param decoder null to leave everything to Flink's reader
      */
-    OrcSplitReader(OrcScan scan, StepContext context, @Nullable ByteDecoder decoder) {
+    OrcSplitReader(OrcScan scan, StepContext context, @Nullable OrcDecoder decoder) {
         this.scan = scan;
         this.context = context;
-        this.decoder = decoder;
-        this.hostDecoded = new HostDecodedFiles(context);
+
+        this.loader = decoder == null ? null : new Loader<>(context, new Stripes(decoder), decoder);
     }
 
     @Override
@@ -55,17 +50,12 @@ final class OrcSplitReader implements FileScan.Reader {
         for (int i = 0; i < files.size(); i++) {
             plan(files.get(i), split.parts().get(i), work, wanted);
         }
-        Map<OrcStripe.Shape, List<OrcStripe>> alike = new LinkedHashMap<>();
-        for (OrcStripe stripe :
-                ParallelReads.map(wanted, one -> one.file().source().path(), Wanted::read)) {
-            Optional<String> obstacle = ExactOrc.obstacle(stripe);
-            if (obstacle.isPresent()) {
-                work.add(fallBack(stripe, obstacle.get()));
-            } else {
-                alike.computeIfAbsent(stripe.shape(), shape -> new ArrayList<>()).add(stripe);
-            }
+        if (loader != null) {
+            work.addAll(
+                    loader.plan(
+                            ParallelReads.map(
+                                    wanted, one -> one.file().source().path(), this::read)));
         }
-        alike.values().forEach(stripes -> addImages(stripes, work));
         return work;
     }
 
@@ -86,41 +76,32 @@ final class OrcSplitReader implements FileScan.Reader {
         }
         if (obstacle.isEmpty() && columns.isEmpty()) {
             work.add(new CountedRows(context.memory(), constants, part.rows()));
-        } else if (obstacle.isEmpty() && decoder != null) {
+        } else if (obstacle.isEmpty() && loader != null) {
             IntStream.range(part.firstBlock(), part.endBlock())
                     .forEach(index -> wanted.add(new Wanted(file, index, columns, constants)));
         } else {
-            if (decoder != null) {
-                hostDecoded.add(file.source(), obstacle.orElseThrow());
+            if (loader != null) {
+                loader.countHostDecoded(file.source(), obstacle.orElseThrow());
             }
             work.add(flinkRows(file, part.firstBlock(), part.endBlock()));
         }
     }
 
-    /** Cuts stripes into runs of a batch at most, or of one stripe. */
-    private void addImages(List<OrcStripe> stripes, List<ScanWork> work) {
+    private StripePiece read(Wanted wanted) {
+        OrcStripe stripe =
+                new OrcStripe(
+                        wanted.file(),
+                        wanted.index(),
+                        wanted.file().readStripeFooter(wanted.index()),
+                        wanted.columns(),
+                        wanted.constants());
         List<ScanColumn> columns = scan.stock().columns();
         List<LogicalType> types =
                 IntStream.range(0, columns.size())
-                        .filter(i -> !stripes.get(0).constants().containsKey(i))
+                        .filter(i -> !stripe.constants().containsKey(i))
                         .mapToObj(i -> columns.get(i).type())
                         .toList();
-        for (List<OrcStripe> rest = stripes; !rest.isEmpty(); ) {
-            int count = Math.max(1, OrcRows.countFitting(rest, types, 0, context.memory()));
-            work.add(
-                    new OrcRows(
-                            context.memory(),
-                            Objects.requireNonNull(decoder),
-                            types,
-                            rest.subList(0, count),
-                            this::fallBack));
-            rest = rest.subList(count, rest.size());
-        }
-    }
-
-    private ScanWork fallBack(OrcStripe stripe, String reason) {
-        hostDecoded.add(stripe.file().source(), reason);
-        return flinkRows(stripe.file(), stripe.index(), stripe.index() + 1);
+        return new StripePiece(stripe, types, ExactOrc.obstacle(stripe));
     }
 
     private ScanWork flinkRows(OrcFile file, int firstStripe, int endStripe) {
@@ -135,4 +116,23 @@ final class OrcSplitReader implements FileScan.Reader {
 
     @Override
     public void close() {}
+
+    private final class Stripes implements Format<StripePiece, StripePiece> {
+        private final OrcDecoder decoder;
+
+        Stripes(OrcDecoder decoder) {
+            this.decoder = decoder;
+        }
+
+        @Override
+        public Load<StripePiece> start(List<StripePiece> pieces, Loading loading) {
+            return new StripeLoad(decoder, this::readWithFlink, pieces, loading);
+        }
+
+        @Override
+        public ScanWork readWithFlink(StripePiece piece) {
+            OrcStripe stripe = piece.stripe();
+            return flinkRows(stripe.file(), stripe.index(), stripe.index() + 1);
+        }
+    }
 }

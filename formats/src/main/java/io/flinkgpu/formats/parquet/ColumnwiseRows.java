@@ -4,13 +4,16 @@ import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,32 +22,27 @@ import org.jspecify.annotations.Nullable;
  */
 final class ColumnwiseRows implements ScanWork {
     private final TaskMemory memory;
-    private final RowGroup group;
+    private final Map<Integer, Literal> constants;
     private final List<BatchQueue> pieces = new ArrayList<>();
 
-    private ColumnwiseRows(TaskMemory memory, RowGroup group) {
+    private ColumnwiseRows(TaskMemory memory, Map<Integer, Literal> constants) {
         this.memory = memory;
-        this.group = group;
+        this.constants = constants;
     }
 
     /**
      * Decodes every column before it returns, so a failure leaves all rows to another reader.
      *
-     * @param decoder retryable work that gives all rows of one column
+     * @param decoder retryable work that gives all rows of the column at a position
      */
-    static ScanWork decode(
-            StepContext context,
-            RowGroup group,
-            List<ImageColumn> columns,
-            Function<ImageColumn, Batch> decoder) {
+    static ScanWork decode(StepContext context, RowGroupPiece group, IntFunction<Batch> decoder) {
         TaskMemory memory = context.memory();
         long rows = group.rows();
         long count =
-                Math.min(
-                        rows, Math.max(2, rows * group.rowBytes() / memory.targetBatchBytes() + 1));
+                Math.min(rows, Math.max(2, (long) group.batchShare(memory.targetBatchBytes()) + 1));
         try (Scope scope = new Scope()) {
-            ColumnwiseRows work = scope.own(new ColumnwiseRows(memory, group));
-            for (ImageColumn column : columns) {
+            ColumnwiseRows work = scope.own(new ColumnwiseRows(memory, group.constants()));
+            for (int column : IntStream.range(0, group.shape().columns().size()).toArray()) {
                 BatchQueue cut = new BatchQueue();
                 work.pieces.add(cut);
                 try (BatchQueue whole = new BatchQueue()) {
@@ -86,9 +84,7 @@ final class ColumnwiseRows implements ScanWork {
                                                 .batch()
                                                 .column(0)
                                                 .retain())) {
-            return new ConstantColumns()
-                    .add(group.file().constants(), rows)
-                    .around(stored, memory.engine());
+            return new ConstantColumns().add(constants, rows).around(stored, memory.engine());
         }
     }
 

@@ -4,18 +4,66 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/**
- * A page may hold several gzip members or Zstandard frames. cuDF expands only the first member, and
- * reports no error.
- */
+/** What compressed bytes show about themselves without being expanded. */
 final class CompressedPages {
     private static final int ZSTD_MAGIC = 0xfd2fb528;
     private static final int ZSTD_RUN_BLOCK = 1;
 
+    private static final int ZSTD_COMPRESSED_BLOCK = 2;
+    private static final int ZSTD_MAX_BLOCK_BYTES = 128 << 10;
+
+    /** The low four bits of a skippable frame's magic number are free. */
+    private static final int ZSTD_SKIPPABLE_MAGIC = 0x184d2a50;
+
+    /** No stream of these codecs grows more, as their longest copies show. */
+    private static final int SNAPPY_GROWTH = 22;
+
+    private static final int LZ4_GROWTH = 256;
+    private static final int GZIP_GROWTH = 1032;
+
+    /**
+     * @param end where it ends in its page
+     * @param mostBytes what its blocks can expand to
+     */
+    private record ZstdFrame(int end, long mostBytes) {}
+
     private CompressedPages() {}
 
     /**
-     * Whether the bytes are one compressed stream.
+     * Whether the bytes can expand to the size that a header claims. Ask before allocating it.
+     *
+     * @throws IndexOutOfBoundsException if they end too soon
+     */
+    static boolean canHold(CompressionCodecName codec, ByteBuffer stored, int size) {
+        ByteBuffer bytes = stored.slice().order(ByteOrder.LITTLE_ENDIAN);
+        long length = bytes.limit();
+        return switch (codec) {
+            case UNCOMPRESSED -> size <= length;
+            case SNAPPY -> size <= length * SNAPPY_GROWTH;
+            case LZ4, LZ4_RAW, LZO -> size <= length * LZ4_GROWTH;
+            case GZIP -> size <= length * GZIP_GROWTH;
+            case ZSTD -> zstdCanHold(bytes, size);
+            case BROTLI -> true;
+        };
+    }
+
+    private static boolean zstdCanHold(ByteBuffer bytes, int size) {
+        long most = 0;
+        for (int at = 0; at < bytes.limit() && most < size; ) {
+            if ((bytes.getInt(at) & ~0xf) == ZSTD_SKIPPABLE_MAGIC) {
+                at += 2 * Integer.BYTES + (bytes.getInt(at + Integer.BYTES) & Integer.MAX_VALUE);
+            } else {
+                ZstdFrame frame = zstdFrame(bytes, at);
+                most += frame.mostBytes();
+                at = frame.end();
+            }
+        }
+        return most >= size;
+    }
+
+    /**
+     * Whether the bytes are one compressed stream. A page may hold several gzip members or
+     * Zstandard frames. cuDF expands only the first member, and reports no error.
      *
      * @param size theirs once expanded
      * @throws IndexOutOfBoundsException if they end too soon
@@ -27,25 +75,32 @@ final class CompressedPages {
                     // A member ends with its own size.
                     case GZIP -> bytes.getInt(bytes.limit() - Integer.BYTES) == size;
                     case ZSTD ->
-                            bytes.getInt(0) == ZSTD_MAGIC && zstdFrameBytes(bytes) == bytes.limit();
+                            bytes.getInt(0) == ZSTD_MAGIC
+                                    && zstdFrame(bytes, 0).end() == bytes.limit();
                     default -> true;
                 };
     }
 
     /** Follows the headers that RFC 8878 describes. */
-    private static int zstdFrameBytes(ByteBuffer frame) {
-        int descriptor = frame.get(Integer.BYTES) & 0xff;
+    private static ZstdFrame zstdFrame(ByteBuffer frame, int start) {
+        int descriptor = frame.get(start + Integer.BYTES) & 0xff;
         int singleSegment = descriptor >> 5 & 1;
         int windowBytes = 1 - singleSegment;
         int dictionaryBytes = 1 << (descriptor & 3) >> 1;
         int sizeBytes = descriptor >> 6 == 0 ? singleSegment : 1 << (descriptor >> 6);
         int checksumBytes = (descriptor >> 2 & 1) * Integer.BYTES;
-        int at = Integer.BYTES + 1 + windowBytes + dictionaryBytes + sizeBytes;
+        int at = start + Integer.BYTES + 1 + windowBytes + dictionaryBytes + sizeBytes;
+        long mostBytes = 0;
         for (boolean last = false; !last; ) {
             int header = (frame.getShort(at) & 0xffff) | (frame.get(at + 2) & 0xff) << 16;
             last = (header & 1) == 1;
-            at += 3 + ((header >> 1 & 3) == ZSTD_RUN_BLOCK ? 1 : header >> 3);
+            int kind = header >> 1 & 3;
+            at += 3 + (kind == ZSTD_RUN_BLOCK ? 1 : header >> 3);
+            mostBytes +=
+                    kind == ZSTD_COMPRESSED_BLOCK
+                            ? ZSTD_MAX_BLOCK_BYTES
+                            : Math.min(header >> 3, ZSTD_MAX_BLOCK_BYTES);
         }
-        return at + checksumBytes;
+        return new ZstdFrame(at + checksumBytes, mostBytes);
     }
 }

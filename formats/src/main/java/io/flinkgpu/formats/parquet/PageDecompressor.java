@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.parquet;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.CodecFactory;
@@ -18,6 +19,9 @@ final class PageDecompressor implements AutoCloseable {
         int length = page.length - offset;
         if (codec == CompressionCodecName.UNCOMPRESSED || length == 0) {
             return BytesInput.from(page, offset, length);
+        }
+        if (!CompressedPages.canHold(codec, ByteBuffer.wrap(page, offset, length), size)) {
+            throw new IOException("A page of " + length + " bytes claims to expand to " + size);
         }
         byte[] result = new byte[size];
         if (codec == CompressionCodecName.SNAPPY) {

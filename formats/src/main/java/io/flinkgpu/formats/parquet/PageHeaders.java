@@ -1,12 +1,17 @@
 package io.flinkgpu.formats.parquet;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
  * Checks a column chunk's page headers before a GPU follows them. A bad size or count there, or
@@ -17,75 +22,67 @@ final class PageHeaders {
     private PageHeaders() {}
 
     /**
-     * Whether the pages lie within the chunk, add up to what the footer says, match their checksums
-     * if they have any, and are each compressed in one piece.
+     * The pages, if they lie within the bytes, hold so many rows, match their checksums if they
+     * have any, and are each compressed in one piece that can hold what its header claims.
      */
-    static boolean areSound(ByteBuffer bytes, ColumnChunkMetaData chunk) {
+    static Optional<List<StoredPage>> soundPages(
+            ByteBuffer bytes, ColumnChunkMetaData chunk, long rows) {
         ByteBufferInputStream stream = ByteBufferInputStream.wrap(bytes);
-        long values = 0;
+        List<StoredPage> pages = new ArrayList<>();
+        long found = 0;
         try {
-            while (values < chunk.getValueCount()) {
-                boolean first = stream.position() == 0;
+            while (found < rows) {
                 PageHeader header = Util.readPageHeader(stream);
-                int size = header.getUncompressed_page_size();
-                int count = valueCount(header, first);
-                if (count < 0
-                        || size < 0
-                        || size > chunk.getTotalUncompressedSize()
-                        || header.getCompressed_page_size() < 0) {
-                    return false;
+                StoredPage page =
+                        new StoredPage(
+                                header, stream.slice(header.getCompressed_page_size()).slice());
+                if (!isConsistent(page, pages.isEmpty()) || !isIntact(page, chunk)) {
+                    return Optional.empty();
                 }
-                ByteBuffer body = stream.slice(header.getCompressed_page_size());
-                if (!isOneStream(header, body.duplicate(), chunk)
-                        || (header.isSetCrc()
-                                && header.getCrc() != new StoredPage(header, body).checksum())) {
-                    return false;
-                }
-                values += count;
+                pages.add(page);
+                found += page.rows();
             }
         } catch (IOException | RuntimeException unreadable) {
-            return false;
+            return Optional.empty();
         }
-        return values == chunk.getValueCount();
+        return found == rows ? Optional.of(pages) : Optional.empty();
     }
 
-    private static boolean isOneStream(
-            PageHeader header, ByteBuffer body, ColumnChunkMetaData chunk) {
-        DataPageHeaderV2 second = header.getData_page_header_v2();
-        int levels =
-                second == null
-                        ? 0
-                        : second.getRepetition_levels_byte_length()
-                                + second.getDefinition_levels_byte_length();
-        return (second != null && !second.isIs_compressed())
-                || CompressedPages.isOneStream(
-                        chunk.getCodec(),
-                        body.position(body.position() + levels),
-                        header.getUncompressed_page_size() - levels);
+    static void write(PageHeader header, ByteBuffer target) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Util.writePageHeader(header, bytes);
+        target.put(bytes.toByteArray());
     }
 
-    /** The rows of a page, or a negative number if its header contradicts itself. */
-    private static int valueCount(PageHeader header, boolean first) {
+    private static boolean isIntact(StoredPage page, ColumnChunkMetaData chunk) {
+        CompressionCodecName codec = page.valueCodec(chunk.getCodec());
+        int size = page.expandedBytes() - page.levelBytes();
+        return size >= 0
+                && page.expandedBytes() <= chunk.getTotalUncompressedSize()
+                && CompressedPages.canHold(codec, page.afterLevels(), size)
+                && CompressedPages.isOneStream(codec, page.afterLevels(), size)
+                && (!page.header().isSetCrc() || page.header().getCrc() == page.checksum());
+    }
+
+    /** Whether the header does not contradict itself. */
+    private static boolean isConsistent(StoredPage page, boolean first) {
+        PageHeader header = page.header();
         return switch (header.getType()) {
-            case DATA_PAGE -> header.getData_page_header().getNum_values();
+            case DATA_PAGE -> page.rows() >= 0;
             case DATA_PAGE_V2 -> {
-                DataPageHeaderV2 page = header.getData_page_header_v2();
-                int repetition = page.getRepetition_levels_byte_length();
-                int definition = page.getDefinition_levels_byte_length();
-                boolean levelsFit =
-                        repetition >= 0
-                                && definition >= 0
-                                && (long) repetition + definition
-                                        <= header.getCompressed_page_size();
-                yield levelsFit ? page.getNum_values() : -1;
+                DataPageHeaderV2 second = header.getData_page_header_v2();
+                int repetition = second.getRepetition_levels_byte_length();
+                int definition = second.getDefinition_levels_byte_length();
+                yield page.rows() >= 0
+                        && repetition >= 0
+                        && definition >= 0
+                        && (long) repetition + definition <= header.getCompressed_page_size();
             }
             case DICTIONARY_PAGE -> {
                 int entries = header.getDictionary_page_header().getNum_values();
-                yield first && entries >= 0 && entries <= header.getUncompressed_page_size()
-                        ? 0
-                        : -1;
+                yield first && entries >= 0 && entries <= page.expandedBytes();
             }
-            case INDEX_PAGE -> 0;
+            case INDEX_PAGE -> true;
         };
     }
 }

@@ -71,7 +71,7 @@ public record ParquetScan(
                 this,
                 context,
                 context.engine().kind() == EngineKind.CUDF
-                        ? CudfImageDecoder.create(context.engine(), utcTimestamps)
+                        ? CudfImageDecoder.create(context, utcTimestamps)
                         : null);
     }
 }

@@ -1,33 +1,33 @@
 package io.flinkgpu.formats.parquet;
 
+import io.flinkgpu.formats.loader.Format;
+import io.flinkgpu.formats.loader.Load;
+import io.flinkgpu.formats.loader.Loader;
+import io.flinkgpu.formats.loader.Loading;
 import io.flinkgpu.formats.scan.CountedRows;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.HostDecodedFiles;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses who decodes each row group of a split, and which are decoded together. */
+/** Turns the splits of one task into row groups for the loader. */
 final class ParquetSplitReader implements FileScan.Reader {
-
     private final ParquetScan scan;
     private final StepContext context;
-    private final @Nullable ImageDecoder decoder;
+    private final @Nullable Loader<RowGroupPiece, RowGroupPiece> loader;
     private final PageDecompressor decompressor = new PageDecompressor();
-    private final HostDecodedFiles hostDecoded;
 
     /**
      * @param decoder null to leave everything to Flink's reader
@@ -35,8 +35,8 @@ final class ParquetSplitReader implements FileScan.Reader {
     ParquetSplitReader(ParquetScan scan, StepContext context, @Nullable ImageDecoder decoder) {
         this.scan = scan;
         this.context = context;
-        this.decoder = decoder;
-        this.hostDecoded = new HostDecodedFiles(context);
+        this.loader =
+                decoder == null ? null : new Loader<>(context, new RowGroups(decoder), decoder);
     }
 
     @Override
@@ -49,30 +49,31 @@ final class ParquetSplitReader implements FileScan.Reader {
         List<ParquetMetadata> footers =
                 ParquetFooters.readAll(split.parts().stream().map(FilePart::file).toList());
         List<ScanWork> work = new ArrayList<>();
-        Map<ImageSchema, List<RowGroup>> alike = new LinkedHashMap<>();
+        List<RowGroupPiece> pieces = new ArrayList<>();
         for (int i = 0; i < footers.size(); i++) {
             FilePart part = split.parts().get(i);
             ParquetFile file = ParquetFile.bind(scan, part.file(), footers.get(i));
+            Stream<RowGroup> groups =
+                    IntStream.range(part.firstBlock(), part.endBlock()).mapToObj(file::rowGroup);
             if (file.stored().isEmpty()) {
                 work.add(new CountedRows(context.memory(), file.constants(), part.rows()));
-                continue;
-            }
-            for (int index = part.firstBlock(); index < part.endBlock(); index++) {
-                RowGroup group = file.rowGroup(index);
-                if (decoder == null) {
-                    work.add(flinkRows(group));
-                    continue;
-                }
-                Optional<String> obstacle = ExactDecoding.obstacle(group, scan.utcTimestamps());
-                if (obstacle.isPresent()) {
-                    work.add(fallBack(group, obstacle.get()));
-                } else {
-                    alike.computeIfAbsent(ImageSchema.of(file), schema -> new ArrayList<>())
-                            .add(group);
-                }
+            } else if (loader == null) {
+                groups.map(this::flinkRows).forEach(work::add);
+            } else {
+                ImageSchema schema = ImageSchema.of(file);
+                groups.map(
+                                group ->
+                                        new RowGroupPiece(
+                                                group,
+                                                schema,
+                                                ExactDecoding.obstacle(
+                                                        group, scan.utcTimestamps())))
+                        .forEach(pieces::add);
             }
         }
-        alike.forEach((schema, groups) -> addImages(schema, groups, work));
+        if (loader != null) {
+            work.addAll(loader.plan(pieces));
+        }
         return work;
     }
 
@@ -92,41 +93,6 @@ final class ParquetSplitReader implements FileScan.Reader {
                 .toList();
     }
 
-    /** Cuts row groups into runs of similar size, each about a batch at most. */
-    private void addImages(ImageSchema schema, List<RowGroup> groups, List<ScanWork> work) {
-        double[] batches = groups.stream().mapToDouble(this::shareOfBatch).toArray();
-        double total = Arrays.stream(batches).sum();
-        double even = total / Math.ceil(total);
-        int from = 0;
-        double filled = 0;
-        for (int i = 0; i < batches.length; i++) {
-            filled += batches[i];
-            if (i + 1 == batches.length || filled + batches[i + 1] / 2 > even) {
-                work.add(
-                        new ImageRows(
-                                context,
-                                Objects.requireNonNull(decoder),
-                                schema,
-                                groups.subList(from, i + 1),
-                                this::fallBack));
-                from = i + 1;
-                filled = 0;
-            }
-        }
-    }
-
-    private double shareOfBatch(RowGroup group) {
-        double rows = (double) group.rows();
-        return Math.max(
-                rows * group.rowBytes() / context.memory().targetBatchBytes(),
-                rows / ScanWork.MAX_BATCH_ROWS);
-    }
-
-    private ScanWork fallBack(RowGroup group, String reason) {
-        hostDecoded.add(group.file().source(), reason);
-        return flinkRows(group);
-    }
-
     private ScanWork flinkRows(RowGroup group) {
         return new FlinkRows(context, group, scan.utcTimestamps(), decompressor);
     }
@@ -134,5 +100,23 @@ final class ParquetSplitReader implements FileScan.Reader {
     @Override
     public void close() {
         decompressor.close();
+    }
+
+    private final class RowGroups implements Format<RowGroupPiece, RowGroupPiece> {
+        private final ImageDecoder decoder;
+
+        RowGroups(ImageDecoder decoder) {
+            this.decoder = decoder;
+        }
+
+        @Override
+        public Load<RowGroupPiece> start(List<RowGroupPiece> pieces, Loading loading) {
+            return new RowGroupLoad(context, decoder, this::readWithFlink, pieces, loading);
+        }
+
+        @Override
+        public ScanWork readWithFlink(RowGroupPiece piece) {
+            return flinkRows(piece.group());
+        }
     }
 }

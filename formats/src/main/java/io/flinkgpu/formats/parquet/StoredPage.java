@@ -2,7 +2,10 @@ package io.flinkgpu.formats.parquet;
 
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
+import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
  * A page as a file holds it.
@@ -15,6 +18,41 @@ record StoredPage(PageHeader header, ByteBuffer body) {
         CRC32 crc = new CRC32();
         crc.update(body.duplicate());
         return (int) crc.getValue();
+    }
+
+    int expandedBytes() {
+        return header.getUncompressed_page_size();
+    }
+
+    /** Those of a flat column. A dictionary has none. */
+    int rows() {
+        return switch (header.getType()) {
+            case DATA_PAGE -> header.getData_page_header().getNum_values();
+            case DATA_PAGE_V2 -> header.getData_page_header_v2().getNum_values();
+            case DICTIONARY_PAGE, INDEX_PAGE -> 0;
+        };
+    }
+
+    /** The bytes at the start of the body that are never compressed: a version 2 page's levels. */
+    int levelBytes() {
+        DataPageHeaderV2 second = header.getData_page_header_v2();
+        return header.getType() == PageType.DATA_PAGE_V2
+                ? second.getRepetition_levels_byte_length()
+                        + second.getDefinition_levels_byte_length()
+                : 0;
+    }
+
+    /** The rest of the body. */
+    ByteBuffer afterLevels() {
+        return body.slice(body.position() + levelBytes(), body.remaining() - levelBytes());
+    }
+
+    /** The codec of that rest, given the chunk's. */
+    CompressionCodecName valueCodec(CompressionCodecName chunkCodec) {
+        return header.getType() == PageType.DATA_PAGE_V2
+                        && !header.getData_page_header_v2().isIs_compressed()
+                ? CompressionCodecName.UNCOMPRESSED
+                : chunkCodec;
     }
 
     /** A copy of the body. */

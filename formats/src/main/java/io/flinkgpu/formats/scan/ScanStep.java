@@ -46,7 +46,7 @@ final class ScanStep implements Step<ScanSplit> {
         context.memory().releasePermit();
         List<FilePart> parts = pruning.apply(split.parts());
         for (ScanWork work : reader.plan(new ScanSplit(split.number(), parts))) {
-            if (waiting.isEmpty() || !waiting.getLast().absorb(work)) {
+            if (!fillsBatches || waiting.isEmpty() || !waiting.getLast().absorb(work)) {
                 waiting.add(work);
             }
         }

@@ -2,19 +2,27 @@ package io.flinkgpu.formats.orc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.formats.loader.TestBuffers;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.SplitFeed;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.host.HostEngine;
+import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -45,8 +53,29 @@ class OrcImageScanTest extends OrcScanContract {
 
     @Override
     FileScan.Reader open(OrcScan scan) {
-        return new OrcSplitReader(
-                scan, context, TestTables.decoder(context, this::decode, images::add));
+        return new OrcSplitReader(scan, context, new StockDecoder());
+    }
+
+    private final class StockDecoder implements OrcDecoder {
+        private final TestBuffers buffers = new TestBuffers();
+        private final Set<List<Object>> seen = new HashSet<>();
+
+        @Override
+        public HostBuffer allocate(long bytes) {
+            return buffers.allocate(bytes);
+        }
+
+        @Override
+        public Batch decode(Extent body, byte[] tail, List<LogicalType> types, int count) {
+            List<List<Object>> rows = readImage(TestBuffers.join(List.of(body), tail), types);
+            assertThat(rows).hasSize(count);
+            Batch batch = TestBatches.of(context.engine(), types, rows);
+            // An injected failure repeats the call.
+            if (seen.add(List.of(body, ByteBuffer.wrap(tail)))) {
+                images.add(count);
+            }
+            return batch;
+        }
     }
 
     @Test
@@ -116,7 +145,7 @@ class OrcImageScanTest extends OrcScanContract {
                 .containsExactly("3:30", "4:120");
     }
 
-    private List<List<Object>> decode(byte[] image, List<LogicalType> types) {
+    private List<List<Object>> readImage(byte[] image, List<LogicalType> types) {
         String[] names =
                 IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toArray(String[]::new);
         List<List<Object>> rows;

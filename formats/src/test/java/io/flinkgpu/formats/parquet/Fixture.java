@@ -94,6 +94,7 @@ final class Fixture {
                         .withDictionaryEncoding(dictionaryBytes > 0)
                         .withDictionaryPageSize(Math.max(1, dictionaryBytes))
                         .withRowGroupSize(inPages ? 1L << 30 : 1L)
+                        .withPageSize(inPages ? 8 << 20 : 1 << 20)
                         .withPageRowCountLimit(pageRows)
                         .withPageWriteChecksumEnabled(checksums)
                         .withMinRowCountForPageSizeCheck(inPages ? 1 : GROUP_ROWS)

@@ -3,6 +3,9 @@ package io.flinkgpu.formats.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.formats.loader.TestBuffers;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
@@ -22,11 +25,11 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -41,8 +44,8 @@ class ImageScanTest extends ParquetScanContract {
     private final List<Integer> decodedRows = new ArrayList<>();
     private Consumer<List<List<Object>>> inspection = rows -> {};
     private LosableEngine device;
-    private int openBodies;
-    private int mostOpenBodies;
+    private Path lastImage;
+    private final TestBuffers buffers = new TestBuffers();
 
     @Override
     TestContext newContext() {
@@ -52,7 +55,7 @@ class ImageScanTest extends ParquetScanContract {
 
     @AfterEach
     void checkBodies() {
-        assertThat(openBodies).isZero();
+        assertThat(buffers.open()).isZero();
     }
 
     @Test
@@ -63,7 +66,50 @@ class ImageScanTest extends ParquetScanContract {
         }
         assertStockRows(Fixture.scan(folder, DECLARATION), 0);
         assertThat(decodedRows).containsExactly(40, 40, 40);
-        assertThat(mostOpenBodies).isEqualTo(2);
+        assertThat(buffers.mostOpen()).isEqualTo(2);
+    }
+
+    @Test
+    void givesTheDecoderSmallPlainPagesForALargeOne() throws IOException {
+        writeLargePage(CompressionCodecName.ZSTD);
+        assertStockRows(Fixture.scan(folder, "v STRING"), 0);
+        assertThat(decodedRows).containsExactly(3000);
+        assertThat(lastPages())
+                .hasSizeGreaterThan(10)
+                .allMatch(page -> page.body().remaining() == page.expandedBytes())
+                .allMatch(page -> page.expandedBytes() < 300_000);
+    }
+
+    @Test
+    void leavesALargePageCompressedWithoutHostMemory() throws IOException {
+        writeLargePage(CompressionCodecName.ZSTD);
+        try (Scope hoard = hoardHostMemory()) {
+            assertStockRows(Fixture.scan(folder, "v STRING"), 0);
+        }
+        assertThat(lastPages()).hasSize(1);
+        assertThat(buffers.largest()).isLessThan(100_000);
+    }
+
+    /** Those of the first column chunk in the image that was decoded last. */
+    private List<StoredPage> lastPages() throws IOException {
+        ColumnChunkMetaData chunk =
+                ParquetFooters.read(Fixture.table(lastImage).list().get(0))
+                        .getBlocks()
+                        .get(0)
+                        .getColumns()
+                        .get(0);
+        ByteBuffer bytes =
+                ByteBuffer.wrap(Files.readAllBytes(lastImage))
+                        .slice((int) chunk.getStartingPos(), (int) chunk.getTotalSize());
+        return PageHeaders.soundPages(bytes, chunk, chunk.getValueCount()).orElseThrow();
+    }
+
+    private Scope hoardHostMemory() {
+        Scope hoard = new Scope();
+        for (long bytes = 1L << 40; bytes > 0; bytes /= 2) {
+            context().memory().tryReserveHost(bytes).ifPresent(hoard::own);
+        }
+        return hoard;
     }
 
     @Test
@@ -163,14 +209,11 @@ class ImageScanTest extends ParquetScanContract {
     @Test
     void loadsOneRowGroupAtATimeWithoutHostMemory() throws IOException {
         new Fixture(FIELDS).write(folder.resolve("a"), 500, ParquetScanContract::person);
-        try (Scope hoard = new Scope()) {
-            for (long bytes = 1L << 40; bytes > 0; bytes /= 2) {
-                context().memory().tryReserveHost(bytes).ifPresent(hoard::own);
-            }
+        try (Scope hoard = hoardHostMemory()) {
             assertStockRows(Fixture.scan(folder, DECLARATION), 0);
         }
         assertThat(decodedRows).containsExactly(100, 100, 100, 100, 100);
-        assertThat(mostOpenBodies).isEqualTo(1);
+        assertThat(buffers.mostOpen()).isEqualTo(1);
     }
 
     @Override
@@ -184,28 +227,26 @@ class ImageScanTest extends ParquetScanContract {
             @Override
             public Reader open(StepContext context) {
                 return new ParquetSplitReader(
-                        scan, context, bytes -> new HeapBody(bytes, scan.utcTimestamps()));
+                        scan, context, new StockDecoder(scan.utcTimestamps()));
             }
         };
     }
 
-    private final class HeapBody implements ImageDecoder.Body {
-        private final byte[] bytes;
+    private final class StockDecoder implements ImageDecoder {
         private final boolean utcTimestamps;
 
-        HeapBody(long size, boolean utcTimestamps) {
-            this.bytes = new byte[Math.toIntExact(size)];
+        StockDecoder(boolean utcTimestamps) {
             this.utcTimestamps = utcTimestamps;
-            mostOpenBodies = Math.max(mostOpenBodies, ++openBodies);
         }
 
         @Override
-        public ByteBuffer window(long offset, int length) {
-            return ByteBuffer.wrap(bytes, (int) offset, length);
+        public HostBuffer allocate(long bytes) {
+            return buffers.allocate(bytes);
         }
 
         @Override
-        public Batch decode(byte[] footer, List<ImageColumn> columns, int rowCount) {
+        public Batch decode(
+                List<Extent> body, byte[] footer, List<ImageColumn> columns, int rowCount) {
             List<ScanColumn> declared =
                     columns.stream()
                             .map(
@@ -217,12 +258,14 @@ class ImageScanTest extends ParquetScanContract {
                             .toList();
             List<List<Object>> rows;
             try {
-                Path image = Files.write(Files.createTempFile(scratch, "image", ""), bytes);
-                Files.write(image, footer, StandardOpenOption.APPEND);
+                lastImage =
+                        Files.write(
+                                Files.createTempFile(scratch, "image", ""),
+                                TestBuffers.join(body, footer));
                 rows =
                         StockReader.rows(
                                 new ParquetScan(
-                                        Fixture.table(image),
+                                        Fixture.table(lastImage),
                                         declared,
                                         RowGroupFilter.NONE,
                                         utcTimestamps));
@@ -236,11 +279,6 @@ class ImageScanTest extends ParquetScanContract {
             decodedRows.add(rowCount);
             return TestBatches.of(
                     context().engine(), declared.stream().map(ScanColumn::type).toList(), rows);
-        }
-
-        @Override
-        public void close() {
-            openBodies--;
         }
     }
 }

@@ -10,15 +10,11 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.scan.FilePart;
-import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.step.Step;
-import io.flinkgpu.runtime.testing.TestBatches;
-import io.flinkgpu.runtime.testing.TestContext;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -26,7 +22,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TimeZone;
@@ -37,10 +32,7 @@ import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,30 +41,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the scan gives on any engine, and on cuDF who decodes it. */
-abstract class ParquetScanContract {
+abstract class ParquetScanContract extends ParquetPagesContract {
     private static final int ROWS = 250;
     private static final String FIELDS = "required int32 id; optional binary name (STRING);";
     private static final String DECLARATION = "id INT, name STRING";
-
-    private final TimeZone originalZone = TimeZone.getDefault();
-    @TempDir Path folder;
-    private TestContext context;
-
-    abstract TestContext newContext();
-
-    @BeforeEach
-    void open() {
-        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-        context = newContext();
-    }
-
-    @AfterEach
-    void checkLeaks() {
-        TimeZone.setDefault(originalZone);
-        if (context != null) {
-            context.close();
-        }
-    }
 
     static Stream<Arguments> exactColumns() {
         BigInteger nines = BigInteger.TEN.pow(38).subtract(BigInteger.ONE);
@@ -475,71 +447,6 @@ abstract class ParquetScanContract {
             scan.survey().forEach(part -> step.add(new ScanSplit(0, List.of(part))));
             try (Batch first = step.next()) {
                 assertThat(first.rowCount()).isPositive();
-            }
-        }
-    }
-
-    /** Lets a subclass put its own decoder into the scan. */
-    FileScan adapt(ParquetScan scan) {
-        return scan;
-    }
-
-    TestContext context() {
-        return context;
-    }
-
-    static List<?> person(int row) {
-        return Arrays.asList(row, row % 11 == 0 ? null : "name " + row % 13);
-    }
-
-    static void overwrite(Path file, int from, int to) throws IOException {
-        byte[] bytes = Files.readAllBytes(file);
-        Arrays.fill(bytes, from, to, (byte) 0x7f);
-        Files.write(file, bytes);
-    }
-
-    void assertFails(ParquetScan scan, String... phrases) {
-        assertThatThrownBy(() -> read(scan))
-                .isInstanceOf(FileReadException.class)
-                .hasMessageContainingAll(phrases);
-    }
-
-    void assertStockRows(ParquetScan scan, long leftToFlink) throws IOException {
-        assertThat(comparable(read(scan)))
-                .isNotEmpty()
-                .isEqualTo(comparable(StockReader.rows(scan)));
-        assertLeftToFlink(leftToFlink);
-    }
-
-    private void assertLeftToFlink(long rows) {
-        assertThat(context.hostEvaluatedRows())
-                .as("rows that a GPU task left to Flink's reader; the log has the reason")
-                .isEqualTo(context.engine().kind() == EngineKind.CUDF ? rows : 0);
-    }
-
-    private List<List<Object>> read(ParquetScan scan) {
-        return read(scan, scan.survey());
-    }
-
-    /** Reads splits of four row groups, so that some span files. */
-    private List<List<Object>> read(ParquetScan scan, List<FilePart> parts) {
-        List<List<Object>> rows = new ArrayList<>();
-        try (Step<ScanSplit> step = ScanPlan.of(adapt(scan)).reader().create(context)) {
-            for (int from = 0; from < parts.size(); from += 4) {
-                step.add(
-                        new ScanSplit(from, parts.subList(from, Math.min(from + 4, parts.size()))));
-                drain(step, rows);
-            }
-            step.finish();
-            drain(step, rows);
-        }
-        return rows;
-    }
-
-    private void drain(Step<ScanSplit> step, List<List<Object>> rows) {
-        for (Batch next = step.next(); next != null; next = step.next()) {
-            try (Batch batch = next) {
-                rows.addAll(TestBatches.rows(context.engine(), batch));
             }
         }
     }

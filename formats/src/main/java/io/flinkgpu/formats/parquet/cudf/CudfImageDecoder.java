@@ -2,21 +2,21 @@ package io.flinkgpu.formats.parquet.cudf;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
-import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.DType;
-import ai.rapids.cudf.HostMemoryBuffer;
 import ai.rapids.cudf.ParquetOptions;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.formats.loader.cudf.CudfReader;
+import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
 import io.flinkgpu.formats.parquet.ImageColumn;
 import io.flinkgpu.formats.parquet.ImageDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
-import io.flinkgpu.runtime.engine.cudf.DecodeWatchdog;
-import java.nio.ByteBuffer;
+import io.flinkgpu.runtime.step.StepContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -37,54 +37,35 @@ public final class CudfImageDecoder implements ImageDecoder {
     private static final long NANOSECOND_REACH =
             Long.MAX_VALUE / NANOSECONDS_PER_MILLISECOND - Duration.ofDays(2).toMillis();
 
-    private final Engine engine;
+    private final CudfReader reader;
     private final boolean utcTimestamps;
 
-    private CudfImageDecoder(Engine engine, boolean utcTimestamps) {
-        this.engine = engine;
+    private CudfImageDecoder(StepContext context, boolean utcTimestamps) {
+        this.reader = new CudfReader(context);
         this.utcTimestamps = utcTimestamps;
     }
 
-    public static ImageDecoder create(Engine engine, boolean utcTimestamps) {
-        return new CudfImageDecoder(engine, utcTimestamps);
+    public static ImageDecoder create(StepContext context, boolean utcTimestamps) {
+        return new CudfImageDecoder(context, utcTimestamps);
     }
 
-    /** The memory is pageable if the pinned pool has too little. */
     @Override
-    public Body allocate(long bytes) {
-        HostMemoryBuffer buffer = HostMemoryBuffer.allocate(bytes, true);
-        return new Body() {
-            @Override
-            public ByteBuffer window(long offset, int length) {
-                return buffer.asByteBuffer(offset, length);
-            }
-
-            @Override
-            public Batch decode(byte[] footer, List<ImageColumn> columns, int rows) {
-                try (HostMemoryBuffer tail = HostMemoryBuffer.allocate(footer.length, false)) {
-                    tail.setBytes(0, footer, 0, footer.length);
-                    return read(new HostMemoryBuffer[] {buffer, tail}, columns, rows);
-                } catch (CudfException e) {
-                    if (engine.isOutOfMemory(e)) {
-                        throw e;
-                    }
-                    throw new DeclinedException("cuDF fails on them: " + e.getMessage(), e);
-                }
-            }
-
-            @Override
-            public void close() {
-                DecodeWatchdog.free(buffer);
-            }
-        };
+    public HostBuffer allocate(long bytes) {
+        return PinnedBuffer.allocate(bytes);
     }
 
-    private Batch read(HostMemoryBuffer[] image, List<ImageColumn> columns, int rows) {
+    @Override
+    public Batch decode(List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows) {
+        return reader.declining(() -> read(body, footer, columns, rows));
+    }
+
+    private Batch read(List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows) {
         checkInt96Range(
-                image,
+                body,
+                footer,
                 columns.stream().filter(column -> column.storedType() == Type.INT96).toList(),
                 rows);
-        try (Table table = readTable(image, columns, rows, ParquetOptions.builder())) {
+        try (Table table = readTable(body, footer, columns, rows, ParquetOptions.builder())) {
             return Batch.build(
                     columns.size(),
                     rows,
@@ -96,28 +77,30 @@ public final class CudfImageDecoder implements ImageDecoder {
     }
 
     private Table readTable(
-            HostMemoryBuffer[] image,
+            List<Extent> body,
+            byte[] footer,
             List<ImageColumn> columns,
             int rows,
             ParquetOptions.Builder options) {
         options.includeColumn(columns.stream().map(ImageColumn::name).toArray(String[]::new));
-        Table table = DecodeWatchdog.read(() -> Table.readParquet(options.build(), image), image);
-        if (table.getNumberOfColumns() != columns.size() || table.getRowCount() != rows) {
-            table.close();
-            throw new DeclinedException(
-                    "cuDF finds other rows or columns than the footer lists", null);
-        }
-        return table;
+        return reader.read(
+                body,
+                footer,
+                source -> Table.readParquet(options.build(), source),
+                columns.size(),
+                rows);
     }
 
     /** cuDF gives INT96 as nanoseconds that overflow silently, so read milliseconds first. */
-    private void checkInt96Range(HostMemoryBuffer[] image, List<ImageColumn> columns, int rows) {
+    private void checkInt96Range(
+            List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows) {
         if (columns.isEmpty()) {
             return;
         }
         try (Table table =
                 readTable(
-                        image,
+                        body,
+                        footer,
                         columns,
                         rows,
                         ParquetOptions.builder().withTimeUnit(DType.TIMESTAMP_MILLISECONDS))) {

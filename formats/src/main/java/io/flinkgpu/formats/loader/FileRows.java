@@ -1,0 +1,16 @@
+package io.flinkgpu.formats.loader;
+
+import io.flinkgpu.formats.files.DataFile;
+import java.util.Optional;
+import org.apache.flink.annotation.Internal;
+
+/** Consecutive rows of a file, which Flink's reader can take if the decoder cannot. */
+@Internal
+public interface FileRows {
+    DataFile file();
+
+    /**
+     * Why Flink's reader must take these rows. It completes a sentence that ends with "because".
+     */
+    Optional<String> obstacle();
+}

@@ -1,0 +1,159 @@
+package io.flinkgpu.formats.loader;
+
+import io.flinkgpu.formats.scan.ConstantColumns;
+import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.scan.HostDecodedFiles;
+import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.memory.BatchTooLargeException;
+import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.step.StepContext;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The blocks of one load, decoded as one batch if all goes well. When decoding fails, it halves
+ * them. A single block that is too large is decoded in parts, and Flink's reader takes what is
+ * left.
+ */
+final class LoadedRows<B extends Block> implements ScanWork {
+    private final StepContext context;
+    private final HostDecodedFiles hostDecoded;
+    private final Loading loading;
+    private final Load<B> load;
+
+    /** Runs of blocks. One that has an obstacle is alone in its run. */
+    private final Deque<List<B>> undecoded = new ArrayDeque<>();
+
+    private boolean prepared;
+    private boolean freed;
+
+    /** The rows of the single block that is being read in some other way. */
+    private @Nullable ScanWork single;
+
+    LoadedRows(StepContext context, HostDecodedFiles hostDecoded, Loading loading, Load<B> load) {
+        this.context = context;
+        this.hostDecoded = hostDecoded;
+        this.loading = loading;
+        this.load = load;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        if (!prepared) {
+            loading.await(context);
+            prepared = true;
+            findRuns(load.blocks());
+        }
+        Batch batch = null;
+        while (batch == null && (single != null || !undecoded.isEmpty())) {
+            if (single == null) {
+                batch = decode(undecoded.pop());
+            } else {
+                batch = single.next();
+                if (batch == null) {
+                    single.close();
+                    single = null;
+                }
+            }
+        }
+        // Other loads can use the memory while the stage works on the last batch.
+        if (single == null && undecoded.isEmpty()) {
+            free();
+        }
+        return batch;
+    }
+
+    private void findRuns(List<B> blocks) {
+        int from = 0;
+        for (int i = 1; i <= blocks.size(); i++) {
+            if (i == blocks.size()
+                    || blocks.get(i).obstacle().isPresent()
+                    || blocks.get(i - 1).obstacle().isPresent()
+                    || !load.follows(blocks.get(i), blocks.get(i - 1))) {
+                undecoded.add(blocks.subList(from, i));
+                from = i;
+            }
+        }
+    }
+
+    /** Null if the blocks have no rows, or other work has taken their place. */
+    private @Nullable Batch decode(List<B> blocks) {
+        B first = blocks.get(0);
+        Optional<String> obstacle = first.obstacle();
+        if (obstacle.isPresent()) {
+            single = fallBack(first, obstacle.get());
+            return null;
+        }
+        if (blocks.size() == 1 && load.isHuge(first)) {
+            single = decodeInParts(first);
+            return null;
+        }
+        try {
+            return blocks.stream().allMatch(block -> block.rows() == 0) ? null : toBatch(blocks);
+        } catch (BatchTooLargeException | DeclinedException e) {
+            if (blocks.size() > 1) {
+                undecoded.push(blocks.subList(blocks.size() / 2, blocks.size()));
+                undecoded.push(blocks.subList(0, blocks.size() / 2));
+            } else if (e instanceof BatchTooLargeException) {
+                single = decodeInParts(first);
+            } else {
+                single = fallBack(first, String.valueOf(e.getMessage()));
+            }
+            return null;
+        }
+    }
+
+    private Batch toBatch(List<B> blocks) {
+        TaskMemory memory = context.memory();
+        ConstantColumns constants = new ConstantColumns();
+        blocks.forEach(block -> constants.add(block.constants(), Math.toIntExact(block.rows())));
+        List<Path> files = blocks.stream().map(block -> block.file().path()).toList();
+        return memory.retry(
+                () -> {
+                    try (Batch stored = memory.decoding(files, () -> load.decode(blocks))) {
+                        return constants.around(stored, memory.engine());
+                    }
+                });
+    }
+
+    private ScanWork decodeInParts(B block) {
+        try {
+            return load.decodeInParts(block);
+        } catch (BatchTooLargeException e) {
+            return fallBack(
+                    block,
+                    "the least that can be decoded of it does not fit in device memory (see taskmanager.gpu.memory.size)");
+        } catch (DeclinedException e) {
+            return fallBack(block, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private ScanWork fallBack(B block, String reason) {
+        hostDecoded.add(block.file(), reason);
+        return load.readWithFlink(block);
+    }
+
+    private void free() {
+        if (!freed) {
+            freed = true;
+            loading.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (single != null) {
+                single.close();
+                single = null;
+            }
+        } finally {
+            free();
+        }
+    }
+}

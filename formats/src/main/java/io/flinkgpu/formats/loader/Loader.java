@@ -1,0 +1,117 @@
+package io.flinkgpu.formats.loader;
+
+import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.HostDecodedFiles;
+import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.memory.Reservation;
+import io.flinkgpu.runtime.step.StepContext;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one task's reading: who decodes each piece, and which pieces make a batch together. */
+@Internal
+public final class Loader<P extends Piece, B extends Block> {
+    private final StepContext context;
+    private final Format<P, B> format;
+    private final HostBuffer.Allocator allocator;
+    private final HostDecodedFiles hostDecoded;
+
+    public Loader(StepContext context, Format<P, B> format, HostBuffer.Allocator allocator) {
+        this.context = context;
+        this.format = format;
+        this.allocator = allocator;
+        this.hostDecoded = new HostDecodedFiles(context);
+    }
+
+    /** The rows of each file keep their order. Files of one shape are brought together. */
+    public List<ScanWork> plan(List<P> pieces) {
+        Map<DataFile, Object> shapes = new HashMap<>();
+        Map<Object, List<P>> alike = new LinkedHashMap<>();
+        for (P piece : pieces) {
+            Object shape = shapes.computeIfAbsent(piece.file(), file -> piece.shape());
+            alike.computeIfAbsent(shape, unused -> new ArrayList<>()).add(piece);
+        }
+        List<ScanWork> work = new ArrayList<>();
+        List<P> run = new ArrayList<>();
+        for (P piece : alike.values().stream().flatMap(List::stream).toList()) {
+            Optional<String> obstacle = piece.obstacle();
+            if (!run.isEmpty()
+                    && (obstacle.isPresent() || !piece.shape().equals(run.get(0).shape()))) {
+                addBatches(run, work);
+                run = new ArrayList<>();
+            }
+            if (obstacle.isPresent()) {
+                hostDecoded.add(piece.file(), obstacle.get());
+                work.add(format.readWithFlink(piece));
+            } else {
+                run.add(piece);
+            }
+        }
+        addBatches(run, work);
+        return work;
+    }
+
+    /** Cuts pieces into runs of similar size, each about a batch at most. */
+    private void addBatches(List<P> pieces, List<ScanWork> work) {
+        double[] shares = pieces.stream().mapToDouble(this::batchShare).toArray();
+        double total = Arrays.stream(shares).sum();
+        double even = total / Math.ceil(total);
+        int from = 0;
+        double filled = 0;
+        for (int i = 0; i < shares.length; i++) {
+            filled += shares[i];
+            if (i + 1 == shares.length || filled + shares[i + 1] / 2 > even) {
+                work.add(new PieceRun<>(this, pieces.subList(from, i + 1)));
+                from = i + 1;
+                filled = 0;
+            }
+        }
+    }
+
+    /**
+     * Reports rows of a file that Flink's reader takes, and that are in no piece.
+     *
+     * @param reason as {@link FileRows#obstacle}
+     */
+    public void countHostDecoded(DataFile file, String reason) {
+        hostDecoded.add(file, reason);
+    }
+
+    double batchShare(P piece) {
+        return piece.batchShare(context.memory().targetBatchBytes());
+    }
+
+    /**
+     * Starts to load pieces, or gives null if the host cap has no room for reading them ahead.
+     *
+     * @param forced whether to start all the same
+     */
+    @Nullable LoadedRows<B> tryLoad(List<P> pieces, boolean forced) {
+        long bytes = pieces.stream().mapToLong(Piece::hostBytes).sum();
+        Optional<Reservation> room = context.memory().tryReserveHost(bytes);
+        if (room.isEmpty() && !forced) {
+            return null;
+        }
+        Loading loading =
+                new Loading(
+                        context.memory(),
+                        allocator,
+                        room.orElse(() -> {}),
+                        room.isPresent() ? bytes : 0);
+        try (Scope scope = new Scope()) {
+            scope.own((AutoCloseable) loading::close);
+            LoadedRows<B> rows =
+                    new LoadedRows<>(context, hostDecoded, loading, format.start(pieces, loading));
+            scope.transfer();
+            return rows;
+        }
+    }
+}

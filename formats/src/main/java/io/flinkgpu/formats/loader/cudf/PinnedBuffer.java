@@ -1,0 +1,37 @@
+package io.flinkgpu.formats.loader.cudf;
+
+import ai.rapids.cudf.HostMemoryBuffer;
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.runtime.engine.cudf.DecodeWatchdog;
+import java.nio.ByteBuffer;
+import org.apache.flink.annotation.Internal;
+
+/** Memory from cuDF's pinned pool, or pageable memory if the pool has too little. */
+@Internal
+public final class PinnedBuffer implements HostBuffer {
+    private final HostMemoryBuffer memory;
+
+    private PinnedBuffer(HostMemoryBuffer memory) {
+        this.memory = memory;
+    }
+
+    public static HostBuffer allocate(long bytes) {
+        return new PinnedBuffer(HostMemoryBuffer.allocate(bytes, true));
+    }
+
+    /** A new reference to an extent of one of these buffers. */
+    static HostMemoryBuffer slice(Extent extent) {
+        return ((PinnedBuffer) extent.buffer()).memory.slice(extent.offset(), extent.length());
+    }
+
+    @Override
+    public ByteBuffer window(long offset, int length) {
+        return memory.asByteBuffer(offset, length);
+    }
+
+    @Override
+    public void close() {
+        DecodeWatchdog.free(memory);
+    }
+}

@@ -1,0 +1,20 @@
+package io.flinkgpu.formats.orc;
+
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.runtime.batch.Batch;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** Decodes an {@link OrcImage} into columns of the task's engine. */
+@Internal
+public interface OrcDecoder extends HostBuffer.Allocator {
+    /**
+     * @param body the image up to its footer, in a buffer of this decoder
+     * @param tail the rest of the image
+     * @throws DeclinedException if Flink's reader must decode some of these rows
+     */
+    Batch decode(Extent body, byte[] tail, List<LogicalType> types, int rows);
+}

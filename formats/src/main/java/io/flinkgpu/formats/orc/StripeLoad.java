@@ -1,0 +1,49 @@
+package io.flinkgpu.formats.orc;
+
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.Load;
+import io.flinkgpu.formats.loader.Loading;
+import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.runtime.batch.Batch;
+import java.util.List;
+import java.util.function.Function;
+
+/** The wanted streams of some stripes, in host memory. */
+final class StripeLoad implements Load<StripePiece> {
+    private final OrcDecoder decoder;
+    private final Function<StripePiece, ScanWork> flinkReader;
+    private final List<StripePiece> pieces;
+    private final OrcImage image;
+    private final Extent body;
+
+    StripeLoad(
+            OrcDecoder decoder,
+            Function<StripePiece, ScanWork> flinkReader,
+            List<StripePiece> pieces,
+            Loading loading) {
+        this.decoder = decoder;
+        this.flinkReader = flinkReader;
+        this.pieces = pieces;
+        this.image = new OrcImage(pieces.stream().map(StripePiece::stripe).toList());
+        this.body = image.fetch(loading);
+    }
+
+    @Override
+    public List<StripePiece> blocks() {
+        return pieces;
+    }
+
+    @Override
+    public Batch decode(List<StripePiece> blocks) {
+        return decoder.decode(
+                body,
+                image.tail(blocks.stream().map(StripePiece::stripe).toList()),
+                blocks.get(0).types(),
+                Math.toIntExact(blocks.stream().mapToLong(StripePiece::rows).sum()));
+    }
+
+    @Override
+    public ScanWork readWithFlink(StripePiece block) {
+        return flinkReader.apply(block);
+    }
+}

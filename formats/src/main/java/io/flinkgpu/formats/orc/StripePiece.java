@@ -1,0 +1,53 @@
+package io.flinkgpu.formats.orc;
+
+import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.loader.Block;
+import io.flinkgpu.formats.loader.Piece;
+import io.flinkgpu.runtime.expression.Expression.Literal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.orc.OrcProto;
+
+/**
+ * A stripe as the loader sees it.
+ *
+ * @param types the declared types of the stripe's wanted columns
+ */
+record StripePiece(OrcStripe stripe, List<LogicalType> types, Optional<String> obstacle)
+        implements Piece, Block {
+    @Override
+    public DataFile file() {
+        return stripe.file().source();
+    }
+
+    @Override
+    public Object shape() {
+        return stripe.shape();
+    }
+
+    @Override
+    public long rows() {
+        return stripe.rows();
+    }
+
+    @Override
+    public Map<Integer, Literal> constants() {
+        return stripe.constants();
+    }
+
+    /** A row takes a byte at least, so the rows of a batch fit an int. */
+    @Override
+    public double batchShare(long targetBatchBytes) {
+        return (double) stripe.batchBytes(types) / Math.min(targetBatchBytes, 1 << 30);
+    }
+
+    @Override
+    public long hostBytes() {
+        return stripe.footer().getStreamsList().stream()
+                .filter(stream -> stripe.columns().contains(stream.getColumn()))
+                .mapToLong(OrcProto.Stream::getLength)
+                .sum();
+    }
+}

@@ -1,0 +1,86 @@
+package io.flinkgpu.formats.parquet;
+
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.runtime.batch.Batch;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.SchemaElement;
+
+/** Puts loaded column chunks together as a file for an {@link ImageDecoder}. */
+final class Image {
+    private final List<ImageColumn> columns;
+    private final List<Extent> body = new ArrayList<>();
+    private final List<org.apache.parquet.format.RowGroup> groups = new ArrayList<>();
+    private long size;
+    private long rows;
+
+    /**
+     * @param magic the bytes that a Parquet file starts with
+     */
+    Image(Extent magic, List<ImageColumn> columns) {
+        this.columns = columns;
+        append(magic);
+    }
+
+    /**
+     * @param chunks one for each column, all of the same rows
+     */
+    void addRowGroup(List<LoadedChunk> chunks) {
+        List<ColumnChunk> described = new ArrayList<>();
+        long bytes = 0;
+        for (int i = 0; i < columns.size(); i++) {
+            ColumnChunk chunk = add(columns.get(i), chunks.get(i));
+            described.add(chunk);
+            bytes += chunk.getMeta_data().getTotal_uncompressed_size();
+        }
+        groups.add(new org.apache.parquet.format.RowGroup(described, bytes, chunks.get(0).rows()));
+        rows += chunks.get(0).rows();
+    }
+
+    /** Readers find a dictionary by its page header, so the footer need not point to it. */
+    private ColumnChunk add(ImageColumn column, LoadedChunk chunk) {
+        long start = size;
+        LoadedChunk.Pages pages = chunk.pages();
+        pages.extents().forEach(this::append);
+        return new ColumnChunk(start)
+                .setMeta_data(
+                        new ColumnMetaData(
+                                column.storedType(),
+                                chunk.metadata().getEncodings().stream()
+                                        .map(encoding -> Encoding.valueOf(encoding.name()))
+                                        .toList(),
+                                List.of(column.name()),
+                                pages.codec().getParquetCompressionCodec(),
+                                chunk.rows(),
+                                chunk.metadata().getTotalUncompressedSize(),
+                                size - start,
+                                start));
+    }
+
+    /** Neighbours in a buffer become one extent, which crosses the bus in one copy. */
+    private void append(Extent extent) {
+        size += extent.length();
+        Extent last = body.isEmpty() ? null : body.get(body.size() - 1);
+        if (last != null
+                && last.buffer() == extent.buffer()
+                && last.offset() + last.length() == extent.offset()) {
+            body.set(
+                    body.size() - 1,
+                    new Extent(last.buffer(), last.offset(), last.length() + extent.length()));
+        } else {
+            body.add(extent);
+        }
+    }
+
+    Batch decode(ImageDecoder decoder) {
+        List<SchemaElement> elements = new ArrayList<>();
+        elements.add(new SchemaElement("image").setNum_children(columns.size()));
+        columns.forEach(column -> elements.add(column.schemaElement()));
+        byte[] footer = ParquetFooters.write(new FileMetaData(1, elements, rows, groups));
+        return decoder.decode(body, footer, columns, Math.toIntExact(rows));
+    }
+}

@@ -1,0 +1,137 @@
+package io.flinkgpu.formats.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.Fetch;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.formats.loader.Load;
+import io.flinkgpu.formats.loader.Loading;
+import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.step.StepContext;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+
+/** The wanted column chunks of some row groups, in host memory. */
+final class RowGroupLoad implements Load<RowGroupPiece> {
+    /** A row group of more batches than this would crowd out the other tasks. */
+    private static final int MAX_BATCHES_AT_ONCE = 4;
+
+    private final StepContext context;
+    private final ImageDecoder decoder;
+    private final Function<RowGroupPiece, ScanWork> flinkReader;
+    private final List<RowGroupPiece> pieces;
+    private final List<ImageColumn> columns;
+    private final Extent magic;
+
+    /** The chunks of each row group, in the order of the columns. */
+    private final Map<RowGroup, List<LoadedChunk>> chunks = new IdentityHashMap<>();
+
+    RowGroupLoad(
+            StepContext context,
+            ImageDecoder decoder,
+            Function<RowGroupPiece, ScanWork> flinkReader,
+            List<RowGroupPiece> pieces,
+            Loading loading) {
+        this.context = context;
+        this.decoder = decoder;
+        this.flinkReader = flinkReader;
+        this.pieces = pieces;
+        this.columns = pieces.get(0).shape().columns();
+        ChunkLayout layout = new ChunkLayout(ParquetFooters.MAGIC.length());
+        List<long[]> offsets = pieces.stream().map(piece -> place(piece, layout)).toList();
+        HostBuffer buffer = loading.allocate(layout.size());
+        this.magic = new Extent(buffer, 0, ParquetFooters.MAGIC.length());
+        magic.window().put(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII));
+        Fetch fetch = new Fetch(buffer, layout.ranges());
+        for (int i = 0; i < pieces.size(); i++) {
+            RowGroup group = pieces.get(i).group();
+            List<LoadedChunk> loaded = new ArrayList<>();
+            for (int column = 0; column < columns.size(); column++) {
+                ColumnChunkMetaData metadata = group.chunks().get(column);
+                Extent stored = new Extent(buffer, offsets.get(i)[column], metadata.getTotalSize());
+                LoadedChunk chunk = new LoadedChunk(columns.get(column), metadata, stored);
+                fetch.whenRead(stored.offset(), stored.length(), () -> chunk.prepare(loading));
+                loaded.add(chunk);
+            }
+            chunks.put(group, loaded);
+        }
+        loading.start(fetch);
+    }
+
+    /** The offset of each column's chunk. They are placed in the order of the file. */
+    private static long[] place(RowGroupPiece piece, ChunkLayout layout) {
+        List<ColumnChunkMetaData> stored = piece.group().chunks();
+        long[] offsets = new long[stored.size()];
+        IntStream.range(0, stored.size())
+                .boxed()
+                .sorted(Comparator.comparingLong(column -> stored.get(column).getStartingPos()))
+                .forEachOrdered(
+                        column ->
+                                offsets[column] =
+                                        layout.place(
+                                                piece.file(),
+                                                stored.get(column).getStartingPos(),
+                                                stored.get(column).getTotalSize()));
+        return offsets;
+    }
+
+    @Override
+    public List<RowGroupPiece> blocks() {
+        return pieces.stream()
+                .map(
+                        piece ->
+                                piece.withObstacle(
+                                        chunksOf(piece).stream()
+                                                .flatMap(chunk -> chunk.obstacle().stream())
+                                                .findFirst()))
+                .toList();
+    }
+
+    private List<LoadedChunk> chunksOf(RowGroupPiece piece) {
+        return requireNonNull(chunks.get(piece.group()));
+    }
+
+    @Override
+    public Batch decode(List<RowGroupPiece> blocks) {
+        return decode(blocks, IntStream.range(0, columns.size()).boxed().toList());
+    }
+
+    private Batch decode(List<RowGroupPiece> blocks, List<Integer> positions) {
+        Image image = new Image(magic, positions.stream().map(columns::get).toList());
+        for (RowGroupPiece block : blocks) {
+            image.addRowGroup(positions.stream().map(chunksOf(block)::get).toList());
+        }
+        return image.decode(decoder);
+    }
+
+    @Override
+    public boolean isHuge(RowGroupPiece block) {
+        return block.batchShare(context.memory().targetBatchBytes()) > MAX_BATCHES_AT_ONCE;
+    }
+
+    @Override
+    public ScanWork decodeInParts(RowGroupPiece block) {
+        return ColumnwiseRows.decode(
+                context,
+                block,
+                position ->
+                        context.memory()
+                                .decoding(
+                                        List.of(block.file().path()),
+                                        () -> decode(List.of(block), List.of(position))));
+    }
+
+    @Override
+    public ScanWork readWithFlink(RowGroupPiece block) {
+        return flinkReader.apply(block);
+    }
+}

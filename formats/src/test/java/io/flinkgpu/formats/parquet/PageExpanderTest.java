@@ -1,0 +1,141 @@
+package io.flinkgpu.formats.parquet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.github.luben.zstd.Zstd;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** parquet-java's own decoders read what the expander writes. */
+class PageExpanderTest {
+    private static final ImageColumn COLUMN =
+            new ImageColumn("v", VarCharType.STRING_TYPE, Type.BYTE_ARRAY, 0, true, null);
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11})
+    void keepsEveryValueAndNull(int seed) throws IOException {
+        Random random = new Random(seed);
+        List<String> values = new ArrayList<>();
+        int longest = 1 << 4 + random.nextInt(14);
+        for (long bytes = 0; bytes < 1 << 20; ) {
+            // Runs that are all NULL, never NULL and mixed make levels of both kinds.
+            double nulls = random.nextInt(3) / 2.0;
+            for (int i = random.nextInt(40); i >= 0; i--) {
+                String value =
+                        random.nextDouble() < nulls
+                                ? null
+                                : "x".repeat(random.nextInt(longest)) + i;
+                values.add(value);
+                bytes += value == null ? 0 : value.length();
+            }
+        }
+        StoredPage page = page(values, seed % 2 == 1);
+        PageExpander expander = new PageExpander(COLUMN, CompressionCodecName.ZSTD);
+        ByteBuffer target = ByteBuffer.allocateDirect((int) expander.mostBytes(page));
+        expander.expand(page, target);
+        assertThat(read(target.flip())).isEqualTo(values);
+    }
+
+    @Test
+    void refusesAPageWithFewerLevelsThanRows() throws IOException {
+        StoredPage page = page(Collections.nCopies(1000, "x".repeat(1000)), false);
+        page.header().getData_page_header().setNum_values(1001);
+        PageExpander expander = new PageExpander(COLUMN, CompressionCodecName.ZSTD);
+        assertThatThrownBy(() -> expander.expand(page, ByteBuffer.allocateDirect(2 << 20)))
+                .isInstanceOf(BufferUnderflowException.class);
+    }
+
+    private static StoredPage page(List<String> values, boolean secondVersion) throws IOException {
+        ByteArrayOutputStream plain = new ByteArrayOutputStream();
+        ByteArrayOutputStream levels = new ByteArrayOutputStream();
+        try (RunLengthBitPackingHybridEncoder encoder =
+                new RunLengthBitPackingHybridEncoder(
+                        1, 64, 1 << 20, new HeapByteBufferAllocator())) {
+            for (String value : values) {
+                encoder.writeInt(value == null ? 0 : 1);
+                if (value != null) {
+                    BytesUtils.writeIntLittleEndian(plain, value.length());
+                    plain.writeBytes(value.getBytes(StandardCharsets.US_ASCII));
+                }
+            }
+            encoder.toBytes().writeAllTo(levels);
+        }
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        PageHeader header = new PageHeader();
+        if (secondVersion) {
+            levels.writeTo(body);
+            body.writeBytes(Zstd.compress(plain.toByteArray()));
+            header.setType(PageType.DATA_PAGE_V2)
+                    .setUncompressed_page_size(levels.size() + plain.size())
+                    .setData_page_header_v2(
+                            new DataPageHeaderV2(
+                                    values.size(),
+                                    Collections.frequency(values, null),
+                                    values.size(),
+                                    Encoding.PLAIN,
+                                    levels.size(),
+                                    0));
+        } else {
+            ByteArrayOutputStream whole = new ByteArrayOutputStream();
+            BytesUtils.writeIntLittleEndian(whole, levels.size());
+            levels.writeTo(whole);
+            plain.writeTo(whole);
+            body.writeBytes(Zstd.compress(whole.toByteArray()));
+            header.setType(PageType.DATA_PAGE)
+                    .setUncompressed_page_size(whole.size())
+                    .setData_page_header(
+                            new DataPageHeader(
+                                    values.size(), Encoding.PLAIN, Encoding.RLE, Encoding.RLE));
+        }
+        return new StoredPage(
+                header.setCompressed_page_size(body.size()),
+                ByteBuffer.allocateDirect(body.size()).put(body.toByteArray()).flip());
+    }
+
+    private static List<String> read(ByteBuffer pages) throws IOException {
+        ByteBufferInputStream stream = ByteBufferInputStream.wrap(pages);
+        List<String> values = new ArrayList<>();
+        while (stream.available() > 0) {
+            PageHeader header = Util.readPageHeader(stream);
+            ByteBufferInputStream body = stream.sliceStream(header.getCompressed_page_size());
+            RunLengthBitPackingHybridDecoder levels =
+                    new RunLengthBitPackingHybridDecoder(
+                            1, body.sliceStream(BytesUtils.readIntLittleEndian(body)));
+            for (int i = 0; i < header.getData_page_header().getNum_values(); i++) {
+                values.add(
+                        levels.readInt() == 0
+                                ? null
+                                : new String(
+                                        body.readNBytes(BytesUtils.readIntLittleEndian(body)),
+                                        StandardCharsets.US_ASCII));
+            }
+            assertThat(body.available()).isZero();
+        }
+        return values;
+    }
+}
