@@ -20,23 +20,29 @@ final class ChunkLayout {
         this.size = start;
     }
 
-    /** Gives the offset of the range in the buffer. */
-    long place(DataFile file, long position, long length) {
-        FileRange range = new FileRange(file, position, length, size);
+    /** Places the spans of a chunk with nothing between them, and gives the offset of the first. */
+    long place(DataFile file, List<ChunkPart.Span> spans) {
+        long offset = place(file, spans.get(0), spans.size() == 1 ? MAX_GAP_BYTES : 0);
+        spans.stream().skip(1).forEach(span -> place(file, span, 0));
+        return offset;
+    }
+
+    private long place(DataFile file, ChunkPart.Span span, long maxGap) {
+        FileRange range = new FileRange(file, span.position(), span.length(), size);
+        long gap = 0;
         if (!ranges.isEmpty()) {
             FileRange last = ranges.get(ranges.size() - 1);
-            long distance = position - last.position();
-            if (last.file().equals(file)
-                    && distance >= 0
-                    && distance <= last.length() + MAX_GAP_BYTES) {
+            long distance = span.position() - last.position() - last.length();
+            if (last.file().equals(file) && distance >= 0 && distance <= maxGap) {
+                gap = distance;
                 ranges.remove(ranges.size() - 1);
-                long joined = Math.max(last.length(), distance + length);
+                long joined = last.length() + gap + span.length();
                 range = new FileRange(file, last.position(), joined, last.offset());
             }
         }
         ranges.add(range);
-        size = range.offset() + range.length();
-        return range.offset() + position - range.position();
+        size += gap + span.length();
+        return size - span.length();
     }
 
     List<FileRange> ranges() {

@@ -12,9 +12,7 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.EncodingStats;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.internal.hadoop.metadata.IndexReference;
 import org.apache.parquet.schema.PrimitiveType;
 
 /** Reads ranges that together hold all values of a column chunk, and are narrower than its own. */
@@ -91,32 +89,16 @@ final class ChunkPieces {
 
     private static List<Statistics<?>> pages(
             ByteSource source, ColumnChunkMetaData chunk, int mostPieces) throws IOException {
-        IndexReference where = chunk.getColumnIndexReference();
-        if (where == null || where.getLength() > MOST_BYTES) {
-            return List.of();
-        }
-        ColumnIndex index =
-                ThriftStructs.read(
-                        new ColumnIndex(),
-                        bytes(source, where.getOffset(), where.getLength()),
-                        where.getLength());
         List<Statistics<?>> pages = new ArrayList<>();
-        for (int i = 0; i < index.getNull_pagesSize(); i++) {
-            if (!index.getNull_pages().get(i)) {
-                pages.add(
-                        range(
-                                chunk.getPrimitiveType(),
-                                index.getMin_values().get(i),
-                                index.getMax_values().get(i)));
-            } else if (!index.isSetNull_counts() || index.getNull_counts().get(i) <= 0) {
-                // Some writers say that a page has only NULLs when they have no statistics for it.
-                return List.of();
+        for (PageIndex.Content page : PageIndex.contents(source, chunk)) {
+            if (page.range() != null) {
+                pages.add(page.range());
             }
         }
         return pages.size() > mostPieces ? List.of() : pages;
     }
 
-    private static Statistics<?> range(PrimitiveType type, ByteBuffer least, ByteBuffer greatest) {
+    static Statistics<?> range(PrimitiveType type, ByteBuffer least, ByteBuffer greatest) {
         return Statistics.getBuilderForReading(type)
                 .withMin(array(least))
                 .withMax(array(greatest))

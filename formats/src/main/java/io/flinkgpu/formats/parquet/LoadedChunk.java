@@ -37,6 +37,7 @@ final class LoadedChunk {
 
     private final ImageColumn column;
     private final ColumnChunkMetaData metadata;
+    private final long rows;
     private final Extent stored;
     private volatile @Nullable String obstacle;
 
@@ -47,9 +48,10 @@ final class LoadedChunk {
     /** The pages as the decoder gets them. */
     record Pages(CompressionCodecName codec, List<Extent> extents) {}
 
-    LoadedChunk(ImageColumn column, ColumnChunkMetaData metadata, Extent stored) {
+    LoadedChunk(ImageColumn column, ChunkPart part, Extent stored) {
         this.column = column;
-        this.metadata = metadata;
+        this.metadata = part.metadata();
+        this.rows = part.rowCount();
         this.stored = stored;
     }
 
@@ -74,7 +76,7 @@ final class LoadedChunk {
     }
 
     long rows() {
-        return metadata.getValueCount();
+        return rows;
     }
 
     /** Checks the pages once they are read, and starts to expand them. Any thread may call it. */
@@ -82,7 +84,7 @@ final class LoadedChunk {
         Optional<List<StoredPage>> sound =
                 stored.length() > Integer.MAX_VALUE
                         ? Optional.empty()
-                        : PageHeaders.soundPages(stored.window(), metadata, rows());
+                        : PageHeaders.soundPages(stored.window(), metadata, rows);
         if (sound.isEmpty()) {
             decline(
                     "do not fit the footer or their checksums, or one is compressed in several pieces");

@@ -10,6 +10,7 @@ import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.formats.scan.WantedKeys;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ final class ParquetSplitReader implements FileScan.Reader {
     private final ParquetScan scan;
     private final StepContext context;
     private final @Nullable Loader<RowGroupPiece, RowGroupPiece> loader;
+    private final PagePruner pagePruner;
     private final PageDecompressor decompressor = new PageDecompressor();
 
     /**
@@ -37,6 +39,13 @@ final class ParquetSplitReader implements FileScan.Reader {
         this.context = context;
         this.loader =
                 decoder == null ? null : new Loader<>(context, new RowGroups(decoder), decoder);
+        this.pagePruner = new PagePruner(this::filters, scan.utcTimestamps());
+    }
+
+    private List<RowGroupFilter> filters() {
+        WantedKeys keys = new WantedKeys(scan.table(), scan.columns(), context.wantedKeys());
+        context.memory().releasePermit();
+        return List.of(scan.filter(), new RowGroupFilter(scan.columns(), keys.onStoredColumns()));
     }
 
     @Override
@@ -63,7 +72,7 @@ final class ParquetSplitReader implements FileScan.Reader {
                 ImageSchema schema = ImageSchema.of(file);
                 groups.map(
                                 group ->
-                                        new RowGroupPiece(
+                                        RowGroupPiece.whole(
                                                 group,
                                                 schema,
                                                 ExactDecoding.obstacle(
@@ -72,7 +81,7 @@ final class ParquetSplitReader implements FileScan.Reader {
             }
         }
         if (loader != null) {
-            work.addAll(loader.plan(pieces));
+            work.addAll(loader.plan(pagePruner.prune(pieces)));
         }
         return work;
     }

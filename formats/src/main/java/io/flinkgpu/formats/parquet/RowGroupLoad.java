@@ -7,15 +7,21 @@ import io.flinkgpu.formats.loader.Fetch;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.Load;
 import io.flinkgpu.formats.loader.Loading;
+import io.flinkgpu.formats.loader.RowMask;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.step.StepContext;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -53,16 +59,16 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         magic.window().put(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII));
         Fetch fetch = new Fetch(buffer, layout.ranges());
         for (int i = 0; i < pieces.size(); i++) {
-            RowGroup group = pieces.get(i).group();
+
             List<LoadedChunk> loaded = new ArrayList<>();
             for (int column = 0; column < columns.size(); column++) {
-                ColumnChunkMetaData metadata = group.chunks().get(column);
-                Extent stored = new Extent(buffer, offsets.get(i)[column], metadata.getTotalSize());
-                LoadedChunk chunk = new LoadedChunk(columns.get(column), metadata, stored);
+                ChunkPart part = pieces.get(i).parts().get(column);
+                Extent stored = new Extent(buffer, offsets.get(i)[column], part.storedBytes());
+                LoadedChunk chunk = new LoadedChunk(columns.get(column), part, stored);
                 fetch.whenRead(stored.offset(), stored.length(), () -> chunk.prepare(loading));
                 loaded.add(chunk);
             }
-            chunks.put(group, loaded);
+            chunks.put(pieces.get(i).group(), loaded);
         }
         loading.start(fetch);
     }
@@ -78,9 +84,7 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
                         column ->
                                 offsets[column] =
                                         layout.place(
-                                                piece.file(),
-                                                stored.get(column).getStartingPos(),
-                                                stored.get(column).getTotalSize()));
+                                                piece.file(), piece.parts().get(column).spans()));
         return offsets;
     }
 
@@ -100,17 +104,47 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         return requireNonNull(chunks.get(piece.group()));
     }
 
+    /** Columns can share an image if their pages hold the same rows, as whole chunks do. */
     @Override
     public Batch decode(List<RowGroupPiece> blocks) {
-        return decode(blocks, IntStream.range(0, columns.size()).boxed().toList());
+        Map<List<Optional<BitSet>>, List<Integer>> images = new LinkedHashMap<>();
+        for (int position = 0; position < columns.size(); position++) {
+            List<Optional<BitSet>> rows = new ArrayList<>();
+            for (RowGroupPiece block : blocks) {
+                rows.add(Optional.ofNullable(block.parts().get(position).rows()));
+            }
+            images.computeIfAbsent(rows, unused -> new ArrayList<>()).add(position);
+        }
+        try (Scope scope = new Scope()) {
+            Column[] decoded = new Column[columns.size()];
+            for (List<Integer> positions : images.values()) {
+                Batch batch = scope.own(decode(blocks, positions));
+                for (int i = 0; i < positions.size(); i++) {
+                    decoded[positions.get(i)] = batch.column(i);
+                }
+            }
+            return Batch.build(decoded.length, decoded[0].rowCount(), i -> decoded[i].retain());
+        }
     }
 
+    /** The common rows of the columns of one image. */
     private Batch decode(List<RowGroupPiece> blocks, List<Integer> positions) {
         Image image = new Image(magic, positions.stream().map(columns::get).toList());
         for (RowGroupPiece block : blocks) {
             image.addRowGroup(positions.stream().map(chunksOf(block)::get).toList());
         }
-        return image.decode(decoder);
+        try (Batch batch = image.decode(decoder)) {
+            if (batch.rowCount() == blocks.stream().mapToLong(RowGroupPiece::rows).sum()) {
+                return batch.retain();
+            }
+            BitSet common = new BitSet();
+            int first = 0;
+            for (RowGroupPiece block : blocks) {
+                block.markCommonRows(positions.get(0), common, first);
+                first += (int) block.parts().get(positions.get(0)).rowCount();
+            }
+            return RowMask.keep(common, batch, context.engine());
+        }
     }
 
     @Override

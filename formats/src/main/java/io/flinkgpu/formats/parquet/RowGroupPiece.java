@@ -5,12 +5,46 @@ import io.flinkgpu.formats.loader.Block;
 import io.flinkgpu.formats.loader.Piece;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.expression.Expression.Literal;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** A row group as the loader sees it. */
-record RowGroupPiece(RowGroup group, ImageSchema shape, Optional<String> obstacle)
+/**
+ * A row group as the loader sees it.
+ *
+ * @param parts for each stored column, the pages to read
+ * @param commonRows those that all the parts hold, or null for the whole row group
+ */
+record RowGroupPiece(
+        RowGroup group,
+        ImageSchema shape,
+        Optional<String> obstacle,
+        List<ChunkPart> parts,
+        @Nullable BitSet commonRows)
         implements Piece, Block {
+    static RowGroupPiece whole(RowGroup group, ImageSchema shape, Optional<String> obstacle) {
+        return new RowGroupPiece(
+                group,
+                shape,
+                obstacle,
+                group.chunks().stream().map(ChunkPart::whole).toList(),
+                null);
+    }
+
+    RowGroupPiece withParts(List<ChunkPart> chosen) {
+        BitSet common = new BitSet();
+        common.set(0, (int) group.rows());
+        chosen.stream().map(ChunkPart::rows).filter(Objects::nonNull).forEach(common::and);
+        return new RowGroupPiece(group, shape, obstacle, chosen, common);
+    }
+
+    RowGroupPiece withObstacle(Optional<String> found) {
+        return new RowGroupPiece(group, shape, found, parts, commonRows);
+    }
+
     @Override
     public DataFile file() {
         return group.file().source();
@@ -18,7 +52,7 @@ record RowGroupPiece(RowGroup group, ImageSchema shape, Optional<String> obstacl
 
     @Override
     public long rows() {
-        return group.rows();
+        return commonRows == null ? group.rows() : commonRows.cardinality();
     }
 
     @Override
@@ -28,17 +62,35 @@ record RowGroupPiece(RowGroup group, ImageSchema shape, Optional<String> obstacl
 
     @Override
     public double batchShare(long targetBatchBytes) {
-        double rows = (double) rows();
+        double rows = (double) parts.stream().mapToLong(ChunkPart::rowCount).max().orElseThrow();
         return Math.max(rows * group.rowBytes() / targetBatchBytes, rows / ScanWork.MAX_BATCH_ROWS);
     }
 
     @Override
     public long hostBytes() {
-        return group.storedBytes()
-                + group.chunks().stream().mapToLong(LoadedChunk::expectedExpansion).sum();
+        return parts.stream()
+                .mapToLong(
+                        part -> part.storedBytes() + LoadedChunk.expectedExpansion(part.metadata()))
+                .sum();
     }
 
-    RowGroupPiece withObstacle(Optional<String> found) {
-        return new RowGroupPiece(group, shape, found);
+    /**
+     * Sets a bit for each of the common rows among those that a column's part holds.
+     *
+     * @param first the bit of the part's first row
+     */
+    void markCommonRows(int position, BitSet marks, int first) {
+        ChunkPart part = parts.get(position);
+        BitSet held = part.rows();
+        if (commonRows == null) {
+            marks.set(first, first + (int) group.rows());
+        } else if (held == null) {
+            commonRows.stream().forEach(row -> marks.set(first + row));
+        } else {
+            int bit = first;
+            for (int row = held.nextSetBit(0); row >= 0; row = held.nextSetBit(row + 1)) {
+                marks.set(bit++, commonRows.get(row));
+            }
+        }
     }
 }

@@ -1,10 +1,10 @@
 package io.flinkgpu.formats.parquet;
 
-import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.WantedKeys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
@@ -15,50 +15,37 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
  * they find little.
  */
 final class RowGroupPruner implements UnaryOperator<List<FilePart>> {
-    /** How many lookups a task makes at first, and how many more each row group left out earns. */
-    static final int LOOKUPS = 8;
-
     private final ParquetScan scan;
     private final WantedKeys wanted;
     private final RowGroupFilter keys;
     private final ValueLookup lookup;
-    private long lookupsLeft;
+    private final LookupBudget budget = new LookupBudget();
 
     RowGroupPruner(ParquetScan scan, WantedKeys wanted) {
         this.scan = scan;
         this.wanted = wanted;
         this.keys = new RowGroupFilter(scan.columns(), wanted.onStoredColumns());
         this.lookup = new ValueLookup(scan.filter(), scan.utcTimestamps());
-        this.lookupsLeft = lookup.isUseful() ? LOOKUPS : 0;
     }
 
     @Override
     public List<FilePart> apply(List<FilePart> all) {
         List<FilePart> parts = wanted.inWantedFolders(all);
-        if (keys.conjuncts().isEmpty() && lookupsLeft == 0) {
+        boolean looksUp = lookup.isUseful() && !budget.isSpent();
+        if (keys.conjuncts().isEmpty() && !looksUp) {
             return parts;
         }
-        List<FilePart> rest = rowGroupsWithWantedKeys(parts);
-        List<FilePart> kept = new ArrayList<>();
-        while (lookupsLeft > 0 && !rest.isEmpty()) {
-            int count = (int) Math.min(lookupsLeft, rest.size());
-            List<Boolean> mayPass =
-                    ParallelReads.map(
-                            rest.subList(0, count),
-                            group -> group.file().path(),
-                            group -> lookup.mayPass(group.file(), group.firstBlock()));
-            lookupsLeft -= count;
-            for (int i = 0; i < count; i++) {
-                if (mayPass.get(i)) {
-                    kept.add(rest.get(i));
-                } else {
-                    lookupsLeft += LOOKUPS;
-                }
-            }
-            rest = rest.subList(count, rest.size());
-        }
-        kept.addAll(rest);
-        return FilePart.joinNeighbours(kept);
+        List<FilePart> groups = rowGroupsWithWantedKeys(parts);
+        return FilePart.joinNeighbours(
+                looksUp
+                        ? budget.lookUp(groups, group -> group.file().path(), this::lookUp)
+                        : groups);
+    }
+
+    private Optional<FilePart> lookUp(FilePart group) {
+        return lookup.mayPass(group.file(), group.firstBlock())
+                ? Optional.of(group)
+                : Optional.empty();
     }
 
     private List<FilePart> rowGroupsWithWantedKeys(List<FilePart> parts) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,20 @@ public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable 
                                 mayPass(
                                         conjunct,
                                         column -> known.computeIfAbsent(column, summaries::apply)));
+    }
+
+    /** The indexes of the columns that conjuncts name. */
+    public static IntStream columns(List<Expression> conjuncts) {
+        return conjuncts.stream()
+                .flatMapToInt(
+                        part ->
+                                part instanceof ColumnReference column
+                                        ? IntStream.of(column.index())
+                                        : columns(
+                                                part instanceof Call call
+                                                        ? call.arguments()
+                                                        : List.of()))
+                .distinct();
     }
 
     private static boolean mayPass(Expression condition, IntFunction<ValueSummary> summaries) {

@@ -40,6 +40,7 @@ final class Fixture {
     private WriterVersion version = WriterVersion.PARQUET_1_0;
     private boolean inPages;
     private int pageRows = 30;
+    private int pageBytes = 8 << 20;
     private boolean checksums = true;
     private int dictionaryBytes = 1 << 20;
 
@@ -63,6 +64,12 @@ final class Fixture {
     Fixture inPages(int rows) {
         inPages = true;
         pageRows = rows;
+        return this;
+    }
+
+    /** Pages also end at about this size, so those of two columns hold different rows. */
+    Fixture pageBytes(int value) {
+        pageBytes = value;
         return this;
     }
 
@@ -94,7 +101,7 @@ final class Fixture {
                         .withDictionaryEncoding(dictionaryBytes > 0)
                         .withDictionaryPageSize(Math.max(1, dictionaryBytes))
                         .withRowGroupSize(inPages ? 1L << 30 : 1L)
-                        .withPageSize(inPages ? 8 << 20 : 1 << 20)
+                        .withPageSize(pageBytes)
                         .withPageRowCountLimit(pageRows)
                         .withPageWriteChecksumEnabled(checksums)
                         .withMinRowCountForPageSizeCheck(inPages ? 1 : GROUP_ROWS)

@@ -217,6 +217,11 @@ class ImageScanTest extends ParquetScanContract {
     }
 
     @Override
+    boolean decodes() {
+        return true;
+    }
+
+    @Override
     FileScan adapt(ParquetScan scan) {
         return new FileScan() {
             @Override

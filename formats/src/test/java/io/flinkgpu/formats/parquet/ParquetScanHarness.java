@@ -52,6 +52,11 @@ abstract class ParquetScanHarness {
         return scan;
     }
 
+    /** Whether the scan has a decoder. Otherwise Flink's reader takes whole row groups. */
+    boolean decodes() {
+        return context.engine().kind() == EngineKind.CUDF;
+    }
+
     TestContext context() {
         return context;
     }

@@ -118,17 +118,14 @@ class RowGroupPrunerTest {
 
     @Test
     void stopsLookingOnlyWhereItFindsLittle() throws IOException {
-        int groups = 4 * RowGroupPruner.LOOKUPS;
+        int groups = 4 * LookupBudget.LOOKUPS;
         write(new Fixture("optional int32 v;"), "v INT", groups, RowGroupPrunerTest::rareFive);
         assertThat(kept(equal(5))).containsExactly(1);
         write(
                 new Fixture("optional int32 v;"),
                 "v INT",
                 groups,
-                row ->
-                        row < RowGroupPruner.LOOKUPS * Fixture.GROUP_ROWS
-                                ? row % 10
-                                : rareFive(row));
+                row -> row < LookupBudget.LOOKUPS * Fixture.GROUP_ROWS ? row % 10 : rareFive(row));
         assertThat(kept(equal(5))).hasSize(groups);
     }
 

@@ -1,0 +1,130 @@
+package io.flinkgpu.formats.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinkgpu.formats.files.ByteSource;
+import io.flinkgpu.formats.scan.ValueSummary;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.apache.flink.shaded.guava33.com.google.common.base.Suppliers;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Leaves out the pages of a row group that its page index rules out, for one task. Reading an index
+ * takes time, so the task gives up on them where they find little.
+ */
+final class PagePruner {
+    private static final Logger LOG = LoggerFactory.getLogger(PagePruner.class);
+
+    private final Supplier<List<RowGroupFilter>> filters;
+    private final boolean utcTimestamps;
+    private final LookupBudget budget = new LookupBudget();
+
+    /**
+     * @param filters asked for when the first page index is met
+     */
+    PagePruner(Supplier<List<RowGroupFilter>> filters, boolean utcTimestamps) {
+        this.filters = Suppliers.memoize(filters::get);
+        this.utcTimestamps = utcTimestamps;
+    }
+
+    /** The same pieces, with fewer pages, and without those that have none left. */
+    List<RowGroupPiece> prune(List<RowGroupPiece> pieces) {
+        if (pieces.stream().noneMatch(PagePruner::isIndexed)
+                || filters.get().stream().allMatch(filter -> filter.conjuncts().isEmpty())) {
+            return pieces;
+        }
+        return budget.lookUp(pieces, piece -> piece.file().path(), this::prune);
+    }
+
+    private static boolean isIndexed(RowGroupPiece piece) {
+        return piece.obstacle().isEmpty()
+                && piece.group().chunks().get(0).getOffsetIndexReference() != null;
+    }
+
+    private Optional<RowGroupPiece> prune(RowGroupPiece piece) {
+        if (!isIndexed(piece)) {
+            return Optional.of(piece);
+        }
+        RowGroup group = piece.group();
+        try (ByteSource source = ByteSource.open(piece.file())) {
+            BitSet wanted = new BitSet();
+            wanted.set(0, (int) group.rows());
+            for (RowGroupFilter filter : filters.get()) {
+                ruleOut(wanted, filter, group, source);
+            }
+            if (wanted.isEmpty()) {
+                return Optional.empty();
+            }
+            // Columns whose pages end at different rows are then decoded one after another.
+            if (wanted.cardinality() > group.rows() / 2) {
+                return Optional.of(piece);
+            }
+            List<ChunkPart> parts = new ArrayList<>();
+            for (ColumnChunkMetaData chunk : group.chunks()) {
+                parts.add(ChunkPart.holding(wanted, chunk, PageIndex.locations(source, chunk)));
+            }
+            return Optional.of(piece.withParts(parts));
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("Row group {} of {} is read whole", group.index(), piece.file().path(), e);
+            return Optional.of(piece);
+        }
+    }
+
+    /** Clears the rows of each page whose own values, beside the other chunks', fail the filter. */
+    private void ruleOut(BitSet wanted, RowGroupFilter filter, RowGroup group, ByteSource source)
+            throws IOException {
+        ParquetMetadata footer = group.file().footer();
+        StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
+        IntFunction<ValueSummary> chunks =
+                filter.summaries(footer, finder, group.index(), utcTimestamps);
+        Map<Integer, ValueSummary> compared = new TreeMap<>();
+        ValueSummary.columns(filter.conjuncts())
+                .forEach(position -> compared.put(position, chunks.apply(position)));
+        for (int position : compared.keySet()) {
+            // Only a column whose own bounds are trusted is read as it is stored.
+            if (requireNonNull(compared.get(position)).bounds() == null) {
+                continue;
+            }
+            StoredColumn column = requireNonNull(finder.find(filter.columns().get(position)));
+            ColumnChunkMetaData chunk =
+                    requireNonNull(column.chunk(footer.getBlocks().get(group.index())));
+            List<PageIndex.Content> contents = PageIndex.contents(source, chunk);
+            List<PageIndex.Location> pages = PageIndex.locations(source, chunk);
+            for (int i = 0; contents.size() == pages.size() && i < pages.size(); i++) {
+                ValueSummary page = summarize(contents.get(i), column, footer);
+                if (!ValueSummary.mayPass(
+                        filter.conjuncts(),
+                        other -> other == position ? page : requireNonNull(compared.get(other)))) {
+                    wanted.clear(pages.get(i).firstRow(), pages.get(i).endRow());
+                }
+            }
+        }
+    }
+
+    private ValueSummary summarize(
+            PageIndex.Content page, StoredColumn column, ParquetMetadata footer) {
+        Statistics<?> range = page.range();
+        return range == null
+                ? ValueSummary.MISSING
+                : new ValueSummary(
+                        page.mayHoldNull(),
+                        true,
+                        ChunkSummary.bounds(
+                                column.type(),
+                                range,
+                                RowGroupFilter.writer(footer),
+                                utcTimestamps));
+    }
+}
