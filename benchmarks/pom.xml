@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>TPC-H and TPC-DS: data, runs against peers, checks and reports</description>
+  <description>TPC-H, TPC-DS and everyday queries: data, runs against peers, checks and reports</description>
 
   <dependencies>
     <!-- The plugin comes before Flink's planner on every classpath. -->

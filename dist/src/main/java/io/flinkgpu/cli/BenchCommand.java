@@ -9,6 +9,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             TpchCommand.class,
             TpcdsCommand.class,
+            EverydayCommand.class,
             ShuffleCommand.class,
             FilesCommand.class
         })

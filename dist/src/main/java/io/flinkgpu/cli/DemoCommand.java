@@ -85,7 +85,7 @@ final class DemoCommand implements Callable<Integer> {
         Results results =
                 benchmark.run(
                         new ProgressTable(
-                                out, QUERIES.size(), ((Main) spec.root().userObject()).stackTrace));
+                                out, workload, ((Main) spec.root().userObject()).stackTrace));
         out.print(Summary.of(results));
         if (EngineUse.of(results.pluginReport()) == EngineUse.HOST) {
             out.println("No GPU was used: the host engine runs the same plans on the CPU.");

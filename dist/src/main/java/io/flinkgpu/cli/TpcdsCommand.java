@@ -6,6 +6,7 @@ import io.flinkgpu.benchmarks.tpcds.TpcdsWorkload;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** flink-gpu bench tpcds. */
@@ -13,6 +14,8 @@ import picocli.CommandLine.Option;
         name = "tpcds",
         description = "Runs the TPC-DS queries over Parquet files, which it generates once.")
 final class TpcdsCommand extends WorkloadCommand {
+    @Mixin ScaleOption scale = new ScaleOption();
+
     @Option(
             names = "--queries",
             split = ",",
@@ -23,8 +26,8 @@ final class TpcdsCommand extends WorkloadCommand {
     @Override
     Workload prepare() {
         return TpcdsWorkload.prepare(
-                data == null ? TpcdsWorkload.defaultDirectory(scale) : data,
-                scale,
+                data == null ? TpcdsWorkload.defaultDirectory(scale.factor) : data,
+                scale.factor,
                 queries == null ? TpcdsQueries.NAMES : queries);
     }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** flink-gpu bench tpch. */
@@ -14,6 +15,8 @@ import picocli.CommandLine.Option;
         name = "tpch",
         description = "Runs the TPC-H queries over Parquet files, which it generates once.")
 final class TpchCommand extends WorkloadCommand {
+    @Mixin ScaleOption scale = new ScaleOption();
+
     @Option(
             names = "--queries",
             split = ",",
@@ -21,11 +24,19 @@ final class TpchCommand extends WorkloadCommand {
             description = "Query numbers. Default: all 22.")
     @Nullable List<Integer> queries;
 
+    @Option(
+            names = "--writer",
+            paramLabel = "NAME",
+            description =
+                    "Who writes the files: builtin (Snappy) or duckdb (Zstandard). Default: builtin.")
+    TpchWorkload.Writer writer = TpchWorkload.Writer.BUILTIN;
+
     @Override
     Workload prepare() {
         return TpchWorkload.prepare(
-                data == null ? TpchWorkload.defaultDirectory(scale) : data,
-                scale,
+                data == null ? TpchWorkload.defaultDirectory(scale.factor) : data,
+                scale.factor,
+                writer,
                 queries == null
                         ? IntStream.rangeClosed(1, TpchQueries.COUNT).boxed().toList()
                         : queries);

@@ -33,13 +33,6 @@ abstract class WorkloadCommand implements Callable<Integer> {
     @Spec CommandSpec spec;
 
     @Option(
-            names = "--scale",
-            required = true,
-            paramLabel = "N",
-            description = "The scale factor; 1 is about 300 MB of Parquet.")
-    double scale;
-
-    @Option(
             names = "--data",
             paramLabel = "DIRECTORY",
             description =
@@ -119,7 +112,7 @@ abstract class WorkloadCommand implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         out.printf(
                 "%s at scale %s in %s%n",
-                workload.name(), DataSet.scaleText(scale), workload.directory());
+                workload.name(), DataSet.scaleText(workload.scale()), workload.directory());
         if (generateOnly) {
             return 0;
         }
@@ -136,13 +129,12 @@ abstract class WorkloadCommand implements Callable<Integer> {
                         workers,
                         spark);
         Path jsonFile =
-                json == null ? Path.of(DataSet.shortName(workload.name(), scale) + ".json") : json;
+                json == null
+                        ? Path.of(DataSet.shortName(workload.name(), workload.scale()) + ".json")
+                        : json;
         JsonReport report = new JsonReport(jsonFile, benchmark, machine);
         ProgressTable table =
-                new ProgressTable(
-                        out,
-                        workload.queries().size(),
-                        ((Main) spec.root().userObject()).stackTrace);
+                new ProgressTable(out, workload, ((Main) spec.root().userObject()).stackTrace);
         Results results =
                 benchmark.run(
                         (measurement, soFar) -> {

@@ -20,6 +20,9 @@ class MainTest {
                     bench tpch --scale 1 --passes 0 | 2 | --passes must be at least 1
                     bench tpch --scale 0 | 1 | scale must be at least
                     bench tpch --scale 1 --queries 23 | 1 | no query 23
+                    bench tpch --scale 1 --writer flink | 2 | flink
+                    bench everyday --queries top_url | 1 | no everyday query top_url
+                    bench everyday --scale 60 | 1 | scale must be from
                     sql nowhere.sql | 1 | nowhere.sql: no such file
                     demo -Dtable.gpu.engin=host          | 2 | the nearest is table.gpu.engine
                     sql -o a.html nowhere.sql            | 2 | go with --profile

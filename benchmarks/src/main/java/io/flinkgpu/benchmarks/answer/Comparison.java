@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Comparison {
     private final RowOrder order;
-    private final boolean acrossSystems;
+    private final Optional<ValueMatch> acrossSystems;
     private final Supplier<Answer> beyondLimit;
 
     /**
@@ -25,19 +25,20 @@ public final class Comparison {
      *     differ inside the tie at the limit
      */
     public Comparison(RowOrder order, Supplier<Answer> beyondLimit) {
-        this(order, true, beyondLimit);
+        this(order, Optional.of(ValueMatch.ACROSS_TYPES), beyondLimit);
     }
 
     /**
-     * @param acrossSystems whether the answer is the same in Flink and in other systems
+     * @param acrossSystems how Flink's values have to match another system's, if at all
      */
-    public Comparison(RowOrder order, boolean acrossSystems, Supplier<Answer> beyondLimit) {
+    public Comparison(
+            RowOrder order, Optional<ValueMatch> acrossSystems, Supplier<Answer> beyondLimit) {
         this.acrossSystems = acrossSystems;
         this.order = order;
         this.beyondLimit = beyondLimit;
     }
 
-    public boolean holdsAcrossSystems() {
+    public Optional<ValueMatch> acrossSystems() {
         return acrossSystems;
     }
 

@@ -40,6 +40,19 @@ public record DataSet(String benchmark, double scale, List<? extends DataPart> p
     /** File locks keep other processes out, but not other threads. */
     private static final Object GENERATING = new Object();
 
+    /** Writes the rows of one of a table's files anew. */
+    public interface Copier {
+        void copy(String table, Path from, Path to) throws IOException;
+    }
+
+    /** The same tables as another writer makes them from the finished ones in {@code source}. */
+    public DataSet copiedFrom(Path source, Copier copier) {
+        return new DataSet(
+                benchmark,
+                scale,
+                parts.stream().map(part -> new CopiedPart(part, source, copier)).toList());
+    }
+
     /**
      * Fills the directory with a folder for each table, unless it holds finished data already.
      *
@@ -100,9 +113,13 @@ public record DataSet(String benchmark, double scale, List<? extends DataPart> p
 
     /** Flink's CREATE TABLE statement for a table under the directory. */
     public static String ddl(String table, String columns, Path directory) {
-        String path = directory.toAbsolutePath().resolve(table).toString();
         return "CREATE TABLE %s (%s) WITH ('connector' = 'filesystem', 'format' = 'parquet', 'path' = '%s')"
-                .formatted(table, columns, path.replace("'", "''"));
+                .formatted(table, columns, escaped(directory.resolve(table)));
+    }
+
+    /** The absolute path, to go between the quotes of a string in SQL. */
+    public static String escaped(Path path) {
+        return path.toAbsolutePath().toString().replace("'", "''");
     }
 
     /** The scale as people write it, such as 0.01 or 10. */

@@ -1,10 +1,15 @@
 package io.flinkgpu.benchmarks.process;
 
 import io.flinkgpu.runtime.engine.EngineKind;
+import java.time.ZoneId;
+import java.util.TimeZone;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.taskexecutor.TaskManagerRunner;
 
-/** Runs Flink's TaskManager for as long as its parent wants it. It answers with its report. */
+/**
+ * Runs Flink's TaskManager for as long as its parent wants it. It answers an empty question with
+ * its report, and takes any other as its time zone.
+ */
 @Internal
 public final class TaskManagerProcess {
     private TaskManagerProcess() {}
@@ -20,7 +25,14 @@ public final class TaskManagerProcess {
                                             TaskManagerRunner.runTaskManagerProcessSecurely(
                                                     flinkArguments))
                             .start();
-                    Parent.answer(question -> WorkerReport.take(engine).encode());
+                    Parent.answer(
+                            question -> {
+                                if (question.isEmpty()) {
+                                    return WorkerReport.take(engine).encode();
+                                }
+                                TimeZone.setDefault(TimeZone.getTimeZone(ZoneId.of(question)));
+                                return question;
+                            });
                 });
     }
 }

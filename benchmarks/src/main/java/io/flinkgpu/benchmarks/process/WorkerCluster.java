@@ -6,6 +6,7 @@ import io.flinkgpu.benchmarks.session.SessionCluster;
 import io.flinkgpu.runtime.batch.Scope;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -105,6 +106,13 @@ public final class WorkerCluster implements SessionCluster {
                         .inBatchMode()
                         .withConfiguration(new Configuration(configuration))
                         .build());
+    }
+
+    /** Sets the time zone of the workers' JVMs. */
+    public void useZone(ZoneId zone) throws InterruptedException {
+        for (JavaProcess taskManager : taskManagers) {
+            taskManager.ask(zone.getId());
+        }
     }
 
     /** Call it when no job runs. */

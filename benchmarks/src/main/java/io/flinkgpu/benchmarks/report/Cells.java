@@ -5,13 +5,17 @@ import io.flinkgpu.benchmarks.run.Measurement;
 import io.flinkgpu.benchmarks.run.Outcome;
 import io.flinkgpu.benchmarks.session.EngineUse;
 import io.flinkgpu.benchmarks.session.RootCause;
+import io.flinkgpu.runtime.stage.StepMetric;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The words that reports use for a measurement. */
 final class Cells {
+    private static final Set<String> CONVERSIONS = Set.of("RowToGpu", "GpuToRow");
+
     private Cells() {}
 
     static String number(double value) {
@@ -40,6 +44,21 @@ final class Cells {
                 .report()
                 .filter(report -> measurement.contender() == Contender.PLUGIN)
                 .map(report -> String.valueOf(report.hostEvaluatedRows()))
+                .orElse("-");
+    }
+
+    /** The rows that passed between Flink's operators and the plugin's, the result included. */
+    static String convertedRows(Measurement measurement) {
+        return measurement
+                .finished()
+                .map(Outcome.Finished::timeline)
+                .map(
+                        timeline ->
+                                timeline.steps().stream()
+                                        .filter(step -> CONVERSIONS.contains(step.label().name()))
+                                        .mapToLong(step -> step.count(StepMetric.ROWS))
+                                        .sum())
+                .map(String::valueOf)
                 .orElse("-");
     }
 

@@ -32,7 +32,7 @@ public final class JsonReport implements Benchmark.Listener {
         this.file = file.toAbsolutePath();
         this.benchmark = benchmark;
         this.machine = machine;
-        write(new Results());
+        write(new Results(benchmark.workload().mayFallBack()));
     }
 
     @Override
@@ -52,16 +52,22 @@ public final class JsonReport implements Benchmark.Listener {
     }
 
     private ObjectNode describe(Results results) {
-        int passes = benchmark.passes().values().stream().mapToInt(Integer::intValue).sum();
+        int expected =
+                benchmark.passes().entrySet().stream()
+                        .mapToInt(
+                                passes ->
+                                        passes.getValue()
+                                                * benchmark
+                                                        .workload()
+                                                        .queriesOf(passes.getKey())
+                                                        .size())
+                        .sum();
         ObjectNode root =
                 mapper.createObjectNode()
                         .put("benchmark", benchmark.workload().name())
                         .put("scale", benchmark.workload().scale())
                         .put("started", started.toString())
-                        .put(
-                                "complete",
-                                results.all().size()
-                                        == passes * benchmark.workload().queries().size())
+                        .put("complete", results.all().size() == expected)
                         .put("faults", results.faults().size())
                         .put("timeLimitSeconds", benchmark.timeLimit().toMillis() / 1e3)
                         .putPOJO("machine", machine);

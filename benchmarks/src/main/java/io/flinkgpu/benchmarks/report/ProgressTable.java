@@ -5,6 +5,7 @@ import io.flinkgpu.benchmarks.run.Contender;
 import io.flinkgpu.benchmarks.run.Measurement;
 import io.flinkgpu.benchmarks.run.Outcome;
 import io.flinkgpu.benchmarks.run.Results;
+import io.flinkgpu.benchmarks.run.Workload;
 import java.io.PrintWriter;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -13,23 +14,29 @@ import org.apache.flink.annotation.Internal;
 /** Prints and flushes a line for each run as it ends, and a total after each pass. */
 @Internal
 public final class ProgressTable implements Benchmark.Listener {
-    private static final String LINE = "%-7s %4s  %-5s %8s %7s  %-9s %17s  %s%n";
-
     private final PrintWriter out;
-    private final int queryCount;
+    private final Workload workload;
+    private final String start;
     private final boolean stackTraces;
 
-    public ProgressTable(PrintWriter out, int queryCount, boolean stackTraces) {
+    public ProgressTable(PrintWriter out, Workload workload, boolean stackTraces) {
         this.out = out;
-        this.queryCount = queryCount;
+        this.workload = workload;
+        int longestName =
+                workload.queries().stream()
+                        .mapToInt(query -> query.name().length())
+                        .max()
+                        .orElse(0);
+        this.start = "%-7s %4s  %-" + Math.max(longestName, "query".length()) + "s %8s";
         this.stackTraces = stackTraces;
     }
 
     @Override
     public void measured(Measurement measurement, Results results) {
+        String line = start + " %7s  %-9s %17s  %s%n";
         if (results.all().size() == 1) {
             out.printf(
-                    LINE,
+                    line,
                     "system",
                     "pass",
                     "query",
@@ -40,7 +47,7 @@ public final class ProgressTable implements Benchmark.Listener {
                     "answer");
         }
         out.printf(
-                LINE,
+                line,
                 measurement.contender(),
                 measurement.pass(),
                 measurement.query(),
@@ -60,13 +67,14 @@ public final class ProgressTable implements Benchmark.Listener {
             printPluginDifferences(measurement.query(), results);
         }
         List<Measurement> pass = results.of(measurement.contender(), measurement.pass());
+        int queryCount = workload.queriesOf(measurement.contender()).size();
         if (pass.size() == queryCount) {
             DoubleSummaryStatistics times =
                     pass.stream()
                             .flatMapToDouble(one -> one.seconds().stream())
                             .summaryStatistics();
             out.printf(
-                    "%-7s %4s  %-5s %8s  for %s of %s queries%n%n",
+                    start + "  for %s of %s queries%n%n",
                     measurement.contender(),
                     measurement.pass(),
                     "total",

@@ -94,6 +94,10 @@ public final class Summary {
                             queries,
                             cell(plugin, Cells::hostEvaluatedRows),
                             ""));
+            if (plugin.stream().anyMatch(Measurement::mayFallBack)) {
+                columns.add(
+                        column("convertedRows", queries, cell(plugin, Cells::convertedRows), ""));
+            }
             columns.add(column("answer", queries, cell(plugin, Cells::verdict), ""));
         }
         return columns;

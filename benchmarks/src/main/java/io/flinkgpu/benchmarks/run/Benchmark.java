@@ -4,6 +4,7 @@ import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.answer.Answer;
 import io.flinkgpu.benchmarks.answer.Comparison;
 import io.flinkgpu.benchmarks.answer.RowOrder;
+import io.flinkgpu.benchmarks.answer.ValueMatch;
 import io.flinkgpu.benchmarks.process.WorkerCluster;
 import io.flinkgpu.benchmarks.process.Workers;
 import io.flinkgpu.benchmarks.session.EmbeddedOptions;
@@ -62,23 +63,25 @@ public record Benchmark(
 
     /** Runs every query, whatever becomes of the ones before. */
     public Results run(Listener listener) throws InterruptedException {
-        Results results = new Results();
+        Results results = new Results(workload.mayFallBack());
         KeptAnswers kept = new KeptAnswers(workload.directory());
-        for (Workload.Query query : workload.queries()) {
-            kept.get(query.sql()).ifPresent(answer -> results.expect(query.name(), answer));
+        for (Query query : workload.queries()) {
+            kept.get(query.answerKey()).ifPresent(answer -> results.expect(query.name(), answer));
         }
         for (Contender contender : Contender.values()) {
             if (!passes.containsKey(contender)) {
                 continue;
             }
             try (QueryRunner runner = start(contender)) {
+                if (contender == Contender.DUCKDB) {
+                    findReferences(runner, kept, results);
+                }
                 for (int pass = 1; pass <= passes.get(contender); pass++) {
-                    for (Workload.Query query : workload.queries()) {
-                        runner.configure(query.options());
-                        Outcome outcome = runner.run(query.sql(), timeLimit);
+                    for (Query query : workload.queriesOf(contender)) {
+                        Outcome outcome = run(runner, query, query.sql(contender));
                         if (contender == Contender.DUCKDB
-                                && outcome instanceof Outcome.Finished done) {
-                            kept.put(query.sql(), done.answer());
+                                && query.expectation().reference().isEmpty()) {
+                            keep(query, outcome, kept, results);
                         }
                         listener.measured(
                                 results.add(
@@ -92,6 +95,36 @@ public record Benchmark(
         return results;
     }
 
+    /** Gets the right answers that DuckDB's own spellings do not give. */
+    private void findReferences(QueryRunner duckDb, KeptAnswers kept, Results results)
+            throws InterruptedException {
+        for (Query query : workload.queries()) {
+            if (query.expectation().reference().isPresent()
+                    && kept.get(query.answerKey()).isEmpty()) {
+                keep(query, run(duckDb, query, query.referenceSql()), kept, results);
+            }
+        }
+    }
+
+    private static void keep(Query query, Outcome outcome, KeptAnswers kept, Results results) {
+        if (outcome instanceof Outcome.Finished done) {
+            kept.put(query.answerKey(), done.answer());
+            results.expect(query.name(), done.answer());
+        }
+    }
+
+    private Outcome run(QueryRunner runner, Query query, String sql) throws InterruptedException {
+        runner.configure(query.options());
+        query.zone().ifPresent(runner::useZone);
+        Optional<Query.Written> written = query.expectation().written();
+        if (written.isEmpty()) {
+            return runner.run(sql, timeLimit);
+        }
+        try (WrittenTable table = new WrittenTable(workload.directory(), written.get())) {
+            return table.readBack(runner.run(sql, timeLimit));
+        }
+    }
+
     /** The options that a contender runs with; none for DuckDB. */
     public Map<String, String> options(Contender contender) {
         return switch (contender) {
@@ -100,7 +133,7 @@ public record Benchmark(
             case PLUGIN -> {
                 Map<String, String> options =
                         workers.map(Workers::options).orElseGet(EmbeddedOptions::plugin);
-                options.put(GpuOptions.FALLBACK.key(), "fail");
+                options.put(GpuOptions.FALLBACK.key(), workload.mayFallBack() ? "allow" : "fail");
                 if (stockShuffle) {
                     options.remove(EmbeddedOptions.SHUFFLE_SERVICE);
                 }
@@ -136,12 +169,14 @@ public record Benchmark(
         return new FlinkRunner(options(contender), workload.flinkDdl(), choosesJoinOrder);
     }
 
-    private Comparison comparison(Workload.Query query) {
-        RowOrder order = query.order();
+    private Comparison comparison(Query query) {
+        Query.Expectation expected = query.expectation();
         return new Comparison(
-                order,
-                query.likeDuckDb(),
-                () -> beyondLimit(query.sql(), order.limit().orElseThrow()));
+                expected.order(),
+                expected.likeDuckDb()
+                        ? Optional.of(ValueMatch.acrossTypes(expected.tolerance()))
+                        : Optional.empty(),
+                () -> beyondLimit(query.referenceSql(), expected.order().limit().orElseThrow()));
     }
 
     /**

@@ -1,13 +1,20 @@
 package io.flinkgpu.benchmarks.run;
 
 import io.flinkgpu.benchmarks.answer.Answer;
+import io.flinkgpu.benchmarks.data.DataSet;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Struct;
+import java.sql.Types;
 import java.time.Duration;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
@@ -17,6 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +37,10 @@ final class DuckDbRunner implements QueryRunner {
     private final Connection connection;
 
     DuckDbRunner(Workload workload) {
+        this(workload.directory(), workload.tables());
+    }
+
+    DuckDbRunner(Path directory, List<String> tables) {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty(
@@ -42,16 +54,24 @@ final class DuckDbRunner implements QueryRunner {
         }
         try (Statement statement = connection.createStatement()) {
             statement.execute("SET default_null_order = 'NULLS_FIRST_ON_ASC_LAST_ON_DESC'");
-            for (String table : workload.tables()) {
-                Path files =
-                        workload.directory().toAbsolutePath().resolve(table).resolve("*.parquet");
-                statement.execute(
-                        "CREATE VIEW %s AS SELECT * FROM read_parquet('%s', hive_partitioning = false)"
-                                .formatted(table, files.toString().replace("'", "''")));
+            for (String table : tables) {
+                statement.execute(view(table, directory.resolve(table)));
             }
-        } catch (SQLException e) {
+        } catch (SQLException | IOException e) {
             close();
-            throw new IllegalStateException("DuckDB cannot read " + workload.directory(), e);
+            throw new IllegalStateException("DuckDB cannot read " + directory, e);
+        }
+    }
+
+    /**
+     * Flink skips the files whose names start with a dot or an underscore, and gives its own no
+     * suffix.
+     */
+    private static String view(String table, Path folder) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return "CREATE VIEW %s AS FROM read_parquet('%s/**/[!._]*', hive_partitioning = %s, hive_types_autocast = false)"
+                    .formatted(
+                            table, DataSet.escaped(folder), entries.anyMatch(Files::isDirectory));
         }
     }
 
@@ -71,8 +91,11 @@ final class DuckDbRunner implements QueryRunner {
                             CANCEL_REPEAT_MILLIS,
                             TimeUnit.MILLISECONDS);
             long start = System.nanoTime();
-            try (ResultSet result = statement.executeQuery(sql)) {
-                Answer answer = read(result);
+            try {
+                Answer answer =
+                        statement.execute(sql)
+                                ? read(statement.getResultSet())
+                                : new Answer(List.of(), List.of());
                 double seconds = (System.nanoTime() - start) / 1e9;
                 return late.get()
                         ? new Outcome.TimedOut(limit)
@@ -96,11 +119,31 @@ final class DuckDbRunner implements QueryRunner {
         while (result.next()) {
             List<@Nullable Object> row = new ArrayList<>(columns.size());
             for (int column = 1; column <= columns.size(); column++) {
-                row.add(result.getObject(column));
+                row.add(
+                        result.getMetaData().getColumnType(column) == Types.TIMESTAMP
+                                ? result.getObject(column, LocalDateTime.class)
+                                : plain(result.getObject(column)));
             }
             rows.add(row);
         }
         return new Answer(columns, rows);
+    }
+
+    /** A struct or an array as a list, as in an {@link Answer}. */
+    private static @Nullable Object plain(@Nullable Object value) throws SQLException {
+        Object[] members;
+        if (value instanceof Struct struct) {
+            members = struct.getAttributes();
+        } else if (value instanceof Array array) {
+            members = (Object[]) array.getArray();
+        } else {
+            return value;
+        }
+        List<@Nullable Object> list = new ArrayList<>();
+        for (Object member : members) {
+            list.add(plain(member));
+        }
+        return list;
     }
 
     private static void cancel(Statement statement) {

@@ -11,9 +11,11 @@ import io.flinkgpu.runtime.stage.JobReport;
 import io.flinkgpu.runtime.stage.StepReport;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -23,10 +25,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
@@ -44,7 +49,9 @@ public final class FlinkRunner implements QueryRunner {
     private final List<String> ddl;
     private final boolean choosesJoinOrder;
     private final Map<String, String> sessionOptions = new ConcurrentHashMap<>();
+    private final TimeZone originalZone = TimeZone.getDefault();
     private SessionCluster cluster;
+    private @Nullable ZoneId zone;
     private @Nullable TableEnvironment session;
 
     /** Plans and fetches, so that the caller's thread is free to keep the time limit. */
@@ -67,7 +74,19 @@ public final class FlinkRunner implements QueryRunner {
     }
 
     @Override
+    public void useZone(ZoneId newZone) {
+        zone = newZone;
+        sessionOptions.put(TableConfigOptions.LOCAL_TIME_ZONE.key(), newZone.getId());
+    }
+
+    @Override
     public Outcome run(String sql, Duration limit) throws InterruptedException {
+        if (zone != null) {
+            TimeZone.setDefault(TimeZone.getTimeZone(zone));
+            if (cluster instanceof WorkerCluster processes) {
+                processes.useZone(zone);
+            }
+        }
         CompletableFuture<JobClient> job = new CompletableFuture<>();
         try {
             TableEnvironment prepared = client.submit(() -> prepare(sql)).get();
@@ -121,11 +140,17 @@ public final class FlinkRunner implements QueryRunner {
     }
 
     private static List<@Nullable Object> values(Row row) {
-        List<@Nullable Object> values = new ArrayList<>(row.getArity());
-        for (int field = 0; field < row.getArity(); field++) {
-            values.add(row.getField(field));
+        return IntStream.range(0, row.getArity())
+                .mapToObj(field -> plain(row.getField(field)))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    /** A row or an array as a list, as in an {@link Answer}. */
+    private static @Nullable Object plain(@Nullable Object value) {
+        if (value instanceof Row row) {
+            return values(row);
         }
-        return values;
+        return value instanceof Object[] array ? values(Row.of(array)) : value;
     }
 
     /** Cancels the job, now or as soon as planning gives one. The fetch ends when the job has. */
@@ -160,6 +185,7 @@ public final class FlinkRunner implements QueryRunner {
 
     @Override
     public void close() {
+        TimeZone.setDefault(originalZone);
         client.shutdownNow();
         cluster.close();
     }

@@ -25,7 +25,7 @@ record KeptAnswers(Path data) {
     private static final Logger LOG = LoggerFactory.getLogger(KeptAnswers.class);
     private static final ObjectInputFilter VALUES_ONLY =
             ObjectInputFilter.Config.createFilter(
-                    "java.lang.*;java.math.*;java.time.*;java.util.ArrayList;%s;!*"
+                    "java.lang.*;java.math.*;java.time.*;java.util.*;%s;!*"
                             .formatted(Answer.class.getName()));
 
     void put(String sql, Answer answer) {

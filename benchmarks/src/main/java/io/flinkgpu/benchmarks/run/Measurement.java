@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** One run of one query, and what its answer has been checked against. Passes count from 1. */
 @Internal
 public record Measurement(
-        Contender contender, int pass, String query, Outcome outcome, List<Check> checks) {
+        Contender contender,
+        int pass,
+        String query,
+        Outcome outcome,
+        boolean mayFallBack,
+        List<Check> checks) {
 
     /** A comparison with another contender's answer; no difference means that they agree. */
     public record Check(Contender against, @Nullable String difference) {}
@@ -20,7 +25,7 @@ public record Measurement(
     Measurement with(Check check) {
         List<Check> all = new ArrayList<>(checks);
         all.add(check);
-        return new Measurement(contender, pass, query, outcome, List.copyOf(all));
+        return new Measurement(contender, pass, query, outcome, mayFallBack, List.copyOf(all));
     }
 
     public Optional<Outcome.Finished> finished() {
@@ -38,6 +43,7 @@ public record Measurement(
     /** Whether this should have been the plugin's work, yet none of its tasks ran. */
     public boolean missedThePlugin() {
         return contender == Contender.PLUGIN
+                && !mayFallBack
                 && report().map(EngineUse::of).equals(Optional.of(EngineUse.NONE));
     }
 

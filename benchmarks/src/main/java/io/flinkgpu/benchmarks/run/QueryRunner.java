@@ -2,6 +2,7 @@ package io.flinkgpu.benchmarks.run;
 
 import io.flinkgpu.benchmarks.process.WorkerReport;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
@@ -14,6 +15,9 @@ public interface QueryRunner extends AutoCloseable {
 
     /** Sets Flink options for the queries that follow. Other systems ignore them. */
     default void configure(Map<String, String> options) {}
+
+    /** Sets the JVM's and the session's time zone for the queries that follow. DuckDB has none. */
+    default void useZone(ZoneId zone) {}
 
     /** One for each TaskManager that is a process of its own. */
     default List<WorkerReport> workerReports() throws InterruptedException {

@@ -19,7 +19,16 @@ public final class Results {
     private final List<WorkerReport> workers = new ArrayList<>();
     private final Map<String, Answer> kept = new HashMap<>();
 
-    /** Gives DuckDB's answer from another run, for a query that it does not answer in this one. */
+    private final boolean mayFallBack;
+
+    /**
+     * @param mayFallBack whether the plugin may leave a whole query to Flink's operators
+     */
+    public Results(boolean mayFallBack) {
+        this.mayFallBack = mayFallBack;
+    }
+
+    /** Gives the right answer to a query, which is otherwise DuckDB's first. */
     void expect(String query, Answer answer) {
         kept.put(query, answer);
     }
@@ -30,11 +39,12 @@ public final class Results {
      */
     public Measurement add(
             Contender contender, int pass, String query, Outcome outcome, Comparison comparison) {
-        Measurement added = new Measurement(contender, pass, query, outcome, List.of());
+        Measurement added =
+                new Measurement(contender, pass, query, outcome, mayFallBack, List.of());
         if (outcome instanceof Outcome.Finished done && contender != Contender.DUCKDB) {
             Optional<Answer> reference =
-                    answer(Contender.DUCKDB, query).or(() -> Optional.ofNullable(kept.get(query)));
-            if (reference.isPresent() && comparison.holdsAcrossSystems()) {
+                    Optional.ofNullable(kept.get(query)).or(() -> answer(Contender.DUCKDB, query));
+            if (reference.isPresent() && comparison.acrossSystems().isPresent()) {
                 added = check(added, Contender.DUCKDB, reference.get(), comparison);
             }
             if (contender == Contender.FLINK && answer(Contender.FLINK, query).isEmpty()) {
@@ -52,7 +62,10 @@ public final class Results {
 
     private static Measurement check(
             Measurement measurement, Contender against, Answer expected, Comparison comparison) {
-        ValueMatch match = against == Contender.FLINK ? ValueMatch.EXACT : ValueMatch.ACROSS_TYPES;
+        ValueMatch match =
+                against == Contender.FLINK
+                        ? ValueMatch.EXACT
+                        : comparison.acrossSystems().orElseThrow();
         return measurement
                 .finished()
                 .map(done -> comparison.difference(done.answer(), expected, match))

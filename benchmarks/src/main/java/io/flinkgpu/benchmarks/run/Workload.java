@@ -1,9 +1,7 @@
 package io.flinkgpu.benchmarks.run;
 
-import io.flinkgpu.benchmarks.answer.RowOrder;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -11,6 +9,7 @@ import org.apache.flink.annotation.Internal;
  *
  * @param directory holds a folder of Parquet files for each of {@code tables}
  * @param flinkDdl declares those tables to Flink
+ * @param mayFallBack whether the plugin may leave a query, or a part of one, to Flink's operators
  */
 @Internal
 public record Workload(
@@ -19,30 +18,22 @@ public record Workload(
         Path directory,
         List<String> tables,
         List<String> flinkDdl,
-        List<Query> queries) {
+        List<Query> queries,
+        boolean mayFallBack) {
 
-    /**
-     * A query in SQL that all contenders accept.
-     *
-     * @param likeDuckDb whether Flink's answer has to be DuckDB's
-     */
-    public record Query(
+    /** A workload that has to run wholly on the plugin. */
+    public Workload(
             String name,
-            String sql,
-            RowOrder order,
-            boolean likeDuckDb,
-            Map<String, String> options) {
-        public Query(String name, String sql, RowOrder order, boolean likeDuckDb) {
-            this(name, sql, order, likeDuckDb, Map.of());
-        }
+            double scale,
+            Path directory,
+            List<String> tables,
+            List<String> flinkDdl,
+            List<Query> queries) {
+        this(name, scale, directory, tables, flinkDdl, queries, false);
+    }
 
-        /** The same query under another name, with Flink options that hold from it on. */
-        public Query with(String newName, Map<String, String> newOptions) {
-            return new Query(newName, sql, order, likeDuckDb, newOptions);
-        }
-
-        public Query(String name, String sql) {
-            this(name, sql, RowOrder.of(sql), true);
-        }
+    /** The queries that the contender has a spelling of. */
+    public List<Query> queriesOf(Contender contender) {
+        return queries.stream().filter(query -> query.spellings().containsKey(contender)).toList();
     }
 }

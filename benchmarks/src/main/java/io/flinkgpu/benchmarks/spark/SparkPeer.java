@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -76,6 +77,8 @@ public record SparkPeer(Path jars, Path rapidsJar, Map<String, String> overrides
         settings.put("spark.driver.maxResultSize", "4g");
         settings.put("spark.locality.wait", "0");
         settings.put("spark.sql.datetime.java8API.enabled", "true");
+        // Timestamps then shift by the session's zone, as they do in Flink.
+        settings.put("spark.sql.parquet.inferTimestampNTZ.enabled", "false");
         settings.put("spark.sql.files.maxPartitionBytes", "2g");
         settings.put(
                 "spark.sql.shuffle.partitions",
@@ -95,12 +98,21 @@ public record SparkPeer(Path jars, Path rapidsJar, Map<String, String> overrides
     public QueryRunner start(Workload workload) {
         JavaProcess process = new JavaProcess(log, folder -> command(workload, folder));
         return new QueryRunner() {
+            private ZoneId zone = ZoneId.systemDefault();
+
+            @Override
+            public void useZone(ZoneId newZone) {
+                zone = newZone;
+            }
+
             @Override
             public Outcome run(String sql, Duration limit) throws InterruptedException {
                 try {
                     return outcome(
                             process.ask(
                                     limit.toMillis()
+                                            + " "
+                                            + zone
                                             + " "
                                             + Base64.getEncoder()
                                                     .encodeToString(

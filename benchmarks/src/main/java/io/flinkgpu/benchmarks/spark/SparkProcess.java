@@ -5,13 +5,18 @@ import java.io.ByteArrayOutputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -52,7 +57,7 @@ public final class SparkProcess {
 
     /**
      * The arguments are the data directory and the tables. A question is a time limit in
-     * milliseconds and a query in Base64.
+     * milliseconds, a time zone and SQL in Base64, whose last statement gives the answer.
      */
     public static void main(String[] arguments) {
         Parent.exitAfter(
@@ -64,10 +69,11 @@ public final class SparkProcess {
                     Parent.answer(
                             question -> {
                                 String[] words = question.split(" ");
+                                spark.useZone(ZoneId.of(words[1]));
                                 Reply reply =
                                         spark.run(
                                                 new String(
-                                                        Base64.getDecoder().decode(words[1]),
+                                                        Base64.getDecoder().decode(words[2]),
                                                         StandardCharsets.UTF_8),
                                                 Long.parseLong(words[0]));
                                 ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -79,6 +85,11 @@ public final class SparkProcess {
                 });
     }
 
+    private void useZone(ZoneId zone) throws ReflectiveOperationException {
+        TimeZone.setDefault(TimeZone.getTimeZone(zone));
+        call(session, "sql", "SET spark.sql.session.timeZone=" + zone);
+    }
+
     private Reply run(String sql, long limitMillis) throws ReflectiveOperationException {
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         timer.schedule(
@@ -87,18 +98,16 @@ public final class SparkProcess {
                 TimeUnit.MILLISECONDS);
         long start = System.nanoTime();
         try {
-            Object query = call(session, "sql", sql);
+            Object query = session;
+            for (String statement : sql.split(";\n", -1)) {
+                query = call(session, "sql", statement);
+            }
             List<?> collected = (List<?>) call(query, "collectAsList");
             long taken = System.nanoTime() - start;
             List<String> columns = List.of((String[]) call(query, "columns"));
-            Method field = Class.forName("org.apache.spark.sql.Row").getMethod("get", int.class);
             List<List<@Nullable Object>> rows = new ArrayList<>();
             for (Object row : collected) {
-                List<@Nullable Object> values = new ArrayList<>();
-                for (int i = 0; i < columns.size(); i++) {
-                    values.add(field.invoke(row, i));
-                }
-                rows.add(values);
+                rows.add(members(call(row, "toSeq")));
             }
             return new Reply(taken, columns, rows, null);
         } catch (InvocationTargetException e) {
@@ -107,6 +116,44 @@ public final class SparkProcess {
         } finally {
             timer.shutdownNow();
         }
+    }
+
+    /** The value in the JDK's classes, which are all that the benchmark can receive. */
+    private static @Nullable Object plain(@Nullable Object value)
+            throws ReflectiveOperationException {
+        if (value instanceof Instant instant) {
+            return LocalDateTime.ofInstant(instant, ZoneId.systemDefault());
+        }
+        if (value == null) {
+            return null;
+        }
+        if (Class.forName("org.apache.spark.sql.Row").isInstance(value)) {
+            return members(call(value, "toSeq"));
+        }
+        if (Class.forName("scala.collection.Map").isInstance(value)) {
+            Map<@Nullable Object, @Nullable Object> map = new HashMap<>();
+            for (Object entry : toJava(value)) {
+                map.put(plain(call(entry, "_1")), plain(call(entry, "_2")));
+            }
+            return map;
+        }
+        return Class.forName("scala.collection.Seq").isInstance(value) ? members(value) : value;
+    }
+
+    private static List<@Nullable Object> members(Object sequence)
+            throws ReflectiveOperationException {
+        List<@Nullable Object> members = new ArrayList<>();
+        for (Object member : toJava(sequence)) {
+            members.add(plain(member));
+        }
+        return members;
+    }
+
+    private static Iterable<?> toJava(Object collection) throws ReflectiveOperationException {
+        return (Iterable<?>)
+                Class.forName("scala.collection.JavaConverters")
+                        .getMethod("asJavaIterable", Class.forName("scala.collection.Iterable"))
+                        .invoke(null, collection);
     }
 
     private static Object call(Object target, String method, String... arguments)

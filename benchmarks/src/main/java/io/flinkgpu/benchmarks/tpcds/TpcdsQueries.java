@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.benchmarks.answer.RowOrder;
-import io.flinkgpu.benchmarks.run.Workload;
+import io.flinkgpu.benchmarks.run.Query;
 import io.trino.tpcds.Table;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,7 +71,7 @@ public final class TpcdsQueries {
      * The queries of these names. A closing ORDER BY gets every output column as a further key, so
      * that there is one right answer even where a LIMIT cuts through a tie.
      */
-    static List<Workload.Query> of(List<String> names) {
+    static List<Query> of(List<String> names) {
         try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
                 Statement statement = duckDb.createStatement()) {
             for (Table table : TpcdsTables.ALL) {
@@ -79,7 +79,7 @@ public final class TpcdsQueries {
                         "CREATE TABLE %s (%s)"
                                 .formatted(table.getName(), TpcdsTables.columns(table)));
             }
-            List<Workload.Query> queries = new ArrayList<>();
+            List<Query> queries = new ArrayList<>();
             for (String name : names) {
                 String text = respell(original(name));
                 try (PreparedStatement prepared = duckDb.prepareStatement(text)) {
@@ -93,7 +93,7 @@ public final class TpcdsQueries {
         }
     }
 
-    private static Workload.Query ordered(String name, String text, int columnCount) {
+    private static Query ordered(String name, String text, int columnCount) {
         Matcher orderBy = LAST_ORDER_BY.matcher(text);
         List<String> keys =
                 orderBy.matches()
@@ -106,7 +106,7 @@ public final class TpcdsQueries {
                                 + ", "
                                 + String.join(", ", keys)
                                 + Objects.toString(orderBy.group(2), "");
-        return new Workload.Query(
+        return new Query(
                 "q" + name,
                 sql,
                 new RowOrder(keys, OptionalInt.empty()),

@@ -3,6 +3,7 @@ package io.flinkgpu.benchmarks.tpcds;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.benchmarks.data.DataSet;
+import io.flinkgpu.benchmarks.run.Query;
 import io.flinkgpu.benchmarks.run.Workload;
 import io.trino.tpcds.Table;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ public final class TpcdsWorkload {
     /** These queries over the data in the directory, which is generated first if need be. */
     public static Workload prepare(Path directory, double scale, List<String> queryNames) {
         DataSet data = data(scale);
-        List<Workload.Query> queries = TpcdsQueries.of(queryNames.stream().distinct().toList());
+        List<Query> queries = TpcdsQueries.of(queryNames.stream().distinct().toList());
         data.generate(directory);
         return new Workload(
                 data.benchmark(),

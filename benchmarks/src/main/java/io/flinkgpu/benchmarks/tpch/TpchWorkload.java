@@ -1,6 +1,8 @@
 package io.flinkgpu.benchmarks.tpch;
 
 import io.flinkgpu.benchmarks.data.DataSet;
+import io.flinkgpu.benchmarks.data.DuckDbWriter;
+import io.flinkgpu.benchmarks.run.Query;
 import io.flinkgpu.benchmarks.run.Workload;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,22 +11,38 @@ import org.apache.flink.annotation.Internal;
 /** TPC-H as a benchmark's workload. */
 @Internal
 public final class TpchWorkload {
+    /** Who writes the Parquet files. */
+    public enum Writer {
+        /** The generator, with Snappy and the pages and row groups of parquet-java. */
+        BUILTIN,
+        /** DuckDB, with Zstandard and its default pages and row groups. */
+        DUCKDB
+    }
+
     private TpchWorkload() {}
 
     /** These queries over the data in the directory, which is generated first if need be. */
     public static Workload prepare(Path directory, double scale, List<Integer> queryNumbers) {
+        return prepare(directory, scale, Writer.BUILTIN, queryNumbers);
+    }
+
+    public static Workload prepare(
+            Path directory, double scale, Writer writer, List<Integer> queryNumbers) {
         DataSet data = TpchData.at(scale);
-        List<Workload.Query> queries =
+        List<Query> queries =
                 queryNumbers.stream()
                         .distinct()
-                        .map(
-                                number ->
-                                        new Workload.Query(
-                                                "q" + number, TpchQueries.text(number, scale)))
+                        .map(number -> new Query("q" + number, TpchQueries.text(number, scale)))
                         .toList();
         data.generate(directory);
+        Path tables = directory;
+        if (writer == Writer.DUCKDB) {
+            tables = directory.resolve("by-duckdb");
+            data.copiedFrom(directory, (table, from, to) -> DuckDbWriter.copyAsZstandard(from, to))
+                    .generate(tables);
+        }
         return new Workload(
-                "TPC-H", scale, directory, TpchTables.names(), TpchTables.ddl(directory), queries);
+                "TPC-H", scale, tables, TpchTables.names(), TpchTables.ddl(tables), queries);
     }
 
     /** Where data of this scale is kept unless the user names a place. */

@@ -81,6 +81,13 @@ class ComparisonTest {
     }
 
     @Test
+    void letsAnEstimateBeOffByItsToleranceOnly() {
+        assertThat(ValueMatch.acrossTypes(0.05).test(1049L, 1000L)).isTrue();
+        assertThat(ValueMatch.acrossTypes(0.05).test(949L, 1000L)).isFalse();
+        assertThat(ValueMatch.acrossTypes(0).test(Long.MAX_VALUE - 1, Long.MAX_VALUE)).isFalse();
+    }
+
+    @Test
     void noticesMissingRows() {
         Answer expected = answer(2, "a", 1, "b");
         assertThat(difference(answer(2, "a"), expected, expected))

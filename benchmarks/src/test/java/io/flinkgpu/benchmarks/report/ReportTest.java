@@ -9,6 +9,7 @@ import io.flinkgpu.benchmarks.run.Benchmark;
 import io.flinkgpu.benchmarks.run.Contender;
 import io.flinkgpu.benchmarks.run.Measurement;
 import io.flinkgpu.benchmarks.run.Outcome;
+import io.flinkgpu.benchmarks.run.Query;
 import io.flinkgpu.benchmarks.run.Results;
 import io.flinkgpu.benchmarks.run.Workload;
 import io.flinkgpu.runtime.stage.JobReport;
@@ -32,7 +33,7 @@ class ReportTest {
     private static final JobReport STOCK = new JobReport(0, 0, 0);
     private static final Outcome LATE = new Outcome.TimedOut(Duration.ofSeconds(60));
 
-    private final Results results = new Results();
+    private final Results results = new Results(false);
 
     @Test
     void takesTheSpeedUpOverQueriesThatBothFinish() {
@@ -83,7 +84,10 @@ class ReportTest {
     void checksEveryPassAndLeavesWrongAnswersOutOfTheSpeedUp() {
         StringWriter printed = new StringWriter();
         ProgressTable table =
-                new ProgressTable(new PrintWriter(new BufferedWriter(printed)), 1, false);
+                new ProgressTable(
+                        new PrintWriter(new BufferedWriter(printed)),
+                        workload(Path.of("data")),
+                        false);
         table.measured(add(Contender.DUCKDB, 1, "q1", finished(1, 5, null)), results);
         table.measured(add(Contender.PLUGIN, 1, "q1", finished(1, 5, GPU)), results);
         table.measured(add(Contender.PLUGIN, 2, "q1", finished(1, 6, GPU)), results);
@@ -100,17 +104,9 @@ class ReportTest {
 
     @Test
     void keepsTheJsonWholeAfterEveryQuery(@TempDir Path directory) throws IOException {
-        Workload workload =
-                new Workload(
-                        "test",
-                        1,
-                        directory,
-                        List.of(),
-                        List.of(),
-                        List.of(new Workload.Query("q1", "SELECT 1")));
         Benchmark benchmark =
                 new Benchmark(
-                        workload,
+                        workload(directory),
                         Map.of(Contender.PLUGIN, 1, Contender.FLINK, 1),
                         Duration.ofSeconds(60),
                         Map.of(),
@@ -135,6 +131,11 @@ class ReportTest {
         assertThat(json.at("/complete").asBoolean()).isTrue();
         assertThat(json.at("/speedUp/flink/factor").asDouble()).isEqualTo(4);
         assertThat(json.at("/systems/plugin/runs/0/checkedAgainst/0").asText()).isEqualTo("flink");
+    }
+
+    private static Workload workload(Path directory) {
+        return new Workload(
+                "test", 1, directory, List.of(), List.of(), List.of(new Query("q1", "SELECT 1")));
     }
 
     private Measurement add(Contender contender, int pass, String query, Outcome outcome) {

@@ -100,6 +100,45 @@ class RunnersITCase {
         assertThat(kept.get(sql)).isEmpty();
     }
 
+    @Test
+    void duckDbWritesTheSameTablesWithZstandard() {
+        Workload copy =
+                TpchWorkload.prepare(
+                        workload.directory(), 0.01, TpchWorkload.Writer.DUCKDB, List.of(5));
+        String codecs =
+                "SELECT DISTINCT compression FROM parquet_metadata('%s/*/*.parquet')"
+                        .formatted(copy.directory());
+        try (DuckDbRunner original = new DuckDbRunner(workload);
+                DuckDbRunner copied = new DuckDbRunner(copy)) {
+            assertThat(rows(copied, codecs)).containsExactly(List.of("ZSTD"));
+            for (String table : copy.tables()) {
+                String checksum = "SELECT count(*), sum(hash(t)) FROM " + table + " t";
+                assertThat(rows(copied, checksum)).isEqualTo(rows(original, checksum));
+            }
+        }
+    }
+
+    private static List<List<Object>> rows(DuckDbRunner runner, String sql) {
+        return ((Outcome.Finished) runner.run(sql, AMPLE)).answer().rows();
+    }
+
+    @Test
+    void anInsertThatWritesNothingCannotPassOnAnEarlierRunsFiles(@TempDir Path directory)
+            throws IOException {
+        Files.copy(
+                workload.directory().resolve("region/1.parquet"),
+                Files.createDirectory(directory.resolve("sink")).resolve("part-0"));
+        try (WrittenTable table =
+                new WrittenTable(
+                        directory, new Query.Written("sink", "SELECT count(*) FROM sink"))) {
+            assertThat(
+                            table.readBack(
+                                    new Outcome.Finished(
+                                            1, new Answer(List.of(), List.of()), null)))
+                    .isInstanceOf(Outcome.Failed.class);
+        }
+    }
+
     private static List<Measurement.Check> checks(Workload one, Contender contender)
             throws InterruptedException {
         return new Benchmark(one, Map.of(contender, 1), AMPLE, Map.of(), false)
@@ -117,7 +156,7 @@ class RunnersITCase {
 
         assertThat(workload.queries())
                 .filteredOn(query -> CrossProducts.reorderIfAny(session, query.sql()))
-                .extracting(Workload.Query::name)
+                .extracting(Query::name)
                 .containsExactly("q2", "q8", "q9");
     }
 

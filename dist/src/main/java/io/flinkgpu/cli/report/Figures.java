@@ -74,12 +74,15 @@ final class Figures {
                                 time(count.applyAsLong(StepMetric.TIME))));
         Stream.of(
                         Map.entry(StepMetric.PERMIT_WAIT, " queued"),
-                        Map.entry(StepMetric.READ_WAIT, " reading"))
-                .filter(wait -> count.applyAsLong(wait.getKey()) >= 1_000_000)
+                        Map.entry(StepMetric.READ_WAIT, " reading"),
+                        Map.entry(StepMetric.PREPARE, " preparing"),
+                        Map.entry(StepMetric.COPY, " copying"),
+                        Map.entry(StepMetric.DECODE, " decoding"))
+                .filter(part -> count.applyAsLong(part.getKey()) >= 1_000_000)
                 .forEach(
-                        wait ->
+                        part ->
                                 parts.add(
-                                        time(count.applyAsLong(wait.getKey())) + wait.getValue()));
+                                        time(count.applyAsLong(part.getKey())) + part.getValue()));
         if (count.applyAsLong(StepMetric.DECLINES) > 0) {
             parts.add(
                     number(count.applyAsLong(StepMetric.DECLINES))

@@ -2,6 +2,7 @@ package io.flinkgpu.e2e.tpcds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.benchmarks.run.Query;
 import io.flinkgpu.benchmarks.run.Workload;
 import io.flinkgpu.benchmarks.tpcds.TpcdsQueries;
 import io.flinkgpu.benchmarks.tpcds.TpcdsWorkload;
@@ -64,7 +65,7 @@ class TpcdsITCase {
         Session session = session(Cluster.GPU_SHUFFLE, EngineKind.HOST);
         return DynamicTest.stream(
                 workload().queries().stream(),
-                Workload.Query::name,
+                Query::name,
                 query ->
                         assertThat(session.plan(query.sql()))
                                 .contains(" on Flink: 0.")

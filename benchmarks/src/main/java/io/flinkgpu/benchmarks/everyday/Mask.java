@@ -1,0 +1,25 @@
+package io.flinkgpu.benchmarks.everyday;
+
+import java.util.regex.Pattern;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Hides digits. It is written as users write functions: with a field that open() sets. */
+@Internal
+@SuppressWarnings("NullAway.Init") // Flink calls open() first.
+public final class Mask extends ScalarFunction {
+    private static final long serialVersionUID = 1L;
+
+    private transient Pattern digits;
+
+    @Override
+    public void open(FunctionContext context) {
+        digits = Pattern.compile("[0-9]");
+    }
+
+    public @Nullable String eval(@Nullable String text) {
+        return text == null ? null : digits.matcher(text).replaceAll("#");
+    }
+}
