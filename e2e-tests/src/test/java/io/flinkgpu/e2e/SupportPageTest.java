@@ -86,7 +86,7 @@ class SupportPageTest {
               greedy and lazy repetition of what cannot be empty, `^`, `$`, `\\A`, `\\z`, `\\Z`, `\\b` and a leading `(?i)` or `(?s)`. Look-around, back-references, possessive repetition, named groups and `\\p` are outside it.
             - **Nested values** are read where they lie. `FIELD` stands for `row.field` and `ITEM` for a subscript, and they can be chained. Only those and `ELEMENT` can give an array, a map or a row.
             - **Numeric formats** have `yyyy`, `yy`, `MM`, `M`, `dd`, `d`, `HH`, `H`, `mm`, `m`, `ss`, `s`, a run of `S`, separators, `'T'` and `'Z'`. Those of fixed width have `yyyy`, `MM`, `dd` and leading two-digit fields of the time.
-            - **A zone's table** runs from 1901 to 9999, and from year 0 for a fixed offset. It ends by 2037 in the few zones, such as `Africa/Casablanca`, on whose later times Java's two time APIs disagree.
+            - **A zone's table** runs from 1901 to 9999, and from year 0 for a fixed offset. It ends by 2037, or by 2100 on a newer Java, in the few zones, such as `Africa/Casablanca`, on whose later times Java's two time APIs disagree.
             """;
 
     /** Functions that the planner folds, or that only streaming jobs have. */

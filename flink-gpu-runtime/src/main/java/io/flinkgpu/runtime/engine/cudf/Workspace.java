@@ -140,12 +140,21 @@ public final class Workspace implements AutoCloseable {
      * for the device.
      */
     public BigInteger magnitude(ColumnView column) {
-        if (column.getNullCount() == column.getRowCount()) {
-            return BigInteger.ZERO;
-        }
-        Scalar least = own(column.min());
-        Scalar greatest = own(column.max());
-        return integer(least).abs().max(integer(greatest).abs());
+        return least(column).abs().max(greatest(column).abs());
+    }
+
+    /** The least of integers or unscaled decimals, or 0 if there is none. Waits for the device. */
+    public BigInteger least(ColumnView column) {
+        return isAllNull(column) ? BigInteger.ZERO : integer(own(column.min()));
+    }
+
+    /** The counterpart of {@link #least}. */
+    public BigInteger greatest(ColumnView column) {
+        return isAllNull(column) ? BigInteger.ZERO : integer(own(column.max()));
+    }
+
+    private static boolean isAllNull(ColumnView column) {
+        return column.getNullCount() == column.getRowCount();
     }
 
     private static BigInteger integer(Scalar scalar) {
@@ -160,7 +169,7 @@ public final class Workspace implements AutoCloseable {
 
     /** Whether a mask is TRUE in some row. Waits for the device. */
     public boolean any(ColumnView mask) {
-        return mask.getNullCount() < mask.getRowCount() && own(mask.any()).getBoolean();
+        return !isAllNull(mask) && own(mask.any()).getBoolean();
     }
 
     /** The column itself, or a copy if it is a view, which a table cannot hold. */

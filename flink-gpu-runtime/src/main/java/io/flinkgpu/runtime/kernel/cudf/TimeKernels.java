@@ -6,6 +6,7 @@ import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.kernel.Signature;
 import io.flinkgpu.runtime.kernel.TimeSignature;
 import io.flinkgpu.runtime.kernel.Types;
+import io.flinkgpu.runtime.time.ZoneOffsets;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -257,7 +258,7 @@ final class TimeKernels {
                         CastKernels.wrap(frame, frame.argument(0), DType.INT64),
                         frame.integerLiteral(1, 3),
                         TimestampType.MAX_PRECISION);
-        Numbers year0 = Numbers.longs(frame, Value.constant(Timestamps.startOf(0)));
+        Numbers year0 = Numbers.longs(frame, Value.constant(ZoneOffsets.startOf(0)));
         Value inRange =
                 frame.and(
                         integers.compare(BinaryOp.GREATER_EQUAL, nanoseconds, Timestamps.of(year0)),
@@ -265,7 +266,7 @@ final class TimeKernels {
                                 BinaryOp.LESS,
                                 nanoseconds,
                                 Timestamps.of(
-                                        year0.constant(Timestamps.startOf(Dates.LAST_YEAR + 1)))));
+                                        year0.constant(ZoneOffsets.startOf(Dates.LAST_YEAR + 1)))));
         return frame.onlyIf(inRange, nanoseconds, Integers.commonType(List.of(nanoseconds)));
     }
 }

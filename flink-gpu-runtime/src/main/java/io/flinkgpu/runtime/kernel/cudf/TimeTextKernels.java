@@ -6,6 +6,7 @@ import io.flinkgpu.runtime.kernel.Signature;
 import io.flinkgpu.runtime.kernel.TimeFormat;
 import io.flinkgpu.runtime.kernel.TimeTextSignature;
 import io.flinkgpu.runtime.kernel.Types;
+import io.flinkgpu.runtime.time.ZoneOffsets;
 import java.math.BigInteger;
 import java.text.SimpleDateFormat;
 import java.util.ArrayList;
@@ -147,7 +148,7 @@ final class TimeTextKernels {
     private static Numbers forSimpleDateFormat(Numbers local) {
         SimpleDateFormat sample =
                 new SimpleDateFormat("yyyy", Locale.getDefault(Locale.Category.FORMAT));
-        if (!sample.format(Timestamps.startOf(2000) + 2 * Timestamps.DAY).equals("2000")) {
+        if (!sample.format(ZoneOffsets.startOf(2000) + 2 * Timestamps.DAY).equals("2000")) {
             throw new Declined("the locale has its own calendar or digits");
         }
         return Timestamps.since(Dates.FIRST_GREGORIAN_YEAR, local);

@@ -2,8 +2,8 @@ package io.flinkgpu.runtime.kernel.cudf;
 
 import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.kernel.Types;
+import io.flinkgpu.runtime.time.ZoneOffsets;
 import java.math.BigInteger;
-import java.time.LocalDate;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
@@ -96,12 +96,10 @@ final class Timestamps {
         milliseconds
                 .frame()
                 .declineIf(
-                        milliseconds.isOutside(startOf(year), startOf(Dates.LAST_YEAR + 1) - 1),
+                        milliseconds.isOutside(
+                                ZoneOffsets.startOf(year),
+                                ZoneOffsets.startOf(Dates.LAST_YEAR + 1) - 1),
                         "a year is outside " + year + " to " + Dates.LAST_YEAR);
         return milliseconds;
-    }
-
-    static long startOf(int year) {
-        return LocalDate.of(year, 1, 1).toEpochDay() * DAY;
     }
 }
