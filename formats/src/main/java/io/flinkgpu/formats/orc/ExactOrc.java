@@ -2,8 +2,6 @@ package io.flinkgpu.formats.orc;
 
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +37,6 @@ final class ExactOrc {
      */
     private static final Pattern SPECIAL_NAMES = Pattern.compile("_col\\d+|originalTransaction");
 
-    private static final Set<String> UTC_NAMES = Set.of("", "UTC", "GMT", "Etc/UTC", "Etc/GMT");
     private static final List<Kind> INTEGERS = List.of(Kind.BYTE, Kind.SHORT, Kind.INT, Kind.LONG);
 
     private ExactOrc() {}
@@ -105,16 +102,6 @@ final class ExactOrc {
                                         && stream.getKind() == OrcProto.Stream.Kind.PRESENT
                                         && stream.getLength() > 0)) {
             return Optional.of("whole rows may be NULL");
-        }
-        String writer = stripe.footer().getWriterTimezone();
-        ZoneId reader = ZoneId.systemDefault();
-        if (stripe.types().stream().anyMatch(type -> type.getKind() == Kind.TIMESTAMP)
-                && !(UTC_NAMES.contains(writer) && reader.normalized().equals(ZoneOffset.UTC))) {
-            return Optional.of(
-                    "its timestamps are shifted from the writer's time zone, "
-                            + writer
-                            + ", into the JVM's, "
-                            + reader);
         }
         return Optional.empty();
     }

@@ -3,6 +3,7 @@ package io.flinkgpu.formats.orc;
 import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.time.ReadShift;
 import io.flinkgpu.runtime.batch.Batch;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -14,7 +15,8 @@ public interface OrcDecoder extends HostBuffer.Allocator {
     /**
      * @param body the image up to its footer, in a buffer of this decoder
      * @param tail the rest of the image
+     * @param shift for the timestamps, since an image names UTC as its writer's zone
      * @throws DeclinedException if Flink's reader must decode some of these rows
      */
-    Batch decode(Extent body, byte[] tail, List<LogicalType> types, int rows);
+    Batch decode(Extent body, byte[] tail, List<LogicalType> types, int rows, ReadShift shift);
 }

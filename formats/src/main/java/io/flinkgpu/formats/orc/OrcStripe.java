@@ -24,7 +24,11 @@ record OrcStripe(
     private static final int GUESSED_STRING_BYTES = 32;
 
     /** What stripes must share to be decoded together, whichever files they come from. */
-    record Shape(OrcCompression compression, List<String> types, Set<Integer> constantPositions) {}
+    record Shape(
+            OrcCompression compression,
+            List<String> types,
+            Set<Integer> constantPositions,
+            String writerZone) {}
 
     Shape shape() {
         return new Shape(
@@ -38,7 +42,15 @@ record OrcStripe(
                                                 + " "
                                                 + type.getMaximumLength())
                         .toList(),
-                constants.keySet());
+                constants.keySet(),
+                writerZone());
+    }
+
+    /** Empty if the stripe names none, or if no wanted column depends on it. */
+    String writerZone() {
+        return types().stream().anyMatch(type -> type.getKind() == OrcProto.Type.Kind.TIMESTAMP)
+                ? footer.getWriterTimezone()
+                : "";
     }
 
     OrcProto.StripeInformation place() {

@@ -3,6 +3,7 @@ package io.flinkgpu.formats.orc;
 import io.flinkgpu.formats.scan.Bounds;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ValueSummary;
+import io.flinkgpu.formats.time.ZonedBounds;
 import io.flinkgpu.runtime.expression.Expression;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -31,6 +32,9 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
     private static final int ORDERS_STRINGS = 1;
 
     private static final int ORDERS_DECIMALS = 7;
+
+    /** The first version whose bounds of timestamps are times on the writer's clocks. */
+    private static final int BOUNDS_LOCAL_TIMES = 6;
 
     /**
      * Tests, by its index, whether a stripe may hold a row that passes. The file's values must need
@@ -64,7 +68,7 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
                 bounds(column.type(), statistics, file.postScript().getWriterVersion()));
     }
 
-    /** A NaN spoils the bounds of floats, and those of timestamps depend on the writer's zone. */
+    /** A NaN spoils the bounds of floats. */
     private static @Nullable Bounds bounds(
             LogicalType type, OrcProto.ColumnStatistics statistics, int writerVersion) {
         OrcProto.IntegerStatistics integers = statistics.getIntStatistics();
@@ -82,6 +86,19 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
                     type,
                     BigDecimal.valueOf(dates.getMinimum()),
                     BigDecimal.valueOf(dates.getMaximum()));
+        }
+        OrcProto.TimestampStatistics times = statistics.getTimestampStatistics();
+        if (type.is(LogicalTypeFamily.TIMESTAMP)
+                && writerVersion >= BOUNDS_LOCAL_TIMES
+                && times.hasMinimumUtc()
+                && times.hasMaximumUtc()
+                && times.getMinimumUtc() <= times.getMaximumUtc()) {
+            return ZonedBounds.of(
+                    new Bounds.Numbers(
+                                    type,
+                                    BigDecimal.valueOf(times.getMinimumUtc()),
+                                    BigDecimal.valueOf(times.getMaximumUtc()))
+                            .scaledByPowerOfTen(6));
         }
         OrcProto.StringStatistics strings = statistics.getStringStatistics();
         if (type.is(LogicalTypeRoot.VARCHAR)

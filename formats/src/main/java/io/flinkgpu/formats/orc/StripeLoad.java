@@ -4,6 +4,7 @@ import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.Load;
 import io.flinkgpu.formats.loader.Loading;
 import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.formats.time.ReadShift;
 import io.flinkgpu.runtime.batch.Batch;
 import java.util.List;
 import java.util.function.Function;
@@ -39,7 +40,8 @@ final class StripeLoad implements Load<StripePiece> {
                 body,
                 image.tail(blocks.stream().map(StripePiece::stripe).toList()),
                 blocks.get(0).types(),
-                Math.toIntExact(blocks.stream().mapToLong(StripePiece::rows).sum()));
+                Math.toIntExact(blocks.stream().mapToLong(StripePiece::rows).sum()),
+                new ReadShift.Orc(blocks.get(0).stripe().writerZone()));
     }
 
     @Override

@@ -3,10 +3,9 @@ package io.flinkgpu.formats.parquet;
 import io.flinkgpu.formats.scan.Bounds;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ValueSummary;
+import io.flinkgpu.formats.time.ZonedBounds;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -35,13 +34,6 @@ final class ChunkSummary {
      */
     private static final Pattern MISCOUNTS_STRINGS =
             Pattern.compile("parquet-cpp version|parquet-cpp-arrow version (\\d|1[01])\\.");
-
-    /** More nanoseconds than the time zone of any task shifts a value. */
-    private static final BigDecimal ZONE_SHIFT = BigDecimal.valueOf(Duration.ofDays(1).toNanos());
-
-    private static final BigDecimal FIRST_GREGORIAN_YEAR =
-            BigDecimal.valueOf(Instant.parse("1583-01-01T00:00:00Z").getEpochSecond())
-                    .movePointRight(9);
 
     private ChunkSummary() {}
 
@@ -131,12 +123,7 @@ final class ChunkSummary {
                             case MICROS -> 3;
                             case NANOS -> 0;
                         });
-        if (utc) {
-            return nanoseconds;
-        }
-        return nanoseconds.least().compareTo(FIRST_GREGORIAN_YEAR) < 0
-                ? null
-                : nanoseconds.widenedBy(ZONE_SHIFT);
+        return utc ? nanoseconds : ZonedBounds.of(nanoseconds);
     }
 
     private static @Nullable BigDecimal number(Object value) {

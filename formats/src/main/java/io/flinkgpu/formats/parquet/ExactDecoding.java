@@ -1,8 +1,6 @@
 package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.scan.ScanWork;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +35,7 @@ final class ExactDecoding {
     private ExactDecoding() {}
 
     /** Why Flink's reader must decode the row group, if it must. */
-    static Optional<String> obstacle(RowGroup group, boolean utcTimestamps) {
+    static Optional<String> obstacle(RowGroup group) {
         String writer = group.file().footer().getFileMetaData().getCreatedBy();
         if (writer != null && UNDERSTATES_CHUNKS.matcher(writer).matches()) {
             return Optional.of("its writer, " + writer + ", understates the size of column chunks");
@@ -51,7 +49,6 @@ final class ExactDecoding {
             Optional<String> obstacle =
                     typeObstacle(column)
                             .or(() -> decoderObstacle(column, chunk))
-                            .or(() -> zoneObstacle(column, utcTimestamps))
                             .or(() -> chunkObstacle(chunk, group.rows()));
             if (obstacle.isPresent()) {
                 return Optional.of("the column " + column.name() + " " + obstacle.get());
@@ -115,19 +112,6 @@ final class ExactDecoding {
         return chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY)
                 ? Optional.of("holds decimals as deltas of bytes")
                 : Optional.empty();
-    }
-
-    private static Optional<String> zoneObstacle(StoredColumn column, boolean utcTimestamps) {
-        if (utcTimestamps || !column.type().is(LogicalTypeFamily.TIMESTAMP)) {
-            return Optional.empty();
-        }
-        ZoneId zone = ZoneId.systemDefault();
-        return zone.normalized().equals(ZoneOffset.UTC)
-                ? Optional.empty()
-                : Optional.of(
-                        "is shifted into the JVM's time zone, "
-                                + zone
-                                + " (see 'parquet.utc-timezone')");
     }
 
     private static Optional<String> chunkObstacle(ColumnChunkMetaData chunk, long rows) {

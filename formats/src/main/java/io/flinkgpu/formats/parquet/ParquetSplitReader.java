@@ -73,10 +73,7 @@ final class ParquetSplitReader implements FileScan.Reader {
                 groups.map(
                                 group ->
                                         RowGroupPiece.whole(
-                                                group,
-                                                schema,
-                                                ExactDecoding.obstacle(
-                                                        group, scan.utcTimestamps())))
+                                                group, schema, ExactDecoding.obstacle(group)))
                         .forEach(pieces::add);
             }
         }

@@ -9,21 +9,28 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.SplitFeed;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.formats.time.DefaultZone;
+import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
+import io.flinkgpu.runtime.time.TransitionTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -66,8 +73,14 @@ class OrcImageScanTest extends OrcScanContract {
         }
 
         @Override
-        public Batch decode(Extent body, byte[] tail, List<LogicalType> types, int count) {
-            List<List<Object>> rows = readImage(TestBuffers.join(List.of(body), tail), types);
+        public Batch decode(
+                Extent body, byte[] tail, List<LogicalType> types, int count, ReadShift shift) {
+            List<List<Object>> rows;
+            // In UTC, Flink's reader counts as cuDF's does.
+            try (DefaultZone unused = new DefaultZone("UTC")) {
+                rows = readImage(TestBuffers.join(List.of(body), tail), types);
+            }
+            rows = shifted(rows, shift);
             assertThat(rows).hasSize(count);
             Batch batch = TestBatches.of(context.engine(), types, rows);
             // An injected failure repeats the call.
@@ -76,6 +89,27 @@ class OrcImageScanTest extends OrcScanContract {
             }
             return batch;
         }
+    }
+
+    private static List<List<Object>> shifted(List<List<Object>> rows, ReadShift shift) {
+        LongSummaryStatistics range =
+                rows.stream()
+                        .flatMap(List::stream)
+                        .filter(LocalDateTime.class::isInstance)
+                        .mapToLong(time -> ZoneSamples.milliseconds((LocalDateTime) time))
+                        .summaryStatistics();
+        if (range.getCount() == 0) {
+            return rows;
+        }
+        TransitionTable whole = shift.between(range.getMin(), range.getMax(), false);
+        TransitionTable fractional = shift.between(range.getMin(), range.getMax(), true);
+        UnaryOperator<Object> convert =
+                value ->
+                        value instanceof LocalDateTime time
+                                ? ZoneSamples.shift(
+                                        time, time.getNano() < 1_000_000 ? whole : fractional)
+                                : value;
+        return rows.stream().map(row -> row.stream().map(convert).toList()).toList();
     }
 
     @Test

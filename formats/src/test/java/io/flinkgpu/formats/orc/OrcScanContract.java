@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -16,12 +17,16 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.SimpleTimeZone;
 import java.util.TimeZone;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -109,12 +114,82 @@ abstract class OrcScanContract {
         assertRows(scan(declared, declared.getFieldNames()), 0);
     }
 
+    /**
+     * One scan reads files that were written in the JVM's zone, in UTC, and east and west of it.
+     */
+    @ParameterizedTest
+    @MethodSource(ZoneSamples.ZONES)
+    void decodesTimestampsOfAnyZones(String reader) throws IOException {
+        RowType type = TestTables.rowType("ts TIMESTAMP(9), id INT, recent TIMESTAMP(3)");
+        long rows = 0;
+        for (String writer :
+                new TreeSet<>(List.of(reader, "UTC", "Australia/Lord_Howe", "America/St_Johns"))) {
+            TimeZone.setDefault(TimeZone.getTimeZone(writer));
+            List<LocalDateTime> times = ZoneSamples.times(1584, 9999, writer, reader);
+            TestTables.write(
+                    folder.resolve("from" + rows),
+                    type,
+                    TestTables.options("orc"),
+                    IntStream.range(0, times.size())
+                            .mapToObj(
+                                    n ->
+                                            Arrays.<Object>asList(
+                                                    n % 11 == 0
+                                                            ? null
+                                                            : times.get(n).plusNanos(n % 2),
+                                                    n,
+                                                    LocalDateTime.of(2026, 6, 1, 0, 0)
+                                                            .plusSeconds(n)))
+                            .toList());
+            rows += times.size();
+        }
+        TimeZone.setDefault(TimeZone.getTimeZone(reader));
+        assertRows(scan(type, type.getFieldNames()), rows);
+    }
+
+    /** Hive's CONCATENATE makes such files. */
     @Test
-    void leavesTimestampsOfOtherZonesToFlink() throws IOException {
-        TimeZone.setDefault(TimeZone.getTimeZone("America/Los_Angeles"));
-        write("a", 50);
-        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-        assertRows(scan(ALL, List.of("ts")), 0);
+    void decodesStripesOfDifferentZonesInOneFile(@TempDir Path parts) throws IOException {
+        RowType type = TestTables.rowType("ts TIMESTAMP(9)");
+        List<org.apache.hadoop.fs.Path> files = new ArrayList<>();
+        for (String writer : List.of("Asia/Shanghai", "America/New_York", "Australia/Lord_Howe")) {
+            TimeZone.setDefault(TimeZone.getTimeZone(writer));
+            Path part = parts.resolve("part" + files.size());
+            TestTables.write(
+                    part,
+                    type,
+                    TestTables.options("orc"),
+                    List.of(
+                            List.of(LocalDateTime.of(2026, 1, 1, 0, 0)),
+                            List.of(LocalDateTime.of(2026, 7, 1, 0, 0))));
+            files.add(new org.apache.hadoop.fs.Path(part.toUri()));
+        }
+        org.apache.orc.OrcFile.mergeFiles(
+                new org.apache.hadoop.fs.Path(folder.resolve("merged").toUri()),
+                org.apache.orc.OrcFile.writerOptions(new Configuration(false)),
+                files);
+        TimeZone.setDefault(TimeZone.getTimeZone("Europe/Berlin"));
+        assertRows(scan(type, List.of("ts")), 6);
+    }
+
+    /** Flink's reader takes a stripe that names no zone for one of the JVM's. */
+    @Test
+    void decodesTimestampsOfAnUnnamedZone() throws IOException {
+        TimeZone.setDefault(new SimpleTimeZone(0, ""));
+        write("a", 500);
+        TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
+        assertRows(scan(ALL, List.of("ts")), 500);
+    }
+
+    @Test
+    void leavesTheJulianCalendarToFlink() throws IOException {
+        RowType type = TestTables.rowType("ts TIMESTAMP(9)");
+        TestTables.write(
+                folder.resolve("a"),
+                type,
+                TestTables.options("orc"),
+                List.of(List.of(LocalDateTime.parse("1000-01-01T00:00"))));
+        assertRows(scan(type, List.of("ts")), 0);
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.Step;
 import java.io.ByteArrayInputStream;
@@ -22,6 +23,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TimeZone;
@@ -35,7 +38,6 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -108,7 +110,12 @@ abstract class ParquetScanContract extends ParquetPagesContract {
                         "int96 v",
                         "TIMESTAMP(9)",
                         int96("2024-01-15T12:00:00.123456789"),
-                        int96("1900-01-01T00:00:00.5")));
+                        int96("1900-01-01T00:00:00.5")),
+                column(
+                        "int96 v",
+                        "TIMESTAMP(9)",
+                        int96("9999-12-31T23:59:59.999999999"),
+                        int96("1600-01-01T00:00:00.000000001")));
     }
 
     static Stream<Arguments> columnsForFlink() {
@@ -133,7 +140,6 @@ abstract class ParquetScanContract extends ParquetPagesContract {
                         "DECIMAL(19,2)",
                         fixed(BigInteger.TEN.pow(25), 12),
                         fixed(-7, 1)),
-                column("int96 v", "TIMESTAMP(9)", int96("9999-12-31T23:59:59.999999999")),
                 column("int96 v", "TIMESTAMP(9)", int96("1000-01-01T00:00:00")),
                 column("int64 v (TIMESTAMP(MILLIS,true))", "TIMESTAMP(3)", -30610224000000L));
     }
@@ -209,24 +215,56 @@ abstract class ParquetScanContract extends ParquetPagesContract {
     }
 
     @ParameterizedTest(name = "utc-timezone {0}")
-    @CsvSource({"true, 0", "false, 250"})
-    void shiftsTimestampsIntoTheZoneOfTheJvm(boolean utc, int leftToFlink) throws IOException {
+    @ValueSource(booleans = {true, false})
+    void shiftsTimestampsIntoTheZoneOfTheJvm(boolean utc) throws IOException {
         TimeZone.setDefault(TimeZone.getTimeZone("America/Los_Angeles"));
-        new Fixture("required int96 a; required int64 b (TIMESTAMP(MICROS,true));")
+        new Fixture(
+                        "required int96 a; required int64 b (TIMESTAMP(MICROS,true)); optional int96 c;")
                 .write(
                         folder.resolve("a"),
                         ROWS,
                         row ->
-                                List.of(
+                                Arrays.asList(
                                         int96("2024-11-03T09:30:00.000000001"),
-                                        row * 1_000_000_000_001L));
+                                        row * 1_000_000_000_001L,
+                                        null));
         assertStockRows(
                 new ParquetScan(
                         Fixture.table(folder),
-                        Fixture.columns("a TIMESTAMP(9), b TIMESTAMP(6)"),
+                        Fixture.columns("a TIMESTAMP(9), b TIMESTAMP(6), c TIMESTAMP(3)"),
                         RowGroupFilter.NONE,
                         utc),
-                leftToFlink);
+                0);
+    }
+
+    @ParameterizedTest
+    @MethodSource(ZoneSamples.ZONES)
+    void readsTimestampsOfEveryUnitInAnyZone(String zone) throws IOException {
+        TimeZone.setDefault(TimeZone.getTimeZone(zone));
+        List<LocalDateTime> times = ZoneSamples.times(1583, 9999, zone);
+        new Fixture(
+                        "optional int96 a; optional int64 ms (TIMESTAMP(MILLIS,true)); optional int64 us (TIMESTAMP(MICROS,false)); optional int64 ns (TIMESTAMP(NANOS,true)); required int96 b;")
+                .inPages(1000)
+                .write(folder.resolve("a"), times.size(), row -> everyUnit(times.get(row), row));
+        assertStockRows(
+                Fixture.scan(
+                        folder,
+                        "a TIMESTAMP(9), ms TIMESTAMP(3), us TIMESTAMP_LTZ(6), ns TIMESTAMP(9), b TIMESTAMP_LTZ(9)"),
+                0);
+    }
+
+    /** Flink refuses 64 bits that have a fraction of a second before 1970. */
+    private static List<?> everyUnit(LocalDateTime time, int row) {
+        long seconds = time.toEpochSecond(ZoneOffset.UTC);
+        int nanoseconds = seconds < 0 ? 0 : time.getNano() + row % 2;
+        return Arrays.asList(
+                row % 7 == 3 ? null : int96(time.plusNanos(row % 1000).toString()),
+                row % 7 == 4 ? null : seconds * 1000 + nanoseconds / 1_000_000,
+                seconds * 1_000_000 + nanoseconds / 1000,
+                time.getYear() < 1678 || time.getYear() > 2261
+                        ? null
+                        : seconds * 1_000_000_000 + nanoseconds,
+                int96(time.withYear(1900 + row % 200).toString()));
     }
 
     @Test

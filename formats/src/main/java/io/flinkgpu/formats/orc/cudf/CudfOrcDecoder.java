@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.orc.cudf;
 
-import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.ORCOptions;
@@ -11,6 +10,8 @@ import io.flinkgpu.formats.loader.cudf.CudfReader;
 import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
 import io.flinkgpu.formats.orc.OrcDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
@@ -24,9 +25,6 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 /** Decodes images with cuDF's ORC reader. */
 @Internal
 public final class CudfOrcDecoder implements OrcDecoder {
-    /** Up to this many milliseconds after 1970, nanoseconds fit 64 bits. */
-    private static final long NANOSECOND_REACH = Long.MAX_VALUE / 1_000_000 - 1;
-
     private final CudfReader reader;
 
     private CudfOrcDecoder(StepContext context) {
@@ -43,16 +41,39 @@ public final class CudfOrcDecoder implements OrcDecoder {
     }
 
     @Override
-    public Batch decode(Extent body, byte[] tail, List<LogicalType> types, int rows) {
+    public Batch decode(
+            Extent body, byte[] tail, List<LogicalType> types, int rows, ReadShift shift) {
+        List<Integer> timestamps =
+                IntStream.range(0, types.size())
+                        .filter(i -> types.get(i).is(LogicalTypeFamily.TIMESTAMP))
+                        .boxed()
+                        .toList();
+        ORCOptions.Builder coarse = options(DType.TIMESTAMP_MILLISECONDS);
+        coarse.includeColumn(timestamps.stream().map(i -> "c" + i).toArray(String[]::new));
+        ORCOptions all = options(DType.TIMESTAMP_NANOSECONDS).build();
         return reader.declining(
                 () -> {
-                    checkRange(body, tail, types, rows);
-                    ORCOptions options = options(DType.TIMESTAMP_NANOSECONDS).build();
-                    try (Table table = read(body, tail, options, types.size(), rows)) {
+                    try (Table milliseconds =
+                                    timestamps.isEmpty()
+                                            ? null
+                                            : read(
+                                                    body,
+                                                    tail,
+                                                    coarse.build(),
+                                                    timestamps.size(),
+                                                    rows);
+                            Table table = read(body, tail, all, types.size(), rows)) {
                         return CudfReader.convert(
                                 types,
                                 rows,
-                                (i, work) -> convert(table.getColumn(i), types.get(i), work));
+                                (i, work) ->
+                                        milliseconds != null && timestamps.contains(i)
+                                                ? new DecodedTimestamps(shift, work)
+                                                        .convert(
+                                                                milliseconds.getColumn(
+                                                                        timestamps.indexOf(i)),
+                                                                table.getColumn(i))
+                                                : convert(table.getColumn(i), types.get(i), work));
                     }
                 });
     }
@@ -60,33 +81,6 @@ public final class CudfOrcDecoder implements OrcDecoder {
     private Table read(Extent body, byte[] tail, ORCOptions options, int columns, int rows) {
         return reader.read(
                 List.of(body), tail, source -> Table.readORC(options, source), columns, rows);
-    }
-
-    /**
-     * Nanoseconds overflow silently, and readers disagree about fractions of a second before 1970.
-     */
-    private void checkRange(Extent body, byte[] tail, List<LogicalType> types, int rows) {
-        String[] timestamps =
-                IntStream.range(0, types.size())
-                        .filter(i -> types.get(i).is(LogicalTypeFamily.TIMESTAMP))
-                        .mapToObj(i -> "c" + i)
-                        .toArray(String[]::new);
-        if (timestamps.length == 0) {
-            return;
-        }
-        try (Workspace work = new Workspace()) {
-            ORCOptions.Builder options = options(DType.TIMESTAMP_MILLISECONDS);
-            options.includeColumn(timestamps);
-            Table table = work.own(read(body, tail, options.build(), timestamps.length, rows));
-            for (int i = 0; i < table.getNumberOfColumns(); i++) {
-                ColumnView ticks = work.reinterpret(table.getColumn(i), DType.INT64);
-                if (work.any(work.compare(BinaryOp.LESS, ticks, 0))
-                        || work.any(work.compare(BinaryOp.GREATER, ticks, NANOSECOND_REACH))) {
-                    throw new DeclinedException(
-                            "a timestamp lies outside the years 1970 to 2261", null);
-                }
-            }
-        }
     }
 
     private static ORCOptions.Builder options(DType unit) {
@@ -98,9 +92,6 @@ public final class CudfOrcDecoder implements OrcDecoder {
 
     private ColumnView convert(ColumnView column, LogicalType type, Workspace work) {
         DType read = column.getType();
-        if (read.equals(DType.TIMESTAMP_NANOSECONDS) && type.is(LogicalTypeFamily.TIMESTAMP)) {
-            return work.cast(work.reinterpret(column, CudfTypes.decimal64(0)), Workspace.INT128);
-        }
         if (read.equals(DType.TIMESTAMP_DAYS)) {
             return work.reinterpret(column, DType.INT32);
         }

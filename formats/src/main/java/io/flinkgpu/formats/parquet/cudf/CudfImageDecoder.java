@@ -1,10 +1,8 @@
 package io.flinkgpu.formats.parquet.cudf;
 
-import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.ParquetOptions;
-import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
@@ -12,37 +10,27 @@ import io.flinkgpu.formats.loader.cudf.CudfReader;
 import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
 import io.flinkgpu.formats.parquet.ImageColumn;
 import io.flinkgpu.formats.parquet.ImageDecoder;
-import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
+import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.step.StepContext;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.parquet.format.Type;
 
 /** Decodes images from pinned memory with cuDF's Parquet reader. */
 @Internal
 public final class CudfImageDecoder implements ImageDecoder {
-    /** Without {@code utc-timezone}, Flink reads earlier timestamps in the Julian calendar. */
-    private static final long FIRST_GREGORIAN_MILLISECOND =
-            Instant.parse("1582-10-15T00:00:00Z").toEpochMilli();
-
-    private static final long NANOSECONDS_PER_MILLISECOND = 1_000_000;
-
-    /** Within this many milliseconds of 1970, nanoseconds fit 64 bits. */
-    private static final long NANOSECOND_REACH =
-            Long.MAX_VALUE / NANOSECONDS_PER_MILLISECOND - Duration.ofDays(2).toMillis();
-
     private final CudfReader reader;
-    private final boolean utcTimestamps;
+    private final ReadShift shift;
 
     private CudfImageDecoder(StepContext context, boolean utcTimestamps) {
         this.reader = new CudfReader(context);
-        this.utcTimestamps = utcTimestamps;
+        this.shift = new ReadShift.Parquet(utcTimestamps);
     }
 
     public static ImageDecoder create(StepContext context, boolean utcTimestamps) {
@@ -60,19 +48,24 @@ public final class CudfImageDecoder implements ImageDecoder {
     }
 
     private Batch read(List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows) {
-        checkInt96Range(
-                body,
-                footer,
-                columns.stream().filter(column -> column.storedType() == Type.INT96).toList(),
-                rows);
-        try (Table table = readTable(body, footer, columns, rows, ParquetOptions.builder())) {
-            return Batch.build(
-                    columns.size(),
+        List<ImageColumn> int96 =
+                columns.stream().filter(column -> column.storedType() == Type.INT96).toList();
+        ParquetOptions.Builder coarse =
+                ParquetOptions.builder().withTimeUnit(DType.TIMESTAMP_MILLISECONDS);
+        try (Table milliseconds =
+                        int96.isEmpty() ? null : readTable(body, footer, int96, rows, coarse);
+                Table table = readTable(body, footer, columns, rows, ParquetOptions.builder())) {
+            return CudfReader.convert(
+                    columns.stream().map(ImageColumn::type).toList(),
                     rows,
-                    index ->
-                            CudfColumn.wrap(
-                                    columns.get(index).type(),
-                                    convert(table.getColumn(index), columns.get(index))));
+                    (i, work) ->
+                            milliseconds != null && int96.contains(columns.get(i))
+                                    ? new DecodedTimestamps(shift, work)
+                                            .convert(
+                                                    milliseconds.getColumn(
+                                                            int96.indexOf(columns.get(i))),
+                                                    table.getColumn(i))
+                                    : convert(table.getColumn(i), columns.get(i).type(), work));
         }
     }
 
@@ -91,72 +84,11 @@ public final class CudfImageDecoder implements ImageDecoder {
                 rows);
     }
 
-    /** cuDF gives INT96 as nanoseconds that overflow silently, so read milliseconds first. */
-    private void checkInt96Range(
-            List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows) {
-        if (columns.isEmpty()) {
-            return;
-        }
-        try (Table table =
-                readTable(
-                        body,
-                        footer,
-                        columns,
-                        rows,
-                        ParquetOptions.builder().withTimeUnit(DType.TIMESTAMP_MILLISECONDS))) {
-            for (int i = 0; i < columns.size(); i++) {
-                if (!isWithin(table.getColumn(i), -NANOSECOND_REACH, NANOSECOND_REACH)) {
-                    throw new DeclinedException(
-                            "an INT96 timestamp lies outside the years 1678 to 2261", null);
-                }
-            }
-        }
-    }
-
-    /** A new reference to the values, in the engine's type. */
-    private ColumnVector convert(ColumnVector decoded, ImageColumn column) {
-        DType target = CudfTypes.of(column.type());
-        if (column.type().is(LogicalTypeFamily.TIMESTAMP)) {
-            return toNanoseconds(decoded, target);
-        }
-        if (decoded.getType().equals(target)) {
-            return decoded.incRefCount();
+    private ColumnView convert(ColumnView decoded, LogicalType type, Workspace work) {
+        if (type.is(LogicalTypeFamily.TIMESTAMP)) {
+            return new DecodedTimestamps(shift, work).convert(decoded);
         }
         // Narrows integers as Java does, and changes the width of decimals but not their scale.
-        return decoded.castTo(target);
-    }
-
-    private ColumnVector toNanoseconds(ColumnVector timestamps, DType target) {
-        int missingDigits =
-                switch (timestamps.getType().getTypeId()) {
-                    case TIMESTAMP_MILLISECONDS -> 6;
-                    case TIMESTAMP_MICROSECONDS -> 3;
-                    case TIMESTAMP_NANOSECONDS -> 0;
-                    default ->
-                            throw new DeclinedException(
-                                    "cuDF gives timestamps as " + timestamps.getType(), null);
-                };
-        // Nanoseconds do not reach back to the Julian calendar.
-        if (!utcTimestamps && missingDigits > 0) {
-            long earliest = FIRST_GREGORIAN_MILLISECOND * (missingDigits == 3 ? 1000 : 1);
-            if (!isWithin(timestamps, earliest, Long.MAX_VALUE)) {
-                throw new DeclinedException("a timestamp precedes the Gregorian calendar", null);
-            }
-        }
-        // The cast widens first, and then multiplies to reach the target's scale.
-        try (ColumnView scaled =
-                timestamps.bitCastTo(
-                        DType.create(
-                                DType.DTypeEnum.DECIMAL64, target.getScale() + missingDigits))) {
-            return scaled.castTo(target);
-        }
-    }
-
-    private static boolean isWithin(ColumnVector timestamps, long lowest, long highest) {
-        try (ColumnView ticks = timestamps.bitCastTo(DType.INT64);
-                Scalar least = ticks.min();
-                Scalar greatest = ticks.max()) {
-            return !least.isValid() || (least.getLong() >= lowest && greatest.getLong() <= highest);
-        }
+        return work.cast(decoded, CudfTypes.of(type));
     }
 }

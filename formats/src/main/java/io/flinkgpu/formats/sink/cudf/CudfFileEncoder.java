@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.sink.cudf;
 
-import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.CompressionMetadataWriterOptions;
@@ -18,6 +17,7 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.sink.FileEncoder;
 import io.flinkgpu.formats.sink.FileEncoding;
 import io.flinkgpu.formats.sink.SinkTable;
+import io.flinkgpu.formats.time.cudf.EncodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
@@ -25,8 +25,6 @@ import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -42,7 +40,6 @@ import org.apache.flink.table.types.logical.RowType;
 @Internal
 public final class CudfFileEncoder implements FileEncoder {
 
-    private static final int NANOSECONDS_PER_MICROSECOND = 1000;
     private static final int PIECE_BYTES = 1 << 20;
 
     private final Engine engine;
@@ -110,7 +107,9 @@ public final class CudfFileEncoder implements FileEncoder {
 
     private ColumnView convert(ColumnVector column, LogicalType type, Workspace work) {
         if (type.is(LogicalTypeFamily.TIMESTAMP)) {
-            return timestamps(column, work);
+            return encoding.orc()
+                    ? EncodedTimestamps.forOrc(column, work)
+                    : EncodedTimestamps.forParquet(column, encoding.utcTimestamps(), work);
         }
         if (type.is(LogicalTypeRoot.DATE)) {
             return work.reinterpret(column, DType.TIMESTAMP_DAYS);
@@ -129,33 +128,6 @@ public final class CudfFileEncoder implements FileEncoder {
             }
         }
         return column;
-    }
-
-    private ColumnView timestamps(ColumnVector column, Workspace work) {
-        ZoneId zone = ZoneId.systemDefault();
-        if (!encoding.utcTimestamps() && !zone.normalized().equals(ZoneOffset.UTC)) {
-            throw new DeclinedException(
-                    "timestamps are shifted out of the JVM's time zone, " + zone, null);
-        }
-        if (work.any(work.compare(BinaryOp.LESS, column, 0))
-                || work.any(work.compare(BinaryOp.GREATER, column, Long.MAX_VALUE))) {
-            throw new DeclinedException("a timestamp lies outside the years 1970 to 2261", null);
-        }
-        ColumnView nanoseconds = work.cast(column, DType.INT64);
-        if (encoding.orc()) {
-            return work.reinterpret(nanoseconds, DType.TIMESTAMP_NANOSECONDS);
-        }
-        if (work.any(
-                work.compare(
-                        BinaryOp.NOT_EQUAL,
-                        work.apply(BinaryOp.MOD, nanoseconds, NANOSECONDS_PER_MICROSECOND),
-                        0))) {
-            throw new DeclinedException(
-                    "cuDF writes INT96 timestamps only to the microsecond", null);
-        }
-        return work.reinterpret(
-                work.apply(BinaryOp.DIV, nanoseconds, NANOSECONDS_PER_MICROSECOND),
-                DType.TIMESTAMP_MICROSECONDS);
     }
 
     private ParquetWriterOptions parquetOptions() {

@@ -1,0 +1,150 @@
+package io.flinkgpu.formats.time.cudf;
+
+import ai.rapids.cudf.BinaryOp;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
+import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.time.TransitionTable;
+import io.flinkgpu.runtime.time.ZoneOffsets;
+import io.flinkgpu.runtime.time.cudf.TransitionSearch;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * Turns the timestamps that cuDF's readers give into Flink's, as the engine's 128-bit nanoseconds.
+ * Most batches lie between two changes of the clocks, and then a zone costs one addition.
+ */
+@Internal
+public final class DecodedTimestamps {
+    private static final int MILLISECOND_DIGITS = 6;
+    private static final long MILLISECONDS_PER_SECOND = 1000;
+    private static final long NANOSECONDS_PER_MILLISECOND = 1_000_000;
+
+    /** Within this many milliseconds of 1970, nanoseconds fit 64 bits. */
+    private static final long NANOSECOND_REACH = Long.MAX_VALUE / NANOSECONDS_PER_MILLISECOND - 1;
+
+    private final ReadShift shift;
+    private final Workspace work;
+
+    /**
+     * @param work owns the results
+     */
+    public DecodedTimestamps(ReadShift shift, Workspace work) {
+        this.shift = shift;
+        this.work = work;
+    }
+
+    /**
+     * Converts timestamps that a file stores in 64 bits.
+     *
+     * @throws DeclinedException if Flink's reader must
+     */
+    public ColumnView convert(ColumnView decoded) {
+        int missingDigits =
+                switch (decoded.getType().getTypeId()) {
+                    case TIMESTAMP_MILLISECONDS -> MILLISECOND_DIGITS;
+                    case TIMESTAMP_MICROSECONDS -> 3;
+                    case TIMESTAMP_NANOSECONDS -> 0;
+                    default -> throw unexpected(decoded);
+                };
+        ColumnView ticks = work.reinterpret(decoded, DType.INT64);
+        ColumnView nanoseconds = widen(ticks, missingDigits);
+
+        long perMillisecond = (long) Math.pow(10, MILLISECOND_DIGITS - missingDigits);
+        return shift(
+                nanoseconds,
+                ticks,
+                perMillisecond,
+                Math.floorDiv(work.least(ticks).longValueExact(), perMillisecond),
+                Math.floorDiv(work.greatest(ticks).longValueExact(), perMillisecond));
+    }
+
+    /**
+     * Converts timestamps that a file stores in more than 64 bits, as INT96 and ORC do. cuDF must
+     * have decoded them twice: its nanoseconds wrap around outside the years 1678 to 2261, but
+     * still tell what its milliseconds leave out.
+     *
+     * @throws DeclinedException if Flink's reader must
+     */
+    public ColumnView convert(ColumnView inMilliseconds, ColumnView inNanoseconds) {
+        ColumnView milliseconds = ticks(inMilliseconds, DType.TIMESTAMP_MILLISECONDS);
+        ColumnView wrapped = ticks(inNanoseconds, DType.TIMESTAMP_NANOSECONDS);
+
+        long least = work.least(milliseconds).longValueExact();
+        long greatest = work.greatest(milliseconds).longValueExact();
+        if (least < ZoneOffsets.startOf(0) || greatest >= ZoneOffsets.END) {
+            throw new DeclinedException("a timestamp lies outside the years 0 to 9999", null);
+        }
+        ColumnView nanoseconds;
+        if (least >= -NANOSECOND_REACH && greatest <= NANOSECOND_REACH) {
+            nanoseconds = widen(wrapped, 0);
+        } else {
+            ColumnView whole = work.apply(BinaryOp.MUL, milliseconds, NANOSECONDS_PER_MILLISECOND);
+            ColumnView rest = work.binary(BinaryOp.SUB, wrapped, whole, DType.INT64);
+            nanoseconds = plusMilliseconds(widen(rest, 0), milliseconds);
+        }
+        return shift(nanoseconds, milliseconds, 1, least, greatest);
+    }
+
+    /**
+     * @param ticks the same times in 64 bits
+     * @param least in milliseconds, as is the greatest
+     */
+    private ColumnView shift(
+            ColumnView nanoseconds,
+            ColumnView ticks,
+            long perMillisecond,
+            long least,
+            long greatest) {
+        TransitionTable whole = shift.between(least, greatest, false);
+        TransitionTable fractional = shift.between(least, greatest, true);
+        if (whole.isConstant() && whole.equals(fractional)) {
+            return whole.isZero()
+                    ? nanoseconds
+                    : work.apply(
+                            BinaryOp.ADD,
+                            nanoseconds,
+                            whole.at(least) * NANOSECONDS_PER_MILLISECOND);
+        }
+        ColumnView offsets = TransitionSearch.valuesAt(whole, ticks, perMillisecond, work);
+        if (!whole.equals(fractional)) {
+            // This happens only in ORC, whose ticks are milliseconds.
+            ColumnView fraction = work.apply(BinaryOp.MOD, ticks, MILLISECONDS_PER_SECOND);
+            offsets =
+                    work.own(
+                            work.compare(BinaryOp.EQUAL, fraction, 0)
+                                    .ifElse(
+                                            offsets,
+                                            TransitionSearch.valuesAt(
+                                                    fractional, ticks, perMillisecond, work)));
+        }
+        return plusMilliseconds(nanoseconds, offsets);
+    }
+
+    private ColumnView plusMilliseconds(ColumnView nanoseconds, ColumnView milliseconds) {
+        return work.binary(
+                BinaryOp.ADD,
+                nanoseconds,
+                widen(milliseconds, MILLISECOND_DIGITS),
+                Workspace.INT128);
+    }
+
+    /** The cast widens first, and then multiplies to reach the scale of nanoseconds. */
+    private ColumnView widen(ColumnView ticks, int missingDigits) {
+        return work.cast(
+                work.reinterpret(ticks, DType.create(DType.DTypeEnum.DECIMAL64, missingDigits)),
+                Workspace.INT128);
+    }
+
+    private ColumnView ticks(ColumnView decoded, DType expected) {
+        if (!decoded.getType().equals(expected)) {
+            throw unexpected(decoded);
+        }
+        return work.reinterpret(decoded, DType.INT64);
+    }
+
+    private static DeclinedException unexpected(ColumnView decoded) {
+        return new DeclinedException("cuDF gives timestamps as " + decoded.getType(), null);
+    }
+}
