@@ -3,6 +3,7 @@ package io.flinkgpu.formats.loader;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -17,6 +18,14 @@ public interface Load<B extends Block> {
     default boolean follows(B block, B before) {
         return true;
     }
+
+    /**
+     * Does what the CPU has to do for just these blocks, before {@link #decode} takes the engine.
+     *
+     * @param scope is closed once they are decoded
+     * @throws DeclinedException as {@link #decode} does
+     */
+    default void prepare(List<B> blocks, Scope scope) {}
 
     /**
      * The stored columns of neighbouring blocks, in the task's engine. It runs inside {@link

@@ -5,6 +5,7 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.HostDecodedFiles;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.StepContext;
@@ -113,12 +114,15 @@ final class LoadedRows<B extends Block> implements ScanWork {
         ConstantColumns constants = new ConstantColumns();
         blocks.forEach(block -> constants.add(block.constants(), Math.toIntExact(block.rows())));
         List<Path> files = blocks.stream().map(block -> block.file().path()).toList();
-        return memory.retry(
-                () -> {
-                    try (Batch stored = memory.decoding(files, () -> load.decode(blocks))) {
-                        return constants.around(stored, memory.engine());
-                    }
-                });
+        try (Scope scope = new Scope()) {
+            load.prepare(blocks, scope);
+            return memory.retry(
+                    () -> {
+                        try (Batch stored = memory.decoding(files, () -> load.decode(blocks))) {
+                            return constants.around(stored, memory.engine());
+                        }
+                    });
+        }
     }
 
     private ScanWork decodeInParts(B block) {

@@ -90,24 +90,32 @@ public final class Loader<P extends Piece, B extends Block> {
     }
 
     /**
+     * Sets host memory aside, or gives null if the host cap has no room for reading ahead. The
+     * caller closes the result.
+     *
+     * @param forced whether to give a result all the same
+     */
+    public @Nullable Loading tryReserve(long bytes, boolean forced) {
+        Optional<Reservation> room = context.memory().tryReserveHost(bytes);
+        if (room.isEmpty() && !forced) {
+            return null;
+        }
+        return new Loading(
+                context.memory(), allocator, room.orElse(() -> {}), room.isPresent() ? bytes : 0);
+    }
+
+    /**
      * Starts to load pieces, or gives null if the host cap has no room for reading them ahead.
      *
      * @param forced whether to start all the same
      */
     @Nullable LoadedRows<B> tryLoad(List<P> pieces, boolean forced) {
-        long bytes = pieces.stream().mapToLong(Piece::hostBytes).sum();
-        Optional<Reservation> room = context.memory().tryReserveHost(bytes);
-        if (room.isEmpty() && !forced) {
+        Loading loading = tryReserve(pieces.stream().mapToLong(Piece::hostBytes).sum(), forced);
+        if (loading == null) {
             return null;
         }
-        Loading loading =
-                new Loading(
-                        context.memory(),
-                        allocator,
-                        room.orElse(() -> {}),
-                        room.isPresent() ? bytes : 0);
         try (Scope scope = new Scope()) {
-            scope.own((AutoCloseable) loading::close);
+            scope.own(loading);
             LoadedRows<B> rows =
                     new LoadedRows<>(context, hostDecoded, loading, format.start(pieces, loading));
             scope.transfer();

@@ -7,14 +7,15 @@ import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.ScanPhase;
 import io.flinkgpu.runtime.step.StepContext;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The host memory and the background work of one {@link Load}. Its public methods may be called
- * from that work too.
+ * The host memory and the background work of one {@link Load}. That work may call it too, except to
+ * wait or to close.
  */
 @Internal
-public final class Loading {
+public final class Loading implements AutoCloseable {
     private final TaskMemory memory;
     private final HostBuffer.Allocator allocator;
     private final ParallelReads reads = new ParallelReads();
@@ -55,6 +56,13 @@ public final class Loading {
         }
     }
 
+    /** Takes over other memory that is freed with the buffers. */
+    public <T extends AutoCloseable> T own(T memory) {
+        synchronized (buffers) {
+            return buffers.own(memory);
+        }
+    }
+
     private boolean reserve(long bytes) {
         if (bytes > unused && memory.tryReserveHost(bytes - unused).map(buffers::own).isEmpty()) {
             return false;
@@ -72,6 +80,11 @@ public final class Loading {
         preparations.submit(work);
     }
 
+    /** The same for work that reads a file as it goes, and so may wait for another machine. */
+    public void prepare(Path file, Runnable work) {
+        preparations.submit(file, work);
+    }
+
     /**
      * Offers work that would only spare the GPU some. It runs on cores that are free while the load
      * waits for its turn, and the task never waits for it. So the host takes as much of it as it
@@ -87,7 +100,7 @@ public final class Loading {
     }
 
     /** Waits for the bytes and their preparation, without the permit. */
-    void await(StepContext context) {
+    public void await(StepContext context) {
         await(reads, ScanPhase.READ_WAIT, context);
         await(preparations, ScanPhase.PREPARE, context);
         awaited = true;
@@ -103,7 +116,8 @@ public final class Loading {
     }
 
     /** Stops the work, and then frees the memory. */
-    void close() {
+    @Override
+    public void close() {
         try (buffers;
                 spareWork;
                 preparations) {

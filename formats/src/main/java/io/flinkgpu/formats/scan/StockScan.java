@@ -4,6 +4,8 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +17,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DelegatingConfiguration;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
-import org.apache.flink.connector.file.table.DeserializationSchemaAdapter;
 import org.apache.flink.connector.file.table.factories.BulkReaderFormatFactory;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.api.DataTypes;
@@ -29,6 +30,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.SupplierWithException;
 
 /**
  * A scan as Flink's own format does it. It defines the rows, and reads those that no decoder can.
@@ -79,7 +81,7 @@ public record StockScan(
                 fileType,
                 parsed,
                 reader instanceof DeserializationSchema<?> lines
-                        ? new DeserializationSchemaAdapter((DeserializationSchema<RowData>) lines)
+                        ? new LineFormat((DeserializationSchema<RowData>) lines)
                         : (BulkFormat<RowData, FileSourceSplit>) reader);
     }
 
@@ -120,27 +122,39 @@ public record StockScan(
 
     /** The rows of one of Flink's splits. */
     public ScanWork read(StepContext context, DataFile file, long offset, long length) {
-        return new FormatRows(
-                context, this, file, offset, split(file.path(), offset, length), 0, Long.MAX_VALUE);
+        return read(
+                context,
+                new StockRows(this, file, offset, scope -> open(file.path(), offset, length)));
+    }
+
+    /** Takes over the rows. */
+    public ScanWork read(StepContext context, StockRows rows) {
+        return new FormatRows(context, this, rows);
     }
 
     /**
-     * For a format that knows no splits: at most {@code count} rows from a position on, after the
-     * first {@code skip}.
+     * For a text format: the rows in a part of a file, read as if that were all of it.
+     *
+     * @param start where the part starts, for messages
+     * @param text opens the part, which is not compressed
      */
-    public ScanWork readFrom(StepContext context, DataFile file, long start, int skip, long count) {
-        return new FormatRows(
-                context,
+    public StockRows parse(
+            DataFile file, long start, SupplierWithException<InputStream, IOException> text) {
+        return new StockRows(
                 this,
                 file,
                 start,
-                split(new FileTail(file, start), 0, file.length() - start),
-                skip,
-                count);
+                scope ->
+                        format instanceof LineFormat lines
+                                ? lines.createReader(scope.own(text.get()))
+                                : open(new StreamPath(scope.own(text.get())), 0, 0));
     }
 
-    private static FileSourceSplit split(Path path, long offset, long length) {
-        return new FileSourceSplit("0", path, offset, length, 0, offset + length);
+    private BulkFormat.Reader<RowData> open(Path path, long offset, long length)
+            throws IOException {
+        return format.createReader(
+                new Configuration(),
+                new FileSourceSplit("0", path, offset, length, 0, offset + length));
     }
 
     private static final class InternalTypes implements DynamicTableSource.Context {

@@ -81,6 +81,15 @@ final class Bytes {
         return -1;
     }
 
+    /** Where the line with the byte at a position starts, or else {@code from}. */
+    static int lineStart(Text text, int from, int position) {
+        int at = position;
+        while (at > from && text.get(at - 1) != '\n') {
+            at--;
+        }
+        return at;
+    }
+
     /** The position after a character of several bytes, or -1 if it is not valid UTF-8. */
     static int skipCharacter(Text text, int at) {
         int lead = text.get(at) & 0xff;

@@ -47,14 +47,14 @@ final class CellCheck {
                     .map(word -> word.getBytes(StandardCharsets.US_ASCII))
                     .toArray(byte[][]::new);
 
-    private final String name;
+    private final String complaint;
     private final LogicalTypeRoot root;
     private final int precision;
     private final int scale;
     private final char timeSeparator;
 
     CellCheck(String name, LogicalType type, char timeSeparator) {
-        this.name = name;
+        this.complaint = "a value of the column " + name + " is not spelled plainly";
         this.root = type.getTypeRoot();
         this.timeSeparator = timeSeparator;
         this.precision = type instanceof DecimalType decimal ? decimal.getPrecision() : 0;
@@ -66,7 +66,7 @@ final class CellCheck {
     }
 
     String complaint() {
-        return "a value of the column " + name + " is not spelled plainly";
+        return complaint;
     }
 
     boolean accepts(Text text, int from, int to) {

@@ -17,19 +17,19 @@ import org.apache.flink.table.types.logical.VarCharType;
 final class CellColumns {
     private final Text text;
     private final MemorySegment segment;
-    private final List<TextLoad.Block> blocks;
+    private final List<TextBlock> blocks;
     private final int columns;
     private final int rows;
 
     /**
      * @param blocks at least one
      */
-    CellColumns(Text text, List<TextLoad.Block> blocks) {
+    CellColumns(Text text, List<TextBlock> blocks) {
         this.text = text;
         this.segment = text.asSegment();
         this.blocks = blocks;
-        this.columns = blocks.get(0).verdict().columnBytes().size();
-        this.rows = TextLoad.Block.rows(blocks);
+        this.columns = blocks.get(0).columnBytes().size();
+        this.rows = TextBlock.rows(blocks);
     }
 
     /** What the columns will take. Even a field that the lines lack has an offset in every row. */
@@ -63,25 +63,25 @@ final class CellColumns {
         try (ParallelReads threads = new ParallelReads()) {
             int[] bytesBefore = new int[columns];
             int rowsBefore = 0;
-            for (TextLoad.Block block : blocks) {
+            for (TextBlock block : blocks) {
                 int firstRow = rowsBefore;
                 int[] firstBytes = bytesBefore.clone();
                 threads.submit(() -> fill(buffers, block, firstRow, firstBytes));
-                rowsBefore += block.verdict().rows();
+                rowsBefore += (int) block.rows();
                 for (int column = 0; column < columns; column++) {
-                    bytesBefore[column] += block.verdict().columnBytes().get(column);
+                    bytesBefore[column] += block.columnBytes().get(column);
                 }
             }
             threads.await();
         }
     }
 
-    private void fill(Buffers[] buffers, TextLoad.Block block, int firstRow, int[] firstBytes) {
-        int endRow = firstRow + block.verdict().rows();
+    private void fill(Buffers[] buffers, TextBlock block, int firstRow, int[] firstBytes) {
+        int endRow = firstRow + (int) block.rows();
         Part[] parts = new Part[columns];
         for (int column = 0; column < columns; column++) {
             int firstByte = firstBytes[column];
-            int endByte = firstByte + block.verdict().columnBytes().get(column);
+            int endByte = firstByte + block.columnBytes().get(column);
             parts[column] = new Part(buffers[column], firstRow, endRow, firstByte, endByte);
         }
         int at = block.from();
@@ -111,7 +111,7 @@ final class CellColumns {
     }
 
     private int dataBytes(int column) {
-        return blocks.stream().mapToInt(block -> block.verdict().columnBytes().get(column)).sum();
+        return blocks.stream().mapToInt(block -> block.columnBytes().get(column)).sum();
     }
 
     private record Buffers(RawBuffer validity, RawBuffer offsets, RawBuffer data) {

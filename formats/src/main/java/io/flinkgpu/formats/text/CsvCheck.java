@@ -5,14 +5,21 @@ import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Accepts lines that have one cell for each column, quoted as RFC 4180 says or not at all. */
-final class CsvCheck implements LineCheck {
-    private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+/**
+ * Tells plain rows, which cuDF reads exactly as Flink does, from odd ones. A plain row has one cell
+ * for each column, quoted as RFC 4180 says or not at all. Any thread may call this.
+ */
+final class CsvCheck {
+    static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
     /** Flink's parser has a limit too. */
     private static final int MAX_CELL_BYTES = 1 << 20;
 
+    /** How many lines are tried as the start of a row. */
+    private static final int GUESSES = 64;
+
     private final TextFormat.Csv format;
+    private final TextSizes sizes;
     private final long delimiters;
     private final long quotes;
     private final long escapes;
@@ -22,9 +29,11 @@ final class CsvCheck implements LineCheck {
     private final @Nullable CellCheck[] cells;
 
     private final boolean[] mayBeEmpty;
+    private final String wrongCells;
 
-    CsvCheck(TextFormat.Csv format, RowType fileType, List<String> parsed) {
+    CsvCheck(TextFormat.Csv format, RowType fileType, List<String> parsed, TextSizes sizes) {
         this.format = format;
+        this.sizes = sizes;
         this.delimiters = Bytes.repeat(format.delimiter());
         this.quotes = Bytes.repeat(format.quote());
         this.escapes = Bytes.repeat(format.escape());
@@ -34,6 +43,7 @@ final class CsvCheck implements LineCheck {
                         : format.nullLiteral().getBytes(StandardCharsets.UTF_8);
         this.cells = new CellCheck[fileType.getFieldCount()];
         this.mayBeEmpty = new boolean[cells.length];
+        this.wrongCells = "a line does not have exactly " + cells.length + " plain cells";
         for (String name : parsed) {
             int column = fileType.getFieldIndex(name);
             cells[column] = new CellCheck(name, fileType.getTypeAt(column), format.timeSeparator());
@@ -41,52 +51,100 @@ final class CsvCheck implements LineCheck {
         }
     }
 
-    @Override
-    public Verdict check(Text text, int from, int to, boolean fileStart) {
-        boolean marked = fileStart && hasByteOrderMark(text, from);
-        String odd = marked ? "it starts with a byte order mark" : null;
-        int rows = 0;
-        int lastLine = from;
-        for (int at = marked ? from + BYTE_ORDER_MARK.length : from; at < to; rows++) {
-            lastLine = rows == 0 ? from : at;
-            byte first = text.get(at);
+    CsvRows noRows(int from) {
+        return new CsvRows(from, sizes, cells.length);
+    }
+
+    /**
+     * Adds the further rows that start at or before {@code last}. It stops early at one that is not
+     * known to end by the limit.
+     */
+    void addRows(Text text, CsvRows rows, int last, int limit) {
+        Pass pass = new Pass(text, limit);
+        for (int at = rows.to(); at <= last; at = rows.to()) {
+            int end = pass.plainRow(at);
+            if (end >= 0) {
+                rows.addPlain(end);
+                continue;
+            }
+            end = CsvLexer.endOfRow(format, text, at, limit);
+            if (end < 0) {
+                return;
+            }
+            rows.addOdd(end, pass.reason);
+        }
+    }
+
+    /**
+     * Where a row probably starts after {@code from} and at or before {@code last}, or -1. A line
+     * inside a quoted cell seldom looks like a plain row.
+     */
+    int guessRowStart(Text text, int from, int last, int limit) {
+        Pass pass = new Pass(text, limit);
+        int first = Bytes.nextLine(text, from, last);
+        int line = first;
+        for (int tries = 0; tries < GUESSES && line >= 0; tries++) {
+            if (pass.plainRow(line) >= 0) {
+                return line;
+            }
+            line = Bytes.nextLine(text, line, last);
+        }
+        return first;
+    }
+
+    /** A position of -1 means that the row is odd. */
+    private final class Pass {
+        private final Text text;
+        private final int limit;
+        private String reason = "";
+
+        Pass(Text text, int limit) {
+            this.text = text;
+            this.limit = limit;
+        }
+
+        /** Gives the start of the next row. */
+        int plainRow(int from) {
+            byte first = text.get(from);
             if (first == '\n'
                     || first == '\r'
                     || (format.comments() && (first == '#' || first == ' ' || first == '\t'))
-                    || hasByteOrderMark(text, at)) {
-                return Verdict.oddLines(
-                        "a line is blank, may be a comment or starts with a byte order mark");
+                    || hasByteOrderMark(text, from)) {
+                return refuse("a line is blank, may be a comment or starts with a byte order mark");
             }
+            int at = from;
             for (int column = 0; column < cells.length; column++) {
                 boolean quoted =
                         format.quote() != TextFormat.NONE && text.get(at) == format.quote();
-                int end = quoted ? endOfQuoted(text, at + 1) : endOfBare(text, at);
+                int end = quoted ? endOfQuoted(text, at + 1, limit) : endOfBare(text, at);
                 if (end < 0 || end - at > MAX_CELL_BYTES) {
-                    return Verdict.oddLines(
-                            "a cell has a stray quote, a line break, an escape or bytes that are not UTF-8 text");
+                    return refuse(
+                            "a cell is very long, or has an odd quote, an escape or bytes that are not UTF-8 text");
                 }
                 if (format.trims()
                         && end > at
                         && (isSpace(text.get(at)) || isSpace(text.get(end - 1)))) {
-                    odd = "a cell has spaces to trim";
+                    return refuse("a cell has spaces to trim");
                 }
                 CellCheck cell = cells[column];
-                if (cell != null && odd == null && !accepts(cell, column, text, at, end, quoted)) {
-                    odd = cell.complaint();
+                if (cell != null && !accepts(cell, column, text, at, end, quoted)) {
+                    return refuse(cell.complaint());
                 }
                 at =
                         column + 1 < cells.length
                                 ? after(text, end, format.delimiter())
                                 : after(text, text.get(end) == '\r' ? end + 1 : end, '\n');
                 if (at < 0) {
-                    return Verdict.oddLines(
-                            "a line does not have exactly " + cells.length + " plain cells");
+                    return refuse(wrongCells);
                 }
             }
+            return at > from && at <= limit ? at : refuse(wrongCells);
         }
-        return odd == null
-                ? new Verdict(Kind.PLAIN, rows, lastLine, List.of(), "")
-                : new Verdict(Kind.ODD_VALUES, rows, lastLine, List.of(), odd);
+
+        private int refuse(String why) {
+            reason = why;
+            return -1;
+        }
     }
 
     private boolean accepts(
@@ -113,11 +171,14 @@ final class CsvCheck implements LineCheck {
     }
 
     /** The position after the closing quote, or -1. */
-    private int endOfQuoted(Text text, int from) {
+    private int endOfQuoted(Text text, int from, int limit) {
         int at = from;
         while (at >= 0) {
             at = Bytes.findSpecial(text, at, quotes, escapes);
-            if (text.get(at) != format.quote()) {
+            byte found = text.get(at);
+            if (found == '\n' || found == '\r') {
+                at = at + 1 < limit && !misleadsCudf(text, at) ? at + 1 : -1;
+            } else if (found != format.quote()) {
                 at = skipOrdinary(text, at);
             } else if (text.get(at + 1) == format.quote()) {
                 at += 2;
@@ -126,6 +187,13 @@ final class CsvCheck implements LineCheck {
             }
         }
         return at;
+    }
+
+    /** cuDF takes a quote after a line feed for the cell's end, even if a second quote follows. */
+    private boolean misleadsCudf(Text text, int at) {
+        return text.get(at) == '\n'
+                && text.get(at + 1) == format.quote()
+                && text.get(at + 2) == format.quote();
     }
 
     private static int skipOrdinary(Text text, int at) {
@@ -140,7 +208,7 @@ final class CsvCheck implements LineCheck {
         return character == ' ' || character == '\t';
     }
 
-    private static boolean hasByteOrderMark(Text text, int at) {
+    static boolean hasByteOrderMark(Text text, int at) {
         return Bytes.equal(text, at, at + BYTE_ORDER_MARK.length, BYTE_ORDER_MARK);
     }
 }

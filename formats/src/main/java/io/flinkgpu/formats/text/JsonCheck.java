@@ -3,13 +3,14 @@ package io.flinkgpu.formats.text;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Accepts lines that are one strict JSON object each, in which every column has at most one plain
  * value. It overwrites the lines with those values, as {@link PackedCells}.
  */
-final class JsonCheck implements LineCheck {
+final class JsonCheck {
     /** The fields of a line after this many share one lead. */
     private static final int LEADS = 256;
 
@@ -34,18 +35,22 @@ final class JsonCheck implements LineCheck {
                         .toArray(CellCheck[]::new);
     }
 
-    @Override
-    public Verdict check(Text text, int from, int to, boolean fileStart) {
+    /**
+     * @param columnBytes for each column, the length of its values among the {@link PackedCells}
+     * @param obstacle why Flink's reader has to take the lines, if so
+     */
+    record Verdict(int rows, List<Integer> columnBytes, Optional<String> obstacle) {}
+
+    /** Checks whole lines, the last of which ends with a line feed. Any thread may call it. */
+    Verdict check(Text text, int from, int to) {
         Pass pass = new Pass(text, from);
-        int lastLine = from;
         for (int at = from; at < to; ) {
-            lastLine = at;
             at = pass.line(at);
             if (at < 0) {
-                return Verdict.oddLines(pass.reason);
+                return new Verdict(0, List.of(), Optional.of(pass.reason));
             }
         }
-        return new Verdict(Kind.PLAIN, pass.rows, lastLine, pass.packed.columnBytes(), "");
+        return new Verdict(pass.rows, pass.packed.columnBytes(), Optional.empty());
     }
 
     /** A position of -1 means that the lines are refused. */

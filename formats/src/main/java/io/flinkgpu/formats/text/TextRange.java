@@ -1,13 +1,63 @@
 package io.flinkgpu.formats.text;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.loader.Piece;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
- * The lines of a file that start after {@code from} and at or before {@code to}, and the first line
+ * The rows of a file that start after {@code from} and at or before {@code to}, and the first row
  * if {@code from} is 0. That is how Flink divides a file too.
  */
-record TextRange(DataFile file, long from, long to) {
-    long length() {
-        return to - from;
+record TextRange(TextSource source, long from, long to, TextSizes sizes, Optional<String> obstacle)
+        implements Piece {
+    TextRange(TextSource source, long from, long to, TextSizes sizes) {
+        this(source, from, to, sizes, Optional.empty());
+    }
+
+    /** The same rows in ranges that the loader can take, of which an empty file has none. */
+    Stream<TextRange> pieces() {
+        if (obstacle.isPresent()) {
+            return Stream.of(this);
+        }
+        return LongStream.iterate(from, start -> start < to, start -> start + sizes.piece())
+                .mapToObj(
+                        start ->
+                                new TextRange(
+                                        source, start, Math.min(to, start + sizes.piece()), sizes));
+    }
+
+    boolean isFollowedBy(TextRange next) {
+        return to == next.from && source.equals(next.source);
+    }
+
+    TextRange extendedBy(TextRange next) {
+        return new TextRange(source, from, next.to, sizes);
+    }
+
+    /** The last row ends beyond the range, and as a rule within a block's length. */
+    int loadedBytes() {
+        return (int) (Math.min(source.end(), to + sizes.block()) - from);
+    }
+
+    @Override
+    public DataFile file() {
+        return source.file();
+    }
+
+    @Override
+    public Object shape() {
+        return sizes;
+    }
+
+    @Override
+    public double batchShare(long targetBatchBytes) {
+        return (double) (to - from) / sizes.load();
+    }
+
+    @Override
+    public long hostBytes() {
+        return loadedBytes() + 1L + Bytes.PADDING;
     }
 }

@@ -4,6 +4,8 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.text.cudf.CudfTextDecoder;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -12,8 +14,6 @@ import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.api.common.io.FileInputFormat;
-import org.apache.flink.connector.file.src.compression.StandardDeCompressors;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** A scan of CSV files or of JSON lines. */
@@ -35,7 +35,9 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
         List<FilePart> parts = new ArrayList<>();
         for (DataFile file : stock.table().list()) {
             int blocks = (int) Math.max(1, (file.length() + BLOCK_BYTES - 1) / BLOCK_BYTES);
-            int step = format instanceof TextFormat.Json && !isCompressed(file) ? 1 : blocks;
+            boolean shared =
+                    format instanceof TextFormat.Json && CompressedFile.of(file, format).isEmpty();
+            int step = shared ? 1 : blocks;
             for (int block = 0; block < blocks; block += step) {
                 long bytes = Math.min(file.length() - block * BLOCK_BYTES, step * BLOCK_BYTES);
                 parts.add(
@@ -54,29 +56,37 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
 
     @Override
     public Reader open(StepContext context) {
-        return new TextSplitReader(
-                this,
-                context,
-                context.engine().kind() == EngineKind.CUDF
-                        ? CudfTextDecoder.create(
-                                context,
-                                format,
-                                stock.fileType(),
-                                stock.stored().stream().map(ScanColumn::name).toList())
-                        : null);
+        if (context.engine().kind() == EngineKind.CUDF) {
+            List<String> names = stock.stored().stream().map(ScanColumn::name).toList();
+            return new TextSplitReader(
+                    this,
+                    context,
+                    CudfTextDecoder.create(context, format, stock.fileType(), names));
+        }
+        return new Reader() {
+            @Override
+            public List<ScanWork> plan(ScanSplit split) {
+                return split.parts().stream()
+                        .map(
+                                part ->
+                                        stock.read(
+                                                context,
+                                                part.file(),
+                                                start(part),
+                                                end(part) - start(part)))
+                        .toList();
+            }
+
+            @Override
+            public void close() {}
+        };
     }
 
-    LineCheck newCheck() {
-        return format instanceof TextFormat.Csv csv
-                ? new CsvCheck(csv, stock.fileType(), stock.parsed())
-                : new JsonCheck((TextFormat.Json) format, stock.fileType(), stock.parsed());
+    static long start(FilePart part) {
+        return part.firstBlock() * BLOCK_BYTES;
     }
 
-    /** Flink's two text formats each have their own list of endings. */
-    static boolean isCompressed(DataFile file) {
-        String path = file.path().getPath();
-        return StandardDeCompressors.getDecompressorForFileName(path) != null
-                || FileInputFormat.getSupportedCompressionFormats().stream()
-                        .anyMatch(path::endsWith);
+    static long end(FilePart part) {
+        return Math.min(part.file().length(), part.endBlock() * BLOCK_BYTES);
     }
 }

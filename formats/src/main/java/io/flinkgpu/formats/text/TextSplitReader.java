@@ -1,74 +1,99 @@
 package io.flinkgpu.formats.text;
 
-import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.loader.Format;
+import io.flinkgpu.formats.loader.Load;
+import io.flinkgpu.formats.loader.Loader;
+import io.flinkgpu.formats.loader.Loading;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.HostDecodedFiles;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BiFunction;
 
-/**
- * Leaves to Flink's reader the files that cannot be checked, and reads the others of a split
- * together.
- */
-final class TextSplitReader implements FileScan.Reader {
+/** Gives the text of a task's splits to the loader, after expanding what is compressed. */
+final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBlock> {
     private final TextScan scan;
     private final StepContext context;
-    private final @Nullable TextDecoder decoder;
-    private final HostDecodedFiles hostDecoded;
+    private final TextSizes sizes;
+    private final Loader<TextRange, TextBlock> loader;
+    private final BiFunction<List<TextRange>, Loading, Load<TextBlock>> loads;
     private final Optional<String> obstacle;
 
-    /**
-     * @param decoder null to leave everything to Flink's reader
-     */
-    TextSplitReader(TextScan scan, StepContext context, @Nullable TextDecoder decoder) {
+    TextSplitReader(TextScan scan, StepContext context, TextDecoder decoder) {
+        StockScan stock = scan.stock();
         this.scan = scan;
         this.context = context;
-        this.decoder = decoder;
-        this.hostDecoded = new HostDecodedFiles(context);
+        this.sizes = TextSizes.forBatches(context.memory().targetBatchBytes());
+        this.loader = new Loader<>(context, this, decoder);
         this.obstacle =
                 scan.format()
                         .obstacle(
-                                scan.stock().fileType().getFields().stream()
-                                        .filter(
-                                                field ->
-                                                        scan.stock()
-                                                                .parsed()
-                                                                .contains(field.getName()))
+                                stock.fileType().getFields().stream()
+                                        .filter(field -> stock.parsed().contains(field.getName()))
                                         .toList());
+        if (scan.format() instanceof TextFormat.Csv csv) {
+            CsvLoad.Task task =
+                    new CsvLoad.Task(
+                            context,
+                            stock,
+                            csv,
+                            new CsvCheck(csv, stock.fileType(), stock.parsed(), sizes),
+                            decoder,
+                            loader::countHostDecoded,
+                            new HashMap<>());
+            this.loads = (pieces, loading) -> new CsvLoad(task, pieces, loading);
+        } else {
+            JsonCheck check =
+                    new JsonCheck(
+                            (TextFormat.Json) scan.format(), stock.fileType(), stock.parsed());
+            JsonLoad.Task task = new JsonLoad.Task(context, stock, check, decoder);
+            this.loads = (pieces, loading) -> new JsonLoad(task, pieces, loading);
+        }
     }
 
     @Override
     public List<ScanWork> plan(ScanSplit split) {
-        List<ScanWork> work = new ArrayList<>();
-        List<TextRange> checkable = new ArrayList<>();
+        List<TextRange> pieces = new ArrayList<>();
+        List<CompressedFile> compressed = new ArrayList<>();
         for (FilePart part : split.parts()) {
-            DataFile file = part.file();
-            TextRange range =
-                    new TextRange(
-                            file,
-                            part.firstBlock() * TextScan.BLOCK_BYTES,
-                            Math.min(file.length(), part.endBlock() * TextScan.BLOCK_BYTES));
-            Optional<String> reason =
-                    TextScan.isCompressed(file) ? Optional.of("it is compressed") : obstacle;
-            if (decoder != null && reason.isEmpty()) {
-                checkable.add(range);
-                continue;
-            }
-            if (decoder != null) {
-                hostDecoded.add(file, reason.get());
-            }
-            work.add(scan.stock().read(context, file, range.from(), range.length()));
+            CompressedFile.of(part.file(), scan.format())
+                    .filter(file -> obstacle.isEmpty())
+                    .ifPresentOrElse(compressed::add, () -> addPieces(part, pieces));
         }
-        if (decoder != null) {
-            work.add(new TextRows(scan, context, decoder, hostDecoded, checkable));
+        List<ScanWork> work = new ArrayList<>(loader.plan(pieces));
+        if (!compressed.isEmpty()) {
+            // One thread expands a file, so every task should take some.
+            context.expectHostWork();
+            work.add(new ExpandedRows(context, loader, sizes, compressed));
         }
         return work;
+    }
+
+    private void addPieces(FilePart part, List<TextRange> pieces) {
+        new TextRange(
+                        new StoredText(part.file()),
+                        TextScan.start(part),
+                        TextScan.end(part),
+                        sizes,
+                        obstacle)
+                .pieces()
+                .forEach(pieces::add);
+    }
+
+    @Override
+    public Load<TextBlock> start(List<TextRange> pieces, Loading loading) {
+        return loads.apply(pieces, loading);
+    }
+
+    @Override
+    public ScanWork readWithFlink(TextRange piece) {
+        return scan.stock().read(context, piece.file(), piece.from(), piece.to() - piece.from());
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.flinkgpu.formats.scan;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.runtime.batch.Batch;
@@ -9,18 +7,13 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.IntConsumer;
 import org.apache.flink.api.common.serialization.BulkWriter;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.src.FileSourceSplit;
@@ -30,7 +23,6 @@ import org.apache.flink.core.fs.local.LocalDataOutputStream;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
@@ -177,43 +169,5 @@ public final class TestTables {
             }
             writer.finish();
         }
-    }
-
-    /**
-     * A decoder for the host engine, which hands the bytes to a function and reports the rows of
-     * each call.
-     */
-    public static ByteDecoder decoder(
-            TestContext context,
-            BiFunction<byte[], List<LogicalType>, List<List<Object>>> parse,
-            IntConsumer decoded) {
-        return size ->
-                new ByteDecoder.Body() {
-                    private final ByteBuffer bytes =
-                            ByteBuffer.allocateDirect(Math.toIntExact(size));
-                    private final Set<Long> seen = new HashSet<>();
-
-                    @Override
-                    public ByteBuffer window(long offset, int length) {
-                        return bytes.slice((int) offset, length);
-                    }
-
-                    @Override
-                    public Batch decode(long from, long to, List<LogicalType> types, int count) {
-                        byte[] range = new byte[(int) (to - from)];
-                        bytes.get((int) from, range);
-                        List<List<Object>> rows = parse.apply(range, types);
-                        assertThat(rows).hasSize(count);
-                        Batch batch = TestBatches.of(context.engine(), types, rows);
-                        // An injected failure repeats the call.
-                        if (seen.add(from)) {
-                            decoded.accept(count);
-                        }
-                        return batch;
-                    }
-
-                    @Override
-                    public void close() {}
-                };
     }
 }

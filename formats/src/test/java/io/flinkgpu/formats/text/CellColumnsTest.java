@@ -78,17 +78,25 @@ class CellColumnsTest {
     /** Takes blocks of ASCII. */
     private static List<Object> values(List<String> blocks) {
         Text text = Texts.padded(String.join("", blocks));
-        LineCheck check =
+        JsonCheck check =
                 new JsonCheck(
                         (TextFormat.Json) TextFormat.of("json", Map.of()),
                         TYPE,
                         TYPE.getFieldNames());
-        List<TextLoad.Block> checked = new ArrayList<>();
+        List<TextBlock> checked = new ArrayList<>();
         int from = 0;
         for (String block : blocks) {
             int to = from + block.length();
+            JsonCheck.Verdict verdict = check.check(text, from, to);
             checked.add(
-                    new TextLoad.Block(null, from, from, to, check.check(text, from, to, false)));
+                    new TextBlock(
+                            null,
+                            from,
+                            to,
+                            verdict.rows(),
+                            verdict.obstacle(),
+                            verdict.columnBytes(),
+                            List.of()));
             from = to;
         }
         CellColumns columns = new CellColumns(text, checked);

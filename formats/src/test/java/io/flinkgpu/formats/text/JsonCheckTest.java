@@ -20,7 +20,7 @@ class JsonCheckTest {
             TestTables.rowType(
                     "a INT, eight INT, longer_than_a_word INT, a_name_that_is_longer_than_five_words_of_eight INT");
 
-    private final LineCheck check =
+    private final JsonCheck check =
             new JsonCheck(
                     (TextFormat.Json) TextFormat.of("json", Map.of()), TYPE, TYPE.getFieldNames());
 
@@ -73,7 +73,6 @@ class JsonCheckTest {
 
     private boolean isPlain(String lines) {
         byte[] bytes = (lines + "\n").getBytes(StandardCharsets.UTF_8);
-        return check.check(Texts.padded(bytes), 0, bytes.length, true).kind()
-                == LineCheck.Kind.PLAIN;
+        return check.check(Texts.padded(bytes), 0, bytes.length).obstacle().isEmpty();
     }
 }

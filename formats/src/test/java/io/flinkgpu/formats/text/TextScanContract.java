@@ -1,19 +1,11 @@
 package io.flinkgpu.formats.text;
 
-import static io.flinkgpu.formats.scan.TestTables.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchException;
 
-import io.flinkgpu.formats.files.FileReadException;
-import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
-import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,14 +17,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,11 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Whatever the text, a scan with a decoder gives the rows of Flink's reader, or fails as it does.
  */
-abstract class TextScanContract {
-    /** Loads of 4 KB and blocks of 512 bytes. */
-    static final long BATCH_BYTES = 16 << 10;
-
-    private static final int MUTATIONS = Integer.getInteger("flinkgpu.test.mutations", 150);
+abstract class TextScanContract extends TextScanHarness {
     private static final RowType MIXED =
             TestTables.rowType(
                     "i INT, s STRING, x DOUBLE, m DECIMAL(6, 2), b BOOLEAN, d DATE, t TIMESTAMP(3), u STRING");
@@ -96,28 +79,6 @@ abstract class TextScanContract {
                     "\\" + "u00e9",
                     ",\"i\":7",
                     "{\"i\":[1,{}]}");
-
-    @TempDir Path folder;
-    TestContext context;
-
-    abstract TestContext newContext();
-
-    abstract FileScan.Reader open(TextScan scan);
-
-    /** The rows that the decoder has given, out of this many that were read. */
-    abstract long decodedRows(long read);
-
-    @BeforeEach
-    void openContext() {
-        context = newContext();
-    }
-
-    @AfterEach
-    void checkLeaks() {
-        if (context != null) {
-            context.close();
-        }
-    }
 
     static Stream<Arguments> plainValues() {
         return Stream.of(
@@ -308,58 +269,25 @@ abstract class TextScanContract {
         assertThat(read(scan(MIXED, List.of(), TestTables.options(format)))).hasSize(909);
     }
 
-    @Test
-    void leavesOnlyTheBlockOfAHeaderToFlink() throws IOException {
-        Files.writeString(
-                folder.resolve("a"),
-                "\uFEFFi,s,x,m,b,d,t,u\n"
-                        + mixed("csv", 150)
-                        + "x,x,x,x,x,x,x,x\n"
-                        + mixed("csv", 150));
-        assertThat(
-                        decodedRows(
-                                assertSame(
-                                        scan(
-                                                MIXED,
-                                                MIXED.getFieldNames(),
-                                                TestTables.options(
-                                                        "csv", "ignore-parse-errors=true")))))
-                .isBetween(270L, 300L);
-    }
-
-    @Test
-    void leavesTheRestToFlinkAfterAQuotedLineBreak() throws IOException {
-        Files.writeString(
-                folder.resolve("a"),
-                mixed("csv", 150)
-                        + "1,\"opens\n"
-                        + mixed("csv", 150).replace("\"", "")
-                        + "closes\",1,1,true,2000-01-01,2000-01-01 00:00:00,u\n"
-                        + mixed("csv", 100));
-        assertThat(
-                        decodedRows(
-                                assertSame(
-                                        scan(
-                                                MIXED,
-                                                MIXED.getFieldNames(),
-                                                TestTables.options("csv")))))
-                .isBetween(135L, 150L);
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"csv", "json"})
-    void readsLinesLongerThanALoadAndCompressedFiles(String format) throws IOException {
+    void leavesOnlyALineThatIsLongerThanALoadToFlink(String format) throws IOException {
         Files.writeString(
                 folder.resolve("a"),
                 mixed(format, 100)
                         + mixed(format, 1).replace("ü", "ü".repeat(9000))
                         + mixed(format, 100));
-        try (OutputStream out =
-                new GZIPOutputStream(Files.newOutputStream(folder.resolve("b.gz")))) {
-            out.write(mixed(format, 50).getBytes(StandardCharsets.UTF_8));
-        }
         assertThat(assertSame(scan(MIXED, MIXED.getFieldNames(), TestTables.options(format))))
-                .isEqualTo(251);
+                .isEqualTo(201);
+        assertThat(hostRows).isEqualTo(1);
+    }
+
+    @Test
+    void readsOddJsonLinesAsFlinkDoes() throws IOException {
+        String text =
+                "[{\"i\":1},null,{\"i\":2}]\r\n\r\n \nnull\n{\"i\":3}\r{\"i\":4}\n{\"i\":5}\r";
+        int rows = assertSame(table("json", "i INT", text, "ignore-parse-errors=true"));
+        assertThat(hostRows).isEqualTo(rows);
     }
 
     @ParameterizedTest
@@ -404,17 +332,7 @@ abstract class TextScanContract {
                             + " of "
                             + text.substring(
                                     Math.max(0, at - 150), Math.min(text.length(), at + 150));
-            List<List<Object>> expected;
-            try {
-                expected = TestTables.stockRows(scan.stock());
-            } catch (IOException | RuntimeException refusal) {
-                assertThat(catchException(() -> read(scan)))
-                        .as(input)
-                        .isInstanceOf(FileReadException.class)
-                        .hasMessageContaining("damaged");
-                continue;
-            }
-            assertThat(comparable(read(scan))).as(input).isEqualTo(comparable(expected));
+            assertSameOrRefused(scan, "damaged", input);
         }
     }
 
@@ -435,32 +353,6 @@ abstract class TextScanContract {
     private TextScan table(String format, String declaration, String text, String... options)
             throws IOException {
         Files.writeString(folder.resolve("table"), text);
-        RowType type = TestTables.rowType(declaration);
-        return scan(type, type.getFieldNames(), TestTables.options(format, options));
-    }
-
-    private TextScan scan(RowType type, List<String> read, Configuration options) {
-        return new TextScan(
-                TestTables.scan(folder, type, read, options),
-                TextFormat.of(
-                        options.get(FactoryUtil.FORMAT), StockScan.formatOptions(options).toMap()));
-    }
-
-    private void assertDecoded(TextScan scan) throws IOException {
-        long before = decodedRows(0);
-        int rows = assertSame(scan);
-        assertThat(decodedRows(rows) - before)
-                .as("rows that the decoder gave; the log tells why others were left to Flink")
-                .isEqualTo(rows);
-    }
-
-    private int assertSame(TextScan scan) throws IOException {
-        List<String> rows = comparable(read(scan));
-        assertThat(rows).isNotEmpty().isEqualTo(comparable(TestTables.stockRows(scan.stock())));
-        return rows.size();
-    }
-
-    private List<List<Object>> read(TextScan scan) {
-        return TestTables.read(scan, open(scan), context);
+        return scan(declaration, format, options);
     }
 }

@@ -2,29 +2,35 @@ package io.flinkgpu.formats.text.cudf;
 
 import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.CSVOptions;
-import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
-import ai.rapids.cudf.HostMemoryBuffer;
+import ai.rapids.cudf.DataSource;
 import ai.rapids.cudf.QuoteStyle;
 import ai.rapids.cudf.Schema;
 import ai.rapids.cudf.Table;
+import io.flinkgpu.formats.loader.Extent;
+import io.flinkgpu.formats.loader.HostBuffer;
+import io.flinkgpu.formats.loader.cudf.CudfReader;
+import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.scan.cudf.PinnedDecoder;
 import io.flinkgpu.formats.text.TextDecoder;
 import io.flinkgpu.formats.text.TextFormat;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.step.ScanPhase;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Cuts CSV into cells with cuDF's reader, and gives those and JSON's to {@link CellValues}. */
 @Internal
-public final class CudfTextDecoder extends PinnedDecoder implements TextDecoder {
+public final class CudfTextDecoder implements TextDecoder {
+    private final StepContext context;
+    private final CudfReader reader;
     private final CellValues values;
     private final TextFormat format;
     private final RowType fileType;
@@ -32,7 +38,8 @@ public final class CudfTextDecoder extends PinnedDecoder implements TextDecoder 
 
     private CudfTextDecoder(
             StepContext context, TextFormat format, RowType fileType, List<String> names) {
-        super(context.engine());
+        this.context = context;
+        this.reader = new CudfReader(context);
         this.values = new CellValues(context, format.timeSeparator());
         this.format = format;
         this.fileType = fileType;
@@ -48,25 +55,29 @@ public final class CudfTextDecoder extends PinnedDecoder implements TextDecoder 
     }
 
     @Override
-    protected Table read(HostMemoryBuffer text, List<LogicalType> types, Workspace work) {
-        if (!(format instanceof TextFormat.Csv csv)) {
-            throw new IllegalStateException("JSON reaches the GPU as cells");
-        }
-        List<String> distinct = fileType.getFieldNames().stream().filter(names::contains).toList();
-        Table cells = work.own(readCsv(text, csv, distinct));
-        if (cells.getNumberOfColumns() != distinct.size()) {
-            throw new DeclinedException(
-                    "cuDF finds " + cells.getNumberOfColumns() + " of the columns " + distinct,
-                    null);
-        }
-        return work.own(
-                new Table(
-                        names.stream()
-                                .map(name -> cells.getColumn(distinct.indexOf(name)))
-                                .toArray(ColumnVector[]::new)));
+    public HostBuffer allocate(long bytes) {
+        return PinnedBuffer.allocate(bytes);
     }
 
-    private Table readCsv(HostMemoryBuffer text, TextFormat.Csv csv, List<String> wanted) {
+    @Override
+    public Batch decode(List<Extent> text, List<LogicalType> types, int rows) {
+        List<String> distinct = fileType.getFieldNames().stream().filter(names::contains).toList();
+        return reader.declining(
+                () -> {
+                    try (Table cells =
+                            reader.read(
+                                    text,
+                                    new byte[0],
+                                    source -> readCsv(source, (TextFormat.Csv) format, distinct),
+                                    distinct.size(),
+                                    rows)) {
+                        return convert(
+                                i -> cells.getColumn(distinct.indexOf(names.get(i))), types, rows);
+                    }
+                });
+    }
+
+    private Table readCsv(DataSource text, TextFormat.Csv csv, List<String> wanted) {
         Schema.Builder schema = Schema.builder();
         CSVOptions.Builder options = CSVOptions.builder().withDelim(csv.delimiter());
         if (csv.quote() == TextFormat.NONE) {
@@ -78,17 +89,26 @@ public final class CudfTextDecoder extends PinnedDecoder implements TextDecoder 
             schema.column(DType.STRING, "c" + i);
         }
         wanted.forEach(name -> options.includeColumn("c" + fileType.getFieldIndex(name)));
-        return Table.readCSV(schema.build(), options.build(), text, 0, text.getLength());
+        return Table.readCSV(schema.build(), options.build(), text);
     }
 
     @Override
     public Batch convert(Batch cells, List<LogicalType> types) {
-        return declining(
-                () -> convertAll(i -> CudfColumn.vector(cells.column(i)), types, cells.rowCount()));
+        return reader.declining(
+                () -> convert(i -> CudfColumn.vector(cells.column(i)), types, cells.rowCount()));
     }
 
-    @Override
-    protected ColumnView convert(ColumnView read, LogicalType type, Workspace work) {
+    private Batch convert(IntFunction<ColumnView> cells, List<LogicalType> types, int rows) {
+        long start = System.nanoTime();
+        try {
+            return CudfReader.convert(
+                    types, rows, (i, work) -> convert(cells.apply(i), types.get(i), work));
+        } finally {
+            context.count(ScanPhase.DECODE, System.nanoTime() - start);
+        }
+    }
+
+    private ColumnView convert(ColumnView read, LogicalType type, Workspace work) {
         if (!read.getType().equals(DType.STRING)) {
             throw new DeclinedException("cuDF gives text as " + read.getType(), null);
         }

@@ -1,8 +1,6 @@
 package io.flinkgpu.formats.scan;
 
-import io.flinkgpu.formats.files.ByteSource;
-import io.flinkgpu.formats.files.DataFile;
-import java.io.IOException;
+import java.io.InputStream;
 import org.apache.flink.api.common.io.InputStreamFSInputWrapper;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FileStatus;
@@ -11,20 +9,18 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.local.LocalFileSystem;
 
 /**
- * Shows the end of a file as a whole file, to a format that refuses to start in the middle. Such a
- * format only asks the path's file system for the length and a stream.
+ * Shows a stream as a file, to a format that reads only whole files. Such a format asks the path's
+ * file system for a stream, which it reads to the end, and for a length, which it only compares
+ * with that of its split. The length here is 0, and the name suggests no compression.
  */
-final class FileTail extends Path {
+final class StreamPath extends Path {
     private static final long serialVersionUID = 1L;
-    private static final int READ_BYTES = 1 << 20;
 
-    private final DataFile file;
-    private final long start;
+    private final transient InputStream stream;
 
-    FileTail(DataFile file, long start) {
-        super(file.path().toUri());
-        this.file = file;
-        this.start = start;
+    StreamPath(InputStream stream) {
+        super("stream");
+        this.stream = stream;
     }
 
     @Override
@@ -36,15 +32,8 @@ final class FileTail extends Path {
             }
 
             @Override
-            public FSDataInputStream open(Path path) throws IOException {
-                ByteSource source = ByteSource.open(file);
-                return new InputStreamFSInputWrapper(
-                        source.stream(start, file.length(), READ_BYTES)) {
-                    @Override
-                    public void close() throws IOException {
-                        source.close();
-                    }
-                };
+            public FSDataInputStream open(Path path) {
+                return new InputStreamFSInputWrapper(stream);
             }
         };
     }
@@ -52,12 +41,12 @@ final class FileTail extends Path {
     private final class Status implements FileStatus {
         @Override
         public long getLen() {
-            return file.length() - start;
+            return 0;
         }
 
         @Override
         public long getBlockSize() {
-            return getLen();
+            return 0;
         }
 
         @Override
@@ -67,7 +56,7 @@ final class FileTail extends Path {
 
         @Override
         public long getModificationTime() {
-            return file.modificationTime();
+            return 0;
         }
 
         @Override
@@ -82,7 +71,7 @@ final class FileTail extends Path {
 
         @Override
         public Path getPath() {
-            return FileTail.this;
+            return StreamPath.this;
         }
     }
 }
