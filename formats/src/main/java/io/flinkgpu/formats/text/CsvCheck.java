@@ -133,7 +133,7 @@ final class CsvCheck {
                 at =
                         column + 1 < cells.length
                                 ? after(text, end, format.delimiter())
-                                : after(text, text.get(end) == '\r' ? end + 1 : end, '\n');
+                                : afterLastCell(text, end);
                 if (at < 0) {
                     return refuse(wrongCells);
                 }
@@ -154,6 +154,12 @@ final class CsvCheck {
         return (from == to && mayBeEmpty[column])
                 || cell.accepts(text, from, to)
                 || (nullLiteral != null && !quoted && Bytes.equal(text, from, to, nullLiteral));
+    }
+
+    /** The start of the next row, or -1. cuDF ignores the empty cell after a trailing delimiter. */
+    private int afterLastCell(Text text, int end) {
+        int at = format.trailingDelimiter() && text.get(end) == format.delimiter() ? end + 1 : end;
+        return after(text, text.get(at) == '\r' ? at + 1 : at, '\n');
     }
 
     /** Where the delimiter or line break should be, or -1. */

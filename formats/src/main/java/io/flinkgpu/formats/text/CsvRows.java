@@ -9,7 +9,7 @@ final class CsvRows {
      * Flink's reader takes about as long to start as to read this part of a block, so it reads on
      * through fewer plain rows than that.
      */
-    private static final int PARTS_OF_BLOCK = 128;
+    private static final int PARTS_OF_BLOCK = 256;
 
     /** Where more than this part of the text is odd, Flink's reader takes the plain rows too. */
     private static final int MOST_ODD_PART = 4;

@@ -44,6 +44,7 @@ public sealed interface TextFormat extends Serializable {
                 options.get("null-literal"),
                 on.test("allow-comments"),
                 on.test("trim-spaces"),
+                Boolean.parseBoolean(options.getOrDefault("allow-trailing-comma", "true")),
                 on.test("empty-string-as-null"),
                 on.test("ignore-parse-errors"));
     }
@@ -62,6 +63,7 @@ public sealed interface TextFormat extends Serializable {
             @Nullable String nullLiteral,
             boolean comments,
             boolean trims,
+            boolean trailingDelimiter,
             boolean emptyIsNull,
             boolean ignoresErrors)
             implements TextFormat {

@@ -39,7 +39,7 @@ abstract class OddCsvContract extends TextScanHarness {
                 Arguments.of("1,a,b,long\n", 0, IGNORE),
                 Arguments.of("1,a,b,\"long\n2,a,b\n\"\n", 0, IGNORE),
                 Arguments.of("1,a,b,long\n", 1, "ignore-trailing-unmappable=true"),
-                Arguments.of("1,a,b,\n", 1, "allow-trailing-comma=true"),
+                Arguments.of("1,a,b,\n", 0, IGNORE + " allow-trailing-comma=false"),
                 Arguments.of("1,short\n", 0, IGNORE + " fail-on-missing-columns=true"),
                 Arguments.of("\n# an \"open quote\n  # more\n", 0, "allow-comments=true"),
                 Arguments.of("1,a\\\n2,b\n", 1, "escape-character=\\"),
@@ -117,6 +117,12 @@ abstract class OddCsvContract extends TextScanHarness {
         }
         write(text.toString().strip().getBytes(UTF_8));
         assertDecoded(scan(columns == 1 ? "s STRING" : COLUMNS, "csv"));
+    }
+
+    @Test
+    void decodesRowsThatEndWithADelimiter() throws IOException {
+        write("1,a,b,\n2,a,\"b\",\r\n3,,,\n4,a,b\n".repeat(300).concat("5,a,b,").getBytes(UTF_8));
+        assertDecoded(csv(""));
     }
 
     @ParameterizedTest

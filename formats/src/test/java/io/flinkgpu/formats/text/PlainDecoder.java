@@ -75,7 +75,7 @@ final class PlainDecoder implements TextDecoder {
         Map<String, String> cells = new HashMap<>();
         for (RowType.RowField field : type.getFields()) {
             if (!cell.find()
-                    || (cell.group(3) == null) != (cells.size() + 1 == type.getFieldCount())) {
+                    || (cell.group(3) == null && cells.size() + 1 < type.getFieldCount())) {
                 throw new AssertionError("A row is not plain after " + cells);
             }
             String text =
@@ -88,6 +88,10 @@ final class PlainDecoder implements TextDecoder {
                                     || (text.isEmpty() && csv.readsEmptyAsNull(field.getType()))
                             ? null
                             : text);
+        }
+        // A delimiter may follow the last cell.
+        if (cell.group(3) != null) {
+            assertThat(cell.find() && cell.group().isBlank()).as("the end of " + cells).isTrue();
         }
         return cells;
     }
