@@ -31,6 +31,6 @@ WHERE sold_on >= DATE '2025-01-01'
 GROUP BY name;
 
 -- Nodes whose names start with Gpu are the plugin's.
-EXPLAIN SELECT * FROM revenue ORDER BY revenue DESC LIMIT 2;
+EXPLAIN SELECT * FROM revenue ORDER BY revenue DESC, name LIMIT 2;
 
-SELECT * FROM revenue ORDER BY revenue DESC LIMIT 2;
+SELECT * FROM revenue ORDER BY revenue DESC, name LIMIT 2;

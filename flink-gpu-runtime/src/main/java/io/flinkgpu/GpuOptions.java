@@ -44,8 +44,9 @@ public final class GpuOptions {
                     .defaultValue(Placement.COST)
                     .withDescription(
                             "Which supported operators are converted. 'cost' leaves to Flink those"
-                                    + " that would not repay converting their rows, 'always' converts"
-                                    + " them all, and 'joins-only' runs the stages without a join on the host engine.");
+                                    + " that would not repay converting their rows, and those whose choice among"
+                                    + " tied rows Flink repeats on every run. 'always' converts them all, and so accepts any"
+                                    + " choice among ties. 'joins-only' is 'cost', and runs the stages without a join on the host engine.");
 
     public static final ConfigOption<Fallback> FALLBACK =
             key("table.gpu.fallback")

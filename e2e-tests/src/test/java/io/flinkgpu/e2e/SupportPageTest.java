@@ -46,7 +46,7 @@ class SupportPageTest {
             | name in `table.gpu.disabled` | Flink's node | stays on Flink when |
             | --- | --- | --- |
             %s
-            Any operator stays if it promises an order on a nested column, if only Flink's gives the [row order](architecture.md#row-order) or the [finer digits](architecture.md#finer-digits) that an answer shows, or if `table.gpu.placement` finds that it would not repay its conversions.
+            Any operator stays if it promises an order on a nested column, if only Flink's gives the [row order](architecture.md#row-order), the [choice among ties](architecture.md#ties) or the [finer digits](architecture.md#finer-digits) that an answer shows, or if `table.gpu.placement` finds that it would not repay its conversions.
             Exchanges, and the sorts that Flink planned for an operator, go where the operator goes. Every other node stays on Flink.
 
             ## Types

@@ -8,6 +8,7 @@ import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.planner.ordering.JoinOrdering;
 import io.flinkgpu.planner.result.PromptResults;
 import io.flinkgpu.planner.rewrite.MixedPlan;
+import io.flinkgpu.planner.rewrite.PhysicalPlan;
 import io.flinkgpu.planner.rewrite.PlanChoice;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.stage.MixedGraphs;
@@ -96,7 +97,7 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
                             getFlinkContext().getClassLoader(),
                             functionCatalog(),
                             this::stockPlanner);
-            List<RelNode> physical =
+            PhysicalPlan physical =
                     new PlanChoice(settings)
                             .choose(
                                     optimizeWithJoinOrdering(stock, roots),
@@ -133,7 +134,7 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
                 getFlinkContext().getClassLoader());
     }
 
-    private List<RelNode> rewrite(List<RelNode> physical, PlanSettings settings) {
+    private List<RelNode> rewrite(PhysicalPlan physical, PlanSettings settings) {
         MixedPlan plan = MixedPlan.of(physical, settings);
         StringBuilder section = explanation.get();
         if (section != null) {

@@ -134,6 +134,7 @@ public record Benchmark(
                 Map<String, String> options =
                         workers.map(Workers::options).orElseGet(EmbeddedOptions::plugin);
                 options.put(GpuOptions.FALLBACK.key(), workload.mayFallBack() ? "allow" : "fail");
+                options.put(GpuOptions.PLACEMENT.key(), workload.mayFallBack() ? "cost" : "always");
                 if (stockShuffle) {
                     options.remove(EmbeddedOptions.SHUFFLE_SERVICE);
                 }

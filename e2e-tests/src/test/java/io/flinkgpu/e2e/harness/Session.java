@@ -55,6 +55,12 @@ public final class Session {
         return this;
     }
 
+    /** Plans as a user's session does by default, which the tests' own options would hide. */
+    public Session withDefaultPlacement() {
+        return set("table.gpu.placement", "cost")
+                .set("execution.batch.adaptive.auto-parallelism.avg-data-volume-per-task", "16mb");
+    }
+
     public Session execute(String statement) {
         try {
             environment.executeSql(statement).await();

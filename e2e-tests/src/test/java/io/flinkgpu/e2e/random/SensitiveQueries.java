@@ -66,6 +66,28 @@ final class SensitiveQueries {
                 : streamed(input);
     }
 
+    /** Chooses among tied rows of {@link #rowsInOrder}, and may order its result. */
+    String choiceAmongTies(boolean oneTask) {
+        String rows = "(" + rowsInOrder(random.nextInt(3), oneTask) + ")";
+        String order = oneOf("kind", "tag DESC", "ts", "FLOOR(ts TO SECOND) DESC", "kind, ts");
+        String window = " OVER (" + oneOf("", "PARTITION BY k ") + "ORDER BY " + order;
+        String source =
+                oneTask && random.nextInt(3) == 0
+                        ? "(SELECT MIN(id) AS id, k, MIN(kind) AS kind, MAX(tag) AS tag, MAX(ts) AS ts FROM "
+                                + rows
+                                + " GROUP BY k, MOD(id, 5))"
+                        : rows;
+        return oneOf(
+                        "SELECT id, tag FROM (SELECT *, ROW_NUMBER()%2$s) AS n FROM %1$s) WHERE n <= 2",
+                        "SELECT id, LAG(id)%2$s), NTILE(4)%2$s) FROM %1$s",
+                        "SELECT id, FIRST_VALUE(id)%2$s) FROM %1$s",
+                        "SELECT id, SUM(id)%2$s ROWS 2 PRECEDING) FROM %1$s",
+                        "SELECT id, tag FROM %1$s ORDER BY %3$s LIMIT 9 OFFSET 4",
+                        "SELECT id, tag FROM %1$s ORDER BY %3$s",
+                        "SELECT id, tag FROM %1$s LIMIT 9")
+                .formatted(source, window, order);
+    }
+
     private String table() {
         return "SELECT * FROM events_"
                 + oneOf(SensitiveData.FORMATS.toArray(String[]::new))

@@ -1,8 +1,10 @@
 package io.flinkgpu.e2e.random;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -10,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -139,6 +142,28 @@ class SensitiveQueriesITCase {
                     "SELECT id, kind, tag FROM ("
                             + queries.rowsInOrder(random.nextInt(3), false)
                             + ") LIMIT 20 OFFSET 7");
+        }
+
+        @ParameterizedTest(name = "seed {0}")
+        @MethodSource("seeds")
+        void choosesAmongTiesAsFlinkDoes(long seed) throws Exception {
+            boolean oneTask = seed % 2 == 0;
+            start(seed + Integer.MIN_VALUE);
+            open(oneTask ? 1 : Cluster.SLOTS);
+            session.withDefaultPlacement()
+                    .set("table.gpu.disabled", "")
+                    .set(
+                            "table.exec.disabled-operators",
+                            oneTask ? "" : "ShuffleHashJoin,SortMergeJoin");
+            String query = queries.choiceAmongTies(oneTask);
+            Function<Outcome, List<String>> rows = oneTask ? Outcome::rows : Outcome::sortedRows;
+
+            Outcome expected = StockFaults.unlessOneOccurs(() -> session.queryOnStockFlink(query));
+            String plan = session.plan(query);
+            Session.assertSameRows(
+                    query + "\n" + plan, rows.apply(session.query(query)), rows.apply(expected));
+            assumeFalse(expected.rows().isEmpty(), "No rows tie");
+            assertThat(plan).doesNotContain("GpuSort", "GpuTopN", "GpuOverAggregate");
         }
 
         /** Flink's hash exchange sends keys that differ only in finer digits to different tasks. */

@@ -53,9 +53,7 @@ class TpcdsITCase {
 
     private static Session session(Cluster cluster, EngineKind engine) {
         Session session =
-                new Session(cluster, engine, Cluster.SLOTS)
-                        .set("table.gpu.placement", "cost")
-                        .set("table.gpu.fallback", "fail");
+                new Session(cluster, engine, Cluster.SLOTS).set("table.gpu.fallback", "fail");
         workload().flinkDdl().forEach(session::execute);
         return session;
     }

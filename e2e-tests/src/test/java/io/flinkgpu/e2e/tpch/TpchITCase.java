@@ -43,11 +43,8 @@ class TpchITCase {
 
         @ParameterizedTest(name = "Q{0}")
         @MethodSource("numbers")
-        void withDefaultOptions(int number) throws Exception {
-            check(
-                    number,
-                    TpchFixture.session(Cluster.GPU_SHUFFLE, engine)
-                            .set("table.gpu.placement", "cost"));
+        void withTheShuffleService(int number) throws Exception {
+            check(number, TpchFixture.session(Cluster.GPU_SHUFFLE, engine));
         }
 
         @ParameterizedTest(name = "Q{0}")

@@ -23,7 +23,6 @@ class TpchPlanTest {
         String name = String.format("plans/tpch/q%02d.txt", number);
         String plan =
                 TpchFixture.session(Cluster.GPU_SHUFFLE, EngineKind.HOST)
-                        .set("table.gpu.placement", "cost")
                         .set("table.gpu.fallback", "fail")
                         .plan(TpchFixture.query(number));
 

@@ -47,10 +47,11 @@ final class Converter implements Conversion {
     private final Map<RelNode, String> reasons = new IdentityHashMap<>();
     private final Map<RelNode, Function<GpuNode, GpuNode>> changes = new IdentityHashMap<>();
 
-    Converter(List<RelNode> roots, PlanSettings settings) {
+    Converter(PhysicalPlan plan, PlanSettings settings) {
+        List<RelNode> roots = plan.roots();
         this.settings = settings;
         this.timestamps = new FineTimestamps(roots, settings);
-        this.rowOrder = new RowOrder(roots, this);
+        this.rowOrder = new RowOrder(plan, this);
         this.placement = new Placement(roots, this, timestamps, rowOrder);
         this.consumers = PlanGraph.consumers(roots, placement::inputs);
     }

@@ -34,9 +34,9 @@ public final class MixedPlan {
     }
 
     /** Rewrites Flink's physical plan, and fails if the options forbid what had to stay. */
-    public static MixedPlan of(List<RelNode> physical, PlanSettings settings) {
+    public static MixedPlan of(PhysicalPlan physical, PlanSettings settings) {
         Converter converter = new Converter(physical, settings);
-        List<RelNode> converted = physical.stream().map(converter::promisedRows).toList();
+        List<RelNode> converted = physical.roots().stream().map(converter::promisedRows).toList();
         Sharing sharing =
                 new Sharing(converted, converter.reasons(), MixedCluster.of(settings.config()));
         MixedPlan plan =

@@ -61,8 +61,20 @@ final class OrderReaders {
      *
      * @param keys only the order of rows that are equal in these input columns counts
      * @param reader what shows the order, for EXPLAIN
+     * @param remedy ends the reason in EXPLAIN
      */
-    record Need(ImmutableBitSet keys, String reader) {}
+    record Need(ImmutableBitSet keys, String reader, String remedy) {
+        Need(ImmutableBitSet keys, String reader) {
+            this(keys, reader, "");
+        }
+
+        /** Why a node that cannot keep the order stays on Flink. */
+        String reason() {
+            return reader
+                    + " depends on the order of its rows, which only Flink's operator gives"
+                    + remedy;
+        }
+    }
 
     private OrderReaders() {}
 
@@ -126,7 +138,7 @@ final class OrderReaders {
     }
 
     /** A user's function may do anything. */
-    private static boolean heedsOrder(AggregateCall call) {
+    static boolean heedsOrder(AggregateCall call) {
         return FUNCTIONS.contains(call.getAggregation().getKind())
                 || call.getAggregation() instanceof AggSqlFunction
                 || call.getAggregation() instanceof BridgingSqlAggFunction function
@@ -169,8 +181,8 @@ final class OrderReaders {
 
     /** Other connectors do not show their splits, but divide a table that is large. */
     private static boolean hasSeveralSplits(RelNode source, Planning planning) {
-        return FileTables.fileCount(source)
-                .map(count -> count > 1)
+        return FileTables.list(source)
+                .map(files -> files.size() > 1)
                 .orElseGet(
                         () ->
                                 planning.estimates().isKnown(source)

@@ -24,24 +24,27 @@ public record PlanChoice(PlanSettings settings, Estimates estimates) implements 
     /**
      * @param stock optimizes the statement again, which only some statements need
      */
-    public List<RelNode> choose(List<RelNode> reordered, Supplier<List<RelNode>> stock) {
-        if (decidesTheAnswer(reordered)) {
-            return stock.get();
+    public PhysicalPlan choose(List<RelNode> reordered, Supplier<List<RelNode>> stock) {
+        PhysicalPlan ours = new PhysicalPlan(reordered, false);
+        if (decidesTheAnswer(ours)) {
+            return new PhysicalPlan(stock.get(), true);
         }
         if (FineTimestamps.mayDependOnFusion(reordered)
-                || nodes(reordered).stream().anyMatch(OrderReaders::limitsAJoin)) {
-            List<RelNode> flinks = stock.get();
-            return decidesTheAnswer(flinks) ? flinks : reordered;
+                || nodes(reordered).stream().anyMatch(OrderReaders::limitsAJoin)
+                || nodes(reordered).stream().anyMatch(new Ties(reordered, this)::mayDependOnPlan)) {
+            PhysicalPlan flinks = new PhysicalPlan(stock.get(), true);
+            return decidesTheAnswer(flinks) ? flinks : ours;
         }
-        return reordered;
+        return ours;
     }
 
-    private boolean decidesTheAnswer(List<RelNode> plan) {
-        return nodes(plan).stream().anyMatch(UnsureScales::comeFrom)
-                || nodes(plan).stream().anyMatch(PlanChoice::hasFloatKeys)
+    private boolean decidesTheAnswer(PhysicalPlan plan) {
+        List<RelNode> nodes = nodes(plan.roots());
+        return nodes.stream().anyMatch(UnsureScales::comeFrom)
+                || nodes.stream().anyMatch(PlanChoice::hasFloatKeys)
                 || new RowOrder(plan, this).dependsOnPlan()
-                || nodes(plan).stream()
-                        .anyMatch(new FineTimestamps(plan, settings)::dependsOnFusion);
+                || nodes.stream()
+                        .anyMatch(new FineTimestamps(plan.roots(), settings)::dependsOnFusion);
     }
 
     /** Flink's hash, merge and nested-loop joins differ on NaN and -0.0. */

@@ -31,15 +31,15 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSor
 
 /**
  * Finds the nodes that have to give their rows in stock Flink's order, because one of the {@link
- * OrderReaders} comes after them. Scans, calcs, UNNEST, limits and most broadcast joins can do that
- * on an engine. The order that any other operator gives follows from Flink's hash functions and its
- * quicksort, so that operator stays on Flink.
+ * OrderReaders} or {@link Ties} comes after them. Scans, calcs, UNNEST, limits and most broadcast
+ * joins can do that on an engine. The order that any other operator gives follows from Flink's hash
+ * functions and its quicksort, so that operator stays on Flink.
  */
 final class RowOrder {
     private final Planning planning;
     private final Map<RelNode, List<RelNode>> consumers;
 
-    /** For each node that has to keep the order, what shows it. */
+    /** For each node that has to keep the order, the reason. */
     private final Map<RelNode, String> readers = new IdentityHashMap<>();
 
     /** The nodes that keep the order because it costs little, and never go back to Flink for it. */
@@ -49,20 +49,25 @@ final class RowOrder {
 
     private record Visit(RelNode node, ImmutableBitSet keys) {}
 
-    RowOrder(List<RelNode> roots, Planning planning) {
+    RowOrder(PhysicalPlan plan, Planning planning) {
         this.planning = planning;
-        this.consumers = PlanGraph.consumers(roots, RelNode::getInputs);
+        this.consumers = PlanGraph.consumers(plan.roots(), RelNode::getInputs);
+        // Where a node has both kinds of need, EXPLAIN gives the one that no option lifts.
         for (RelNode node : consumers.keySet()) {
-            OrderReaders.of(node, planning)
-                    .ifPresent(
-                            need -> {
-                                readers.put(node, need.reader());
-                                require(node.getInput(0), need.keys(), need.reader());
-                            });
+            OrderReaders.of(node, planning).ifPresent(need -> meet(node, need));
         }
-        roots.stream()
+        Ties ties = new Ties(plan.roots(), planning);
+        for (RelNode node : consumers.keySet()) {
+            ties.need(node, plan.isFlinks()).ifPresent(need -> meet(node, need));
+        }
+        plan.roots().stream()
                 .filter(root -> MixedPlan.isSink(root) && !MixedPlan.isQueryResult(root))
                 .forEach(sink -> offer(sink.getInput(0)));
+    }
+
+    private void meet(RelNode reader, OrderReaders.Need need) {
+        readers.putIfAbsent(reader, need.reason());
+        require(reader.getInput(0), need.keys(), need.reason());
     }
 
     /**
@@ -111,7 +116,7 @@ final class RowOrder {
                 && !node.getInputs().stream().allMatch(Exchange.class::isInstance);
     }
 
-    private static boolean isGrouping(RelNode node) {
+    static boolean isGrouping(RelNode node) {
         return node instanceof BatchPhysicalGroupAggregateBase aggregate
                 && aggregate.grouping().length > 0;
     }
@@ -123,11 +128,7 @@ final class RowOrder {
      */
     Optional<String> obstacle(RelNode node, Predicate<RelNode> converted) {
         return Optional.ofNullable(readers.get(node))
-                .filter(reader -> !node.getInputs().isEmpty() && !canKeepOrder(node, converted))
-                .map(
-                        reader ->
-                                reader
-                                        + " depends on the order of its rows, which only Flink's operator gives");
+                .filter(reason -> !node.getInputs().isEmpty() && !canKeepOrder(node, converted));
     }
 
     private boolean canKeepOrder(RelNode node, Predicate<RelNode> converted) {
@@ -191,46 +192,49 @@ final class RowOrder {
     /**
      * @param keys only the order of the node's rows that are equal in these columns counts
      */
-    private void require(RelNode node, ImmutableBitSet keys, String reader) {
+    private void require(RelNode node, ImmutableBitSet keys, String reason) {
         if (!visits.add(new Visit(node, keys))
                 || UniqueKeys.hold(node, keys)
                 || setsOwnOrder(node)) {
             return;
         }
-        readers.putIfAbsent(node, reader);
+        readers.putIfAbsent(node, reason);
         if (node instanceof Calc calc) {
-            require(calc.getInput(), UniqueKeys.inputColumns(calc, keys), reader);
+            require(calc.getInput(), UniqueKeys.inputColumns(calc, keys), reason);
         } else if (node instanceof Join join && !(node instanceof BatchPhysicalSortMergeJoin)) {
-            requireOfJoin(join, keys, reader);
+            requireOfJoin(join, keys, reason);
         } else {
             // How a sort leaves the rows of one key depends on all the others.
             ImmutableBitSet passed = node instanceof Exchange ? keys : ImmutableBitSet.of();
-            node.getInputs().forEach(input -> require(input, passed, reader));
+            node.getInputs().forEach(input -> require(input, passed, reason));
         }
     }
 
-    private void requireOfJoin(Join join, ImmutableBitSet keys, String reader) {
+    private void requireOfJoin(Join join, ImmutableBitSet keys, String reason) {
         int leftWidth = join.getLeft().getRowType().getFieldCount();
         ImmutableBitSet leftKeys = keys.intersect(ImmutableBitSet.range(leftWidth));
         List<ImmutableBitSet> sideKeys = List.of(leftKeys, keys.except(leftKeys).shift(-leftWidth));
         Optional<Integer> streamed = streamedInput(join);
         for (int side = 0; side < 2; side++) {
             if (streamed.orElse(side) == side) {
-                require(join.getInput(side), sideKeys.get(side), reader);
+                require(join.getInput(side), sideKeys.get(side), reason);
             } else if (join.getJoinType().projectsRight()) {
                 // The order of a build side shows only among the partners of one streamed row.
                 ImmutableBitSet joinKeys =
                         side == 0
                                 ? join.analyzeCondition().leftSet()
                                 : join.analyzeCondition().rightSet();
-                require(join.getInput(side), sideKeys.get(side).union(joinKeys), reader);
+                require(join.getInput(side), sideKeys.get(side).union(joinKeys), reason);
             }
         }
     }
 
-    /** A top-N does, and so does an aggregate that gives one row. */
+    /**
+     * The top-N of all rows does, since it has a need of its own if they can tie. So does an
+     * aggregate that gives one row.
+     */
     private static boolean setsOwnOrder(RelNode node) {
-        return node instanceof BatchPhysicalSortLimit
+        return node instanceof BatchPhysicalSortLimit && Layout.promisedBy(node).isSingle()
                 || node instanceof BatchPhysicalGroupAggregateBase && !isGrouping(node);
     }
 

@@ -36,9 +36,15 @@ public final class UniqueKeys {
         if (keys.isEmpty()) {
             return false;
         }
-        if (node instanceof Calc calc
-                && deduplicated(calc).filter(inputColumns(calc, keys)::contains).isPresent()) {
-            return true;
+        if (node instanceof Exchange || node instanceof Sort) {
+            return hold(node.getInput(0), keys);
+        }
+        if (node instanceof Calc calc) {
+            ImmutableBitSet copied = inputColumns(calc, keys);
+            if (deduplicated(calc).filter(copied::contains).isPresent()
+                    || hold(calc.getInput(), copied)) {
+                return true;
+            }
         }
         if (node instanceof BatchPhysicalGroupAggregateBase aggregate && aggregate.isFinal()) {
             return IntStream.range(0, aggregate.grouping().length)

@@ -2,6 +2,7 @@ package io.flinkgpu.planner.scan;
 
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.arrow.ArrowTableFactory;
+import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.files.FormatLibraries;
@@ -44,10 +45,10 @@ public final class FileTables {
                 : Optional.empty();
     }
 
-    /** How many files the node reads, if it scans a table of files that can be listed. */
-    public static Optional<Integer> fileCount(RelNode node) {
+    /** The files that the node reads, if it scans a table of files that can be listed. */
+    public static Optional<List<DataFile>> list(RelNode node) {
         try {
-            return scanned(node).map(table -> files(table).list().size());
+            return scanned(node).map(table -> files(table).list());
         } catch (FileReadException reportedByTheJob) {
             return Optional.empty();
         }
