@@ -33,7 +33,7 @@ final class FilesCommand implements Callable<Integer> {
             names = "--scale",
             required = true,
             paramLabel = "N",
-            description = "The TPC-H scale factor; 1 takes about 4 GB with all copies of lineitem.")
+            description = "The TPC-H scale factor; 1 takes about 6 GB with all copies of lineitem.")
     double scale;
 
     @Option(
@@ -46,15 +46,14 @@ final class FilesCommand implements Callable<Integer> {
             names = "--cases",
             split = ",",
             paramLabel = "NAME",
-            defaultValue = "parquet,orc,csv,json,small,write,s3",
-            description = "What to time. Default: ${DEFAULT-VALUE}.")
-    List<FileBenchmark.Case> cases;
+            description = "What to time: ${COMPLETION-CANDIDATES}. Default: all.")
+    List<FileBenchmark.Case> cases = List.of(FileBenchmark.Case.values());
 
     @Option(
             names = "--small-files",
             paramLabel = "N",
             defaultValue = "5000",
-            description = "The files of the case small. Default: ${DEFAULT-VALUE}.")
+            description = "The files of the cases small and tiny. Default: ${DEFAULT-VALUE}.")
     int smallFiles;
 
     @Option(
@@ -78,6 +77,11 @@ final class FilesCommand implements Callable<Integer> {
             description = "Cancel a run after this long. Default: ${DEFAULT-VALUE}.")
     int timeLimit;
 
+    @Option(
+            names = "--profile",
+            description = "Split each of the plugin's queries into its phases, stages and steps.")
+    boolean profile;
+
     @Mixin FlinkOptions flinkOptions;
 
     @Override
@@ -100,6 +104,7 @@ final class FilesCommand implements Callable<Integer> {
                                 Duration.ofMillis(latency),
                                 passes,
                                 Duration.ofSeconds(timeLimit),
+                                profile,
                                 flinkOptions.values)
                         .run(out)
                 ? 0

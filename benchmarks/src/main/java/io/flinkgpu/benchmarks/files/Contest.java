@@ -1,5 +1,6 @@
 package io.flinkgpu.benchmarks.files;
 
+import io.flinkgpu.benchmarks.report.TimeProfile;
 import io.flinkgpu.benchmarks.run.Outcome;
 import io.flinkgpu.benchmarks.run.QueryRunner;
 import io.flinkgpu.benchmarks.session.EngineUse;
@@ -13,7 +14,7 @@ import java.util.Locale;
 
 /** Prints a line for each case, and remembers whether all went well. */
 final class Contest {
-    private static final String LINE = "%-8s %10s %10s %12s %12s %9s  %s";
+    private static final String LINE = "%-11s %10s %10s %12s %12s %9s  %s";
     static final String HEADING =
             LINE.formatted(
                     "case",
@@ -27,6 +28,7 @@ final class Contest {
     private final PrintWriter out;
     private final int passes;
     private final Duration limit;
+    private final TimeProfile profile = new TimeProfile();
     private boolean sound = true;
 
     Contest(PrintWriter out, int passes, Duration limit) {
@@ -76,8 +78,9 @@ final class Contest {
                                 + (report != null && report.hostEvaluatedRows() > 0
                                         ? ", " + report.hostEvaluatedRows() + " rows on the CPU"
                                         : "")));
-        for (Outcome run : plugin) {
-            checkSame("the plugin's answer", run, stock);
+        for (int pass = 1; pass <= plugin.size(); pass++) {
+            checkSame("the plugin's answer", plugin.get(pass - 1), stock);
+            profile.add(pass, name.toString(), plugin.get(pass - 1));
         }
         if (report != null && engine == EngineUse.NONE) {
             complain("no task ran on the plugin");
@@ -106,6 +109,10 @@ final class Contest {
                                     ? RootCause.of(failed.cause())
                                     : "a run reached the time limit"));
         }
+    }
+
+    TimeProfile profile() {
+        return profile;
     }
 
     boolean isSound() {

@@ -1,5 +1,6 @@
 package io.flinkgpu.benchmarks.files;
 
+import io.flinkgpu.benchmarks.files.LineitemCopies.Style;
 import io.flinkgpu.benchmarks.run.FlinkRunner;
 import io.flinkgpu.benchmarks.run.Outcome;
 import io.flinkgpu.benchmarks.run.QueryRunner;
@@ -18,7 +19,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
@@ -33,8 +37,9 @@ import org.apache.parquet.io.LocalInputFile;
  * Runs each case with the plugin and then with stock Flink, prints the times and checks that the
  * answers agree.
  *
- * @param smallFiles how many files hold the rows in the case of that name
+ * @param smallFiles how many files hold the rows in the cases small and tiny
  * @param passes of each contender; ratios use the last
+ * @param profile whether to show where the plugin's time went
  * @param options Flink's, for both contenders
  */
 @Internal
@@ -46,9 +51,22 @@ public record FileBenchmark(
         Duration latency,
         int passes,
         Duration limit,
+        boolean profile,
         Map<String, String> options) {
     private static final int FILES = 16;
     private static final int S3_QUERY = 5;
+    private static final String LENIENT = " /*+ OPTIONS('csv.ignore-parse-errors' = 'true') */";
+
+    /** For a case, the one that it is set beside, which then runs too. */
+    private static final Map<Case, Case> BASELINES =
+            Map.of(
+                    Case.SMALL,
+                    Case.PARQUET,
+                    Case.LARGE,
+                    Case.PARQUET,
+                    Case.CSV_HEADER,
+                    Case.CSV_LENIENT);
+
     private static final String AGGREGATE =
             "SELECT l_returnflag, l_linestatus, COUNT(*), SUM(l_quantity), SUM(l_extendedprice), MAX(l_shipdate) FROM %s GROUP BY l_returnflag, l_linestatus ORDER BY l_returnflag, l_linestatus";
     private static final String CHECKSUM =
@@ -61,8 +79,22 @@ public record FileBenchmark(
         ORC,
         CSV,
         JSON,
+        /** The same over CSV with {@code csv.ignore-parse-errors}, which a header calls for. */
+        CSV_LENIENT,
+        /** As the last, over files with a header and a quoted line break in every 100 MB. */
+        CSV_HEADER,
+        CSV_GZIP,
+        JSON_GZIP,
+        /** The scan and aggregate over one Parquet file. */
+        LARGE,
         /** The same over many small Parquet files. */
         SMALL,
+        /** The same over many files of 300 rows in partition folders, in each of three formats. */
+        TINY,
+        TINY_CSV,
+        TINY_JSON,
+        /** A few orders of the generated lineitem, which is sorted by them and has a page index. */
+        LOOKUP,
         /** A copy of lineitem from Parquet to Parquet. */
         WRITE,
         /** TPC-H query 5 from a bucket with latency. */
@@ -70,7 +102,7 @@ public record FileBenchmark(
 
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT);
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
     }
 
@@ -81,34 +113,28 @@ public record FileBenchmark(
     public boolean run(PrintWriter out) throws IOException, SQLException, InterruptedException {
         TpchData.generate(data, scale);
         LineitemCopies copies = new LineitemCopies(data);
-        Map<Case, String> tables = new EnumMap<>(Case.class);
-        Stream.of(Case.PARQUET, Case.ORC, Case.CSV, Case.JSON)
-                .filter(
-                        format ->
-                                cases.contains(format)
-                                        || (format == Case.PARQUET && cases.contains(Case.SMALL)))
-                .forEach(format -> tables.put(format, copies.table(format.toString(), FILES)));
-        if (cases.contains(Case.SMALL)) {
-            tables.put(Case.SMALL, copies.table("parquet", smallFiles));
-        }
+        Map<Case, String> queries = new EnumMap<>(Case.class);
+        cases.stream()
+                .flatMap(one -> Stream.of(one, BASELINES.getOrDefault(one, one)))
+                .forEach(one -> localQuery(one, copies).ifPresent(sql -> queries.put(one, sql)));
         List<String> ddl = new ArrayList<>(TpchTables.ddl(data));
         ddl.addAll(copies.ddl());
-        Stream.of("by_plugin", "by_flink").forEach(table -> ddl.add(copies.ddl(table, "parquet")));
+        Stream.of("by_plugin", "by_flink")
+                .forEach(table -> ddl.add(copies.ddl(table, "parquet", Style.PLAIN)));
         Contest contest = new Contest(out, passes, limit);
-        if (!tables.isEmpty() || cases.contains(Case.WRITE)) {
+        if (!queries.isEmpty() || cases.contains(Case.WRITE)) {
             try (QueryRunner plugin = runner(EmbeddedOptions.plugin(), ddl, false);
                     QueryRunner stock = runner(EmbeddedOptions.stock(), ddl, false)) {
                 copies.make(sql -> Contest.prepare(stock, sql), out::println);
                 out.println(Contest.HEADING);
                 Map<Case, Double> seconds = new EnumMap<>(Case.class);
-                for (Map.Entry<Case, String> table : tables.entrySet()) {
-                    String sql = AGGREGATE.formatted(table.getValue());
+                for (Map.Entry<Case, String> query : queries.entrySet()) {
                     seconds.put(
-                            table.getKey(),
+                            query.getKey(),
                             contest.compare(
-                                    table.getKey(),
-                                    contest.time(plugin, sql),
-                                    contest.time(stock, sql)));
+                                    query.getKey(),
+                                    contest.time(plugin, query.getValue()),
+                                    contest.time(stock, query.getValue())));
                 }
                 if (cases.contains(Case.WRITE)) {
                     String insert = "INSERT OVERWRITE %s SELECT * FROM lineitem";
@@ -121,15 +147,18 @@ public record FileBenchmark(
                             stock.run(CHECKSUM.formatted("by_plugin"), limit),
                             stock.run(CHECKSUM.formatted("lineitem"), limit));
                 }
-                if (cases.contains(Case.SMALL)) {
-                    out.printf(
-                            Locale.ROOT,
-                            "With the plugin, %d files take %.2f times as long as %d.%n",
-                            smallFiles,
-                            seconds.getOrDefault(Case.SMALL, Double.NaN)
-                                    / seconds.getOrDefault(Case.PARQUET, Double.NaN),
-                            FILES);
-                }
+                seconds.forEach(
+                        (one, time) -> {
+                            Case baseline = BASELINES.get(one);
+                            if (baseline != null) {
+                                out.printf(
+                                        Locale.ROOT,
+                                        "With the plugin, %s takes %.2f times as long as %s.%n",
+                                        one,
+                                        time / seconds.getOrDefault(baseline, Double.NaN),
+                                        baseline);
+                            }
+                        });
             } finally {
                 FileUtils.deleteDirectory(copies.folder("by_plugin").toFile());
                 FileUtils.deleteDirectory(copies.folder("by_flink").toFile());
@@ -140,7 +169,50 @@ public record FileBenchmark(
         if (cases.contains(Case.S3)) {
             runFromS3(contest, out);
         }
+        if (profile) {
+            out.printf("%n%s", contest.profile().describe());
+        }
+        out.flush();
         return contest.isSound();
+    }
+
+    /** The query of a case that only reads local files. It notes the copy that it needs. */
+    private Optional<String> localQuery(Case name, LineitemCopies copies) {
+        return switch (name) {
+            case PARQUET, ORC, CSV, JSON ->
+                    aggregate(copies.table(name.toString(), FILES, Style.PLAIN));
+            case CSV_LENIENT -> aggregate(copies.table("csv", FILES, Style.PLAIN) + LENIENT);
+            case CSV_HEADER -> aggregate(copies.table("csv", FILES, Style.HEADER) + LENIENT);
+            case CSV_GZIP -> aggregate(copies.table("csv", FILES, Style.GZIP));
+            case JSON_GZIP -> aggregate(copies.table("json", FILES, Style.GZIP));
+            case LARGE -> aggregate(copies.table("parquet", 1, Style.PLAIN));
+            case SMALL -> aggregate(copies.table("parquet", smallFiles, Style.PLAIN));
+            case TINY -> aggregate(copies.table("parquet", smallFiles, Style.TINY));
+            case TINY_CSV -> aggregate(copies.table("csv", smallFiles, Style.TINY));
+            case TINY_JSON -> aggregate(copies.table("json", smallFiles, Style.TINY));
+            case LOOKUP ->
+                    Optional.of(
+                            CHECKSUM.formatted(
+                                    "lineitem WHERE l_orderkey IN (" + spreadOrderKeys() + ")"));
+            case WRITE, S3 -> Optional.empty();
+        };
+    }
+
+    private static Optional<String> aggregate(String table) {
+        return Optional.of(AGGREGATE.formatted(table));
+    }
+
+    /**
+     * One from the middle of each file. Keys run to six million a unit of scale, and use 8 of every
+     * 32 numbers.
+     */
+    private String spreadOrderKeys() {
+        return IntStream.range(0, FILES)
+                .mapToObj(
+                        file ->
+                                String.valueOf(
+                                        (long) ((file + 0.5) / FILES * 6e6 * scale) / 32 * 32 + 1))
+                .collect(Collectors.joining(", "));
     }
 
     private void runFromS3(Contest contest, PrintWriter out)

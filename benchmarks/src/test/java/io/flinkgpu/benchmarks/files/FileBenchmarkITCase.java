@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.internal.column.columnindex.BoundaryOrder;
+import org.apache.parquet.io.LocalInputFile;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,14 +47,33 @@ class FileBenchmarkITCase {
                                 Duration.ofMillis(1),
                                 1,
                                 Duration.ofMinutes(5),
+                                true,
                                 options)
                         .run(new PrintWriter(text));
         assertThat(sound).as(text.toString()).isTrue();
         for (FileBenchmark.Case name : FileBenchmark.Case.values()) {
             assertThat(text.toString())
-                    .containsPattern("(?m)^" + name + "( +[0-9.]+){5} +(host|cudf)");
+                    .containsPattern("(?m)^" + name + "( +[0-9.]+){5} +(host|cudf)")
+                    .contains("\n" + name + ": planning");
         }
-        assertThat(text.toString()).contains("40 files take", "times the bytes");
+        assertThat(text.toString())
+                .contains(
+                        "small takes",
+                        "times as long as csv-lenient",
+                        "times the bytes",
+                        "Pass 1, all scans:");
+        assertThat(Files.readString(data.resolve("copies/lineitem_csv_16_header/part-00000.csv")))
+                .startsWith("l_orderkey,")
+                .containsOnlyOnce("\nand so on\"");
+        assertThat(data.resolve("copies/lineitem_json_40_tiny/dt=2026-06-01/hr=03").toFile().list())
+                .hasSize(10);
+        try (ParquetFileReader sorted =
+                ParquetFileReader.open(new LocalInputFile(data.resolve("lineitem/1.parquet")))) {
+            assertThat(
+                            sorted.readColumnIndex(sorted.getRowGroups().get(0).getColumns().get(0))
+                                    .getBoundaryOrder())
+                    .isEqualTo(BoundaryOrder.ASCENDING);
+        }
         assertThat(data.resolve("copies/lineitem_parquet_40").toFile().list())
                 .filteredOn(name -> name.startsWith("part"))
                 .hasSize(40);
