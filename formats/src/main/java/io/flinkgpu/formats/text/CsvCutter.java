@@ -3,7 +3,6 @@ package io.flinkgpu.formats.text;
 import io.flinkgpu.formats.loader.Loading;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,26 +71,16 @@ final class CsvCutter {
         return text.get(range.offset()) == 0 || text.get(range.offset() + 1) == 0;
     }
 
-    /** Whether the file was cut off in the middle of a character. */
-    boolean endsInCharacter() {
-        int limit = range.limit();
-        return range.endsFile()
-                && text.get(limit - 1) < 0
-                && IntStream.range(Math.max(range.offset(), limit - Integer.BYTES), limit)
-                        .noneMatch(at -> Bytes.skipCharacter(text, at) == limit);
-    }
-
     /**
      * Call it once the checks have ended. The blocks stop early at a row whose end is not known to
      * be in the buffer.
      *
      * @param first a place at which a row is known to start
-     * @param before the blocks that would reach this place are left out
      */
-    List<CsvRows> blocks(int first, int before) {
+    List<CsvRows> blocks(int first) {
         List<CsvRows> blocks = new ArrayList<>();
         int at = first;
-        for (int block = 0; block < guessed.length && last(block) < before; block++) {
+        for (int block = 0; block < guessed.length; block++) {
             CsvRows rows = check.noRows(at);
             CsvRows guess = guessed[block];
             if (guess != null) {

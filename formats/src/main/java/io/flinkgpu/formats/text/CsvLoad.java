@@ -87,10 +87,7 @@ final class CsvLoad implements Load<TextBlock> {
             return;
         }
         int at = range.at(Math.min(next, range.position(range.limit())));
-        // Jackson looks beyond a row before it gives it, and loses the row if it fails there.
-        boolean cutOff = cutter.endsInCharacter();
-        int end = range.limit() - (cutOff ? range.range().sizes().block() : 0);
-        for (CsvRows rows : cutter.blocks(at, end)) {
+        for (CsvRows rows : cutter.blocks(at)) {
             blocks.add(toBlock(range, rows));
             at = rows.to();
             next = range.position(at);
@@ -100,7 +97,7 @@ final class CsvLoad implements Load<TextBlock> {
                     TextBlock.odd(
                             range,
                             at,
-                            cutOff ? TextBlock.FILE_END : TextBlock.ROW_END,
+                            TextBlock.ROW_END,
                             "a row is very long, has an open quote or is not UTF-8 text"));
         } else if (!range.endsFile() || at < range.limit()) {
             task.nextRows().put(file, next);

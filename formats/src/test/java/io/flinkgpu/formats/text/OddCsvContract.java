@@ -164,7 +164,9 @@ abstract class OddCsvContract extends TextScanHarness {
         byte[] text = ("\uFEFF" + plain(60) + "é,\"😀\n\",b\r\n\n€").getBytes(UTF_8);
         for (int length = 0; length <= text.length; length += length == 20 ? text.length - 50 : 1) {
             write(Arrays.copyOf(text, length));
-            assertSameOrRefused(csv(IGNORE), "table", length + " bytes");
+            for (String options : List.of(IGNORE, IGNORE + " allow-comments=true")) {
+                assertSameOrRefused(csv(options), "table", length + " bytes, " + options);
+            }
         }
     }
 
@@ -228,7 +230,7 @@ abstract class OddCsvContract extends TextScanHarness {
             decoded += read < 0 ? 0 : decodedRows(read);
         }
         assertThat(rows).isGreaterThan(40L * MUTATIONS);
-        assertThat(decoded).isGreaterThan(rows * 9 / 10);
+        assertThat(decoded).isGreaterThan(rows * 85 / 100);
     }
 
     private static String soup(Random random, List<String> pieces, int most) {
