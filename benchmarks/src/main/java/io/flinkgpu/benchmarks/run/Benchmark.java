@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.connector.base.source.reader.SourceReaderOptions;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
 
 /**
@@ -37,6 +38,10 @@ public record Benchmark(
 
     /** How many times its LIMIT a query is given, to see all rows of a tie at the limit. */
     private static final int TIE_SEARCH_FACTOR = 100;
+
+    /** A cancelled task of Flink's file source can wait 30 s for its reading thread. */
+    private static final Map<String, String> PROMPT_CANCELLING =
+            Map.of(SourceReaderOptions.SOURCE_READER_CLOSE_TIMEOUT.key(), "1000");
 
     /** With every cluster in this JVM. */
     public Benchmark(
@@ -135,6 +140,7 @@ public record Benchmark(
                         workers.map(Workers::options).orElseGet(EmbeddedOptions::plugin);
                 options.put(GpuOptions.FALLBACK.key(), workload.mayFallBack() ? "allow" : "fail");
                 options.put(GpuOptions.PLACEMENT.key(), workload.mayFallBack() ? "cost" : "always");
+                options.putAll(PROMPT_CANCELLING);
                 if (stockShuffle) {
                     options.remove(EmbeddedOptions.SHUFFLE_SERVICE);
                 }
@@ -143,6 +149,7 @@ public record Benchmark(
             }
             case FLINK -> {
                 Map<String, String> options = EmbeddedOptions.stock();
+                options.putAll(PROMPT_CANCELLING);
                 options.putAll(extraOptions);
                 options.put(GpuOptions.ENABLED.key(), "false");
                 yield options;
