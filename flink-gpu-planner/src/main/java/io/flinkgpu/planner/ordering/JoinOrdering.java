@@ -8,14 +8,14 @@ import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.planner.plan.optimize.program.BatchOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkBatchProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
+import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkRuleSetProgram;
 import scala.Option;
 
 /** Adds statistics from Parquet footers and cost-based join ordering to Flink's batch optimizer. */
 @Internal
 public final class JoinOrdering {
-    private static final String TABLE_STATISTICS = "gpu_table_statistics";
-    private static final String PARTITION_STATISTICS = "gpu_partition_statistics";
+    private static final String STATISTICS = "gpu_pushdown_and_statistics";
     private static final String JOIN_ORDER = "gpu_join_order";
 
     private JoinOrdering() {}
@@ -31,16 +31,13 @@ public final class JoinOrdering {
                         ? FlinkBatchProgram.JOIN_REORDER()
                         : FlinkBatchProgram.JOIN_REWRITE();
         if (config.get(OptimizerConfigOptions.TABLE_OPTIMIZER_SOURCE_REPORT_STATISTICS_ENABLED)) {
-            // Flink reads every footer again for each scan that reaches the pushdown without
-            // statistics.
+            String name = FlinkBatchProgram.PREDICATE_PUSHDOWN();
+            FlinkOptimizeProgram<BatchOptimizeContext> pushdown = program.get(name).get();
             program.addBefore(
-                    FlinkBatchProgram.PREDICATE_PUSHDOWN(),
-                    TABLE_STATISTICS,
-                    (root, context) -> FooterStatistics.addToUnpartitioned(root));
-            program.addBefore(
-                    afterPushdown,
-                    PARTITION_STATISTICS,
-                    (root, context) -> FooterStatistics.addToPartitioned(root));
+                    name,
+                    STATISTICS,
+                    (root, context) -> FooterStatistics.addAfter(pushdown, root, context));
+            program.remove(name);
         }
         if (config.getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_JOIN_REORDER_ENABLED)
                         .isEmpty()

@@ -17,15 +17,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.plan.stats.ColumnStats;
 import org.apache.flink.table.plan.stats.TableStats;
+import org.apache.flink.table.planner.plan.optimize.program.BatchOptimizeContext;
+import org.apache.flink.table.planner.plan.optimize.program.FlinkOptimizeProgram;
+import org.apache.flink.table.planner.plan.optimize.program.FlinkRecomputeStatisticsProgram;
 import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 import org.apache.flink.table.planner.plan.stats.FlinkStatistic;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,37 +45,60 @@ public final class FooterStatistics {
     /** The filesystem connector's switch for statistics. */
     private static final String REPORT_OPTION = "source.report-statistics";
 
-    private final boolean partitioned;
+    private static final ConfigOption<Boolean> ASK_SOURCES =
+            OptimizerConfigOptions.TABLE_OPTIMIZER_SOURCE_REPORT_STATISTICS_ENABLED;
+
+    private final BatchOptimizeContext context;
     private final Map<FileTable, Optional<TableStatistics>> listed = new HashMap<>();
 
-    private FooterStatistics(boolean partitioned) {
-        this.partitioned = partitioned;
+    private FooterStatistics(BatchOptimizeContext context) {
+        this.context = context;
     }
 
     /**
-     * Covers the tables without partitions. It runs before Flink asks the sources for statistics.
+     * Runs Flink's predicate pushdown, and adds the statistics of the partitions that it leaves.
+     * The pushdown's last step asks each source for statistics, and a Parquet source then reads
+     * every footer, for every scan of every query. So that step is held back, and run afterwards
+     * for the other scans only.
      */
-    public static RelNode addToUnpartitioned(RelNode root) {
-        return new FooterStatistics(false).visit(root);
-    }
-
-    /** Covers partitioned tables. It runs after pruning, by when Flink has asked the sources. */
-    public static RelNode addToPartitioned(RelNode root) {
-        return new FooterStatistics(true).visit(root);
+    public static RelNode addAfter(
+            FlinkOptimizeProgram<BatchOptimizeContext> pushdown,
+            RelNode root,
+            BatchOptimizeContext context) {
+        Configuration session = ShortcutUtils.unwrapTableConfig(root).getConfiguration();
+        Optional<Boolean> given = session.getOptional(ASK_SOURCES);
+        RelNode pruned;
+        session.set(ASK_SOURCES, false);
+        try {
+            pruned = pushdown.optimize(root, context);
+        } finally {
+            given.ifPresentOrElse(
+                    value -> session.set(ASK_SOURCES, value),
+                    () -> session.removeConfig(ASK_SOURCES));
+        }
+        return new FooterStatistics(context).visit(pruned);
     }
 
     private RelNode visit(RelNode node) {
         if (node instanceof LogicalTableScan scan
                 && scan.getTable() instanceof TableSourceTable table) {
-            return statistics(table).map(found -> withStatistics(scan, table, found)).orElse(node);
+            return statistics(table)
+                    .map(found -> withStatistics(scan, table, found))
+                    .orElseGet(() -> askSource(scan));
         }
         List<RelNode> inputs = node.getInputs().stream().map(this::visit).toList();
         return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
     }
 
+    /** Flink's step looks only at the nodes below its root. */
+    private RelNode askSource(LogicalTableScan scan) {
+        RelNode root =
+                LogicalFilter.create(scan, scan.getCluster().getRexBuilder().makeLiteral(true));
+        return new FlinkRecomputeStatisticsProgram().optimize(root, context).getInput(0);
+    }
+
     private Optional<TableStatistics> statistics(TableSourceTable table) {
         return FileTables.parquet(table)
-                .filter(files -> files.partitionKeys().isEmpty() != partitioned)
                 .filter(
                         files ->
                                 !"none"
@@ -79,7 +110,7 @@ public final class FooterStatistics {
                 .flatMap(files -> listed.computeIfAbsent(files, ParquetStatistics::of));
     }
 
-    private RelNode withStatistics(
+    private static RelNode withStatistics(
             LogicalTableScan scan, TableSourceTable table, TableStatistics files) {
         FlinkStatistic given = table.getStatistic();
         long rows =
@@ -103,10 +134,8 @@ public final class FooterStatistics {
                 scan.getCluster(), scan.getTraitSet(), scan.getHints(), table.copy(statistic));
     }
 
-    private ColumnStats merge(@Nullable ColumnStats known, ColumnStats found) {
-        // Flink's own report has no distinct counts, and ignores the unit of decimals and
-        // timestamps.
-        if (known == null || (partitioned && known.getNdv() == null)) {
+    private static ColumnStats merge(@Nullable ColumnStats known, ColumnStats found) {
+        if (known == null) {
             return found;
         }
         ColumnStats bounds = known.getMin() != null || known.getMax() != null ? known : found;

@@ -163,6 +163,43 @@ class EstimatesTest {
                 .isCloseTo(400_000, withinPercentage(10));
     }
 
+    /**
+     * The sample of 257 files leaves out only the last but one. Were its footer read, its rows
+     * would count.
+     */
+    @Test
+    void largePartitionedTableIsOnlySampled(@TempDir Path root) throws IOException {
+        Path first = root.resolve("part=1000/data.parquet");
+        new ParquetFixture("logs", 100).ints("level", row -> 1).writeFile(first);
+        for (int part = 1001; part <= 1256; part++) {
+            Path file = Files.createDirectory(root.resolve("part=" + part)).resolve("data.parquet");
+            if (part == 1255) {
+                new ParquetFixture("logs", 20_000).ints("level", row -> 1).writeFile(file);
+            } else {
+                Files.copy(first, file);
+            }
+        }
+        String table =
+                "CREATE TABLE logs (level INT, part INT) PARTITIONED BY (part)"
+                        + FILES.formatted(root.toUri());
+        RelNode plan =
+                PlanningSession.ordering(List.of(table), Map.of()).plan("SELECT * FROM logs");
+        assertThat(new Estimates().rows(plan)).isCloseTo(25_700, withinPercentage(1));
+        assertThat(new Estimates().distinct(plan, ImmutableBitSet.of(1))).isEqualTo(257);
+    }
+
+    @Test
+    void otherSourcesStillReportTheirOwnStatistics(@TempDir Path root) throws IOException {
+        Files.writeString(root.resolve("data.csv"), "7\n".repeat(500));
+        String table =
+                "CREATE TABLE digits (digit INT)"
+                        + FILES.replace("parquet", "csv").formatted(root.toUri());
+        PlanningSession text = PlanningSession.ordering(List.of(table), Map.of());
+        assertThat(new Estimates().rows(text.plan("SELECT * FROM digits"))).isEqualTo(500);
+        assertThat(text.environment().getConfig().getConfiguration().keySet())
+                .doesNotContain("table.optimizer.source.report-statistics-enabled");
+    }
+
     @Test
     void widthsComeFromTypesAndFiles() {
         assertThat(new Estimates().rowBytes(session.plan("SELECT id, unit FROM readings")))
