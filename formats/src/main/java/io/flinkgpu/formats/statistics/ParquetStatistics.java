@@ -7,12 +7,14 @@ import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.ParquetFooters;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.shaded.guava33.com.google.common.cache.Cache;
@@ -61,9 +63,17 @@ public final class ParquetStatistics {
             List<DataFile> files = table.list();
             TableStatistics stored = recallOrRead(sample(files));
             Map<String, ColumnStatistics> columns = new HashMap<>(stored.columns());
+            Collection<DataFile> oneOfEachFolder =
+                    files.stream()
+                            .collect(
+                                    Collectors.toMap(
+                                            ParquetStatistics::folder,
+                                            file -> file,
+                                            (first, other) -> first))
+                            .values();
             for (String key : table.partitionKeys()) {
                 long values =
-                        files.stream()
+                        oneOfEachFolder.stream()
                                 .map(file -> table.partitionValue(file, key))
                                 .distinct()
                                 .count();
@@ -74,6 +84,12 @@ public final class ParquetStatistics {
             LOG.warn("Planning without file statistics for {}: {}", table.root(), e.toString());
             return Optional.empty();
         }
+    }
+
+    /** {@code Path.getParent} parses a URI, which is slow for thousands of files. */
+    private static String folder(DataFile file) {
+        String path = file.path().getPath();
+        return path.substring(0, path.lastIndexOf('/') + 1);
     }
 
     private static TableStatistics recallOrRead(Sample sample) {
