@@ -68,27 +68,6 @@ abstract class OddCsvContract extends TextScanHarness {
         assertThat(batches(scan)).as("the loads of 60 KB").isLessThanOrEqualTo(3);
     }
 
-    @ParameterizedTest
-    @MethodSource("oddRows")
-    void readsOddRowsAtEveryPlaceAroundTheEndOfALoad(String odd, int rows, String options)
-            throws IOException {
-        for (int shift = -1; shift <= odd.length() + 1; shift++) {
-            byte[] text = odd.getBytes(UTF_8);
-            write(
-                    (ofLength(4096 - shift) + odd + ofLength(4096 + shift - text.length))
-                            .getBytes(UTF_8));
-            hostRows = 0;
-            assertThat(assertSame(csv(options))).isEqualTo(2 * 281 + rows);
-            assertThat(hostRows).as("shifted by " + shift).isEqualTo(rows);
-        }
-    }
-
-    /** Always 281 plain rows. */
-    private static String ofLength(int bytes) {
-        String most = plain(280);
-        return most + "0,x," + "y".repeat(bytes - most.length() - 5) + "\n";
-    }
-
     @Test
     void givesManyFilesWithHeadersAsOneBatch() throws IOException {
         useBatchesOf(LARGER_BATCH_BYTES);
@@ -239,17 +218,17 @@ abstract class OddCsvContract extends TextScanHarness {
                 .collect(Collectors.joining());
     }
 
-    private static String plain(int rows) {
+    static String plain(int rows) {
         return IntStream.range(0, rows)
                 .mapToObj(row -> row + ",\"s " + row + "\",uu\n")
                 .collect(Collectors.joining());
     }
 
-    private void write(byte[] text) throws IOException {
+    void write(byte[] text) throws IOException {
         Files.write(folder.resolve("table"), text);
     }
 
-    private TextScan csv(String options) {
+    TextScan csv(String options) {
         return scan(COLUMNS, "csv", options.isEmpty() ? new String[0] : options.split(" "));
     }
 }
