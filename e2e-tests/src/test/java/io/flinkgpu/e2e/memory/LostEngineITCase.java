@@ -17,10 +17,12 @@ import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -110,6 +112,8 @@ class LostEngineITCase {
             System.out.println(END + "passed");
         } catch (Exception | AssertionError e) {
             e.printStackTrace();
+            // A thread that waits for a lost GPU explains most failures.
+            Stream.of(ManagementFactory.getThreadMXBean().dumpAllThreads(false, false)).forEach(System.out::print);
             System.out.println(END + "failed");
         }
     }

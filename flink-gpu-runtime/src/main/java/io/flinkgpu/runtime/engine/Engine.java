@@ -2,6 +2,7 @@ package io.flinkgpu.runtime.engine;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
 import java.util.Optional;
@@ -150,6 +151,9 @@ public interface Engine {
     default boolean isFatal(Throwable failure) {
         return false;
     }
+
+    /** Called once after a fatal failure. From then on, closing a column waits for no device. */
+    default void abandon() {}
 
     /** A range in a timeline. */
     interface Trace extends AutoCloseable {

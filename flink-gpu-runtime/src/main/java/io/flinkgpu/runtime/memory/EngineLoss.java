@@ -73,7 +73,8 @@ final class EngineLoss {
                             ? ""
                             : " while decoding " + files + ", where the data may be damaged";
             Loss first = new Loss("the GPU failed" + occasion + " (" + failure + ")", failure);
-            loss = first;
+            engine.abandon();
+ loss = first;
             LOG.error(advice(first), failure);
         }
     }

@@ -79,6 +79,6 @@ public final class CudfColumn implements Column {
 
     @Override
     public void close() {
-        DecodeWatchdog.free(vector);
+        NativeMemory.free(vector);
     }
 }

@@ -19,7 +19,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.TimeUtils;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.slf4j.Logger;
@@ -49,8 +48,6 @@ public final class DecodeWatchdog {
 
     private static final Executor THREADS =
             Executors.newCachedThreadPool(new ExecutorThreadFactory("flink-gpu-decoder"));
-    private static final Executor CLOSER =
-            Executors.newSingleThreadExecutor(new ExecutorThreadFactory("flink-gpu-closer"));
 
     private static volatile Duration timeout = GpuOptions.DECODE_TIMEOUT.defaultValue();
     private static volatile boolean expired;
@@ -106,19 +103,6 @@ public final class DecodeWatchdog {
         }
     }
 
-    /** Frees device or pinned memory. Once a kernel is stuck, that may block another thread. */
-    public static void free(AutoCloseable memory) {
-        if (expired) {
-            CLOSER.execute(() -> IOUtils.closeQuietly(memory));
-        } else {
-            try {
-                memory.close();
-            } catch (Exception e) {
-                ExceptionUtils.rethrow(e);
-            }
-        }
-    }
-
     /** Keeps the calling thread from waiting behind a stuck kernel. */
     static void check() {
         if (expired) {
@@ -129,6 +113,7 @@ public final class DecodeWatchdog {
     private static synchronized void expire() {
         if (!expired) {
             expired = true;
+ NativeMemory.stopWaiting();
             for (int i = 1; i <= STOP_ATTEMPTS; i++) {
                 CompletableFuture.delayedExecutor(
                                 i * STOP_INTERVAL_MILLISECONDS, TimeUnit.MILLISECONDS, THREADS)

@@ -3,7 +3,7 @@ package io.flinkgpu.formats.loader.cudf;
 import ai.rapids.cudf.HostMemoryBuffer;
 import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
-import io.flinkgpu.runtime.engine.cudf.DecodeWatchdog;
+import io.flinkgpu.runtime.engine.cudf.NativeMemory;
 import java.nio.ByteBuffer;
 import org.apache.flink.annotation.Internal;
 
@@ -32,6 +32,6 @@ public final class PinnedBuffer implements HostBuffer {
 
     @Override
     public void close() {
-        DecodeWatchdog.free(memory);
+        NativeMemory.free(memory);
     }
 }
