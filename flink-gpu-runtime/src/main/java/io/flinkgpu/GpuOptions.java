@@ -72,7 +72,7 @@ public final class GpuOptions {
                     .memoryType()
                     .noDefaultValue()
                     .withDescription(
-                            "The size that batches aim for: by default 512 MB on cuDF and 8 MB on"
+                            "The size that batches aim for: by default 512 MB on cuDF, 1 GB for its scans of Parquet and ORC, and 8 MB on"
                                     + " the host engine. It is lowered to what the memory budgets"
                                     + " allow, and to 1 GB at most.");
 

@@ -92,14 +92,16 @@ public final class MemoryPool {
 
     /** The tasks of one job share its limits, which the first of them gives. */
     public TaskMemory openTask(JobID jobId, JobSettings settings, SpillDisk disk) {
-        long target = targetBatchBytes(settings);
+        long target = batchBytes(settings, CUDF_BATCH_BYTES);
+ // Much of what a call of cuDF's file readers costs does not depend on its size.
+ long scanTarget = batchBytes(settings, MAX_BATCH_BYTES);
         synchronized (jobs) {
             JobUse use =
                     jobs.computeIfAbsent(
                             jobId, id -> new JobUse(new JobShare(this, id, settings, disk)));
             use.users++;
             use.tasks++;
-            return new PooledTaskMemory(use.share, target, () -> taskClosed(use.share));
+            return new PooledTaskMemory(use.share, target, scanTarget, () -> taskClosed(use.share));
         }
     }
 
@@ -235,10 +237,10 @@ public final class MemoryPool {
         totals.accumulateAndGet(more, MemoryTotals::plus);
     }
 
-    private long targetBatchBytes(JobSettings settings) {
+    private long batchBytes(JobSettings settings, long cudfDefault) {
         long wanted = settings.batchBytes();
         if (wanted == 0) {
-            wanted = engine.kind() == EngineKind.CUDF ? CUDF_BATCH_BYTES : HOST_BATCH_BYTES;
+            wanted = engine.kind() == EngineKind.CUDF ? cudfDefault : HOST_BATCH_BYTES;
         }
         long budget = Math.min(engine.capacityBytes(), settings.deviceLimit());
         long allowed = batchBytesOfAllTasks(budget, host.cap()) / expectedTasks;

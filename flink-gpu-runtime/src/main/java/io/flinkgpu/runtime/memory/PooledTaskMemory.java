@@ -46,6 +46,7 @@ final class PooledTaskMemory implements TaskMemory {
     private final JobShare job;
     private final MemoryPool pool;
     private final long targetBatchBytes;
+ private final long scanBatchBytes;
 
     private final Runnable onClose;
     private Engine engine;
@@ -55,12 +56,13 @@ final class PooledTaskMemory implements TaskMemory {
     private boolean retrying;
     private boolean closed;
 
-    PooledTaskMemory(JobShare job, long targetBatchBytes, Runnable onClose) {
+    PooledTaskMemory(JobShare job, long targetBatchBytes, long scanBatchBytes, Runnable onClose) {
         this.onClose = onClose;
         this.job = job;
         this.pool = job.pool();
         this.engine = pool.engine();
         this.targetBatchBytes = targetBatchBytes;
+ this.scanBatchBytes = scanBatchBytes;
     }
 
     @Override
@@ -82,6 +84,11 @@ final class PooledTaskMemory implements TaskMemory {
     @Override
     public long targetBatchBytes() {
         return targetBatchBytes;
+    }
+
+    @Override
+    public long scanBatchBytes() {
+        return scanBatchBytes;
     }
 
     @Override
@@ -109,7 +116,7 @@ final class PooledTaskMemory implements TaskMemory {
     public TaskMemory fork() {
         checkOpen();
         pool.join(job);
-        return new PooledTaskMemory(job, targetBatchBytes, () -> pool.leave(job));
+        return new PooledTaskMemory(job, targetBatchBytes, scanBatchBytes, () -> pool.leave(job));
     }
 
     @Override

@@ -21,6 +21,11 @@ public interface TaskMemory extends AutoCloseable {
     /** The bytes that a batch should have, given the options and the budgets. */
     long targetBatchBytes();
 
+    /** The same for a batch that is decoded from files, which may be larger. */
+    default long scanBatchBytes() {
+        return targetBatchBytes();
+    }
+
     /**
      * What this task may use now. It changes as other tasks and jobs come and go.
      *

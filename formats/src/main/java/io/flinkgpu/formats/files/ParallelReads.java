@@ -33,12 +33,15 @@ public final class ParallelReads implements AutoCloseable {
     private static final int REMOTE_THREADS =
             Math.max(64, 8 * Runtime.getRuntime().availableProcessors());
 
-    /** The other cores read, and drive the GPU. */
+    /** The other cores read and drive the GPU. With half of them, TPC-H was a fifth slower. */
     private static final int SPARE_THREADS =
-            Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+            Math.max(1, Runtime.getRuntime().availableProcessors() / 5);
 
     private static final ExecutorService POOL = newPool("read", THREADS);
-    private static final ExecutorService REMOTE_POOL = newPool("remote-read", REMOTE_THREADS);
+    /** A task waits for these small reads at once, so they do not queue behind reading ahead. */
+ private static final ExecutorService METADATA_POOL = newPool("metadata", THREADS);
+
+ private static final ExecutorService REMOTE_POOL = newPool("remote-read", REMOTE_THREADS);
     private static final ExecutorService SPARE_POOL = newPool("spare", SPARE_THREADS);
 
     private final Queue<Future<?>> submitted = new ConcurrentLinkedQueue<>();
@@ -83,14 +86,14 @@ public final class ParallelReads implements AutoCloseable {
                         }));
     }
 
-    /** Applies a function that reads a file to each item in parallel, and keeps their order. */
+    /** Applies a function that reads a file's metadata to each item in parallel, and keeps their order. */
     public static <T, R> List<R> map(List<T> items, Function<T, Path> fileOf, Function<T, R> read) {
         AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
         try (ParallelReads reads = new ParallelReads()) {
             for (int i = 0; i < items.size(); i++) {
                 int index = i;
                 reads.submit(
-                        fileOf.apply(items.get(i)),
+                        isRemote(fileOf.apply(items.get(i))) ? REMOTE_POOL : METADATA_POOL,
                         () -> results.set(index, read.apply(items.get(index))));
             }
             reads.await();

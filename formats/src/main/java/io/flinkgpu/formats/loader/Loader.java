@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** Plans one task's reading: who decodes each piece, and which pieces make a batch together. */
 @Internal
 public final class Loader<P extends Piece, B extends Block> {
-    private final StepContext context;
+    /** Two such loads for each of a scan's lanes fill the largest pinned pool. */
+ private static final long LOAD_BYTES = 512 << 20;
+
+ private final StepContext context;
     private final Format<P, B> format;
     private final HostBuffer.Allocator allocator;
     private final HostDecodedFiles hostDecoded;
@@ -86,7 +89,7 @@ public final class Loader<P extends Piece, B extends Block> {
     }
 
     double batchShare(P piece) {
-        return piece.batchShare(context.memory().targetBatchBytes());
+        return Math.max(piece.batchShare(context.memory().scanBatchBytes()), (double) piece.hostBytes() / LOAD_BYTES);
     }
 
     /**

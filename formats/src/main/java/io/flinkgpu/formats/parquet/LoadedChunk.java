@@ -27,7 +27,7 @@ final class LoadedChunk {
     static final int LARGE_PAGE_BYTES = 2 << 20;
 
     /** Neighbouring pages are one thread's work until they expand to this much. */
-    private static final int SHARE_BYTES = 2 << 20;
+    private static final int SHARE_BYTES = 4 << 20;
 
     /** A smaller chunk would not repay a buffer and a copy of its own. */
     private static final int SMALL_CHUNK_BYTES = 128 << 10;

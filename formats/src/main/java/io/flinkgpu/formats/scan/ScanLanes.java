@@ -12,8 +12,8 @@ import java.util.concurrent.CompletableFuture;
  * Without operator chaining the stage may start after its source has ended, too late to open them.
  */
 final class ScanLanes {
-    /** On an H200, scans took 1.6 s in 16 lanes, 1.5 s in 12, 1.3 s in 8 and 1.1 s in 6. */
-    static final int DEVICE_LANES = 6;
+    /** With batches of up to 1 GB, more lanes mostly wait for each other's kernels. */
+ static final int DEVICE_LANES = 4;
 
     private static final Map<UUID, ScanLanes> BY_SCAN = new HashMap<>();
 

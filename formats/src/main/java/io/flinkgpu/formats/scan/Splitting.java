@@ -24,7 +24,7 @@ enum Splitting {
     private static final int SPLITS_PER_TASK = 4;
 
     /** A GPU decodes less than this inefficiently. */
-    private static final long SMALL_SPLIT = 32 << 20;
+    private static final long SMALL_SPLIT = 64 << 20;
 
     private static final long LARGE_SPLIT = 128 << 20;
 
