@@ -2,7 +2,6 @@ package io.flinkgpu.planner.scan;
 
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.arrow.ArrowScan;
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.orc.OrcScan;
 import io.flinkgpu.formats.orc.StripeFilter;
 import io.flinkgpu.formats.parquet.ParquetScan;
@@ -10,6 +9,7 @@ import io.flinkgpu.formats.parquet.RowGroupFilter;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.StockScan;
+import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.formats.text.TextFormat;
 import io.flinkgpu.formats.text.TextScan;
 import io.flinkgpu.runtime.batch.PhysicalType;
@@ -165,7 +165,7 @@ public final class FileScans {
                         "the column " + column.name() + " has the type " + type.asSummaryString());
             }
             if (column.origin() == ScanColumn.Origin.METADATA
-                    && !ScanColumn.isMetadataKey(column.name())) {
+                    && !FileTable.isMetadataKey(column.name())) {
                 return Optional.of("it reads the metadata " + column.name());
             }
         }

@@ -1,9 +1,9 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.statistics.ColumnStatistics;
 import io.flinkgpu.formats.statistics.ParquetStatistics;
 import io.flinkgpu.formats.statistics.TableStatistics;
+import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.planner.scan.FileTables;
 import java.math.BigDecimal;
 import java.sql.Date;

@@ -1,12 +1,12 @@
 package io.flinkgpu.formats.arrow;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.formats.scan.ScanTable;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
@@ -15,6 +15,7 @@ import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.StepContext;
+import java.io.Reader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Arrow IPC files into batches. A part of a file is some of its record batches. */
 @Internal
-public record ArrowScan(FileTable table, List<ScanColumn> columns) implements FileScan {
+public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements FileScan {
     @Override
     public List<FilePart> survey() {
         List<FilePart> parts = new ArrayList<>();
@@ -85,7 +86,7 @@ public record ArrowScan(FileTable table, List<ScanColumn> columns) implements Fi
             this.nextBlock = part.firstBlock();
             for (int i = 0; i < scan.columns.size(); i++) {
                 if (scan.columns.get(i).origin() != ScanColumn.Origin.FILE) {
-                    constants.put(i, scan.columns.get(i).constant(scan.table, part.file()));
+                    constants.put(i, scan.table.constant(part.file(), scan.columns.get(i)));
                 }
             }
         }

@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.loader;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.DeletedRows;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
@@ -13,4 +14,9 @@ public interface FileRows {
      * Why Flink's reader must take these rows. It completes a sentence that ends with "because".
      */
     Optional<String> obstacle();
+
+    /** Those among these rows that the loader is to drop, whoever decodes them. */
+    default DeletedRows deleted() {
+        return DeletedRows.NONE;
+    }
 }

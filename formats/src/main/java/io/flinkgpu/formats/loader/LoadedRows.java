@@ -2,6 +2,7 @@ package io.flinkgpu.formats.loader;
 
 import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.HostDecodedFiles;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
@@ -10,6 +11,7 @@ import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -112,14 +114,22 @@ final class LoadedRows<B extends Block> implements ScanWork {
     private Batch toBatch(List<B> blocks) {
         TaskMemory memory = context.memory();
         ConstantColumns constants = new ConstantColumns();
-        blocks.forEach(block -> constants.add(block.constants(), Math.toIntExact(block.rows())));
+        BitSet deleted = new BitSet();
+ int rows = 0;
+ for (B block : blocks) {
+ int first = rows;
+ rows = Math.toIntExact(first + block.rows());
+ constants.add(block.constants(), rows - first);
+ block.deleted().positions().stream().forEach(row -> deleted.set(first + row));
+ }
         List<Path> files = blocks.stream().map(block -> block.file().path()).toList();
         try (Scope scope = new Scope()) {
             load.prepare(blocks, scope);
             return memory.retry(
                     () -> {
-                        try (Batch stored = memory.decoding(files, () -> load.decode(blocks))) {
-                            return constants.around(stored, memory.engine());
+                        try (Batch stored = memory.decoding(files, () -> load.decode(blocks));
+ Batch whole = constants.around(stored, memory.engine())) {
+ return new DeletedRows(deleted).dropFrom(whole, memory.engine());
                         }
                     });
         }
@@ -127,7 +137,7 @@ final class LoadedRows<B extends Block> implements ScanWork {
 
     private ScanWork decodeInParts(B block) {
         try {
-            return load.decodeInParts(block);
+            return block.deleted().dropFrom(load.decodeInParts(block), context.memory());
         } catch (BatchTooLargeException e) {
             return fallBack(
                     block,
@@ -139,7 +149,7 @@ final class LoadedRows<B extends Block> implements ScanWork {
 
     private ScanWork fallBack(B block, String reason) {
         hostDecoded.add(block.file(), reason);
-        return load.readWithFlink(block);
+        return block.deleted().dropFrom(load.readWithFlink(block), context.memory());
     }
 
     private void free() {

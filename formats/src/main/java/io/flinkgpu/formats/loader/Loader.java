@@ -53,7 +53,7 @@ public final class Loader<P extends Piece, B extends Block> {
             }
             if (obstacle.isPresent()) {
                 hostDecoded.add(piece.file(), obstacle.get());
-                work.add(format.readWithFlink(piece));
+                work.add(piece.deleted().dropFrom(format.readWithFlink(piece), context.memory()));
             } else {
                 run.add(piece);
             }

@@ -6,6 +6,7 @@ import io.flinkgpu.formats.loader.Load;
 import io.flinkgpu.formats.loader.Loader;
 import io.flinkgpu.formats.loader.Loading;
 import io.flinkgpu.formats.scan.CountedRows;
+import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +31,7 @@ final class OrcSplitReader implements FileScan.Reader {
 
     /** A stripe whose footer is yet to be read. */
     private record Wanted(
-            OrcFile file, int index, List<Integer> columns, Map<Integer, Literal> constants) {}
+            OrcFile file, int index, List<Integer> columns, Map<Integer, Literal> constants, DeletedRows deleted) {}
 
     /**
      * @param decoder null to leave everything to Flink's reader
@@ -74,16 +76,20 @@ final class OrcSplitReader implements FileScan.Reader {
                 }
             }
         }
+        DeletedRows deleted = scan.stock().table().deletedRows(file.source());
+        IntToLongFunction rowCounts = index -> file.footer().getStripes(index).getNumberOfRows();
+        DeletedRows inPart = deleted.inBlocks(part.firstBlock(), part.endBlock(), rowCounts);
         if (obstacle.isEmpty() && columns.isEmpty()) {
-            work.add(new CountedRows(context.memory(), constants, part.rows()));
+            work.add(new CountedRows(context.memory(), constants, part.rows() - inPart.count()));
         } else if (obstacle.isEmpty() && loader != null) {
-            IntStream.range(part.firstBlock(), part.endBlock())
-                    .forEach(index -> wanted.add(new Wanted(file, index, columns, constants)));
+            for (int index = part.firstBlock(); index < part.endBlock(); index++) {
+                wanted.add(new Wanted(file, index, columns, constants, deleted.inBlocks(index, index + 1, rowCounts)));
+            }
         } else {
             if (loader != null) {
                 loader.countHostDecoded(file.source(), obstacle.orElseThrow());
             }
-            work.add(flinkRows(file, part.firstBlock(), part.endBlock()));
+            work.add(inPart.dropFrom(flinkRows(file, part.firstBlock(), part.endBlock()), context.memory()));
         }
     }
 
@@ -101,7 +107,7 @@ final class OrcSplitReader implements FileScan.Reader {
                         .filter(i -> !stripe.constants().containsKey(i))
                         .mapToObj(i -> columns.get(i).type())
                         .toList();
-        return new StripePiece(stripe, types, ExactOrc.obstacle(stripe));
+        return new StripePiece(stripe, types, ExactOrc.obstacle(stripe), wanted.deleted());
     }
 
     private ScanWork flinkRows(OrcFile file, int firstStripe, int endStripe) {

@@ -3,6 +3,7 @@ package io.flinkgpu.formats.orc;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.loader.Block;
 import io.flinkgpu.formats.loader.Piece;
+import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import org.apache.orc.OrcProto;
  *
  * @param types the declared types of the stripe's wanted columns
  */
-record StripePiece(OrcStripe stripe, List<LogicalType> types, Optional<String> obstacle)
+record StripePiece(OrcStripe stripe, List<LogicalType> types, Optional<String> obstacle, DeletedRows deleted)
         implements Piece, Block {
     @Override
     public DataFile file() {

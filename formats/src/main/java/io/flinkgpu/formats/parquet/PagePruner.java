@@ -41,20 +41,21 @@ final class PagePruner {
 
     /** The same pieces, with fewer pages, and without those that have none left. */
     List<RowGroupPiece> prune(List<RowGroupPiece> pieces) {
-        if (pieces.stream().noneMatch(PagePruner::isIndexed)
+        if (pieces.stream().noneMatch(PagePruner::isPrunable)
                 || filters.get().stream().allMatch(filter -> filter.conjuncts().isEmpty())) {
             return pieces;
         }
         return budget.lookUp(pieces, piece -> piece.file().path(), this::prune);
     }
 
-    private static boolean isIndexed(RowGroupPiece piece) {
-        return piece.obstacle().isEmpty()
+    /** Deleted rows are known by their position among all rows of the row group. */
+ private static boolean isPrunable(RowGroupPiece piece) {
+ return piece.obstacle().isEmpty() && piece.deleted().isEmpty()
                 && piece.group().chunks().get(0).getOffsetIndexReference() != null;
     }
 
     private Optional<RowGroupPiece> prune(RowGroupPiece piece) {
-        if (!isIndexed(piece)) {
+        if (!isPrunable(piece)) {
             return Optional.of(piece);
         }
         RowGroup group = piece.group();

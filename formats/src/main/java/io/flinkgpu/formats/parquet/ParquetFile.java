@@ -44,7 +44,7 @@ record ParquetFile(
                                 + "; check the letter case, or declare the column without NOT NULL",
                         new IOException("A required column is missing"));
             } else {
-                constants.put(i, column.constant(scan.table(), source));
+                constants.put(i, scan.table().constant(source, column));
             }
         }
         return new ParquetFile(source, footer, stored, constants);

@@ -1,11 +1,11 @@
 package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.parquet.cudf.CudfImageDecoder;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.scan.ScanTable;
 import io.flinkgpu.formats.scan.WantedKeys;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
@@ -28,7 +28,7 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
  */
 @Internal
 public record ParquetScan(
-        FileTable table, List<ScanColumn> columns, RowGroupFilter filter, boolean utcTimestamps)
+        ScanTable table, List<ScanColumn> columns, RowGroupFilter filter, boolean utcTimestamps)
         implements FileScan {
 
     @Override

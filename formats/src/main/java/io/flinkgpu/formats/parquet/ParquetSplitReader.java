@@ -5,6 +5,7 @@ import io.flinkgpu.formats.loader.Load;
 import io.flinkgpu.formats.loader.Loader;
 import io.flinkgpu.formats.loader.Loading;
 import io.flinkgpu.formats.scan.CountedRows;
+import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
@@ -18,8 +19,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -50,11 +49,12 @@ final class ParquetSplitReader implements FileScan.Reader {
 
     @Override
     public List<ScanWork> plan(ScanSplit split) {
-        if (scan.columns().stream()
-                .noneMatch(column -> column.origin() == ScanColumn.Origin.FILE)) {
+        context.memory().releasePermit();
+        List<DeletedRows> deleted = split.parts().stream().map(part -> scan.table().deletedRows(part.file())).toList();
+        if (scan.columns().stream().noneMatch(column -> column.origin() == ScanColumn.Origin.FILE)
+                && deleted.stream().allMatch(DeletedRows::isEmpty)) {
             return count(split);
         }
-        context.memory().releasePermit();
         List<ParquetMetadata> footers =
                 ParquetFooters.readAll(split.parts().stream().map(FilePart::file).toList());
         List<ScanWork> work = new ArrayList<>();
@@ -62,19 +62,20 @@ final class ParquetSplitReader implements FileScan.Reader {
         for (int i = 0; i < footers.size(); i++) {
             FilePart part = split.parts().get(i);
             ParquetFile file = ParquetFile.bind(scan, part.file(), footers.get(i));
-            Stream<RowGroup> groups =
-                    IntStream.range(part.firstBlock(), part.endBlock()).mapToObj(file::rowGroup);
             if (file.stored().isEmpty()) {
-                work.add(new CountedRows(context.memory(), file.constants(), part.rows()));
-            } else if (loader == null) {
-                groups.map(this::flinkRows).forEach(work::add);
-            } else {
-                ImageSchema schema = ImageSchema.of(file);
-                groups.map(
-                                group ->
-                                        RowGroupPiece.whole(
-                                                group, schema, ExactDecoding.obstacle(group)))
-                        .forEach(pieces::add);
+                int gone = deleted.get(i).inBlocks(part.firstBlock(), part.endBlock(), file::rowCount).count();
+                work.add(new CountedRows(context.memory(), file.constants(), part.rows() - gone));
+                continue;
+            }
+            ImageSchema schema = ImageSchema.of(file);
+            for (int index = part.firstBlock(); index < part.endBlock(); index++) {
+                RowGroup group = file.rowGroup(index);
+                DeletedRows gone = deleted.get(i).inBlocks(index, index + 1, file::rowCount);
+                if (loader == null) {
+                    work.add(gone.dropFrom(flinkRows(group), context.memory()));
+                } else {
+                    pieces.add(RowGroupPiece.whole(group, schema, gone));
+                }
             }
         }
         if (loader != null) {
@@ -88,7 +89,7 @@ final class ParquetSplitReader implements FileScan.Reader {
         for (FilePart part : split.parts()) {
             Map<Integer, Literal> constants = new HashMap<>();
             for (int i = 0; i < scan.columns().size(); i++) {
-                constants.put(i, scan.columns().get(i).constant(scan.table(), part.file()));
+                constants.put(i, scan.table().constant(part.file(), scan.columns().get(i)));
             }
             rows.merge(constants, part.rows(), Long::sum);
         }

@@ -7,7 +7,7 @@ import io.flinkgpu.formats.loader.Fetch;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.Load;
 import io.flinkgpu.formats.loader.Loading;
-import io.flinkgpu.formats.loader.RowMask;
+import io.flinkgpu.formats.scan.RowMask;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;

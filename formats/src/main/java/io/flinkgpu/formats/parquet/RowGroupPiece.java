@@ -3,6 +3,7 @@ package io.flinkgpu.formats.parquet;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.loader.Block;
 import io.flinkgpu.formats.loader.Piece;
+import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.util.BitSet;
@@ -21,16 +22,13 @@ import org.jspecify.annotations.Nullable;
 record RowGroupPiece(
         RowGroup group,
         ImageSchema shape,
-        Optional<String> obstacle,
-        List<ChunkPart> parts,
+        Optional<String> obstacle, DeletedRows deleted, List<ChunkPart> parts,
         @Nullable BitSet commonRows)
         implements Piece, Block {
-    static RowGroupPiece whole(RowGroup group, ImageSchema shape, Optional<String> obstacle) {
+    static RowGroupPiece whole(RowGroup group, ImageSchema shape, DeletedRows deleted) {
         return new RowGroupPiece(
                 group,
-                shape,
-                obstacle,
-                group.chunks().stream().map(ChunkPart::whole).toList(),
+                shape, ExactDecoding.obstacle(group), deleted, group.chunks().stream().map(ChunkPart::whole).toList(),
                 null);
     }
 
@@ -38,11 +36,11 @@ record RowGroupPiece(
         BitSet common = new BitSet();
         common.set(0, (int) group.rows());
         chosen.stream().map(ChunkPart::rows).filter(Objects::nonNull).forEach(common::and);
-        return new RowGroupPiece(group, shape, obstacle, chosen, common);
+        return new RowGroupPiece(group, shape, obstacle, deleted, chosen, common);
     }
 
     RowGroupPiece withObstacle(Optional<String> found) {
-        return new RowGroupPiece(group, shape, found, parts, commonRows);
+        return new RowGroupPiece(group, shape, found, deleted, parts, commonRows);
     }
 
     @Override

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A declared column, as one file stores it.
  *
- * @param field the top-level field of that exact name
+ * @param field the top-level field of that exact name, or of that id
  * @param leaf the field's first leaf, which is what Flink reads
  * @param leafIndex the position of the leaf among the file's leaves
  */
@@ -29,10 +29,16 @@ record StoredColumn(LogicalType type, Type field, ColumnDescriptor leaf, int lea
         private final MessageType schema;
         private final List<ColumnDescriptor> leaves;
         private final Map<String, Integer> firstLeaves = new HashMap<>();
+ private final Map<Integer, String> namesById = new HashMap<>();
 
         Finder(MessageType schema) {
             this.schema = schema;
             this.leaves = schema.getColumns();
+ for (Type field : schema.getFields()) {
+ if (field.getId() != null) {
+ namesById.putIfAbsent(field.getId().intValue(), field.getName());
+ }
+ }
             for (int i = 0; i < leaves.size(); i++) {
                 firstLeaves.putIfAbsent(leaves.get(i).getPath()[0], i);
             }
@@ -40,11 +46,12 @@ record StoredColumn(LogicalType type, Type field, ColumnDescriptor leaf, int lea
 
         /** Null if the file lacks the column. */
         @Nullable StoredColumn find(ScanColumn column) {
-            Integer index = firstLeaves.get(column.name());
+            String name = column.fieldId() == null ? column.name() : namesById.get(column.fieldId());
+ Integer index = firstLeaves.get(name);
             return index == null || column.origin() != ScanColumn.Origin.FILE
                     ? null
                     : new StoredColumn(
-                            column.type(), schema.getType(column.name()), leaves.get(index), index);
+                            column.type(), schema.getType(name), leaves.get(index), index);
         }
     }
 

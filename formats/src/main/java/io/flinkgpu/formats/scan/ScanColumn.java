@@ -1,108 +1,27 @@
 package io.flinkgpu.formats.scan;
 
-import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileReadException;
-import io.flinkgpu.formats.files.FileTable;
-import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.Serializable;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.RoundingMode;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.utils.PartitionPathUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A column of a scan.
  *
  * @param name the name in the file, the partition key or the metadata key
+ * @param fieldId if there is one, it finds the column in a Parquet file, whatever its name there
  */
 @Internal
-public record ScanColumn(String name, LogicalType type, Origin origin) implements Serializable {
-    private static final Map<String, Function<DataFile, Serializable>> METADATA =
-            Map.of(
-                    "file.path", file -> file.path().getPath(),
-                    "file.name", file -> file.path().getName(),
-                    "file.size", DataFile::length,
-                    "file.modification-time",
-                            file ->
-                                    nanoseconds(
-                                            TimestampData.fromEpochMillis(
-                                                    file.modificationTime())));
-
+public record ScanColumn(String name, LogicalType type, Origin origin, @Nullable Integer fieldId) implements Serializable {
     /** Where the values come from. */
     public enum Origin {
+        /** In a file that lacks the column, it is NULL. */
         FILE,
         PARTITION,
         METADATA
     }
 
-    public static boolean isMetadataKey(String key) {
-        return METADATA.containsKey(key);
-    }
-
-    /** The value in every row of a file that does not store the column. */
-    public Literal constant(FileTable table, DataFile file) {
-        return new Literal(
-                switch (origin) {
-                    case FILE -> null;
-                    case PARTITION -> parse(table.partitionValue(file, name), file);
-                    case METADATA -> Objects.requireNonNull(METADATA.get(name)).apply(file);
-                },
-                type);
-    }
-
-    private @Nullable Serializable parse(@Nullable String text, DataFile file) {
-        if (text == null) {
-            return null;
-        }
-        Object value;
-        try {
-            // Flink itself reads no decimals here, and no timestamps as Hive and Spark spell them.
-            if (type instanceof DecimalType decimal) {
-                return unscaled(new BigDecimal(text), decimal);
-            }
-            value =
-                    PartitionPathUtils.convertStringToInternalValue(
-                            type.is(LogicalTypeFamily.TIMESTAMP) ? text.replace(' ', 'T') : text,
-                            DataTypes.of(type));
-        } catch (RuntimeException e) {
-            throw new FileReadException(
-                    file.path(),
-                    "the partition folder " + name + "=" + text + " names no " + type,
-                    e);
-        }
-        if (value instanceof TimestampData timestamp) {
-            return nanoseconds(timestamp);
-        }
-        if (value instanceof Float || value instanceof Double) {
-            return ((Number) value).doubleValue();
-        }
-        if (value instanceof Number integer) {
-            return integer.longValue();
-        }
-        return value instanceof Boolean flag ? flag : value.toString();
-    }
-
-    private static BigInteger nanoseconds(TimestampData timestamp) {
-        return BigInteger.valueOf(timestamp.getMillisecond())
-                .multiply(BigInteger.valueOf(1_000_000))
-                .add(BigInteger.valueOf(timestamp.getNanoOfMillisecond()));
-    }
-
-    private static BigInteger unscaled(BigDecimal value, DecimalType type) {
-        if (value.precision() - value.scale() > type.getPrecision() - type.getScale()
-                && value.signum() != 0) {
-            throw new ArithmeticException("Too many digits");
-        }
-        return value.setScale(type.getScale(), RoundingMode.UNNECESSARY).unscaledValue();
+    public ScanColumn(String name, LogicalType type, Origin origin) {
+        this(name, type, origin, null);
     }
 }

@@ -1,7 +1,6 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.IOException;
@@ -43,7 +42,7 @@ import org.apache.flink.util.function.SupplierWithException;
  */
 @Internal
 public record StockScan(
-        FileTable table,
+        ScanTable table,
         List<ScanColumn> columns,
         RowType fileType,
         List<String> parsed,
@@ -53,7 +52,7 @@ public record StockScan(
     /** Finds the format as Flink's filesystem connector does, from the table's options. */
     @SuppressWarnings("unchecked") // A format's factory does not show that it can project.
     public static StockScan of(
-            FileTable table,
+            ScanTable table,
             List<ScanColumn> columns,
             RowType fileType,
             List<String> parsed,
@@ -114,7 +113,7 @@ public record StockScan(
         Map<Integer, Literal> constants = new HashMap<>();
         for (int i = 0; i < columns.size(); i++) {
             if (columns.get(i).origin() != ScanColumn.Origin.FILE) {
-                constants.put(i, columns.get(i).constant(table, file));
+                constants.put(i, table.constant(file, columns.get(i)));
             }
         }
         return constants;

@@ -1,7 +1,6 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.List;
@@ -14,7 +13,7 @@ import org.apache.flink.annotation.Internal;
  * @param conditions see {@link StepContext#wantedKeys}
  */
 @Internal
-public record WantedKeys(FileTable table, List<ScanColumn> columns, List<Expression> conditions) {
+public record WantedKeys(ScanTable table, List<ScanColumn> columns, List<Expression> conditions) {
     /** Leaves out files by the values of their partition folders, without opening them. */
     public List<FilePart> inWantedFolders(List<FilePart> parts) {
         return parts.stream()
@@ -28,7 +27,7 @@ public record WantedKeys(FileTable table, List<ScanColumn> columns, List<Express
 
     private ValueSummary summarize(ScanColumn column, DataFile file) {
         return column.origin() == ScanColumn.Origin.PARTITION
-                ? ValueSummary.of(column.constant(table, file))
+                ? ValueSummary.of(table.constant(file, column))
                 : ValueSummary.UNKNOWN;
     }
 

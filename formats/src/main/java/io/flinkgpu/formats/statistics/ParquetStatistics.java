@@ -1,10 +1,10 @@
 package io.flinkgpu.formats.statistics;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.files.FileVersion;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.ParquetFooters;
+import io.flinkgpu.formats.table.FileTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

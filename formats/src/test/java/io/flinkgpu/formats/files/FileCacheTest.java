@@ -3,6 +3,7 @@ package io.flinkgpu.formats.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.formats.table.FileTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.FileScan;
+import io.flinkgpu.formats.scan.StockScan;
+import io.flinkgpu.formats.scan.TableWithDeletes;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -205,6 +208,21 @@ abstract class OrcScanContract {
                     .isInstanceOf(FileReadException.class)
                     .hasMessageContainingAll(file.toString(), "truncated");
             Files.delete(file);
+        }
+    }
+
+    /** An option for reading leaves the file to Flink's reader. */
+    @ParameterizedTest
+    @CsvSource({"i, compress, true", "i, force.positional.evolution.level, false", ", compress, false"})
+    void leavesOutTheRowsThatItsTableHasDeleted(String column, String option, boolean decoded) throws IOException {
+        write("a", 11_000, "stripe.size=1");
+        StockScan all = scan(ALL, column == null ? List.of() : List.of(column)).stock();
+        TableWithDeletes table = TableWithDeletes.random(all.table(), 11_000);
+        StockScan stock = new StockScan(table, all.columns(), all.fileType(), all.parsed(), all.format());
+        assertThat(read(new OrcScan(stock, Map.of(option, ""), StripeFilter.NONE)))
+                .isEqualTo(table.remaining(TestTables.stockRows(all)));
+        if (column != null) {
+            assertThat(decodedRows(11_000)).isEqualTo(decoded ? 11_000 : 0);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.flinkgpu.formats.parquet;
 
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.table.FileTable;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -10,6 +10,7 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.scan.TableWithDeletes;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
@@ -123,6 +124,25 @@ class ImageScanTest extends ParquetScanContract {
                 };
         assertStockRows(Fixture.scan(folder, DECLARATION), 0);
         assertThat(decodedRows).containsExactly(200, 100);
+    }
+
+    @Test
+    void dropsDeletedRowsWhoeverDecodesThem() throws IOException {
+        new Fixture(FIELDS).write(folder.resolve("a"), 400, ParquetScanContract::person);
+        inspection =
+                rows -> {
+                    if (rows.stream().anyMatch(row -> Integer.valueOf(250).equals(row.get(0)))) {
+                        throw new DeclinedException("the test says so", null);
+                    }
+                    if (rows.get(0).size() > 1 && rows.stream().anyMatch(row -> row.get(0).equals(350))) {
+                        throw new BatchTooLargeException("Too many columns", null);
+                    }
+                };
+        ParquetScan scan = Fixture.scan(folder, DECLARATION);
+        TableWithDeletes table = TableWithDeletes.random(scan.table(), 400);
+        assertThat(read(new ParquetScan(table, scan.columns(), RowGroupFilter.NONE, false)))
+                .isEqualTo(table.remaining(StockReader.rows(scan)));
+        assertThat(decodedRows).containsExactly(200, 100, 100);
     }
 
     @Test

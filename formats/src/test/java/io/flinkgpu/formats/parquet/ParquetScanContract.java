@@ -8,11 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.flinkgpu.formats.files.FileReadException;
-import io.flinkgpu.formats.files.FileTable;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.formats.scan.TableWithDeletes;
+import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.Step;
@@ -31,6 +32,7 @@ import java.util.TimeZone;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
@@ -311,6 +313,31 @@ abstract class ParquetScanContract extends ParquetPagesContract {
                                         new ParquetScan(
                                                 table, List.of(key), RowGroupFilter.NONE, false))))
                 .containsExactly("[a/b]", "[a/b]", "[null]");
+        assertLeftToFlink(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"id INT, name STRING", "absent INT"})
+    void leavesOutTheRowsThatItsTableHasDeleted(String declaration) throws IOException {
+        new Fixture(FIELDS).write(folder.resolve("a"), 650, ParquetScanContract::person);
+        ParquetScan scan = Fixture.scan(folder, declaration);
+        TableWithDeletes table = TableWithDeletes.random(scan.table(), 650);
+        assertThat(read(new ParquetScan(table, scan.columns(), RowGroupFilter.NONE, false)))
+                .isEqualTo(table.remaining(StockReader.rows(scan)));
+        assertThat(read(new ParquetScan(table, List.of(), RowGroupFilter.NONE, false)))
+                .hasSize(650 - table.deleted().cardinality());
+        assertLeftToFlink(0);
+    }
+
+    @Test
+    void findsAColumnByItsFieldId() throws IOException {
+        new Fixture("required int32 a = 7; required int32 b = 8;").write(folder.resolve("a"), 2, row -> List.of(row, row + 10));
+        List<ScanColumn> columns =
+                List.of(
+                        new ScanColumn("a", new IntType(), ScanColumn.Origin.FILE, 8),
+                        new ScanColumn("b", new IntType(), ScanColumn.Origin.FILE, 9));
+        assertThat(read(new ParquetScan(Fixture.table(folder), columns, RowGroupFilter.NONE, false)))
+                .containsExactly(Arrays.asList(10, null), Arrays.asList(11, null));
         assertLeftToFlink(0);
     }
 

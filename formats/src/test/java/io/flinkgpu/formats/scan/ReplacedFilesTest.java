@@ -7,6 +7,7 @@ import io.flinkgpu.formats.orc.StripeFilter;
 import io.flinkgpu.formats.parquet.ParquetScan;
 import io.flinkgpu.formats.parquet.RowGroupFilter;
 import io.flinkgpu.formats.statistics.ParquetStatistics;
+import io.flinkgpu.formats.table.FileTable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -53,7 +54,7 @@ class ReplacedFilesTest {
     }
 
     private BigDecimal greatestId() {
-        return ParquetStatistics.of(scan("parquet").table())
+        return ParquetStatistics.of((FileTable) scan("parquet").table())
                 .orElseThrow()
                 .columns()
                 .get("id")

@@ -1,7 +1,7 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileTable;
+import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.testing.TestBatches;

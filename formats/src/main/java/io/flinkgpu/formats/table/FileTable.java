@@ -1,8 +1,13 @@
-package io.flinkgpu.formats.files;
+package io.flinkgpu.formats.table;
 
+import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.s3.S3Store;
+import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.scan.ScanTable;
+import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.IOException;
-import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -38,7 +43,7 @@ public record FileTable(
         @Nullable List<Map<String, String>> partitions,
         String defaultPartitionName,
         @Nullable String pathPattern)
-        implements Serializable {
+        implements ScanTable {
     private static final Pattern UNESCAPED = Pattern.compile("[\\w.-]*");
 
     /** A table with no partitions and no pattern. */
@@ -51,7 +56,8 @@ public record FileTable(
      *
      * @throws FileReadException if a folder is missing or cannot be listed
      */
-    public List<DataFile> list() {
+    @Override
+ public List<DataFile> list() {
         List<List<DataFile>> byFolder;
         try {
             byFolder =
@@ -111,6 +117,15 @@ public record FileTable(
     private FileReadException listingFailure(IOException cause) {
         return new FileReadException(
                 root, "listing failed; check the table's 'path' option", cause);
+    }
+
+    @Override
+    public Literal constant(DataFile file, ScanColumn column) {
+        return PathConstants.of(this, file, column);
+    }
+
+    public static boolean isMetadataKey(String key) {
+        return PathConstants.isMetadataKey(key);
     }
 
     /** The text of a file's partition value, or null for NULL. */

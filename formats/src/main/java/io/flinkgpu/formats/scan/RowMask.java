@@ -1,4 +1,4 @@
-package io.flinkgpu.formats.loader;
+package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.HostColumn;

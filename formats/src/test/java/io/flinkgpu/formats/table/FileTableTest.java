@@ -1,8 +1,9 @@
-package io.flinkgpu.formats.files;
+package io.flinkgpu.formats.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.formats.files.FileReadException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
