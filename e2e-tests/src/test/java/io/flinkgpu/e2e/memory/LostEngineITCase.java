@@ -113,7 +113,8 @@ class LostEngineITCase {
         } catch (Exception | AssertionError e) {
             e.printStackTrace();
             // A thread that waits for a lost GPU explains most failures.
-            Stream.of(ManagementFactory.getThreadMXBean().dumpAllThreads(false, false)).forEach(System.out::print);
+            Stream.of(ManagementFactory.getThreadMXBean().dumpAllThreads(false, false))
+                    .forEach(System.out::print);
             System.out.println(END + "failed");
         }
     }

@@ -74,7 +74,7 @@ final class EngineLoss {
                             : " while decoding " + files + ", where the data may be damaged";
             Loss first = new Loss("the GPU failed" + occasion + " (" + failure + ")", failure);
             engine.abandon();
- loss = first;
+            loss = first;
             LOG.error(advice(first), failure);
         }
     }

@@ -93,8 +93,8 @@ public final class MemoryPool {
     /** The tasks of one job share its limits, which the first of them gives. */
     public TaskMemory openTask(JobID jobId, JobSettings settings, SpillDisk disk) {
         long target = batchBytes(settings, CUDF_BATCH_BYTES);
- // Much of what a call of cuDF's file readers costs does not depend on its size.
- long scanTarget = batchBytes(settings, MAX_BATCH_BYTES);
+        // Much of what a call of cuDF's file readers costs does not depend on its size.
+        long scanTarget = batchBytes(settings, MAX_BATCH_BYTES);
         synchronized (jobs) {
             JobUse use =
                     jobs.computeIfAbsent(

@@ -46,7 +46,7 @@ final class PooledTaskMemory implements TaskMemory {
     private final JobShare job;
     private final MemoryPool pool;
     private final long targetBatchBytes;
- private final long scanBatchBytes;
+    private final long scanBatchBytes;
 
     private final Runnable onClose;
     private Engine engine;
@@ -62,7 +62,7 @@ final class PooledTaskMemory implements TaskMemory {
         this.pool = job.pool();
         this.engine = pool.engine();
         this.targetBatchBytes = targetBatchBytes;
- this.scanBatchBytes = scanBatchBytes;
+        this.scanBatchBytes = scanBatchBytes;
     }
 
     @Override

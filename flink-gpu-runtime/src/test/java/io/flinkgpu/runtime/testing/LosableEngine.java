@@ -20,6 +20,7 @@ public final class LosableEngine {
                     "trace",
                     "allocatedBytes",
                     "capacityBytes",
+                    "abandon",
                     "isOutOfMemory");
 
     private final Engine host = new HostEngine(1L << 30);

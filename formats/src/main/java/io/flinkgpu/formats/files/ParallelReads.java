@@ -38,10 +38,11 @@ public final class ParallelReads implements AutoCloseable {
             Math.max(1, Runtime.getRuntime().availableProcessors() / 5);
 
     private static final ExecutorService POOL = newPool("read", THREADS);
-    /** A task waits for these small reads at once, so they do not queue behind reading ahead. */
- private static final ExecutorService METADATA_POOL = newPool("metadata", THREADS);
 
- private static final ExecutorService REMOTE_POOL = newPool("remote-read", REMOTE_THREADS);
+    /** A task waits for these small reads at once, so they do not queue behind reading ahead. */
+    private static final ExecutorService METADATA_POOL = newPool("metadata", THREADS);
+
+    private static final ExecutorService REMOTE_POOL = newPool("remote-read", REMOTE_THREADS);
     private static final ExecutorService SPARE_POOL = newPool("spare", SPARE_THREADS);
 
     private final Queue<Future<?>> submitted = new ConcurrentLinkedQueue<>();
@@ -86,7 +87,10 @@ public final class ParallelReads implements AutoCloseable {
                         }));
     }
 
-    /** Applies a function that reads a file's metadata to each item in parallel, and keeps their order. */
+    /**
+     * Applies a function that reads a file's metadata to each item in parallel, and keeps their
+     * order.
+     */
     public static <T, R> List<R> map(List<T> items, Function<T, Path> fileOf, Function<T, R> read) {
         AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
         try (ParallelReads reads = new ParallelReads()) {

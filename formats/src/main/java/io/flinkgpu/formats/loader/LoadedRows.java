@@ -115,21 +115,21 @@ final class LoadedRows<B extends Block> implements ScanWork {
         TaskMemory memory = context.memory();
         ConstantColumns constants = new ConstantColumns();
         BitSet deleted = new BitSet();
- int rows = 0;
- for (B block : blocks) {
- int first = rows;
- rows = Math.toIntExact(first + block.rows());
- constants.add(block.constants(), rows - first);
- block.deleted().positions().stream().forEach(row -> deleted.set(first + row));
- }
+        int rows = 0;
+        for (B block : blocks) {
+            int first = rows;
+            rows = Math.toIntExact(first + block.rows());
+            constants.add(block.constants(), rows - first);
+            block.deleted().positions().stream().forEach(row -> deleted.set(first + row));
+        }
         List<Path> files = blocks.stream().map(block -> block.file().path()).toList();
         try (Scope scope = new Scope()) {
             load.prepare(blocks, scope);
             return memory.retry(
                     () -> {
                         try (Batch stored = memory.decoding(files, () -> load.decode(blocks));
- Batch whole = constants.around(stored, memory.engine())) {
- return new DeletedRows(deleted).dropFrom(whole, memory.engine());
+                                Batch whole = constants.around(stored, memory.engine())) {
+                            return new DeletedRows(deleted).dropFrom(whole, memory.engine());
                         }
                     });
         }

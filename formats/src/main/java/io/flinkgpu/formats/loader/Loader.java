@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Loader<P extends Piece, B extends Block> {
     /** Two such loads for each of a scan's lanes fill the largest pinned pool. */
- private static final long LOAD_BYTES = 512 << 20;
+    private static final long LOAD_BYTES = 512 << 20;
 
- private final StepContext context;
+    private final StepContext context;
     private final Format<P, B> format;
     private final HostBuffer.Allocator allocator;
     private final HostDecodedFiles hostDecoded;
@@ -89,7 +89,9 @@ public final class Loader<P extends Piece, B extends Block> {
     }
 
     double batchShare(P piece) {
-        return Math.max(piece.batchShare(context.memory().scanBatchBytes()), (double) piece.hostBytes() / LOAD_BYTES);
+        return Math.max(
+                piece.batchShare(context.memory().scanBatchBytes()),
+                (double) piece.hostBytes() / LOAD_BYTES);
     }
 
     /**

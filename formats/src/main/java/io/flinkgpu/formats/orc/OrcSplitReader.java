@@ -31,7 +31,11 @@ final class OrcSplitReader implements FileScan.Reader {
 
     /** A stripe whose footer is yet to be read. */
     private record Wanted(
-            OrcFile file, int index, List<Integer> columns, Map<Integer, Literal> constants, DeletedRows deleted) {}
+            OrcFile file,
+            int index,
+            List<Integer> columns,
+            Map<Integer, Literal> constants,
+            DeletedRows deleted) {}
 
     /**
      * @param decoder null to leave everything to Flink's reader
@@ -83,13 +87,21 @@ final class OrcSplitReader implements FileScan.Reader {
             work.add(new CountedRows(context.memory(), constants, part.rows() - inPart.count()));
         } else if (obstacle.isEmpty() && loader != null) {
             for (int index = part.firstBlock(); index < part.endBlock(); index++) {
-                wanted.add(new Wanted(file, index, columns, constants, deleted.inBlocks(index, index + 1, rowCounts)));
+                wanted.add(
+                        new Wanted(
+                                file,
+                                index,
+                                columns,
+                                constants,
+                                deleted.inBlocks(index, index + 1, rowCounts)));
             }
         } else {
             if (loader != null) {
                 loader.countHostDecoded(file.source(), obstacle.orElseThrow());
             }
-            work.add(inPart.dropFrom(flinkRows(file, part.firstBlock(), part.endBlock()), context.memory()));
+            work.add(
+                    inPart.dropFrom(
+                            flinkRows(file, part.firstBlock(), part.endBlock()), context.memory()));
         }
     }
 

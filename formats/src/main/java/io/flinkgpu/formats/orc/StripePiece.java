@@ -16,7 +16,8 @@ import org.apache.orc.OrcProto;
  *
  * @param types the declared types of the stripe's wanted columns
  */
-record StripePiece(OrcStripe stripe, List<LogicalType> types, Optional<String> obstacle, DeletedRows deleted)
+record StripePiece(
+        OrcStripe stripe, List<LogicalType> types, Optional<String> obstacle, DeletedRows deleted)
         implements Piece, Block {
     @Override
     public DataFile file() {

@@ -50,7 +50,8 @@ final class ParquetSplitReader implements FileScan.Reader {
     @Override
     public List<ScanWork> plan(ScanSplit split) {
         context.memory().releasePermit();
-        List<DeletedRows> deleted = split.parts().stream().map(part -> scan.table().deletedRows(part.file())).toList();
+        List<DeletedRows> deleted =
+                split.parts().stream().map(part -> scan.table().deletedRows(part.file())).toList();
         if (scan.columns().stream().noneMatch(column -> column.origin() == ScanColumn.Origin.FILE)
                 && deleted.stream().allMatch(DeletedRows::isEmpty)) {
             return count(split);
@@ -63,7 +64,10 @@ final class ParquetSplitReader implements FileScan.Reader {
             FilePart part = split.parts().get(i);
             ParquetFile file = ParquetFile.bind(scan, part.file(), footers.get(i));
             if (file.stored().isEmpty()) {
-                int gone = deleted.get(i).inBlocks(part.firstBlock(), part.endBlock(), file::rowCount).count();
+                int gone =
+                        deleted.get(i)
+                                .inBlocks(part.firstBlock(), part.endBlock(), file::rowCount)
+                                .count();
                 work.add(new CountedRows(context.memory(), file.constants(), part.rows() - gone));
                 continue;
             }

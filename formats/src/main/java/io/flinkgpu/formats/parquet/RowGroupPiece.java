@@ -22,13 +22,18 @@ import org.jspecify.annotations.Nullable;
 record RowGroupPiece(
         RowGroup group,
         ImageSchema shape,
-        Optional<String> obstacle, DeletedRows deleted, List<ChunkPart> parts,
+        Optional<String> obstacle,
+        DeletedRows deleted,
+        List<ChunkPart> parts,
         @Nullable BitSet commonRows)
         implements Piece, Block {
     static RowGroupPiece whole(RowGroup group, ImageSchema shape, DeletedRows deleted) {
         return new RowGroupPiece(
                 group,
-                shape, ExactDecoding.obstacle(group), deleted, group.chunks().stream().map(ChunkPart::whole).toList(),
+                shape,
+                ExactDecoding.obstacle(group),
+                deleted,
+                group.chunks().stream().map(ChunkPart::whole).toList(),
                 null);
     }
 

@@ -29,16 +29,16 @@ record StoredColumn(LogicalType type, Type field, ColumnDescriptor leaf, int lea
         private final MessageType schema;
         private final List<ColumnDescriptor> leaves;
         private final Map<String, Integer> firstLeaves = new HashMap<>();
- private final Map<Integer, String> namesById = new HashMap<>();
+        private final Map<Integer, String> namesById = new HashMap<>();
 
         Finder(MessageType schema) {
             this.schema = schema;
             this.leaves = schema.getColumns();
- for (Type field : schema.getFields()) {
- if (field.getId() != null) {
- namesById.putIfAbsent(field.getId().intValue(), field.getName());
- }
- }
+            for (Type field : schema.getFields()) {
+                if (field.getId() != null) {
+                    namesById.putIfAbsent(field.getId().intValue(), field.getName());
+                }
+            }
             for (int i = 0; i < leaves.size(); i++) {
                 firstLeaves.putIfAbsent(leaves.get(i).getPath()[0], i);
             }
@@ -46,8 +46,9 @@ record StoredColumn(LogicalType type, Type field, ColumnDescriptor leaf, int lea
 
         /** Null if the file lacks the column. */
         @Nullable StoredColumn find(ScanColumn column) {
-            String name = column.fieldId() == null ? column.name() : namesById.get(column.fieldId());
- Integer index = firstLeaves.get(name);
+            String name =
+                    column.fieldId() == null ? column.name() : namesById.get(column.fieldId());
+            Integer index = firstLeaves.get(name);
             return index == null || column.origin() != ScanColumn.Origin.FILE
                     ? null
                     : new StoredColumn(

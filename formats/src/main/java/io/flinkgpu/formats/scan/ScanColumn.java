@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param fieldId if there is one, it finds the column in a Parquet file, whatever its name there
  */
 @Internal
-public record ScanColumn(String name, LogicalType type, Origin origin, @Nullable Integer fieldId) implements Serializable {
+public record ScanColumn(String name, LogicalType type, Origin origin, @Nullable Integer fieldId)
+        implements Serializable {
     /** Where the values come from. */
     public enum Origin {
         /** In a file that lacks the column, it is NULL. */

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
  */
 final class ScanLanes {
     /** With batches of up to 1 GB, more lanes mostly wait for each other's kernels. */
- static final int DEVICE_LANES = 4;
+    static final int DEVICE_LANES = 4;
 
     private static final Map<UUID, ScanLanes> BY_SCAN = new HashMap<>();
 

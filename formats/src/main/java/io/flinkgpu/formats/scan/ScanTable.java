@@ -16,7 +16,8 @@ public interface ScanTable extends Serializable {
     List<DataFile> list();
 
     /**
-     * The value in every row of a file that does not store the column, such as a partition's. It has the column's type.
+     * The value in every row of a file that does not store the column, such as a partition's. It
+     * has the column's type.
      */
     Literal constant(DataFile file, ScanColumn column);
 

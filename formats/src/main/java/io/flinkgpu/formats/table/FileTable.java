@@ -57,7 +57,7 @@ public record FileTable(
      * @throws FileReadException if a folder is missing or cannot be listed
      */
     @Override
- public List<DataFile> list() {
+    public List<DataFile> list() {
         List<List<DataFile>> byFolder;
         try {
             byFolder =

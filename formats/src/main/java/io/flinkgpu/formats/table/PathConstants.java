@@ -3,7 +3,6 @@ package io.flinkgpu.formats.table;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ScanColumn;
-import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -44,12 +43,16 @@ final class PathConstants {
         return new Literal(
                 switch (column.origin()) {
                     case FILE -> null;
-                    case PARTITION -> parse(table.partitionValue(file, column.name()), file, column);
-                    case METADATA -> Objects.requireNonNull(METADATA.get(column.name())).apply(file);
-                }, column.type());
+                    case PARTITION ->
+                            parse(table.partitionValue(file, column.name()), file, column);
+                    case METADATA ->
+                            Objects.requireNonNull(METADATA.get(column.name())).apply(file);
+                },
+                column.type());
     }
 
-    private static @Nullable Serializable parse(@Nullable String text, DataFile file, ScanColumn column) {
+    private static @Nullable Serializable parse(
+            @Nullable String text, DataFile file, ScanColumn column) {
         if (text == null) {
             return null;
         }

@@ -213,12 +213,18 @@ abstract class OrcScanContract {
 
     /** An option for reading leaves the file to Flink's reader. */
     @ParameterizedTest
-    @CsvSource({"i, compress, true", "i, force.positional.evolution.level, false", ", compress, false"})
-    void leavesOutTheRowsThatItsTableHasDeleted(String column, String option, boolean decoded) throws IOException {
+    @CsvSource({
+        "i, compress, true",
+        "i, force.positional.evolution.level, false",
+        ", compress, false"
+    })
+    void leavesOutTheRowsThatItsTableHasDeleted(String column, String option, boolean decoded)
+            throws IOException {
         write("a", 11_000, "stripe.size=1");
         StockScan all = scan(ALL, column == null ? List.of() : List.of(column)).stock();
         TableWithDeletes table = TableWithDeletes.random(all.table(), 11_000);
-        StockScan stock = new StockScan(table, all.columns(), all.fileType(), all.parsed(), all.format());
+        StockScan stock =
+                new StockScan(table, all.columns(), all.fileType(), all.parsed(), all.format());
         assertThat(read(new OrcScan(stock, Map.of(option, ""), StripeFilter.NONE)))
                 .isEqualTo(table.remaining(TestTables.stockRows(all)));
         if (column != null) {

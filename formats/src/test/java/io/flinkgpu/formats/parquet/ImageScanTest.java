@@ -134,7 +134,8 @@ class ImageScanTest extends ParquetScanContract {
                     if (rows.stream().anyMatch(row -> Integer.valueOf(250).equals(row.get(0)))) {
                         throw new DeclinedException("the test says so", null);
                     }
-                    if (rows.get(0).size() > 1 && rows.stream().anyMatch(row -> row.get(0).equals(350))) {
+                    if (rows.get(0).size() > 1
+                            && rows.stream().anyMatch(row -> row.get(0).equals(350))) {
                         throw new BatchTooLargeException("Too many columns", null);
                     }
                 };

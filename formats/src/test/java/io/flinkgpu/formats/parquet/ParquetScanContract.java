@@ -331,12 +331,19 @@ abstract class ParquetScanContract extends ParquetPagesContract {
 
     @Test
     void findsAColumnByItsFieldId() throws IOException {
-        new Fixture("required int32 a = 7; required int32 b = 8;").write(folder.resolve("a"), 2, row -> List.of(row, row + 10));
+        new Fixture("required int32 a = 7; required int32 b = 8;")
+                .write(folder.resolve("a"), 2, row -> List.of(row, row + 10));
         List<ScanColumn> columns =
                 List.of(
                         new ScanColumn("a", new IntType(), ScanColumn.Origin.FILE, 8),
                         new ScanColumn("b", new IntType(), ScanColumn.Origin.FILE, 9));
-        assertThat(read(new ParquetScan(Fixture.table(folder), columns, RowGroupFilter.NONE, false)))
+        assertThat(
+                        read(
+                                new ParquetScan(
+                                        Fixture.table(folder),
+                                        columns,
+                                        RowGroupFilter.NONE,
+                                        false)))
                 .containsExactly(Arrays.asList(10, null), Arrays.asList(11, null));
         assertLeftToFlink(0);
     }

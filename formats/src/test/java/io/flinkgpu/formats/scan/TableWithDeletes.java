@@ -22,7 +22,10 @@ public record TableWithDeletes(ScanTable files, BitSet deleted) implements ScanT
      * @param stored the rows of one file, in their order
      */
     public <T> List<T> remaining(List<T> stored) {
-        return IntStream.range(0, stored.size()).filter(row -> !deleted.get(row)).mapToObj(stored::get).toList();
+        return IntStream.range(0, stored.size())
+                .filter(row -> !deleted.get(row))
+                .mapToObj(stored::get)
+                .toList();
     }
 
     @Override

@@ -226,10 +226,10 @@ public final class CudfEngine implements Engine {
     @Override
     public boolean isFatal(Throwable failure) {
         return ExceptionUtils.findThrowable(failure, Device::isFatal).isPresent();
- }
+    }
 
- @Override
- public void abandon() {
- NativeMemory.stopWaiting();
- }
+    @Override
+    public void abandon() {
+        NativeMemory.stopWaiting();
+    }
 }

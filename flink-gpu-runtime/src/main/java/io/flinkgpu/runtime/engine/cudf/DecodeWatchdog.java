@@ -113,7 +113,7 @@ public final class DecodeWatchdog {
     private static synchronized void expire() {
         if (!expired) {
             expired = true;
- NativeMemory.stopWaiting();
+            NativeMemory.stopWaiting();
             for (int i = 1; i <= STOP_ATTEMPTS; i++) {
                 CompletableFuture.delayedExecutor(
                                 i * STOP_INTERVAL_MILLISECONDS, TimeUnit.MILLISECONDS, THREADS)
