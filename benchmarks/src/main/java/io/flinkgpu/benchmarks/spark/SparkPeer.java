@@ -79,6 +79,7 @@ public record SparkPeer(Path jars, Path rapidsJar, Map<String, String> overrides
         settings.put("spark.sql.datetime.java8API.enabled", "true");
         // Timestamps then shift by the session's zone, as they do in Flink.
         settings.put("spark.sql.parquet.inferTimestampNTZ.enabled", "false");
+        settings.put("spark.sql.sources.partitionColumnTypeInference.enabled", "false");
         settings.put("spark.sql.files.maxPartitionBytes", "2g");
         settings.put(
                 "spark.sql.shuffle.partitions",
