@@ -1,10 +1,15 @@
 package io.flinkgpu.formats.parquet;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.zip.GZIPInputStream;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/** What compressed bytes show about themselves without being expanded. */
+/** What compressed bytes show about themselves before memory is allocated to expand them. */
 final class CompressedPages {
     private static final int ZSTD_MAGIC = 0xfd2fb528;
     private static final int ZSTD_RUN_BLOCK = 1;
@@ -21,6 +26,11 @@ final class CompressedPages {
     private static final int LZ4_GROWTH = 256;
     private static final int GZIP_GROWTH = 1032;
 
+    /** A claim up to this is believed where checking it would mean passing over all the bytes. */
+    private static final int USUAL_GROWTH = 8;
+
+    private static final int LZ4_LEAST_COPY_BYTES = 4;
+
     /**
      * @param end where it ends in its page
      * @param mostBytes what its blocks can expand to
@@ -34,17 +44,62 @@ final class CompressedPages {
      *
      * @throws IndexOutOfBoundsException if they end too soon
      */
-    static boolean canHold(CompressionCodecName codec, ByteBuffer stored, int size) {
+    static boolean canHold(CompressionCodecName codec, ByteBuffer stored, int size)
+            throws IOException {
         ByteBuffer bytes = stored.slice().order(ByteOrder.LITTLE_ENDIAN);
         long length = bytes.limit();
         return switch (codec) {
             case UNCOMPRESSED -> size <= length;
-            case SNAPPY -> size <= length * SNAPPY_GROWTH;
-            case LZ4, LZ4_RAW, LZO -> size <= length * LZ4_GROWTH;
-            case GZIP -> size <= length * GZIP_GROWTH;
+            case SNAPPY -> size <= length * SNAPPY_GROWTH && snappyCanHold(bytes, size);
+            case LZ4_RAW -> size <= length * USUAL_GROWTH || lz4CanHold(bytes, size);
+            case LZ4, LZO -> size <= length * LZ4_GROWTH;
+            case GZIP -> size <= length * GZIP_GROWTH && gzipCanHold(bytes, size);
             case ZSTD -> zstdCanHold(bytes, size);
             case BROTLI -> true;
         };
+    }
+
+    /** A stream starts with its size. */
+    private static boolean snappyCanHold(ByteBuffer bytes, int size) throws IOException {
+        return size == 0
+                || size <= BytesUtils.readUnsignedVarInt(ByteBufferInputStream.wrap(bytes));
+    }
+
+    /** Only expanding several members shows their size together. The result is thrown away. */
+    private static boolean gzipCanHold(ByteBuffer bytes, int size) throws IOException {
+        if (isOneStream(CompressionCodecName.GZIP, bytes, size)) {
+            return true;
+        }
+        try (InputStream stream = new GZIPInputStream(ByteBufferInputStream.wrap(bytes))) {
+            return stream.skip(size) == size;
+        }
+    }
+
+    /** Adds up the lengths of a block's literals and copies, of which the last has no copy. */
+    private static boolean lz4CanHold(ByteBuffer bytes, int size) {
+        long found = 0;
+        while (found < size && bytes.hasRemaining()) {
+            int token = bytes.get() & 0xff;
+            long literals = lz4Length(token >> 4, bytes);
+            found += Math.min(literals, bytes.remaining());
+            if (literals + Short.BYTES > bytes.remaining()) {
+                break;
+            }
+            bytes.position(bytes.position() + (int) literals + Short.BYTES);
+            found += LZ4_LEAST_COPY_BYTES + lz4Length(token & 0xf, bytes);
+        }
+        return found >= size;
+    }
+
+    /** A length goes on in the next byte for as long as all its bits are set. */
+    private static long lz4Length(int nibble, ByteBuffer bytes) {
+        long length = nibble;
+        for (boolean more = nibble == 0xf; more && bytes.hasRemaining(); ) {
+            int next = bytes.get() & 0xff;
+            length += next;
+            more = next == 0xff;
+        }
+        return length;
     }
 
     private static boolean zstdCanHold(ByteBuffer bytes, int size) {

@@ -54,13 +54,13 @@ final class PageHeaders {
         target.put(bytes.toByteArray());
     }
 
-    private static boolean isIntact(StoredPage page, ColumnChunkMetaData chunk) {
+    private static boolean isIntact(StoredPage page, ColumnChunkMetaData chunk) throws IOException {
         CompressionCodecName codec = page.valueCodec(chunk.getCodec());
         int size = page.expandedBytes() - page.levelBytes();
         return size >= 0
                 && page.expandedBytes() <= chunk.getTotalUncompressedSize()
-                && CompressedPages.canHold(codec, page.afterLevels(), size)
                 && CompressedPages.isOneStream(codec, page.afterLevels(), size)
+                && CompressedPages.canHold(codec, page.afterLevels(), size)
                 && (!page.header().isSetCrc() || page.header().getCrc() == page.checksum());
     }
 

@@ -77,7 +77,31 @@ abstract class ParquetPagesContract extends ParquetScanHarness {
     @ParameterizedTest
     @EnumSource(names = {"SNAPPY", "GZIP", "ZSTD", "LZ4_RAW"})
     void refusesAHugeSizeThatTheFooterClaimsToo(CompressionCodecName codec) throws IOException {
-        Path file = writeLargePage(codec);
+        assertClaimRefused(writeLargePage(codec));
+    }
+
+    /** So many stored bytes could expand to the claimed size, but these do not. */
+    @ParameterizedTest
+    @EnumSource(names = {"SNAPPY", "GZIP", "ZSTD", "LZ4_RAW"})
+    void refusesAHugeSizeThatAPageOfNoiseClaims(CompressionCodecName codec) throws IOException {
+        Random random = new Random(1);
+        assertClaimRefused(
+                new Fixture("required binary v (STRING);")
+                        .codec(codec)
+                        .checksums(false)
+                        .dictionaryBytes(0)
+                        .inPages(3000)
+                        .write(
+                                folder.resolve("a"),
+                                3000,
+                                row -> {
+                                    byte[] noise = new byte[2200];
+                                    random.nextBytes(noise);
+                                    return List.of(noise);
+                                }));
+    }
+
+    private void assertClaimRefused(Path file) throws IOException {
         byte[] bytes = Files.readAllBytes(file);
         PageHeader header = Util.readPageHeader(new ByteArrayInputStream(bytes, 4, 100));
         // The largest size whose header is as long as the true one.
