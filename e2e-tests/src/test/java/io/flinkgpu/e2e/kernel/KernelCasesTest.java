@@ -2,6 +2,7 @@ package io.flinkgpu.e2e.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.kernel.LogicSignature;
 import io.flinkgpu.runtime.kernel.Signature;
@@ -17,6 +18,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What can be said of the differential test's cases without a GPU. */
 class KernelCasesTest {
@@ -46,7 +49,7 @@ class KernelCasesTest {
 
     @Tag("slow")
     @TestFactory
-    Stream<DynamicTest> flinkAnswersTheOrdinaryRows() {
+    Stream<DynamicTest> flinkAnswersTheOrdinaryRowsAndFailsOnlyWhereDeclared() {
         return DynamicTest.stream(
                 KernelCase.all().stream(),
                 KernelCase::toString,
@@ -54,8 +57,36 @@ class KernelCasesTest {
                     try (TestContext host = TestContext.host();
                             Trial trial = new Trial(sql, host)) {
                         trial.checkFlinkAnswers();
+trial.checkDeclaredFailures();
                     }
                 });
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    false; COALESCE(ABS(money), 0) > ROUND(rate, 1)
+                    false; MOD(int, 7) + big / 2 + double / double2
+                    false; TRY_CAST(number AS INT) IS DISTINCT FROM ints[count]
+                    false; REPLACE(LPAD(text, 9, '0'), 'a', 'b') || DATE_FORMAT(ts, 'yyyy')
+                    false; double IN (1E0, 2E0, 3E0)
+                    true;  ABS(int / divisor)
+                    true;  MOD(int, 0)
+                    true;  COALESCE(CAST(number AS INT), 0)
+                    true;  ROUND(double, 2)
+                    true;  REPEAT(text, count)
+                    true;  TO_DATE(day)
+                    true;  ELEMENT(ints)
+                    true;  FROM_BASE64(text)
+                    true;  int + RAND_INTEGER(3)
+                    """)
+    void anExpressionCanFailIfOneOfItsCallsCan(boolean canFail, String sql) {
+        KernelCase expression = new KernelCase(List.of(), sql, "UTC", KernelCase.Declines.NOTHING);
+
+        assertThat(Totality.isTotal(SqlExpressions.parse(expression))).isEqualTo(!canFail);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.expression.Literals;
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.BatchWriter;
@@ -68,6 +69,18 @@ final class Trial implements AutoCloseable {
                         failure ->
                                 failure.isPresent()
                                         == (sql.declines() == KernelCase.Declines.ANYTHING));
+    }
+
+    /** Rows may be dropped before an expression that is declared unable to fail. */
+    void checkDeclaredFailures() {
+        if (Totality.isTotal(SqlExpressions.parse(sql))) {
+            for (Input.Kind kind : List.of(Input.Kind.ORDINARY, Input.Kind.EDGE, Input.Kind.MISTYPED)) {
+                assertThat(flinksAnswers(rows(kind, true)))
+                        .as("%s, which is declared unable to fail, on %s rows", sql, kind)
+                        .filteredOn(answer -> answer.startsWith(FAILURE))
+                        .isEmpty();
+            }
+        }
     }
 
     void compareOrdinaryRows(Engine engine) {

@@ -128,6 +128,8 @@ class ScanPruningITCase {
                         """
                         1000  | f WHERE id IN (SELECT id FROM few)
                         1000  | f JOIN few ON f.id = few.id AND f.part = few.part WHERE f.even + 1 > 0
+                        1000  | f JOIN few ON f.id = few.id WHERE ABS(f.even - 4) > 1
+                        1000  | f JOIN few ON f.id = few.id WHERE COALESCE(f.amount, 0) / 2 > 1
                         1000  | f LEFT JOIN few a ON f.even = a.part JOIN few ON f.id = few.id
                         10000 | f LEFT JOIN few ON f.id = few.id
                         10000 | f WHERE id NOT IN (SELECT id FROM few)
@@ -167,6 +169,7 @@ class ScanPruningITCase {
                         """
                         1000 | facts_parquet WHERE even = 5 AND 1 / (id - 9000) = 0
                         2000 | facts_parquet WHERE id < 2000 AND 1 / (id - 9000) = 0
+                        2000 | facts_parquet WHERE ABS(even - 4) > 1 AND id < 2000
                         0    | facts_orc WHERE 1 / (id - 9000) = 0 AND even = 99
                         """)
         void skipsWhereFlinkWouldNotReachWhatCanFail(long rows, String rest) throws Exception {

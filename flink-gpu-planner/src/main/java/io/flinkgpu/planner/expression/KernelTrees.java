@@ -82,6 +82,18 @@ final class KernelTrees {
         return translate(node, (call, index) -> translateOperand(call.getOperands().get(index)));
     }
 
+    /** One call by itself. Each operand that is not a literal stands in it as a column. */
+    Expression translateAlone(RexCall alone) throws NoKernelException {
+        return translate(
+                alone,
+                (call, index) -> {
+                    RexNode operand = call.getOperands().get(index);
+                    return operand instanceof RexLiteral
+                            ? translateOperand(operand)
+                            : new Expression.ColumnReference(index, FlinkTypeFactory.toLogicalType(operand.getType()));
+                });
+    }
+
     private static Expression asResult(Expression tree) throws NoKernelException {
         boolean copiedOut =
                 tree instanceof Expression.Call && NestedSignature.canCopyOut(tree.type());

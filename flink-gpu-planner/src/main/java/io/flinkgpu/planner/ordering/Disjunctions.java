@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
+import io.flinkgpu.planner.expression.Totality;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -26,7 +27,7 @@ final class Disjunctions {
         branches.forEach(common::retainAll);
         common.removeIf(
                 conjunct ->
-                        !Mobility.isTotal(conjunct)
+                        !Totality.isTotal(conjunct)
                                 || Mobility.isPinned(conjunct)
                                 || readsMilliseconds(conjunct)
                                 || isInexactKey(conjunct));
@@ -44,7 +45,7 @@ final class Disjunctions {
         return keep(
                 rexBuilder,
                 branches(condition),
-                accepted.and(Mobility::isTotal).and(conjunct -> !readsMilliseconds(conjunct)));
+                accepted.and(Totality::isTotal).and(conjunct -> !readsMilliseconds(conjunct)));
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.ordering.JoinRegion.Condition;
 import io.flinkgpu.planner.ordering.JoinRegion.Input;
 import java.util.ArrayList;
@@ -106,7 +107,7 @@ final class JoinGraph {
                         .map(Condition::expression)
                         .allMatch(
                                 expression ->
-                                        Mobility.isTotal(expression)
+                                        Totality.isTotal(expression)
                                                 || Long.bitCount(region.inputsOf(expression)) > 1);
     }
 
@@ -157,7 +158,7 @@ final class JoinGraph {
                         expression,
                         inputs,
                         scope,
-                        !Mobility.isTotal(expression),
+                        !Totality.isTotal(expression),
                         leftOperand,
                         rightOperand));
         for (long rest = inputs; rest != 0; rest &= rest - 1) {

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
+import io.flinkgpu.planner.expression.Totality;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -69,7 +70,7 @@ final class JoinRegion {
         }
         return RelOptUtil.conjunctions(join.getCondition()).stream().noneMatch(Mobility::isPinned)
                 && (join.getJoinType() == JoinRelType.INNER
-                        || Mobility.isTotal(join.getCondition()));
+                        || Totality.isTotal(join.getCondition()));
     }
 
     private static boolean isLookup(RelNode node) {
@@ -79,12 +80,12 @@ final class JoinRegion {
 
     private boolean opens(RelNode node) {
         if (node instanceof Project project) {
-            return project.getProjects().stream().allMatch(Mobility::isTotal)
+            return project.getProjects().stream().allMatch(Totality::isTotal)
                     && opens(project.getInput())
                     && !indivisible.test(node);
         }
         if (node instanceof Filter filter) {
-            return Mobility.isTotal(filter.getCondition())
+            return Totality.isTotal(filter.getCondition())
                     && RelOptUtil.conjunctions(filter.getCondition()).stream()
                             .noneMatch(Mobility::isPinned)
                     && opens(filter.getInput());

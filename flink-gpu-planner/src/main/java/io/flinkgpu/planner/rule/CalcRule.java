@@ -1,11 +1,11 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;
-import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.StepFactory;
 import java.util.List;
@@ -114,7 +114,7 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
      * @param expressions the outputs, then any condition
      */
     static CopiedColumns copies(List<RexNode> expressions, int width) {
-        return expressions.stream().allMatch(Mobility::isTotal)
+        return expressions.stream().allMatch(Totality::isTotal)
                 ? new CopiedColumns(sources(expressions.subList(0, width)))
                 : CopiedColumns.NONE;
     }

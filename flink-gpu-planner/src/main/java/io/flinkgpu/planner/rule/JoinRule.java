@@ -1,12 +1,12 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
-import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.join.JoinKind;
 import io.flinkgpu.runtime.join.JoinOrder;
@@ -170,7 +170,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                         plan,
                         strategy.probe(),
                         strategy.broadcast(),
-                        rest != null && !Mobility.isTotal(rest)),
+                        rest != null && !Totality.isTotal(rest)),
                 strategy.probe() == 0 ? List.of(probe, build) : List.of(build, probe),
                 rowType,
                 Layout.unordered(distributionAfter(plan, probed).project(output)),

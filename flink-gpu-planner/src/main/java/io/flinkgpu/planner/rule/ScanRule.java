@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
@@ -9,7 +10,6 @@ import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.Work;
-import io.flinkgpu.planner.ordering.Mobility;
 import io.flinkgpu.planner.scan.FileScans;
 import io.flinkgpu.planner.scan.FileTables;
 import io.flinkgpu.runtime.expression.Expression;
@@ -84,7 +84,7 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
      * goes from left to right, and stops at FALSE but not at NULL.
      */
     private static List<RexNode> hidingNoError(RelNode scan, List<RexNode> filters) {
-        List<RexNode> safe = filters.stream().takeWhile(Mobility::isTotal).toList();
+        List<RexNode> safe = filters.stream().takeWhile(Totality::isTotal).toList();
         return safe.size() == filters.size()
                 ? filters
                 : safe.stream().map(filter -> orAnyNull(scan, filter)).toList();

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.kernel;
 
+import io.flinkgpu.runtime.expression.Expression;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -54,7 +55,7 @@ public enum CastSignature implements Signature {
                                         Types.takes(
                                                 call, 1, from -> converts.test(from, call.type())))
                         .alsoNamed("TRY_CAST")
-                        .declining(declines);
+                        .declining(declines).failingUnless(CastSignature::allowsItsNulls);
     }
 
     @Override
@@ -82,5 +83,10 @@ public enum CastSignature implements Signature {
             case VARCHAR, VARBINARY -> LogicalTypeCasts.supportsAvoidingCast(from, to.copy(true));
             default -> false;
         };
+    }
+
+    /** A cast to a type that is NOT NULL may meet a NULL. */
+    static boolean allowsItsNulls(Expression.Call call) {
+        return call.type().isNullable() || !Types.ofArgument(call, 0).isNullable();
     }
 }

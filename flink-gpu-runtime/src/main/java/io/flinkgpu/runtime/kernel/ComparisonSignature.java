@@ -63,7 +63,7 @@ public enum ComparisonSignature implements Signature {
                 .declining(
                         OVERFLOW,
                         AMBIGUOUS_ORDER,
-                        "a NULL decimal of another type than the result's");
+                        "a NULL decimal of another type than the result's").failingUnless(ComparisonSignature::castsNoDecimal);
     }
 
     private static boolean isExtreme(Expression.Call call) {
@@ -132,5 +132,11 @@ public enum ComparisonSignature implements Signature {
             scale = Math.max(scale, Types.scale(number.type()));
         }
         return digits + scale <= DecimalType.MAX_PRECISION;
+    }
+
+    /** Flink's cast to the result's decimal type does not expect a NULL, or to give one. */
+    private static boolean castsNoDecimal(Expression.Call call) {
+        return !Types.isDecimal(call.type())
+                || Types.takesOnly(call, type -> type.copy(true).equals(call.type().copy(true)));
     }
 }

@@ -11,6 +11,7 @@ import static io.flinkgpu.runtime.kernel.Declines.OTHER_TIME_TEXT;
 import static io.flinkgpu.runtime.kernel.Declines.OVERFLOW;
 import static io.flinkgpu.runtime.kernel.Declines.RARE_YEAR;
 
+import io.flinkgpu.runtime.expression.Expression;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -32,7 +33,7 @@ public enum ConversionSignature implements Signature {
                             to ->
                                     Types.isDecimal(to)
                                             && Types.scale(to) <= MathSignature.MAX_FLOAT_PLACES)
-                    .declining(LONG_FLOAT, OVERFLOW)),
+                    .declining(LONG_FLOAT, OVERFLOW).failing()),
     TEXT_TO_TEXT(cast("text to a length", Types::isText, Types::isText).declining(INVALID_TEXT)),
     EXACT_TO_TEXT(cast("an exact number to text", Types::isExact, Types::isText)),
     BOOLEAN_TO_TEXT(cast("a boolean to text", Types::isBoolean, Types::isText)),
@@ -55,19 +56,19 @@ public enum ConversionSignature implements Signature {
                                             && Types.scale(to) <= 18
                                             && LogicalTypeChecks.getPrecision(to) > Types.scale(to))
                     .declining(
-                            "text that is not a number in range, without exponent, of up to 19 digits before the point")),
+                            "text that is not a number in range, without exponent, of up to 19 digits before the point").failingUnless(ConversionSignature::isTried)),
     TEXT_TO_DOUBLE(
             cast("text to DOUBLE", Types::isText, to -> to.is(LogicalTypeRoot.DOUBLE))
-                    .declining("text that is not a number of up to 15 digits without exponent")),
+                    .declining("text that is not a number of up to 15 digits without exponent").failingUnless(ConversionSignature::isTried)),
     TEXT_TO_BOOLEAN(
             cast("text to a boolean", Types::isText, Types::isBoolean)
-                    .declining(NOT_ASCII, "other words, except in TRY_CAST")),
+                    .declining(NOT_ASCII, "other words, except in TRY_CAST").failingUnless(ConversionSignature::isTried)),
     TEXT_TO_TIME(
             cast(
                             "text to a date, time or timestamp",
                             Types::isText,
                             to -> Types.isDate(to) || Types.isTime(to) || Types.isTimestamp(to))
-                    .declining(OTHER_TIME_TEXT, OLD_ZONE)),
+                    .declining(OTHER_TIME_TEXT, OLD_ZONE).failingUnless(ConversionSignature::isTried)),
     TEXT_TO_BYTES(
             cast(
                     "text to BYTES",
@@ -116,6 +117,10 @@ public enum ConversionSignature implements Signature {
     }
 
     private static Form cast(String takes, Predicate<LogicalType> from, Predicate<LogicalType> to) {
-        return Form.of("CAST", takes, are(ofType(from)).and(gives(to))).alsoNamed("TRY_CAST");
+        return Form.of("CAST", takes, are(ofType(from)).and(gives(to))).alsoNamed("TRY_CAST").failingUnless(CastSignature::allowsItsNulls);
+    }
+
+    private static boolean isTried(Expression.Call call) {
+        return call.function().equals("TRY_CAST");
     }
 }

@@ -73,7 +73,9 @@ public enum MathSignature implements Signature {
                 atLeast(1, ofType(Types::isExact), literalBetween(-18, DecimalType.MAX_PRECISION))
                         .or(atLeast(1, ofType(Types::isFloat), literalBetween(0, MAX_FLOAT_PLACES)))
                         .and(MathSignature::keepsKind)
-                        .and(MathSignature::hasRoundedScale));
+                        .and(MathSignature::hasRoundedScale))
+// Flink rounds a float as a decimal, which NaN and the infinities cannot become.
+.failingUnless(call -> Types.isExact(call.type()));
     }
 
     /** Flink's value has this scale whatever its declared type. */

@@ -22,14 +22,16 @@ public interface Signature {
      * @param functions the names under which the planner knows it
      * @param takes what {@code test} lets through, to follow "it takes" in a message
      * @param declines what in a batch makes the kernel leave it to Flink's code
+     * @param canFail the calls for which Flink's code raises an error on some row. Running out of
+     *     stack and reading past the end of text that is not UTF-8 do not count
      */
     record Form(
             List<String> functions,
             String takes,
             Predicate<Expression.Call> test,
-            List<String> declines) {
+            List<String> declines, Predicate<Expression.Call> canFail) {
         static Form of(String function, String takes, Predicate<Expression.Call> test) {
-            return new Form(List.of(function), takes, test, List.of());
+            return new Form(List.of(function), takes, test, List.of(), call -> false);
         }
 
         Form alsoNamed(String function) {
@@ -37,11 +39,19 @@ public interface Signature {
                     Stream.concat(functions.stream(), Stream.of(function)).toList(),
                     takes,
                     test,
-                    declines);
+declines, canFail);
         }
 
         Form declining(String... reasons) {
-            return new Form(functions, takes, test, List.of(reasons));
+            return new Form(functions, takes, test, List.of(reasons), canFail);
+        }
+
+        Form failing() {
+            return failingUnless(call -> false);
+        }
+
+        Form failingUnless(Predicate<Expression.Call> safe) {
+            return new Form(functions, takes, test, declines, safe.negate());
         }
     }
 }

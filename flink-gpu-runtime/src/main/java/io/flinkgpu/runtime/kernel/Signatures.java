@@ -62,6 +62,13 @@ public final class Signatures {
                 .findFirst();
     }
 
+    /** Whether Flink's code may raise an error for some row, as a call without a signature may. */
+    public static boolean canFail(Expression expression) {
+        return expression instanceof Expression.Call call
+                && (find(call).map(signature -> signature.form().canFail().test(call)).orElse(true)
+                        || call.arguments().stream().anyMatch(Signatures::canFail));
+    }
+
     /** Why {@link #find} finds nothing. */
     public static Optional<String> unsupportedReason(Expression.Call call) {
         if (find(call).isPresent()) {
