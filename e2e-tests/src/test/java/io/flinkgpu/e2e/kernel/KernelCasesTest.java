@@ -62,6 +62,19 @@ trial.checkDeclaredFailures();
                 });
     }
 
+    @TestFactory
+    Stream<DynamicTest> generatedCasesFailOnlyWhereDeclared() {
+        return DynamicTest.stream(
+                new RandomLiterals().cases(Integer.getInteger("flinkgpu.test.literals", 3)).filter(SqlExpressions::hasKernels),
+                KernelCase::toString,
+                sql -> {
+                    try (TestContext host = TestContext.host();
+                            Trial trial = new Trial(sql, host)) {
+                        trial.checkDeclaredFailures();
+                    }
+                });
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = ';',
@@ -73,6 +86,8 @@ trial.checkDeclaredFailures();
                     false; TRY_CAST(number AS INT) IS DISTINCT FROM ints[count]
                     false; REPLACE(LPAD(text, 9, '0'), 'a', 'b') || DATE_FORMAT(ts, 'yyyy')
                     false; double IN (1E0, 2E0, 3E0)
+                    false; date + INTERVAL '90' DAY
+                    true;  TIMESTAMPADD(WEEK, int, date)
                     true;  ABS(int / divisor)
                     true;  MOD(int, 0)
                     true;  COALESCE(CAST(number AS INT), 0)

@@ -19,6 +19,7 @@ final class RowGroupPruner implements UnaryOperator<List<FilePart>> {
     private final WantedKeys wanted;
     private final RowGroupFilter keys;
     private final ValueLookup lookup;
+    private final ValueLookup keyLookup;
     private final LookupBudget budget = new LookupBudget();
 
     RowGroupPruner(ParquetScan scan, WantedKeys wanted) {
@@ -26,12 +27,13 @@ final class RowGroupPruner implements UnaryOperator<List<FilePart>> {
         this.wanted = wanted;
         this.keys = new RowGroupFilter(scan.columns(), wanted.onStoredColumns());
         this.lookup = new ValueLookup(scan.filter(), scan.utcTimestamps());
+        this.keyLookup = new ValueLookup(keys, scan.utcTimestamps());
     }
 
     @Override
     public List<FilePart> apply(List<FilePart> all) {
         List<FilePart> parts = wanted.inWantedFolders(all);
-        boolean looksUp = lookup.isUseful() && !budget.isSpent();
+        boolean looksUp = (lookup.isUseful() || keyLookup.isUseful()) && !budget.isSpent();
         if (keys.conjuncts().isEmpty() && !looksUp) {
             return parts;
         }
@@ -43,7 +45,7 @@ final class RowGroupPruner implements UnaryOperator<List<FilePart>> {
     }
 
     private Optional<FilePart> lookUp(FilePart group) {
-        return lookup.mayPass(group.file(), group.firstBlock())
+        return lookup.mayPass(group.file(), group.firstBlock()) && lookup.mayPassBloomFilters(group.file(), group.firstBlock()) && keyLookup.mayPassBloomFilters(group.file(), group.firstBlock())
                 ? Optional.of(group)
                 : Optional.empty();
     }

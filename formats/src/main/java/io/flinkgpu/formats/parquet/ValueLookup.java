@@ -18,13 +18,14 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks for the values that a filter names in a row group's dictionaries and page indexes. Those
+ * Looks for the values that a filter names in a row group's dictionaries, page indexes and Bloom filters. Those
  * show the gaps within a column's range.
  */
 final class ValueLookup {
@@ -67,7 +68,26 @@ final class ValueLookup {
         return !named.isEmpty();
     }
 
-    /** Whether a row of the row group may pass the filter. Any thread may call it. */
+    /** Whether a row of the row group may pass by its Bloom filters. Any thread may call it. */
+    boolean mayPassBloomFilters(DataFile file, int rowGroup) {
+        ParquetMetadata footer = ParquetFooters.read(file);
+        StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
+        IntFunction<ValueSummary> chunks = filter.summaries(footer, finder, rowGroup, utcTimestamps);
+        return ValueSummary.mayPass(
+                filter.conjuncts(),
+                position -> {
+                    ValueSummary summary = chunks.apply(position);
+                    // Only a column whose own bounds are trusted is read as it is stored.
+                    if (summary.bounds() == null) {
+                        return summary;
+                    }
+                    StoredColumn column = requireNonNull(finder.find(filter.columns().get(position)));
+                    ColumnChunkMetaData chunk = requireNonNull(column.chunk(footer.getBlocks().get(rowGroup)));
+                    return new ValueSummary(summary.mayHoldNull(), summary.mayHoldValue(), summary.bounds(), new ChunkBloomFilter(file, chunk, column.type()));
+                });
+    }
+
+    /** Whether a row of the row group may pass by its dictionaries and page indexes. Any thread may call it. */
     boolean mayPass(DataFile file, int rowGroup) {
         ParquetMetadata footer = ParquetFooters.read(file);
         BlockMetaData block = footer.getBlocks().get(rowGroup);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,10 @@ import org.jspecify.annotations.Nullable;
  * What statistics prove about the values of one column in a block of a file.
  *
  * @param bounds null if unknown
+ * @param mayEqual asked only about values within the bounds
  */
 @Internal
-public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable Bounds bounds) {
+public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable Bounds bounds, Predicate<Literal> mayEqual) {
     public static final ValueSummary UNKNOWN = new ValueSummary(true, true, null);
 
     /** That of a column which the file lacks. */
@@ -28,6 +30,10 @@ public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable 
     /** Each comparison, and what it becomes when its sides are swapped. */
     private static final Map<String, String> MIRRORED =
             Map.of("=", "=", "<>", "<>", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
+
+    public ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable Bounds bounds) {
+        this(mayHoldNull, mayHoldValue, bounds, value -> true);
+    }
 
     /** That of a column with one value in every row. */
     static ValueSummary of(Literal value) {
@@ -103,7 +109,7 @@ public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable 
             ValueSummary summary = summaries.apply(column.index());
             Bounds bounds = summary.bounds();
             return summary.mayHoldValue()
-                    && (bounds == null || bounds.mayCompare(operator, literal));
+                    && (bounds == null || bounds.mayCompare(operator, literal)) && (!operator.equals("=") || summary.mayEqual().test(literal));
         }
         return true;
     }

@@ -42,6 +42,7 @@ final class Fixture {
     private int pageRows = 30;
     private int pageBytes = 8 << 20;
     private boolean checksums = true;
+    private int bloomFilterBytes;
     private int dictionaryBytes = 1 << 20;
 
     /**
@@ -89,6 +90,12 @@ final class Fixture {
         return this;
     }
 
+    /** Gives every column a Bloom filter of this size, and no dictionary. */
+    Fixture bloomFilterBytes(int value) {
+        bloomFilterBytes = value;
+        return dictionaryBytes(0);
+    }
+
     Path write(Path file, int rows, IntFunction<List<?>> values) throws IOException {
         Files.createDirectories(file.getParent());
         try (ParquetWriter<Group> writer =
@@ -101,6 +108,8 @@ final class Fixture {
                         .withDictionaryEncoding(dictionaryBytes > 0)
                         .withDictionaryPageSize(Math.max(1, dictionaryBytes))
                         .withRowGroupSize(inPages ? 1L << 30 : 1L)
+                        .withBloomFilterEnabled(bloomFilterBytes > 0)
+                        .withMaxBloomFilterBytes(bloomFilterBytes)
                         .withPageSize(pageBytes)
                         .withPageRowCountLimit(pageRows)
                         .withPageWriteChecksumEnabled(checksums)

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,11 +17,15 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.FloatType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.parquet.format.ColumnChunk;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** In every file here, the statistics of the row groups rule none out. */
 class RowGroupPrunerTest {
@@ -129,6 +134,76 @@ class RowGroupPrunerTest {
         assertThat(kept(equal(5))).hasSize(groups);
     }
 
+    @Test
+    void findsValuesAndAJoinsKeysInBloomFilters() throws IOException {
+        write(bloom("int32 v"), "v TINYINT", GROUPS, row -> row == 250 ? null : Integer.valueOf(-rareFive(row)));
+
+        assertThat(kept(equal(-5))).containsExactly(1);
+        assertThat(kept(call("=", integer(-6), v()))).isEmpty();
+        assertThat(kept(call("OR", equal(-5), call("IS NULL", v())))).containsExactly(1, 2);
+        assertThat(kept(call("AND", equal(-1), call("<>", v(), integer(-5))))).containsExactly(0, 1, 2);
+        assertThat(kept(List.of(), List.of(call("IN", v(), integer(-5), integer(-6))))).containsExactly(1);
+    }
+
+    @Test
+    void hashesAValueAsTheFileStoresIt() throws IOException {
+        Literal minusHalf = new Literal(BigInteger.valueOf(-5), new DecimalType(1, 1));
+
+        write(bloom("int64 v"), "v BIGINT", GROUPS, row -> (long) rareFive(row));
+        assertThat(kept(call("=", v(), new Literal(BigInteger.valueOf(50), new DecimalType(2, 1))))).containsExactly(1);
+
+        write(bloom("int32 v (DATE)"), "v DATE", GROUPS, RowGroupPrunerTest::rareFive);
+        assertThat(kept(call("=", v(), new Literal(5L, new DateType())))).containsExactly(1);
+
+        write(bloom("int32 v (DECIMAL(9,4))"), "v DECIMAL(9,2)", GROUPS, row -> -10 * rareFive(row));
+        assertThat(kept(call("=", v(), minusHalf))).containsExactly(1);
+
+        write(bloom("fixed_len_byte_array(9) v (DECIMAL(20,2))"), "v DECIMAL(20,2)", GROUPS, row -> Fixture.fixed(-10 * rareFive(row), 9));
+        assertThat(kept(call("=", v(), minusHalf))).containsExactly(1);
+
+        write(bloom("binary v (STRING)"), "v STRING", GROUPS, row -> "é" + rareFive(row));
+        assertThat(kept(call("=", v(), new Literal("é5", VarCharType.STRING_TYPE)))).containsExactly(1);
+    }
+
+    @Test
+    void keepsAValueThatEqualsALiteralWithOtherBytes() throws IOException {
+        write(bloom("double v"), "v DOUBLE", GROUPS, row -> row == RARE_ROW ? -0.0 : row % 2 - 0.5);
+        assertThat(kept(equal(0))).contains(1);
+
+        write(bloom("int32 v"), "v INT", GROUPS, row -> (1 << 24) + rareFive(row));
+        assertThat(kept(call("=", v(), new Literal((1 << 24) + 4.0, new FloatType())))).contains(1);
+
+        write(bloom("int32 v"), "v TINYINT", GROUPS, row -> row == RARE_ROW ? 256 + 5 : rareFive(row));
+        assertThat(kept(equal(5))).containsExactly(1);
+
+        write(bloom("binary v (DECIMAL(9,0))"), "v DECIMAL(9,0)", GROUPS, row -> Fixture.fixed(rareFive(row), row == RARE_ROW ? 3 : 1));
+        assertThat(kept(equal(5))).contains(1);
+
+        write(bloom("binary v (STRING)"), "v STRING", GROUPS, row -> new byte[] {(byte) ('0' + rareFive(row)), -1});
+        assertThat(kept(call("=", v(), new Literal("5\uFFFD", VarCharType.STRING_TYPE)))).contains(1);
+    }
+
+    /** The filters are dense, so that zeros stand out. */
+    @ParameterizedTest
+    @CsvSource({"0, 4, -1", "1, 2, 0", "16, 1000, 0", "400, 512, 0", "300, 7, 0"})
+    void ignoresADamagedBloomFilter(int from, int length, byte fill) throws IOException {
+        write(bloom("int32 v").inPages(1000), "v INT", GROUPS, row -> 2 * row);
+        assertThat(kept(equal(301))).isEmpty();
+
+        List<Long> starts = new ArrayList<>();
+        editChunks(chunk -> starts.add(chunk.getMeta_data().getBloom_filter_offset()));
+        int start = starts.get(0).intValue() + from;
+        byte[] bytes = Files.readAllBytes(folder.resolve("a"));
+        Arrays.fill(bytes, start, start + length, fill);
+        Files.write(folder.resolve("a"), bytes);
+
+        assertThat(kept(equal(301))).containsExactly(0);
+    }
+
+    private static Fixture bloom(String field) {
+        return new Fixture("optional " + field + ";").bloomFilterBytes(1024);
+    }
+
     private static int rareFive(int row) {
         return row == RARE_ROW ? 5 : row % 2 == 0 ? 1 : 9;
     }
@@ -151,15 +226,19 @@ class RowGroupPrunerTest {
     }
 
     private List<Integer> kept(Expression condition) {
+        return kept(List.of(condition), List.of());
+    }
+
+    private List<Integer> kept(List<Expression> filter, List<Expression> wantedKeys) {
         ParquetScan scan =
                 new ParquetScan(
                         Fixture.table(folder),
                         columns,
-                        new RowGroupFilter(columns, List.of(condition)),
+                        new RowGroupFilter(columns, filter),
                         false);
         assertThat(scan.survey())
                 .hasSameSizeAs(Fixture.scan(folder, "v " + columns.get(0).type()).survey());
-        return scan.pruner(List::of).apply(scan.survey()).stream()
+        return scan.pruner(() -> wantedKeys).apply(scan.survey()).stream()
                 .flatMap(part -> IntStream.range(part.firstBlock(), part.endBlock()).boxed())
                 .toList();
     }
