@@ -39,8 +39,7 @@ class BloomFiltersITCase {
         Path rare = data.resolve("bloom-rare.parquet");
         try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
                 Statement statement = connection.createStatement()) {
-            statement.execute(
-                    "COPY (FROM '%s' WHERE big = 5) TO '%s'".formatted(pyarrow, rare));
+            statement.execute("COPY (FROM '%s' WHERE big = 5) TO '%s'".formatted(pyarrow, rare));
             statement.execute(
                     "COPY (SELECT v.* FROM range(%d) r(i) JOIN (SELECT DISTINCT * FROM '%s') v ON v.big = IF(i = 3000, 5, 1 + i %% 2 * 8) ORDER BY i) TO '%s' (ROW_GROUP_SIZE %d)"
                             .formatted(3 * DUCKDB_GROUP_ROWS, pyarrow, duckDb, DUCKDB_GROUP_ROWS));

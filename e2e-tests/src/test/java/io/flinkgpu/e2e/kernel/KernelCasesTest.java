@@ -57,7 +57,7 @@ class KernelCasesTest {
                     try (TestContext host = TestContext.host();
                             Trial trial = new Trial(sql, host)) {
                         trial.checkFlinkAnswers();
-trial.checkDeclaredFailures();
+                        trial.checkDeclaredFailures();
                     }
                 });
     }
@@ -65,7 +65,9 @@ trial.checkDeclaredFailures();
     @TestFactory
     Stream<DynamicTest> generatedCasesFailOnlyWhereDeclared() {
         return DynamicTest.stream(
-                new RandomLiterals().cases(Integer.getInteger("flinkgpu.test.literals", 3)).filter(SqlExpressions::hasKernels),
+                new RandomLiterals()
+                        .cases(Integer.getInteger("flinkgpu.test.literals", 3))
+                        .filter(SqlExpressions::hasKernels),
                 KernelCase::toString,
                 sql -> {
                     try (TestContext host = TestContext.host();

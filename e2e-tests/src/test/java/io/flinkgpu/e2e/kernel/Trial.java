@@ -74,7 +74,8 @@ final class Trial implements AutoCloseable {
     /** Rows may be dropped before an expression that is declared unable to fail. */
     void checkDeclaredFailures() {
         if (Totality.isTotal(SqlExpressions.parse(sql))) {
-            for (Input.Kind kind : List.of(Input.Kind.ORDINARY, Input.Kind.EDGE, Input.Kind.MISTYPED)) {
+            for (Input.Kind kind :
+                    List.of(Input.Kind.ORDINARY, Input.Kind.EDGE, Input.Kind.MISTYPED)) {
                 assertThat(flinksAnswers(rows(kind, true)))
                         .as("%s, which is declared unable to fail, on %s rows", sql, kind)
                         .filteredOn(answer -> answer.startsWith(FAILURE))

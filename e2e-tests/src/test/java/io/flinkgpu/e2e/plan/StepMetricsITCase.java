@@ -31,7 +31,8 @@ class StepMetricsITCase {
         Outcome outcome =
                 Shop.session(Cluster.GPU_SHUFFLE, EngineKind.HOST)
                         .set("table.gpu.batch-size", "4kb")
-                        .queryOnEngine("SELECT * FROM sales WHERE ABS(id) + COALESCE(item, 0) > 9 LIMIT 1");
+                        .queryOnEngine(
+                                "SELECT * FROM sales WHERE ABS(id) + COALESCE(item, 0) > 9 LIMIT 1");
 
         assertThat(outcome.rows()).hasSize(1);
         assertThat(outcome.steps().get(0).label().name()).isEqualTo("GpuScan");

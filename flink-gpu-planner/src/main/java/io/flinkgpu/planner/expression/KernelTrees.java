@@ -90,7 +90,8 @@ final class KernelTrees {
                     RexNode operand = call.getOperands().get(index);
                     return operand instanceof RexLiteral
                             ? translateOperand(operand)
-                            : new Expression.ColumnReference(index, FlinkTypeFactory.toLogicalType(operand.getType()));
+                            : new Expression.ColumnReference(
+                                    index, FlinkTypeFactory.toLogicalType(operand.getType()));
                 });
     }
 

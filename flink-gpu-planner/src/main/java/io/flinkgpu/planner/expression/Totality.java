@@ -39,7 +39,8 @@ public final class Totality {
         return call.isA(SqlKind.SEARCH)
                 || call.isA(List.of(SqlKind.IS_DISTINCT_FROM, SqlKind.IS_NOT_DISTINCT_FROM))
                         && SqlTypeUtil.isAtomic(operands.get(0).getType())
-                        && operands.get(0).getType().getFamily() == operands.get(1).getType().getFamily();
+                        && operands.get(0).getType().getFamily()
+                                == operands.get(1).getType().getFamily();
     }
 
     private static boolean isDeclaredSafe(RexCall call) {

@@ -1,20 +1,13 @@
 package io.flinkgpu.planner.ordering;
 
 import io.flinkgpu.planner.expression.Totality;
-import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexFieldAccess;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 
 /**
  * Tells which expressions can be evaluated at another place in a plan without changing its answer.

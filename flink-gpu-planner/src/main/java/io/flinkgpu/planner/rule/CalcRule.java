@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Work;

@@ -2,10 +2,10 @@ package io.flinkgpu.planner.rule;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
+import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;

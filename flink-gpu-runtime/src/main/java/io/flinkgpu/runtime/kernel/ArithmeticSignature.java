@@ -35,15 +35,16 @@ public enum ArithmeticSignature implements Signature {
     DIVIDE(
             Form.of("/", "two numbers", ArithmeticSignature::isBinary)
                     .alsoNamed("/INT")
-                    .declining(ZERO_DIVISOR, OVERFLOW).failingUnless(ArithmeticSignature::dividesSafely)),
+                    .declining(ZERO_DIVISOR, OVERFLOW)
+                    .failingUnless(ArithmeticSignature::dividesSafely)),
     REMAINDER(
             Form.of(
                             "MOD",
                             "two exact numbers, or two floats of one type",
                             ArithmeticSignature::isRemainder)
                     .declining(ZERO_DIVISOR, OVERFLOW)
-// A decimal's quotient may need more digits than Flink allows it.
-.failingUnless(call -> !Types.isDecimal(call.type()) && dividesSafely(call))),
+                    // A decimal's quotient may need more digits than Flink allows it.
+                    .failingUnless(call -> !Types.isDecimal(call.type()) && dividesSafely(call))),
     NEGATE(Form.of("-", "one number or interval", call -> isUnary(call) || isOfIntervals(call, 1))),
     ABSOLUTE(Form.of("ABS", "one number", ArithmeticSignature::isUnary));
 
@@ -90,6 +91,7 @@ public enum ArithmeticSignature implements Signature {
 
     /** Floats give NaN or an infinity for a zero divisor. */
     private static boolean dividesSafely(Expression.Call call) {
-        return Types.isFloat(call.type()) || Math.abs(MathSignature.valueOf(call.arguments().get(1))) > 0;
+        return Types.isFloat(call.type())
+                || Math.abs(MathSignature.valueOf(call.arguments().get(1))) > 0;
     }
 }

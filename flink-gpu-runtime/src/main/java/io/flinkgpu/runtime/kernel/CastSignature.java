@@ -55,7 +55,8 @@ public enum CastSignature implements Signature {
                                         Types.takes(
                                                 call, 1, from -> converts.test(from, call.type())))
                         .alsoNamed("TRY_CAST")
-                        .declining(declines).failingUnless(CastSignature::allowsItsNulls);
+                        .declining(declines)
+                        .failingUnless(CastSignature::allowsItsNulls);
     }
 
     @Override

@@ -63,7 +63,8 @@ public enum ComparisonSignature implements Signature {
                 .declining(
                         OVERFLOW,
                         AMBIGUOUS_ORDER,
-                        "a NULL decimal of another type than the result's").failingUnless(ComparisonSignature::castsNoDecimal);
+                        "a NULL decimal of another type than the result's")
+                .failingUnless(ComparisonSignature::castsNoDecimal);
     }
 
     private static boolean isExtreme(Expression.Call call) {

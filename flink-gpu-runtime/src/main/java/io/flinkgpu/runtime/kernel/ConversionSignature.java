@@ -33,7 +33,8 @@ public enum ConversionSignature implements Signature {
                             to ->
                                     Types.isDecimal(to)
                                             && Types.scale(to) <= MathSignature.MAX_FLOAT_PLACES)
-                    .declining(LONG_FLOAT, OVERFLOW).failing()),
+                    .declining(LONG_FLOAT, OVERFLOW)
+                    .failing()),
     TEXT_TO_TEXT(cast("text to a length", Types::isText, Types::isText).declining(INVALID_TEXT)),
     EXACT_TO_TEXT(cast("an exact number to text", Types::isExact, Types::isText)),
     BOOLEAN_TO_TEXT(cast("a boolean to text", Types::isBoolean, Types::isText)),
@@ -56,19 +57,23 @@ public enum ConversionSignature implements Signature {
                                             && Types.scale(to) <= 18
                                             && LogicalTypeChecks.getPrecision(to) > Types.scale(to))
                     .declining(
-                            "text that is not a number in range, without exponent, of up to 19 digits before the point").failingUnless(ConversionSignature::isTried)),
+                            "text that is not a number in range, without exponent, of up to 19 digits before the point")
+                    .failingUnless(ConversionSignature::isTried)),
     TEXT_TO_DOUBLE(
             cast("text to DOUBLE", Types::isText, to -> to.is(LogicalTypeRoot.DOUBLE))
-                    .declining("text that is not a number of up to 15 digits without exponent").failingUnless(ConversionSignature::isTried)),
+                    .declining("text that is not a number of up to 15 digits without exponent")
+                    .failingUnless(ConversionSignature::isTried)),
     TEXT_TO_BOOLEAN(
             cast("text to a boolean", Types::isText, Types::isBoolean)
-                    .declining(NOT_ASCII, "other words, except in TRY_CAST").failingUnless(ConversionSignature::isTried)),
+                    .declining(NOT_ASCII, "other words, except in TRY_CAST")
+                    .failingUnless(ConversionSignature::isTried)),
     TEXT_TO_TIME(
             cast(
                             "text to a date, time or timestamp",
                             Types::isText,
                             to -> Types.isDate(to) || Types.isTime(to) || Types.isTimestamp(to))
-                    .declining(OTHER_TIME_TEXT, OLD_ZONE).failingUnless(ConversionSignature::isTried)),
+                    .declining(OTHER_TIME_TEXT, OLD_ZONE)
+                    .failingUnless(ConversionSignature::isTried)),
     TEXT_TO_BYTES(
             cast(
                     "text to BYTES",
@@ -117,7 +122,9 @@ public enum ConversionSignature implements Signature {
     }
 
     private static Form cast(String takes, Predicate<LogicalType> from, Predicate<LogicalType> to) {
-        return Form.of("CAST", takes, are(ofType(from)).and(gives(to))).alsoNamed("TRY_CAST").failingUnless(CastSignature::allowsItsNulls);
+        return Form.of("CAST", takes, are(ofType(from)).and(gives(to)))
+                .alsoNamed("TRY_CAST")
+                .failingUnless(CastSignature::allowsItsNulls);
     }
 
     private static boolean isTried(Expression.Call call) {

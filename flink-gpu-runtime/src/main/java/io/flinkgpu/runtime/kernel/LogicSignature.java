@@ -33,7 +33,8 @@ public enum LogicSignature implements Signature {
     ELEMENT(Form.of("ELT", "an INT and texts", LogicSignature::isChoice)),
     THROW_EXCEPTION(
             Form.of("THROW_EXCEPTION", "a message", call -> call.arguments().size() == 1)
-                    .declining("a row that reaches it").failing());
+                    .declining("a row that reaches it")
+                    .failing());
 
     private final Form form;
 

@@ -68,14 +68,21 @@ public enum MathSignature implements Signature {
 
     private static Form rounding(String function) {
         return Form.of(
-                function,
-                "a number and literal places: -18 to 38 for an exact number, 0 to 10 for a float",
-                atLeast(1, ofType(Types::isExact), literalBetween(-18, DecimalType.MAX_PRECISION))
-                        .or(atLeast(1, ofType(Types::isFloat), literalBetween(0, MAX_FLOAT_PLACES)))
-                        .and(MathSignature::keepsKind)
-                        .and(MathSignature::hasRoundedScale))
-// Flink rounds a float as a decimal, which NaN and the infinities cannot become.
-.failingUnless(call -> Types.isExact(call.type()));
+                        function,
+                        "a number and literal places: -18 to 38 for an exact number, 0 to 10 for a float",
+                        atLeast(
+                                        1,
+                                        ofType(Types::isExact),
+                                        literalBetween(-18, DecimalType.MAX_PRECISION))
+                                .or(
+                                        atLeast(
+                                                1,
+                                                ofType(Types::isFloat),
+                                                literalBetween(0, MAX_FLOAT_PLACES)))
+                                .and(MathSignature::keepsKind)
+                                .and(MathSignature::hasRoundedScale))
+                // Flink rounds a float as a decimal, which NaN and the infinities cannot become.
+                .failingUnless(call -> Types.isExact(call.type()));
     }
 
     /** Flink's value has this scale whatever its declared type. */

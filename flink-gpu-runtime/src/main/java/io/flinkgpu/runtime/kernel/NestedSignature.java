@@ -31,7 +31,8 @@ public enum NestedSignature implements Signature {
                     .declining(DENIED_NULL, "a NULL key in a map")),
     ONLY_ELEMENT(
             reading("ELEMENT", "an array", are(ofRoot(ARRAY)))
-                    .declining(DENIED_NULL, "an array with several elements").failing()),
+                    .declining(DENIED_NULL, "an array with several elements")
+                    .failing()),
     CARDINALITY(Form.of("CARDINALITY", "an array or a map", are(ofRoot(ARRAY, MAP)))),
     CONTAINS(Form.of("ARRAY_CONTAINS", "an array of text or integers", searches(ARRAY))),
     POSITION(Form.of("ARRAY_POSITION", "an array of text or integers", searches(ARRAY)));
@@ -54,9 +55,13 @@ public enum NestedSignature implements Signature {
 
     private static Form reading(String function, String takes, Predicate<Expression.Call> test) {
         return Form.of(function, takes, test.and(gives(PhysicalType::canHold)))
-.declining(DENIED_NULL)
-// What follows may not expect the NULL of a missing value.
-.failingUnless(call -> call.type().isNullable() || function.equals("FIELD") && !Types.ofArgument(call, 0).isNullable());
+                .declining(DENIED_NULL)
+                // What follows may not expect the NULL of a missing value.
+                .failingUnless(
+                        call ->
+                                call.type().isNullable()
+                                        || function.equals("FIELD")
+                                                && !Types.ofArgument(call, 0).isNullable());
     }
 
     /** Whether a field or an element of this type can become a column. */

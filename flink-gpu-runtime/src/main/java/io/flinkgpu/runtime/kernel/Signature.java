@@ -29,7 +29,8 @@ public interface Signature {
             List<String> functions,
             String takes,
             Predicate<Expression.Call> test,
-            List<String> declines, Predicate<Expression.Call> canFail) {
+            List<String> declines,
+            Predicate<Expression.Call> canFail) {
         static Form of(String function, String takes, Predicate<Expression.Call> test) {
             return new Form(List.of(function), takes, test, List.of(), call -> false);
         }
@@ -39,7 +40,8 @@ public interface Signature {
                     Stream.concat(functions.stream(), Stream.of(function)).toList(),
                     takes,
                     test,
-declines, canFail);
+                    declines,
+                    canFail);
         }
 
         Form declining(String... reasons) {

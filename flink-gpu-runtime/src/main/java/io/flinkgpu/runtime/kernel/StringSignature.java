@@ -95,11 +95,13 @@ public enum StringSignature implements Signature {
                             "OVERLAY",
                             "two texts, a position and perhaps a length, up to INT",
                             atLeast(3, TEXT, TEXT, UP_TO_INT, UP_TO_INT))
-                    .declining(SUPPLEMENTARY, "a length past 2^30").failing()),
+                    .declining(SUPPLEMENTARY, "a length past 2^30")
+                    .failing()),
     REPEAT(
             Form.of("REPEAT", "text and a count, up to INT", are(TEXT, UP_TO_INT))
                     .declining(
-                            INVALID_TEXT, "a count past 65,535", "a result that might pass 2 GiB").failingUnless(StringSignature::hasModestSize)),
+                            INVALID_TEXT, "a count past 65,535", "a result that might pass 2 GiB")
+                    .failingUnless(StringSignature::hasModestSize)),
     REVERSE(Form.of("REVERSE", "text", are(TEXT)).declining(INVALID_TEXT).failing()),
     SPLIT_INDEX(
             Form.of(
@@ -134,7 +136,8 @@ public enum StringSignature implements Signature {
                         function,
                         "text, a length up to INT and a literal that is not empty",
                         are(TEXT, UP_TO_INT, DELIMITER))
-                .declining(SUPPLEMENTARY, "a length past 65,535", "a result that might pass 2 GiB").failingUnless(StringSignature::hasModestSize);
+                .declining(SUPPLEMENTARY, "a length past 65,535", "a result that might pass 2 GiB")
+                .failingUnless(StringSignature::hasModestSize);
     }
 
     /** A length or count from a column may ask for more than a Java array holds. */

@@ -136,14 +136,16 @@ public enum TimeSignature implements Signature {
                         function,
                         "a date, time or timestamp and an interval",
                         TimeSignature::isShift)
-                .declining("an overflow", "with months, " + RARE_YEAR).failingUnless(TimeSignature::hasFewDays);
+                .declining("an overflow", "with months, " + RARE_YEAR)
+                .failingUnless(TimeSignature::hasFewDays);
     }
 
     /** Flink adds days to a date as an INT, and checks that they fit. */
     private static boolean hasFewDays(Expression.Call call) {
         return !Types.isDate(call.type())
                 || Types.ofArgument(call, 1).is(LogicalTypeRoot.INTERVAL_YEAR_MONTH)
-                || Math.abs(MathSignature.valueOf(call.arguments().get(1))) < TimeUnit.DAYS.toMillis(Integer.MAX_VALUE);
+                || Math.abs(MathSignature.valueOf(call.arguments().get(1)))
+                        < TimeUnit.DAYS.toMillis(Integer.MAX_VALUE);
     }
 
     private static boolean isShift(Expression.Call call) {

@@ -37,8 +37,8 @@ public enum TimeTextSignature implements Signature {
                             "text and perhaps a literal format of fixed width",
                             atLeast(1, TEXT, legacyInput()))
                     .declining(OTHER_TIME_TEXT, "with a format, " + OLD_YEAR)
-// Without a format, Flink parses each part as an INT, which may overflow.
-.failingUnless(call -> call.arguments().size() > 1)),
+                    // Without a format, Flink parses each part as an INT, which may overflow.
+                    .failingUnless(call -> call.arguments().size() > 1)),
     TO_TIMESTAMP(
             Form.of(
                             "TO_TIMESTAMP",

@@ -71,7 +71,11 @@ final class ChunkBloomFilter implements Predicate<Literal> {
             try (ByteSource source = ByteSource.open(file)) {
                 filter = read(source).orElse(null);
             } catch (IOException | RuntimeException e) {
-                LOG.debug("The Bloom filter of {} in {} is not used", chunk.getPath(), file.path(), e);
+                LOG.debug(
+                        "The Bloom filter of {} in {} is not used",
+                        chunk.getPath(),
+                        file.path(),
+                        e);
             }
         }
         return Optional.ofNullable(filter);

@@ -45,7 +45,9 @@ final class RowGroupPruner implements UnaryOperator<List<FilePart>> {
     }
 
     private Optional<FilePart> lookUp(FilePart group) {
-        return lookup.mayPass(group.file(), group.firstBlock()) && lookup.mayPassBloomFilters(group.file(), group.firstBlock()) && keyLookup.mayPassBloomFilters(group.file(), group.firstBlock())
+        return lookup.mayPass(group.file(), group.firstBlock())
+                        && lookup.mayPassBloomFilters(group.file(), group.firstBlock())
+                        && keyLookup.mayPassBloomFilters(group.file(), group.firstBlock())
                 ? Optional.of(group)
                 : Optional.empty();
     }

@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Looks for the values that a filter names in a row group's dictionaries, page indexes and Bloom filters. Those
- * show the gaps within a column's range.
+ * Looks for the values that a filter names in a row group's dictionaries, page indexes and Bloom
+ * filters. Those show the gaps within a column's range.
  */
 final class ValueLookup {
     private static final Logger LOG = LoggerFactory.getLogger(ValueLookup.class);
@@ -72,7 +72,8 @@ final class ValueLookup {
     boolean mayPassBloomFilters(DataFile file, int rowGroup) {
         ParquetMetadata footer = ParquetFooters.read(file);
         StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
-        IntFunction<ValueSummary> chunks = filter.summaries(footer, finder, rowGroup, utcTimestamps);
+        IntFunction<ValueSummary> chunks =
+                filter.summaries(footer, finder, rowGroup, utcTimestamps);
         return ValueSummary.mayPass(
                 filter.conjuncts(),
                 position -> {
@@ -81,13 +82,22 @@ final class ValueLookup {
                     if (summary.bounds() == null) {
                         return summary;
                     }
-                    StoredColumn column = requireNonNull(finder.find(filter.columns().get(position)));
-                    ColumnChunkMetaData chunk = requireNonNull(column.chunk(footer.getBlocks().get(rowGroup)));
-                    return new ValueSummary(summary.mayHoldNull(), summary.mayHoldValue(), summary.bounds(), new ChunkBloomFilter(file, chunk, column.type()));
+                    StoredColumn column =
+                            requireNonNull(finder.find(filter.columns().get(position)));
+                    ColumnChunkMetaData chunk =
+                            requireNonNull(column.chunk(footer.getBlocks().get(rowGroup)));
+                    return new ValueSummary(
+                            summary.mayHoldNull(),
+                            summary.mayHoldValue(),
+                            summary.bounds(),
+                            new ChunkBloomFilter(file, chunk, column.type()));
                 });
     }
 
-    /** Whether a row of the row group may pass by its dictionaries and page indexes. Any thread may call it. */
+    /**
+     * Whether a row of the row group may pass by its dictionaries and page indexes. Any thread may
+     * call it.
+     */
     boolean mayPass(DataFile file, int rowGroup) {
         ParquetMetadata footer = ParquetFooters.read(file);
         BlockMetaData block = footer.getBlocks().get(rowGroup);

@@ -21,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  * @param mayEqual asked only about values within the bounds
  */
 @Internal
-public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable Bounds bounds, Predicate<Literal> mayEqual) {
+public record ValueSummary(
+        boolean mayHoldNull,
+        boolean mayHoldValue,
+        @Nullable Bounds bounds,
+        Predicate<Literal> mayEqual) {
     public static final ValueSummary UNKNOWN = new ValueSummary(true, true, null);
 
     /** That of a column which the file lacks. */
@@ -109,7 +113,8 @@ public record ValueSummary(boolean mayHoldNull, boolean mayHoldValue, @Nullable 
             ValueSummary summary = summaries.apply(column.index());
             Bounds bounds = summary.bounds();
             return summary.mayHoldValue()
-                    && (bounds == null || bounds.mayCompare(operator, literal)) && (!operator.equals("=") || summary.mayEqual().test(literal));
+                    && (bounds == null || bounds.mayCompare(operator, literal))
+                    && (!operator.equals("=") || summary.mayEqual().test(literal));
         }
         return true;
     }

@@ -136,13 +136,19 @@ class RowGroupPrunerTest {
 
     @Test
     void findsValuesAndAJoinsKeysInBloomFilters() throws IOException {
-        write(bloom("int32 v"), "v TINYINT", GROUPS, row -> row == 250 ? null : Integer.valueOf(-rareFive(row)));
+        write(
+                bloom("int32 v"),
+                "v TINYINT",
+                GROUPS,
+                row -> row == 250 ? null : Integer.valueOf(-rareFive(row)));
 
         assertThat(kept(equal(-5))).containsExactly(1);
         assertThat(kept(call("=", integer(-6), v()))).isEmpty();
         assertThat(kept(call("OR", equal(-5), call("IS NULL", v())))).containsExactly(1, 2);
-        assertThat(kept(call("AND", equal(-1), call("<>", v(), integer(-5))))).containsExactly(0, 1, 2);
-        assertThat(kept(List.of(), List.of(call("IN", v(), integer(-5), integer(-6))))).containsExactly(1);
+        assertThat(kept(call("AND", equal(-1), call("<>", v(), integer(-5)))))
+                .containsExactly(0, 1, 2);
+        assertThat(kept(List.of(), List.of(call("IN", v(), integer(-5), integer(-6)))))
+                .containsExactly(1);
     }
 
     @Test
@@ -150,19 +156,29 @@ class RowGroupPrunerTest {
         Literal minusHalf = new Literal(BigInteger.valueOf(-5), new DecimalType(1, 1));
 
         write(bloom("int64 v"), "v BIGINT", GROUPS, row -> (long) rareFive(row));
-        assertThat(kept(call("=", v(), new Literal(BigInteger.valueOf(50), new DecimalType(2, 1))))).containsExactly(1);
+        assertThat(kept(call("=", v(), new Literal(BigInteger.valueOf(50), new DecimalType(2, 1)))))
+                .containsExactly(1);
 
         write(bloom("int32 v (DATE)"), "v DATE", GROUPS, RowGroupPrunerTest::rareFive);
         assertThat(kept(call("=", v(), new Literal(5L, new DateType())))).containsExactly(1);
 
-        write(bloom("int32 v (DECIMAL(9,4))"), "v DECIMAL(9,2)", GROUPS, row -> -10 * rareFive(row));
+        write(
+                bloom("int32 v (DECIMAL(9,4))"),
+                "v DECIMAL(9,2)",
+                GROUPS,
+                row -> -10 * rareFive(row));
         assertThat(kept(call("=", v(), minusHalf))).containsExactly(1);
 
-        write(bloom("fixed_len_byte_array(9) v (DECIMAL(20,2))"), "v DECIMAL(20,2)", GROUPS, row -> Fixture.fixed(-10 * rareFive(row), 9));
+        write(
+                bloom("fixed_len_byte_array(9) v (DECIMAL(20,2))"),
+                "v DECIMAL(20,2)",
+                GROUPS,
+                row -> Fixture.fixed(-10 * rareFive(row), 9));
         assertThat(kept(call("=", v(), minusHalf))).containsExactly(1);
 
         write(bloom("binary v (STRING)"), "v STRING", GROUPS, row -> "é" + rareFive(row));
-        assertThat(kept(call("=", v(), new Literal("é5", VarCharType.STRING_TYPE)))).containsExactly(1);
+        assertThat(kept(call("=", v(), new Literal("é5", VarCharType.STRING_TYPE))))
+                .containsExactly(1);
     }
 
     @Test
@@ -173,14 +189,27 @@ class RowGroupPrunerTest {
         write(bloom("int32 v"), "v INT", GROUPS, row -> (1 << 24) + rareFive(row));
         assertThat(kept(call("=", v(), new Literal((1 << 24) + 4.0, new FloatType())))).contains(1);
 
-        write(bloom("int32 v"), "v TINYINT", GROUPS, row -> row == RARE_ROW ? 256 + 5 : rareFive(row));
+        write(
+                bloom("int32 v"),
+                "v TINYINT",
+                GROUPS,
+                row -> row == RARE_ROW ? 256 + 5 : rareFive(row));
         assertThat(kept(equal(5))).containsExactly(1);
 
-        write(bloom("binary v (DECIMAL(9,0))"), "v DECIMAL(9,0)", GROUPS, row -> Fixture.fixed(rareFive(row), row == RARE_ROW ? 3 : 1));
+        write(
+                bloom("binary v (DECIMAL(9,0))"),
+                "v DECIMAL(9,0)",
+                GROUPS,
+                row -> Fixture.fixed(rareFive(row), row == RARE_ROW ? 3 : 1));
         assertThat(kept(equal(5))).contains(1);
 
-        write(bloom("binary v (STRING)"), "v STRING", GROUPS, row -> new byte[] {(byte) ('0' + rareFive(row)), -1});
-        assertThat(kept(call("=", v(), new Literal("5\uFFFD", VarCharType.STRING_TYPE)))).contains(1);
+        write(
+                bloom("binary v (STRING)"),
+                "v STRING",
+                GROUPS,
+                row -> new byte[] {(byte) ('0' + rareFive(row)), -1});
+        assertThat(kept(call("=", v(), new Literal("5\uFFFD", VarCharType.STRING_TYPE))))
+                .contains(1);
     }
 
     /** The filters are dense, so that zeros stand out. */
@@ -232,10 +261,7 @@ class RowGroupPrunerTest {
     private List<Integer> kept(List<Expression> filter, List<Expression> wantedKeys) {
         ParquetScan scan =
                 new ParquetScan(
-                        Fixture.table(folder),
-                        columns,
-                        new RowGroupFilter(columns, filter),
-                        false);
+                        Fixture.table(folder), columns, new RowGroupFilter(columns, filter), false);
         assertThat(scan.survey())
                 .hasSameSizeAs(Fixture.scan(folder, "v " + columns.get(0).type()).survey());
         return scan.pruner(() -> wantedKeys).apply(scan.survey()).stream()
