@@ -173,6 +173,14 @@ class TiesITCase {
     }
 
     @Test
+    void soDoesASortAfterTheBroadcastOfSuchAShuffle() {
+        String join =
+                "SELECT /*+ BROADCAST(totals) */ id, n FROM events JOIN (SELECT k, COUNT(*) AS n FROM several GROUP BY k) totals ON events.k = totals.k ORDER BY n";
+
+        assertThat(withLargeTables().plan(join)).contains("GpuSort", " on Flink: 0.");
+    }
+
+    @Test
     void aUserWhoAcceptsAnyChoiceKeepsTheEngine() throws Exception {
         Session session =
                 withSmallTables()

@@ -91,13 +91,23 @@ final class FixedOrder {
         }
         Optional<Integer> streamed =
                 node instanceof Join join ? RowOrder.streamedInput(join) : Optional.empty();
-        return streamed
-                .map(input -> List.of(node.getInput(input)))
-                .orElse(node.getInputs())
-                .stream()
+        if (streamed.isPresent() && !isShuffled(node.getInput(1 - streamed.get()))) {
+            return order(node.getInput(streamed.get()));
+        }
+        return node.getInputs().stream()
                 .map(this::order)
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
+    }
+
+    /** A broadcast side that is only read seldom shows its order, however many files it has. */
+    private static boolean isShuffled(RelNode side) {
+        return PlanGraph.nodes(List.of(side), RelNode::getInputs).stream()
+                .anyMatch(
+                        node ->
+                                node instanceof Exchange
+                                        && !RowOrder.gathers(node)
+                                        && !RowOrder.broadcasts(node));
     }
 
     /** Whether all tables below the node are single files that one task would be given together. */

@@ -249,7 +249,7 @@ final class RowOrder {
                 && FlinkTraits.distribution(node).getType() == RelDistribution.Type.SINGLETON;
     }
 
-    private static boolean broadcasts(RelNode exchange) {
+    static boolean broadcasts(RelNode exchange) {
         return FlinkTraits.distribution(exchange).getType()
                 == RelDistribution.Type.BROADCAST_DISTRIBUTED;
     }
