@@ -15,7 +15,11 @@ final class CountingHostAllocator extends DefaultHostMemoryAllocator {
 
     @Override
     public HostMemoryBuffer allocate(long bytes, boolean preferPinned) {
-        HostMemoryBuffer pinned = preferPinned ? PinnedMemoryPool.tryAllocate(bytes) : null;
+        // A free that waits for a lost GPU holds the pool's lock.
+        HostMemoryBuffer pinned =
+                preferPinned && !NativeMemory.isDeviceLost()
+                        ? PinnedMemoryPool.tryAllocate(bytes)
+                        : null;
         if (pinned != null) {
             // The pool hands memory over in stream order: a copy that cuDF queued on another
             // thread may read it until the new owner's stream has caught up.

@@ -32,6 +32,10 @@ public final class NativeMemory {
         }
     }
 
+    static boolean isDeviceLost() {
+        return deviceLost;
+    }
+
     static void stopWaiting() {
         deviceLost = true;
     }
