@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.FileReadException;
+import java.util.List;
 import java.util.UUID;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
@@ -10,6 +11,7 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,6 +25,9 @@ final class ScanSource
     private final UUID id;
     private final Splitting splitting;
 
+    /** The JobManager's copy needs them for the parallelism, and again for the splits. */
+    private transient @Nullable List<FilePart> parts;
+
     ScanSource(FileScan scan, UUID id, Splitting splitting) {
         this.scan = scan;
         this.id = id;
@@ -33,6 +38,13 @@ final class ScanSource
         return new ScanSource(scan, id, other);
     }
 
+    private synchronized List<FilePart> survey() {
+        if (parts == null) {
+            parts = scan.survey();
+        }
+        return parts;
+    }
+
     @Override
     public Boundedness getBoundedness() {
         return Boundedness.BOUNDED;
@@ -41,8 +53,7 @@ final class ScanSource
     @Override
     public int inferParallelism(DynamicParallelismInference.Context context) {
         try {
-            return splitting.parallelism(
-                    scan.survey(), context.getParallelismInferenceUpperBound());
+            return splitting.parallelism(survey(), context.getParallelismInferenceUpperBound());
         } catch (FileReadException e) {
             LOG.debug("The scan gets one task, and its enumerator reports the failure", e);
             return 1;
@@ -70,7 +81,7 @@ final class ScanSource
     @Override
     public SplitEnumerator<ScanSplit, PendingSplits> restoreEnumerator(
             SplitEnumeratorContext<ScanSplit> context, PendingSplits state) {
-        return new ScanEnumerator(context, scan::survey, splitting, state);
+        return new ScanEnumerator(context, this::survey, splitting, state);
     }
 
     @Override
