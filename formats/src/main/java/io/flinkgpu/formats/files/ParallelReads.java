@@ -33,7 +33,7 @@ public final class ParallelReads implements AutoCloseable {
     private static final int REMOTE_THREADS =
             Math.max(64, 8 * Runtime.getRuntime().availableProcessors());
 
-    /** The other cores read and drive the GPU. With half of them, TPC-H was a fifth slower. */
+    /** The other cores read and drive the GPU. Taking half of them slows that down. */
     private static final int SPARE_THREADS =
             Math.max(1, Runtime.getRuntime().availableProcessors() / 5);
 

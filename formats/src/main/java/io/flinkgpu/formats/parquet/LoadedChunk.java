@@ -6,8 +6,10 @@ import io.flinkgpu.formats.loader.Loading;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column chunk in host memory, and the choice of who decompresses it. cuDF gives each page to one
  * block of threads, so a batch takes as long as its largest page. The CPU therefore expands and
- * cuts up every chunk that has a large page. Of the other chunks, it expands those that it has time
+ * cuts up every chunk that has a large page. Of the other chunks in a slow codec, it expands those that it has time
  * for.
  */
 final class LoadedChunk {
@@ -34,6 +36,12 @@ final class LoadedChunk {
 
     /** A chunk that grows less than this is mostly literals, which the GPU copies quickly. */
     private static final double LEAST_GROWTH = 1.1;
+
+    /**
+     * The codecs that the GPU is slow enough on. Snappy gained nothing from two or four of 16 cores,
+     * and lost with eight: reading its files keeps the cores busy.
+     */
+    private static final Set<CompressionCodecName> SLOW_CODECS = EnumSet.of(CompressionCodecName.ZSTD, CompressionCodecName.GZIP);
 
     private final ImageColumn column;
     private final ColumnChunkMetaData metadata;
@@ -100,7 +108,7 @@ final class LoadedChunk {
                 .anyMatch(
                         page -> page.expandedBytes() > LARGE_PAGE_BYTES && expander.helps(page))) {
             expand(pages, expander, loading, loading::prepare);
-        } else if (bytes >= SMALL_CHUNK_BYTES && bytes > stored.length() * LEAST_GROWTH) {
+        } else if (SLOW_CODECS.contains(metadata.getCodec()) && bytes >= SMALL_CHUNK_BYTES && bytes > stored.length() * LEAST_GROWTH) {
             expand(pages, expander, loading, loading::prepareIfIdle);
         }
     }
