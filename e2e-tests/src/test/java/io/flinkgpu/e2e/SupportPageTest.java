@@ -97,8 +97,8 @@ class SupportPageTest {
     private static final String ROW_WISE =
             "it calls a function that is not deterministic or may keep state";
 
-    /** A summary of each rule's {@link Rule#obstacle}. */
-    private static final Map<String, String> OBSTACLES =
+    /** A summary of each rule's {@link Rule#fallbackReason}. */
+    private static final Map<String, String> FALLBACK_REASONS =
             Map.ofEntries(
                     Map.entry(
                             "scan",
@@ -167,7 +167,7 @@ class SupportPageTest {
 
     @Test
     void listsEveryOperatorTypeAndFunction() throws Exception {
-        assertThat(OBSTACLES.keySet())
+        assertThat(FALLBACK_REASONS.keySet())
                 .containsExactlyInAnyOrderElementsOf(Set.copyOf(Rules.names()));
         List<String> withKernels =
                 KernelCase.all().stream()
@@ -189,7 +189,7 @@ class SupportPageTest {
                                                                 .replaceAll(
                                                                         "^BatchPhysical|Base$",
                                                                         "")),
-                                                OBSTACLES.get(rule.name()))),
+                                                FALLBACK_REASONS.get(rule.name()))),
                         table(TYPES, SupportPageTest::describeType),
                         withKernels.size(),
                         list(withKernels.stream()),

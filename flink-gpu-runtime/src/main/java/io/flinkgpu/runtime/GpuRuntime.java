@@ -116,9 +116,9 @@ public final class GpuRuntime {
 
     private static synchronized GpuRuntime started(Supplier<Configuration> config) {
         if (instance == null) {
-            Optional<String> obstacle = missingJvmFlag().or(GpuRuntime::bundledCopy);
-            if (obstacle.isPresent()) {
-                throw new IllegalConfigurationException(obstacle.get());
+            Optional<String> problem = missingJvmFlag().or(GpuRuntime::bundledCopy);
+            if (problem.isPresent()) {
+                throw new IllegalConfigurationException(problem.get());
             }
             long machineBytes =
                     ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)

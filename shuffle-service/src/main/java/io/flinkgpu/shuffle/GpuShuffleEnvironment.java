@@ -48,10 +48,10 @@ final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition,
         int port = netty.start();
         MetricGroup metrics = context.getParentMetricGroup().addGroup("gpu").addGroup("shuffle");
         metrics.gauge("storedBytes", store::byteSize);
-        Optional<String> obstacle = GpuRuntime.missingJvmFlag();
-        if (obstacle.isPresent()) {
+        Optional<String> problem = GpuRuntime.missingJvmFlag();
+        if (problem.isPresent()) {
             // Jobs that do not use the plugin still run.
-            LOG.warn("The shuffle service does not listen. {}", obstacle.get());
+            LOG.warn("The shuffle service does not listen. {}", problem.get());
         } else if (!context.isLocalCommunicationOnly()) {
             Configuration config = context.getConfiguration();
             FlinkDataPort shared =

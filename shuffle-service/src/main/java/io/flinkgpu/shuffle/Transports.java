@@ -108,28 +108,28 @@ final class Transports implements AutoCloseable {
 
     private static @Nullable BlockTransport startUcx(
             Configuration config, Listening listening, Responder responder, boolean sharesPort) {
-        Optional<String> obstacle =
-                portObstacle(sharesPort)
-                        .or(() -> plaintextObstacle(config))
-                        .or(() -> deviceObstacle(config))
+        Optional<String> problem =
+                portProblem(sharesPort)
+                        .or(() -> plaintextProblem(config))
+                        .or(() -> deviceProblem(config))
                         .or(UcxLibrary::unavailableReason);
-        if (obstacle.isEmpty()) {
+        if (problem.isEmpty()) {
             try {
                 return openUcx(config, listening, responder);
             } catch (IOException e) {
-                obstacle = Optional.of(String.valueOf(e.getMessage()));
+                problem = Optional.of(String.valueOf(e.getMessage()));
             }
         }
         if (config.get(GpuOptions.SHUFFLE_TRANSPORT) == Transport.UCX) {
             throw new IllegalConfigurationException(
                     "%s is 'ucx', but UCX cannot be used: %s. With 'auto' or 'tcp', blocks go over TCP.",
-                    GpuOptions.SHUFFLE_TRANSPORT.key(), obstacle.get());
+                    GpuOptions.SHUFFLE_TRANSPORT.key(), problem.get());
         }
-        LOG.info("The shuffle service takes tcp, since UCX cannot be used: {}", obstacle.get());
+        LOG.info("The shuffle service takes tcp, since UCX cannot be used: {}", problem.get());
         return null;
     }
 
-    private static Optional<String> portObstacle(boolean sharesPort) {
+    private static Optional<String> portProblem(boolean sharesPort) {
         return sharesPort
                 ? Optional.of(
                         "it needs ports of its own, and Flink's data port is pinned, as for a firewall (set "
@@ -138,7 +138,7 @@ final class Transports implements AutoCloseable {
                 : Optional.empty();
     }
 
-    private static Optional<String> plaintextObstacle(Configuration config) {
+    private static Optional<String> plaintextProblem(Configuration config) {
         if (!SecurityOptions.isInternalSSLEnabled(config)
                 || config.get(GpuOptions.SHUFFLE_PLAINTEXT_UCX)) {
             return Optional.empty();
@@ -151,7 +151,7 @@ final class Transports implements AutoCloseable {
     }
 
     /** UCX binds to a GPU as it starts, which is before any task can tell which one is ours. */
-    private static Optional<String> deviceObstacle(Configuration config) {
+    private static Optional<String> deviceProblem(Configuration config) {
         if (GpuResource.choosesDevice(config)
                 && GpuRuntime.cudfUnavailableReason().isEmpty()
                 && PackedTables.deviceCount() > 1) {

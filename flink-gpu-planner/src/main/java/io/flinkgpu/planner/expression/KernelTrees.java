@@ -131,7 +131,8 @@ final class KernelTrees {
                         return split(operand, inputWidth, parts);
                     } catch (NoKernelException e) {
                         LogicalType type = FlinkTypeFactory.toLogicalType(operand.getType());
-                        if (!PhysicalType.supports(type) || UnsureScales.comeFrom(operand)) {
+                        if (!PhysicalType.supports(type)
+                                || VariableScaleDecimals.comeFrom(operand)) {
                             throw e;
                         }
                         parts.subList(earlier, parts.size()).clear();

@@ -24,7 +24,7 @@ import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalRel;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** A physical node that runs on an engine. What it does is its {@link Work}. */
+/** A physical node that runs on an engine. What it does is its {@link StagePart}. */
 @Internal
 public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
     /**
@@ -66,7 +66,7 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
     }
 
     private final Label label;
-    private final Work work;
+    private final StagePart part;
     private final List<RelNode> inputs;
     private final Layout layout;
     private final double rows;
@@ -74,14 +74,14 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
     public GpuNode(
             RelOptCluster cluster,
             Label label,
-            Work work,
+            StagePart part,
             List<? extends RelNode> inputs,
             RelDataType rowType,
             Layout layout,
             double rows) {
         super(cluster, cluster.traitSetOf(FlinkConventions.BATCH_PHYSICAL()));
         this.label = label;
-        this.work = work;
+        this.part = part;
         this.inputs = List.copyOf(inputs);
         this.rowType = rowType;
         this.layout = layout;
@@ -89,9 +89,9 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
     }
 
     /** A node on top of this one that keeps its columns and rows. */
-    public GpuNode then(Label next, Work nextWork, Layout nextLayout) {
+    public GpuNode then(Label next, StagePart nextPart, Layout nextLayout) {
         return new GpuNode(
-                getCluster(), next, nextWork, List.of(this), getRowType(), nextLayout, rows);
+                getCluster(), next, nextPart, List.of(this), getRowType(), nextLayout, rows);
     }
 
     /** This node's rows, sent through an exchange. */
@@ -106,7 +106,7 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
         boolean keepsOrder = layout.isSingle() && target.kind() == Distribution.Kind.SINGLE;
         return then(
                 Label.of("GpuExchange").with("distribution", text),
-                new Work.Exchange(target),
+                new StagePart.Exchange(target),
                 keepsOrder ? layout : Layout.unordered(target));
     }
 
@@ -122,7 +122,7 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
                 : new GpuNode(
                         getCluster(),
                         label,
-                        work,
+                        part,
                         inputs,
                         getRowType(),
                         Layout.unordered(layout.distribution()),
@@ -149,7 +149,7 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
         }
         return then(
                 sortLabel(keys),
-                new Work.Steps(List.of(new SortStep.Factory(keys, 0, Long.MAX_VALUE))),
+                new StagePart.Steps(List.of(new SortStep.Factory(keys, 0, Long.MAX_VALUE))),
                 new Layout(layout.distribution(), keys));
     }
 
@@ -166,9 +166,9 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
     /** The nodes of this node's stage, from this one back to the one that starts it. */
     public List<GpuNode> stageSoFar() {
         List<GpuNode> stage = new ArrayList<>(List.of(this));
-        if (work instanceof Work.Steps) {
+        if (part instanceof StagePart.Steps) {
             stage.addAll(((GpuNode) getInput(0)).stageSoFar());
-        } else if (work instanceof Work.Join join) {
+        } else if (part instanceof StagePart.Join join) {
             stage.addAll(((GpuNode) getInput(join.probeInput())).stageSoFar());
         }
         return stage;
@@ -182,8 +182,8 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
         return label;
     }
 
-    public Work work() {
-        return work;
+    public StagePart stagePart() {
+        return part;
     }
 
     public Layout layout() {
@@ -201,7 +201,7 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
 
     @Override
     public GpuNode copy(RelTraitSet traits, List<RelNode> newInputs) {
-        return new GpuNode(getCluster(), label, work, newInputs, getRowType(), layout, rows);
+        return new GpuNode(getCluster(), label, part, newInputs, getRowType(), layout, rows);
     }
 
     @Override
@@ -235,7 +235,7 @@ public final class GpuNode extends AbstractRelNode implements BatchPhysicalRel {
     @Override
     public ExecNode<?> translateToExecNode() {
         return new GpuExecNode(
-                work,
+                part,
                 layout.isSingle(),
                 inputs.size(),
                 FlinkTypeFactory.toLogicalRowType(getRowType()),

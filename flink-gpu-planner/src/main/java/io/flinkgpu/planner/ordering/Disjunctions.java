@@ -28,7 +28,7 @@ final class Disjunctions {
         common.removeIf(
                 conjunct ->
                         !Totality.isTotal(conjunct)
-                                || Mobility.isPinned(conjunct)
+                                || MovableExpressions.isPinned(conjunct)
                                 || readsMilliseconds(conjunct)
                                 || isInexactKey(conjunct));
         if (common.isEmpty()) {
@@ -61,9 +61,9 @@ final class Disjunctions {
     }
 
     private static boolean isInexactKey(RexNode conjunct) {
-        return Mobility.isEquality(conjunct)
+        return MovableExpressions.isEquality(conjunct)
                 && ((RexCall) conjunct).getOperands().stream().noneMatch(RexUtil::isConstant)
-                && !Mobility.isExactEquality((RexCall) conjunct);
+                && !MovableExpressions.isExactEquality((RexCall) conjunct);
     }
 
     private static List<List<RexNode>> branches(RexNode condition) {

@@ -119,7 +119,7 @@ final class JoinGraph {
         return expression instanceof RexCall call
                 && call.isA(SqlKind.EQUALS)
                 && call.getOperands().stream().allMatch(RexInputRef.class::isInstance)
-                && Mobility.isExactEquality(call);
+                && MovableExpressions.isExactEquality(call);
     }
 
     private static void merge(List<ImmutableBitSet> classes, ImmutableBitSet pair) {
@@ -148,7 +148,7 @@ final class JoinGraph {
         if (expression instanceof RexCall call) {
             RexCall collapsed =
                     RelOptUtil.collapseExpandedIsNotDistinctFromExpr(call, region.rexBuilder());
-            if (Mobility.isEquality(collapsed)) {
+            if (MovableExpressions.isEquality(collapsed)) {
                 leftOperand = region.inputsOf(collapsed.getOperands().get(0));
                 rightOperand = region.inputsOf(collapsed.getOperands().get(1));
             }

@@ -68,7 +68,8 @@ final class JoinRegion {
                 || isLookup(join.getRight())) {
             return false;
         }
-        return RelOptUtil.conjunctions(join.getCondition()).stream().noneMatch(Mobility::isPinned)
+        return RelOptUtil.conjunctions(join.getCondition()).stream()
+                        .noneMatch(MovableExpressions::isPinned)
                 && (join.getJoinType() == JoinRelType.INNER
                         || Totality.isTotal(join.getCondition()));
     }
@@ -87,7 +88,7 @@ final class JoinRegion {
         if (node instanceof Filter filter) {
             return Totality.isTotal(filter.getCondition())
                     && RelOptUtil.conjunctions(filter.getCondition()).stream()
-                            .noneMatch(Mobility::isPinned)
+                            .noneMatch(MovableExpressions::isPinned)
                     && opens(filter.getInput());
         }
         return node instanceof Join join && isMovable(join);

@@ -62,7 +62,7 @@ final class OrderSearch {
                 filteringInputs |= set;
                 filteredInputs[position] = graph.region().inputsOf(input.condition()) & ~set;
                 if (RelOptUtil.conjunctions(input.condition()).stream()
-                        .noneMatch(Mobility::isEquality)) {
+                        .noneMatch(MovableExpressions::isEquality)) {
                     keylessFilteringInputs |= set;
                 }
             } else if (rows <= 1 && hasOneRowAtMost(node)) {

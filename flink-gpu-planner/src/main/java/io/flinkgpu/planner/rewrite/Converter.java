@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.rule.Conversion;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.rule.Rule;
@@ -149,7 +149,7 @@ final class Converter implements Conversion {
     }
 
     private RelNode keepPromise(RelNode node, GpuNode converted) {
-        if (converted.work() instanceof Work.Sink) {
+        if (converted.stagePart() instanceof StagePart.Sink) {
             return converted;
         }
         FlinkRelDistribution distribution = FlinkTraits.distribution(node);
@@ -181,7 +181,7 @@ final class Converter implements Conversion {
     }
 
     private static GpuNode toRows(GpuNode node) {
-        return node.then(GpuNode.Label.of("GpuToRow"), new Work.ToRows(), node.layout());
+        return node.then(GpuNode.Label.of("GpuToRow"), new StagePart.ToRows(), node.layout());
     }
 
     private GpuNode batches(RelNode node) {
@@ -190,7 +190,7 @@ final class Converter implements Conversion {
             return new GpuNode(
                     node.getCluster(),
                     GpuNode.Label.of("RowToGpu"),
-                    new Work.FromRows(),
+                    new StagePart.FromRows(),
                     List.of(eachRowOnce(node)),
                     node.getRowType(),
                     Layout.promisedBy(node),

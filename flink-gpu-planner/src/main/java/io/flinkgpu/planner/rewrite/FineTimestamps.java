@@ -152,7 +152,7 @@ final class FineTimestamps {
      *
      * @param expressions what the node evaluates
      */
-    Optional<String> obstacle(RelNode node, List<RexNode> expressions) {
+    Optional<String> fallbackReason(RelNode node, List<RexNode> expressions) {
         boolean nested =
                 hasNested(node, given(node))
                         || IntStream.range(0, node.getInputs().size())

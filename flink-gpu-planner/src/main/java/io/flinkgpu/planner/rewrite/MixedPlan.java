@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rewrite;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.workers.MixedCluster;
 import java.util.ArrayList;
@@ -104,7 +104,8 @@ public final class MixedPlan {
         for (RelNode node : nodes) {
             if (!(node instanceof GpuNode gpu)) {
                 lines.add("* " + describeFallback(node));
-            } else if (gpu.work() instanceof Work.FromRows || gpu.work() instanceof Work.ToRows) {
+            } else if (gpu.stagePart() instanceof StagePart.FromRows
+                    || gpu.stagePart() instanceof StagePart.ToRows) {
                 conversions++;
             } else {
                 onGpu++;

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.planner.expression.UnsureScales;
+import io.flinkgpu.planner.expression.VariableScaleDecimals;
 import io.flinkgpu.planner.rule.ColumnTypes;
 import io.flinkgpu.planner.rule.Planning;
 import io.flinkgpu.planner.rule.Rule;
@@ -39,7 +39,7 @@ final class Placement {
         this.timestamps = timestamps;
         List<RelNode> nodes = PlanGraph.nodes(roots, RelNode::getInputs);
         nodes.forEach(this::tag);
-        keepUnsureScalesOnFlink(roots);
+        keepVariableScaleDecimalsOnFlink(roots);
         boolean unsettled = true;
         while (unsettled) {
             // Each node that goes back to Flink may take others with it.
@@ -87,10 +87,10 @@ final class Placement {
 
     /** Returns whether the node was given back to Flink. */
     private boolean keepRowOrder(RelNode node, RowOrder order) {
-        Optional<String> obstacle =
-                rule(node).flatMap(rule -> order.obstacle(node, converted::containsKey));
-        obstacle.ifPresent(reason -> giveBack(node, reason));
-        return obstacle.isPresent();
+        Optional<String> fallbackReason =
+                rule(node).flatMap(rule -> order.fallbackReason(node, converted::containsKey));
+        fallbackReason.ifPresent(reason -> giveBack(node, reason));
+        return fallbackReason.isPresent();
     }
 
     Optional<Rule<RelNode>> rule(RelNode node) {
@@ -111,31 +111,34 @@ final class Placement {
 
     private void tag(RelNode node) {
         Optional<Rule<RelNode>> rule = Rules.of(node);
-        Optional<String> obstacle =
-                rule.isPresent() ? obstacle(node, rule.get()) : Optional.of(withoutRule(node));
-        obstacle.ifPresentOrElse(
+        Optional<String> fallbackReason =
+                rule.isPresent()
+                        ? fallbackReason(node, rule.get())
+                        : Optional.of(withoutRule(node));
+        fallbackReason.ifPresentOrElse(
                 reason -> reasons.put(node, reason), () -> converted.put(node, rule.orElseThrow()));
     }
 
-    private Optional<String> obstacle(RelNode node, Rule<RelNode> rule) {
+    private Optional<String> fallbackReason(RelNode node, Rule<RelNode> rule) {
         if (planning.settings().isDisabled(rule.name())) {
             return Optional.of(rule.name() + " is listed in '" + GpuOptions.DISABLED.key() + "'");
         }
-        return ColumnTypes.obstacle(node)
-                .or(() -> rule.obstacle(node, planning))
+        return ColumnTypes.fallbackReason(node)
+                .or(() -> rule.fallbackReason(node, planning))
                 .or(
                         () ->
                                 rule.runsOnFlink()
-                                        ? timestamps.obstacle(node, rule.evaluated(node))
+                                        ? timestamps.fallbackReason(node, rule.evaluated(node))
                                         : Optional.empty());
     }
 
     /**
-     * What Flink makes of {@link UnsureScales} depends on where it stores rows, which follows from
-     * what it fuses, and on how its scans divide the rows among tasks. So no node is converted.
+     * What Flink makes of {@link VariableScaleDecimals} depends on where it stores rows, which
+     * follows from what it fuses, and on how its scans divide the rows among tasks. So no node is
+     * converted.
      */
-    private void keepUnsureScalesOnFlink(List<RelNode> roots) {
-        for (RelNode node : statementsWith(UnsureScales::comeFrom, roots)) {
+    private void keepVariableScaleDecimalsOnFlink(List<RelNode> roots) {
+        for (RelNode node : statementsWith(VariableScaleDecimals::comeFrom, roots)) {
             Rule<RelNode> rule = converted.remove(node);
             if (rule != null) {
                 if (!rule.runsOnFlink()) {

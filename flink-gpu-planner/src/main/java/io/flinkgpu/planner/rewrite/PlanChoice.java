@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.rewrite;
 
-import io.flinkgpu.planner.expression.UnsureScales;
+import io.flinkgpu.planner.expression.VariableScaleDecimals;
 import io.flinkgpu.planner.rule.ColumnTypes;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.rule.Planning;
@@ -40,7 +40,7 @@ public record PlanChoice(PlanSettings settings, Estimates estimates) implements 
 
     private boolean decidesTheAnswer(PhysicalPlan plan) {
         List<RelNode> nodes = nodes(plan.roots());
-        return nodes.stream().anyMatch(UnsureScales::comeFrom)
+        return nodes.stream().anyMatch(VariableScaleDecimals::comeFrom)
                 || nodes.stream().anyMatch(PlanChoice::hasFloatKeys)
                 || new RowOrder(plan, this).dependsOnPlan()
                 || nodes.stream()

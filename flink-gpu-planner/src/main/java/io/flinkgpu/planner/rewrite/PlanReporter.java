@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rewrite;
 import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.hook.PlanReport.Place;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +57,9 @@ final class PlanReporter {
                     List.of(String.valueOf(reasons.get(node))),
                     inputs);
         }
-        boolean converts = gpu.work() instanceof Work.FromRows || gpu.work() instanceof Work.ToRows;
+        boolean converts =
+                gpu.stagePart() instanceof StagePart.FromRows
+                        || gpu.stagePart() instanceof StagePart.ToRows;
         return new PlanReport.Node(
                 id,
                 name,

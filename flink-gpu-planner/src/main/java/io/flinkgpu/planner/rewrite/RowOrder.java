@@ -126,7 +126,7 @@ final class RowOrder {
      *
      * @param converted which nodes are still meant for an engine
      */
-    Optional<String> obstacle(RelNode node, Predicate<RelNode> converted) {
+    Optional<String> fallbackReason(RelNode node, Predicate<RelNode> converted) {
         return Optional.ofNullable(readers.get(node))
                 .filter(reason -> !node.getInputs().isEmpty() && !canKeepOrder(node, converted));
     }

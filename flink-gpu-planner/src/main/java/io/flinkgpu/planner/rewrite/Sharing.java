@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.workers.MixedCluster;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -55,11 +55,11 @@ final class Sharing {
         }
         if (!(result instanceof GpuNode producer)
                 || requireNonNull(consumers.get(input)).size() == 1
-                || producer.work() instanceof Work.ToRows
-                || producer.work() instanceof Work.Exchange) {
+                || producer.stagePart() instanceof StagePart.ToRows
+                || producer.stagePart() instanceof StagePart.Exchange) {
             return result;
         }
-        if (((GpuNode) consumer).work() instanceof Work.Exchange exchange) {
+        if (((GpuNode) consumer).stagePart() instanceof StagePart.Exchange exchange) {
             return exchange.target().kind() == Distribution.Kind.HASH
                     ? producer.exchange(Distribution.ANY)
                     : producer;

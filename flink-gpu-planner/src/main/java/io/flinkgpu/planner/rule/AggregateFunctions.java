@@ -92,7 +92,7 @@ final class AggregateFunctions {
     }
 
     /** Why one of the calls has to stay on Flink. */
-    static Optional<String> obstacle(
+    static Optional<String> fallbackReason(
             List<Tuple2<AggregateCall, UserDefinedFunction>> calls, PlanSettings settings) {
         for (Tuple2<AggregateCall, UserDefinedFunction> call : calls) {
             String name = call._1().getAggregation().getName();

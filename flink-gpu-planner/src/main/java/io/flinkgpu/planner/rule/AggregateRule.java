@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rule;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +33,8 @@ final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
+    public Optional<String> fallbackReason(
+            BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
         boolean sorts = aggregate instanceof BatchPhysicalSortAggregateBase;
         if (!sorts && !(aggregate instanceof BatchPhysicalHashAggregateBase)) {
             return Optional.of("it calls Python functions");
@@ -44,7 +45,7 @@ final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase> {
             return Optional.of("Flink's sort aggregate has its own rule for NaN and -0.0 keys");
         }
         return ColumnTypes.opaqueKey(aggregate.getInput(), aggregate.grouping())
-                .or(() -> AggregateFunctions.obstacle(calls(aggregate), planning.settings()));
+                .or(() -> AggregateFunctions.fallbackReason(calls(aggregate), planning.settings()));
     }
 
     private static List<Tuple2<AggregateCall, UserDefinedFunction>> calls(
@@ -88,7 +89,7 @@ final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase> {
                         input, keys, aggregate.auxGrouping(), phase, conversion.compiler());
         calls(aggregate).forEach(call -> steps.addCall(call._1(), call._2()));
         RelDataType rowType = steps.rowType(aggregate.getRowType());
-        Work work = new Work.Steps(steps.build(rowType.getFieldNames()));
+        StagePart part = new StagePart.Steps(steps.build(rowType.getFieldNames()));
         GpuNode.Label label =
                 GpuNode.Label.like("GpuAggregate", aggregate)
                         .only("groupBy", "auxGrouping", "select")
@@ -97,7 +98,7 @@ final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase> {
         return new GpuNode(
                 aggregate.getCluster(),
                 label,
-                work,
+                part,
                 List.of(input),
                 rowType,
                 Layout.unordered(input.layout().distribution().project(keys)),

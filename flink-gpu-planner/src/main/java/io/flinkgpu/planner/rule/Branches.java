@@ -10,7 +10,7 @@ import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.expand.ExpandStep;
 import io.flinkgpu.runtime.step.StepFactory;
@@ -195,7 +195,8 @@ final class Branches {
                         "GpuBranches",
                         terms(branches),
                         compiler.hostExpressions().stream().distinct().toList()),
-                new Work.Steps(List.of(new ExpandStep.Factory(projections), passThrough(compiler))),
+                new StagePart.Steps(
+                        List.of(new ExpandStep.Factory(projections), passThrough(compiler))),
                 List.of(input),
                 union.getRowType(),
                 Layout.unordered(

@@ -5,7 +5,7 @@ import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.StepFactory;
 import java.util.List;
@@ -44,8 +44,8 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalCalc calc, Planning planning) {
-        return RowWiseCalls.obstacle(evaluated(calc));
+    public Optional<String> fallbackReason(BatchPhysicalCalc calc, Planning planning) {
+        return RowWiseCalls.fallbackReason(evaluated(calc));
     }
 
     @Override
@@ -92,7 +92,7 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
         return conversion.replace(
                 calc,
                 GpuNode.Label.like("GpuCalc", calc).onHost(compiler.hostExpressions()),
-                new Work.Steps(List.of(step), copies(expressions, width)),
+                new StagePart.Steps(List.of(step), copies(expressions, width)),
                 List.of(input),
                 input.layout().project(sources(expressions.subList(0, width))));
     }

@@ -28,7 +28,7 @@ public final class ColumnTypes {
      * Names the first column, of the node or of its inputs, that a batch cannot hold, or that the
      * node promises to be ordered by although an engine cannot compare it.
      */
-    public static Optional<String> obstacle(RelNode node) {
+    public static Optional<String> fallbackReason(RelNode node) {
         return Stream.concat(Stream.of(node), node.getInputs().stream())
                 .flatMap(side -> fields(side).stream())
                 .filter(field -> !PhysicalType.canHold(field.getType()))

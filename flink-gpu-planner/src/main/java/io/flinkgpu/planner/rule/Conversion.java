@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -53,8 +53,12 @@ public interface Conversion extends Planning {
 
     /** A GPU node with the columns and the estimated rows of the node that it replaces. */
     default GpuNode replace(
-            RelNode node, GpuNode.Label label, Work work, List<GpuNode> inputs, Layout layout) {
+            RelNode node,
+            GpuNode.Label label,
+            StagePart part,
+            List<GpuNode> inputs,
+            Layout layout) {
         return new GpuNode(
-                node.getCluster(), label, work, inputs, node.getRowType(), layout, rows(node));
+                node.getCluster(), label, part, inputs, node.getRowType(), layout, rows(node));
     }
 }

@@ -87,7 +87,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalCorrelate correlate, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalCorrelate correlate, Planning planning) {
         Invocation invocation = Invocation.of(correlate);
         if (!invocation.unnests() && !invocation.replicates()) {
             return Optional.of(
@@ -110,7 +110,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
                         "Flink has its own rule for elements of type " + element.asSummaryString());
             }
         }
-        return RowWiseCalls.obstacle(
+        return RowWiseCalls.fallbackReason(
                 Stream.concat(
                                 invocation.call().getOperands().stream(),
                                 Stream.ofNullable(invocation.condition()))

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rule;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.expand.ExpandStep;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +26,7 @@ final class ExpandRule implements Rule<BatchPhysicalExpand> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalExpand expand, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalExpand expand, Planning planning) {
         return Optional.empty();
     }
 
@@ -79,7 +79,7 @@ final class ExpandRule implements Rule<BatchPhysicalExpand> {
         return conversion.replace(
                 expand,
                 GpuNode.Label.like("GpuExpand", expand).onHost(compiler.hostExpressions()),
-                new Work.Steps(List.of(new ExpandStep.Factory(projections))),
+                new StagePart.Steps(List.of(new ExpandStep.Factory(projections))),
                 List.of(input),
                 Layout.unordered(input.layout().distribution().project(sources)));
     }

@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import java.util.Arrays;
 import java.util.List;
@@ -51,7 +51,7 @@ final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
     }
 
     @Override
-    public Optional<String> obstacle(
+    public Optional<String> fallbackReason(
             BatchPhysicalWindowAggregateBase aggregate, Planning planning) {
         BatchPhysicalWindowAggregateBase first = firstPhase(aggregate);
         List<LogicalType> types = ColumnTypes.of(first.getInput());
@@ -75,9 +75,9 @@ final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
             return Optional.of("its windows are over times finer than milliseconds");
         }
         return windows(first)
-                .obstacle(time)
+                .fallbackReason(time)
                 .or(() -> ColumnTypes.opaqueKey(first.getInput(), first.grouping()))
-                .or(() -> AggregateFunctions.obstacle(calls(first), planning.settings()));
+                .or(() -> AggregateFunctions.fallbackReason(calls(first), planning.settings()));
     }
 
     private static BatchPhysicalWindowAggregateBase firstPhase(RelNode node) {
@@ -164,12 +164,12 @@ final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
                 GpuNode.Label.like("GpuAggregate", aggregate)
                         .only("groupBy", "auxGrouping", "window", "select")
                         .with("phase", phase.name().toLowerCase(Locale.ROOT));
-        Work work = new Work.Steps(steps.build(rowType.getFieldNames()));
+        StagePart part = new StagePart.Steps(steps.build(rowType.getFieldNames()));
         GpuNode reduced =
                 new GpuNode(
                         aggregate.getCluster(),
                         label.onHost(steps.hostExpressions()),
-                        work,
+                        part,
                         List.of(input),
                         rowType,
                         Layout.unordered(input.layout().distribution().project(keys)),

@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.adapter.handoff.HandOffSink;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSink;
 
@@ -24,7 +24,7 @@ final class HandOffRule implements Rule<BatchPhysicalSink> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalSink sink, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalSink sink, Planning planning) {
         return Optional.empty();
     }
 
@@ -48,7 +48,7 @@ final class HandOffRule implements Rule<BatchPhysicalSink> {
         GpuNode input = conversion.input(sink, 0);
         return input.then(
                 GpuNode.Label.of("GpuHandOff"),
-                new Work.Sink((HandOffSink<?>) sink.tableSink()),
+                new StagePart.Sink((HandOffSink<?>) sink.tableSink()),
                 input.layout());
     }
 }

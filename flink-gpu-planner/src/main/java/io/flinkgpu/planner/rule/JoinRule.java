@@ -6,7 +6,7 @@ import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.join.JoinKind;
 import io.flinkgpu.runtime.join.JoinOrder;
@@ -49,7 +49,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalJoinBase join, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalJoinBase join, Planning planning) {
         JoinCondition condition = JoinCondition.of(join);
         if (!JoinCondition.canHash(join, condition.leftKeys(), condition.rightKeys())) {
             return ColumnTypes.opaqueKey(join.getLeft(), condition.leftKeys())
@@ -70,7 +70,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                             + ExecutionConfigOptions.TABLE_EXEC_DISABLED_OPERATORS.key()
                             + "' rules out hash joins");
         }
-        return RowWiseCalls.obstacle(evaluated(join));
+        return RowWiseCalls.fallbackReason(evaluated(join));
     }
 
     @Override
@@ -166,7 +166,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
         return new GpuNode(
                 join.getCluster(),
                 ordered ? label.inFlinksOrder() : label,
-                new Work.Join(
+                new StagePart.Join(
                         plan,
                         strategy.probe(),
                         strategy.broadcast(),
@@ -211,9 +211,9 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
         // Rows from Flink's operators must not wait on a build side that may need the same
         // producer.
         List<GpuNode> stage = probe.stageSoFar();
-        boolean fedByRows = stage.get(stage.size() - 1).work() instanceof Work.FromRows;
+        boolean fedByRows = stage.get(stage.size() - 1).stagePart() instanceof StagePart.FromRows;
         boolean full =
-                stage.stream().filter(node -> node.work() instanceof Work.Join).count()
+                stage.stream().filter(node -> node.stagePart() instanceof StagePart.Join).count()
                         >= JoinStageOperator.MAX_JOINS;
         return fedByRows || full ? probe.exchange(given) : probe;
     }

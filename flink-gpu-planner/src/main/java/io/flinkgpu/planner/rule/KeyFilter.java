@@ -4,7 +4,7 @@ import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.statistics.JoinEstimate;
 import io.flinkgpu.runtime.join.JoinKind;
@@ -219,7 +219,7 @@ record KeyFilter(
                                 Arrays.stream(columns)
                                         .mapToObj(probe.getRowType().getFieldNames()::get)
                                         .collect(Collectors.joining(", "))),
-                new Work.Join(plan, 0, true, false),
+                new StagePart.Join(plan, 0, true, false),
                 List.of(probe, small.exchange(Distribution.BROADCAST)),
                 probe.getRowType(),
                 Layout.unordered(probe.layout().distribution()),

@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.sort.LimitStep;
 import io.flinkgpu.runtime.step.StepFactory;
@@ -30,7 +30,7 @@ final class LimitRule implements Rule<BatchPhysicalLimit> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalLimit limit, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalLimit limit, Planning planning) {
         return Optional.empty();
     }
 
@@ -47,11 +47,13 @@ final class LimitRule implements Rule<BatchPhysicalLimit> {
                 new LimitStep.Factory(
                         limit.isGlobal() ? RowRange.of(limit).offset() : 0,
                         RowRange.of(limit).end(),
-                        input.stageSoFar().stream().map(GpuNode::work).noneMatch(Work::canFail));
+                        input.stageSoFar().stream()
+                                .map(GpuNode::stagePart)
+                                .noneMatch(StagePart::canFail));
         return conversion.replace(
                 limit,
                 GpuNode.Label.like("GpuLimit", limit),
-                new Work.Steps(List.of(step)),
+                new StagePart.Steps(List.of(step)),
                 List.of(input),
                 input.layout());
     }

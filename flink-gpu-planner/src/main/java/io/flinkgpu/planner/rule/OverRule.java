@@ -25,10 +25,10 @@ final class OverRule implements Rule<BatchPhysicalOverAggregate> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalOverAggregate over, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalOverAggregate over, Planning planning) {
         try {
             OverFunctions functions = new OverFunctions(over, planning.settings());
-            return functions.order().obstacle(over.getInput(), functions.comparesPeers());
+            return functions.order().fallbackReason(over.getInput(), functions.comparesPeers());
         } catch (StaysOnFlinkException e) {
             return Optional.of(e.reason());
         }

@@ -25,8 +25,8 @@ final class RankRule implements Rule<BatchPhysicalRank> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalRank rank, Planning planning) {
-        return order(rank).obstacle(rank.getInput(), true);
+    public Optional<String> fallbackReason(BatchPhysicalRank rank, Planning planning) {
+        return order(rank).fallbackReason(rank.getInput(), true);
     }
 
     private static WindowOrder order(BatchPhysicalRank rank) {

@@ -48,15 +48,15 @@ final class RowWiseCalls {
 
     private RowWiseCalls() {}
 
-    static Optional<String> obstacle(List<RexNode> expressions) {
+    static Optional<String> fallbackReason(List<RexNode> expressions) {
         return expressions.stream()
-                .flatMap(expression -> obstacle(expression).stream())
+                .flatMap(expression -> fallbackReason(expression).stream())
                 .findFirst();
     }
 
-    private static Optional<String> obstacle(RexNode expression) {
+    private static Optional<String> fallbackReason(RexNode expression) {
         if (expression instanceof RexFieldAccess access) {
-            return obstacle(access.getReferenceExpr());
+            return fallbackReason(access.getReferenceExpr());
         }
         if (!(expression instanceof RexCall call)) {
             return Optional.empty();
@@ -83,7 +83,7 @@ final class RowWiseCalls {
                 return Optional.of(operator.getName() + " may keep state: " + state.get());
             }
         }
-        return obstacle(call.getOperands());
+        return fallbackReason(call.getOperands());
     }
 
     private static Optional<String> state(Class<?> function) {

@@ -24,7 +24,7 @@ public interface Rule<R extends RelNode> {
     /**
      * Why the node has to stay on Flink. Its own and its inputs' column types are checked already.
      */
-    Optional<String> obstacle(R node, Planning planning);
+    Optional<String> fallbackReason(R node, Planning planning);
 
     /** The expressions of the node, over the columns of all its inputs. */
     default List<RexNode> evaluated(R node) {

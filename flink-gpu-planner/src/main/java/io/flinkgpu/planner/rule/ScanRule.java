@@ -9,7 +9,7 @@ import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.scan.FileScans;
 import io.flinkgpu.planner.scan.FileTables;
 import io.flinkgpu.runtime.expression.Expression;
@@ -38,7 +38,7 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalTableSourceScan scan, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalTableSourceScan scan, Planning planning) {
         return FileScans.unsupportedReason(scan);
     }
 
@@ -72,7 +72,7 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
         return new GpuNode(
                 scan.getCluster(),
                 ordered ? label.inFlinksOrder() : label,
-                new Work.Scan(ordered ? plan.inFileOrder() : plan, FileScans.isText(table)),
+                new StagePart.Scan(ordered ? plan.inFileOrder() : plan, FileScans.isText(table)),
                 List.of(),
                 rowType,
                 Layout.unordered(Distribution.ANY),

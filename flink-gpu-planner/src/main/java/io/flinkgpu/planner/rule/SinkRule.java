@@ -4,7 +4,7 @@ import io.flinkgpu.formats.sink.SinkPlan;
 import io.flinkgpu.formats.sink.SinkTable;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.scan.FileSinks;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.sort.SortStep;
@@ -42,12 +42,15 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalSink sink, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalSink sink, Planning planning) {
         return FileSinks.unsupportedReason(sink, planning.settings().config())
-                .or(() -> columnObstacle(FileSinks.table(sink), ColumnTypes.of(sink.getInput())));
+                .or(
+                        () ->
+                                columnFallbackReason(
+                                        FileSinks.table(sink), ColumnTypes.of(sink.getInput())));
     }
 
-    private static Optional<String> columnObstacle(SinkTable table, List<LogicalType> given) {
+    private static Optional<String> columnFallbackReason(SinkTable table, List<LogicalType> given) {
         List<LogicalType> declared = table.rowType().getChildren();
         if (given.size() != declared.size()
                 || IntStream.range(0, given.size())
@@ -97,7 +100,7 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
                     input.then(
                             GpuNode.Label.of("GpuSort")
                                     .with("eachTaskBy", String.join(", ", names)),
-                            new Work.Steps(
+                            new StagePart.Steps(
                                     List.of(
                                             new SortStep.Factory(
                                                     List.copyOf(order), 0, Long.MAX_VALUE))),
@@ -116,7 +119,7 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
                 GpuNode.Label.of("GpuSink")
                         .with("table", table.identifier().asSummaryString())
                         .with("fields", String.join(", ", table.rowType().getFieldNames())),
-                new Work.Sink(
+                new StagePart.Sink(
                         new SinkPlan(table, constraints, conversion.settings().classLoader())),
                 input.layout());
     }

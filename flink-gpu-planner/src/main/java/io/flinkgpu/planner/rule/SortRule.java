@@ -21,7 +21,7 @@ final class SortRule implements Rule<BatchPhysicalSort> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalSort sort, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalSort sort, Planning planning) {
         return Layout.promisedBy(sort).isSingle()
                 ? Optional.empty()
                 : Optional.of("it orders the partitions of an operator that stays on Flink");

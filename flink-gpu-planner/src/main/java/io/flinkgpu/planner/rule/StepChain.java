@@ -4,7 +4,7 @@ import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.StepFactory;
 import java.util.ArrayList;
@@ -88,7 +88,7 @@ final class StepChain {
         return new GpuNode(
                 input.getCluster(),
                 label.onHost(compiler.hostExpressions()),
-                new Work.Steps(List.copyOf(steps)),
+                new StagePart.Steps(List.copyOf(steps)),
                 List.of(input),
                 rowType,
                 layout,

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rule;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -84,7 +84,7 @@ public final class StoredTimestamps {
         return new GpuNode(
                 input.getCluster(),
                 GpuNode.Label.of("GpuCalc").with("toMilliseconds", String.join(", ", truncated)),
-                new Work.Steps(
+                new StagePart.Steps(
                         List.of(
                                 planning.compiler()
                                         .calc(null, outputs, rowType.getFieldNames(), types)),

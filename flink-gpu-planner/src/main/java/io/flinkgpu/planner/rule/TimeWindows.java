@@ -21,7 +21,7 @@ record TimeWindows(long size, long step, long offset, boolean cumulative) {
     private static final LogicalType BIGINT = new BigIntType();
     private static final LogicalType TIMESTAMP = new TimestampType(3);
 
-    Optional<String> obstacle(LogicalType timeType) {
+    Optional<String> fallbackReason(LogicalType timeType) {
         if (size <= 0 || step <= 0 || cumulative && size % step != 0) {
             return Optional.of("Flink refuses its intervals");
         }

@@ -26,7 +26,7 @@ final class TopNRule implements Rule<BatchPhysicalSortLimit> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalSortLimit top, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalSortLimit top, Planning planning) {
         return RowRange.of(top).end() == Long.MAX_VALUE
                 ? Optional.of("Flink refuses an OFFSET without a LIMIT")
                 : ColumnTypes.opaqueKey(top, top.getCollation().getKeys().toIntArray());

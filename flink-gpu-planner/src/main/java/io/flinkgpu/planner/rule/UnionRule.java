@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rule;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -23,7 +23,7 @@ final class UnionRule implements Rule<BatchPhysicalUnion> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalUnion union, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalUnion union, Planning planning) {
         List<LogicalType> types = ColumnTypes.of(union);
         boolean alike =
                 union.getInputs().stream()
@@ -53,7 +53,7 @@ final class UnionRule implements Rule<BatchPhysicalUnion> {
         return conversion.replace(
                 union,
                 GpuNode.Label.like("GpuUnion", union),
-                new Work.Union(),
+                new StagePart.Union(),
                 parts.stream().map(part -> part.exchange(Distribution.ANY)).toList(),
                 Layout.unordered(Distribution.ANY));
     }

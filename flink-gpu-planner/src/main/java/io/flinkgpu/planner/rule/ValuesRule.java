@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalValues;
@@ -20,7 +20,7 @@ final class ValuesRule implements Rule<BatchPhysicalValues> {
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalValues values, Planning planning) {
+    public Optional<String> fallbackReason(BatchPhysicalValues values, Planning planning) {
         return Optional.empty();
     }
 
@@ -37,6 +37,10 @@ final class ValuesRule implements Rule<BatchPhysicalValues> {
                         .with("rows", values.getTuples().size())
                         .with("fields", String.join(", ", values.getRowType().getFieldNames()));
         return conversion.replace(
-                values, label, new Work.FromValues(values), List.of(), Layout.promisedBy(values));
+                values,
+                label,
+                new StagePart.FromValues(values),
+                List.of(),
+                Layout.promisedBy(values));
     }
 }

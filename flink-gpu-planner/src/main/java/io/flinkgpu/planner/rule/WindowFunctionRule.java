@@ -33,12 +33,13 @@ final class WindowFunctionRule implements Rule<BatchPhysicalWindowTableFunction>
     }
 
     @Override
-    public Optional<String> obstacle(BatchPhysicalWindowTableFunction function, Planning planning) {
+    public Optional<String> fallbackReason(
+            BatchPhysicalWindowTableFunction function, Planning planning) {
         Optional<TimeWindows> windows = windows(function);
         if (windows.isEmpty() || function.windowing().isProctime()) {
             return Optional.of("Flink refuses such windows in batch mode");
         }
-        return windows.get().obstacle(function.windowing().getTimeAttributeType());
+        return windows.get().fallbackReason(function.windowing().getTimeAttributeType());
     }
 
     private static Optional<TimeWindows> windows(BatchPhysicalWindowTableFunction function) {

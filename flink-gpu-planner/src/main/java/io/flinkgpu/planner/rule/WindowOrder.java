@@ -33,7 +33,7 @@ record WindowOrder(List<SortKey> partition, List<SortKey> order) {
     /**
      * @param comparesPeers whether it matters which rows are equal in the order
      */
-    Optional<String> obstacle(RelNode input, boolean comparesPeers) {
+    Optional<String> fallbackReason(RelNode input, boolean comparesPeers) {
         if (ColumnTypes.anyFloat(
                 ColumnTypes.of(input), columns(comparesPeers ? sortKeys() : partition))) {
             return Optional.of("Flink's windows have their own rule for NaN and -0.0 keys");

@@ -84,7 +84,7 @@ public final class FileSinks {
         }
         return ArrowEncoder.writes(table)
                 ? Optional.empty()
-                : FileEncoding.obstacle(table.options(), table.fileType());
+                : FileEncoding.fallbackReason(table.options(), table.fileType());
     }
 
     public static SinkTable table(BatchPhysicalSink sink) {

@@ -5,7 +5,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 import io.flinkgpu.adapter.BatchSink;
 import io.flinkgpu.adapter.RowSplitter;
 import io.flinkgpu.planner.node.Distribution;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.shuffle.Block;
 import io.flinkgpu.shuffle.BlockPartitioner;
 import io.flinkgpu.shuffle.BlockTypeInfo;
@@ -41,13 +41,13 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExecNode<Object> {
-    private final Work work;
+    private final StagePart part;
     private final boolean single;
     private final String name;
     private @Nullable Transformation<Block> wholeBatches;
 
     public GpuExecNode(
-            Work work,
+            StagePart part,
             boolean single,
             int inputCount,
             RowType outputType,
@@ -57,10 +57,10 @@ public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExec
                 ExecNodeContext.newNodeId(),
                 ExecNodeContext.newContext(GpuExecNode.class),
                 new Configuration(),
-                Collections.nCopies(inputCount, inputProperty(work)),
+                Collections.nCopies(inputCount, inputProperty(part)),
                 outputType,
                 description);
-        this.work = work;
+        this.part = part;
         this.single = single;
         this.name = name;
     }
@@ -69,17 +69,17 @@ public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExec
      * Shows Flink's processors no needs and no priorities, so that they put nothing between GPU
      * nodes. That cannot deadlock: every input of a stage with joins blocks, or is its own scan.
      */
-    private static InputProperty inputProperty(Work work) {
+    private static InputProperty inputProperty(StagePart part) {
         return InputProperty.builder()
                 .damBehavior(
-                        work instanceof Work.Exchange
+                        part instanceof StagePart.Exchange
                                 ? InputProperty.DamBehavior.BLOCKING
                                 : InputProperty.DamBehavior.PIPELINED)
                 .build();
     }
 
-    Work work() {
-        return work;
+    StagePart stagePart() {
+        return part;
     }
 
     boolean isSingle() {
@@ -99,13 +99,13 @@ public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExec
     }
 
     @Override
-    @SuppressWarnings("unchecked") // Rows or blocks, by the kind of work.
+    @SuppressWarnings("unchecked") // Rows or blocks, by the kind of part.
     protected Transformation<Object> translateToPlanInternal(
             PlannerBase planner, ExecNodeConfig config) {
         Transformation<?> translated;
-        if (work instanceof Work.Exchange exchange) {
+        if (part instanceof StagePart.Exchange exchange) {
             translated = exchange(exchange.target(), planner);
-        } else if (work instanceof Work.Sink sink) {
+        } else if (part instanceof StagePart.Sink sink) {
             BatchSink plan = sink.plan();
             translated =
                     plan.commit(
@@ -114,7 +114,7 @@ public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExec
                                     new StageBuilder(input(0), planner)
                                             .endWith(this, plan.terminal(), plan.recordType())));
         } else {
-            checkState(work instanceof Work.ToRows, "%s does not end a stage", name);
+            checkState(part instanceof StagePart.ToRows, "%s does not end a stage", name);
             translated =
                     new StageBuilder(input(0), planner)
                             .endWith(

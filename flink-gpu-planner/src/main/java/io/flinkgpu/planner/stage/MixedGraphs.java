@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.stage;
 
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -138,7 +138,7 @@ public final class MixedGraphs {
     private static ExecNode<?> withoutExchangeOfBatches(ExecNode<?> input) {
         return input instanceof BatchExecExchange
                         && input.getInputEdges().get(0).getSource() instanceof GpuExecNode producer
-                        && !(producer.work() instanceof Work.ToRows)
+                        && !(producer.stagePart() instanceof StagePart.ToRows)
                 ? producer
                 : input;
     }

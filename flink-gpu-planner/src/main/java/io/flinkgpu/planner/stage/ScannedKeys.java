@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.stage;
 
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.join.JoinPlan;
 import io.flinkgpu.runtime.join.KeyValues;
 import java.util.HashMap;
@@ -26,12 +26,12 @@ final class ScannedKeys {
     }
 
     private static int scannedColumn(GpuExecNode node, int column) {
-        if (node.work() instanceof Work.Steps steps) {
+        if (node.stagePart() instanceof StagePart.Steps steps) {
             return scannedColumn(node.input(0), steps.copies().source(column));
         }
-        if (node.work() instanceof Work.Join join) {
+        if (node.stagePart() instanceof StagePart.Join join) {
             return scannedColumn(node.input(join.probeInput()), join.copies().source(column));
         }
-        return node.work() instanceof Work.Scan ? column : -1;
+        return node.stagePart() instanceof StagePart.Scan ? column : -1;
     }
 }

@@ -4,7 +4,7 @@ import io.flinkgpu.GpuOptions;
 import io.flinkgpu.adapter.RowCoalescer;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.runtime.memory.JobSettings;
@@ -59,10 +59,10 @@ final class StageBuilder {
     }
 
     private void collect(GpuExecNode node) {
-        if (node.work() instanceof Work.Steps steps) {
+        if (node.stagePart() instanceof StagePart.Steps steps) {
             collect(node.input(0));
             steps.steps().forEach(step -> links.add(new StagePlan.Unary<>(step)));
-        } else if (node.work() instanceof Work.Join join) {
+        } else if (node.stagePart() instanceof StagePart.Join join) {
             GpuExecNode probe = node.input(join.probeInput());
             collect(probe);
             GpuExecNode build = node.input(1 - join.probeInput());
@@ -85,13 +85,14 @@ final class StageBuilder {
                 node.getId(),
                 node.name(),
                 node.getDescription(),
-                !(node.work() instanceof Work.FromRows || node.work() instanceof Work.FromValues));
+                !(node.stagePart() instanceof StagePart.FromRows
+                        || node.stagePart() instanceof StagePart.FromValues));
     }
 
     <O> Transformation<O> endWith(
             GpuExecNode end, TerminalFactory<O> terminal, TypeInformation<O> outputType) {
         List<GpuExecNode> shown = new ArrayList<>(nodes);
-        shown.removeIf(node -> node.work() instanceof Work.Exchange);
+        shown.removeIf(node -> node.stagePart() instanceof StagePart.Exchange);
         shown.add(end);
         String name = StageNames.of(shown);
         List<StepLabel> labels = new ArrayList<>(List.of(label(nodes.get(0))));
@@ -156,7 +157,7 @@ final class StageBuilder {
         TableConfig config = planner.getTableConfig();
         return buildSides.isEmpty()
                 && (config.get(GpuOptions.PLACEMENT) == GpuOptions.Placement.JOINS_ONLY
-                        || nodes.get(0).work() instanceof Work.FromRows
+                        || nodes.get(0).stagePart() instanceof StagePart.FromRows
                                 && MixedCluster.of(config).isPresent());
     }
 
@@ -172,8 +173,8 @@ final class StageBuilder {
     }
 
     private Start<?> start(GpuExecNode first) {
-        Work work = first.work();
-        if (work instanceof Work.Scan scan) {
+        StagePart part = first.stagePart();
+        if (part instanceof StagePart.Scan scan) {
             ScanPlan plan = scan.plan();
             Transformation<ScanSplit> splits =
                     planner.getExecEnv()
@@ -185,19 +186,19 @@ final class StageBuilder {
                             .getTransformation();
             return new Start<>(splits, plan.reader(), true);
         }
-        if (work instanceof Work.FromValues literal) {
+        if (part instanceof StagePart.FromValues literal) {
             ExecNode<?> values = literal.values().translateToExecNode();
             values.setInputEdges(List.of());
             return new Start<>(translate(values), new RowCoalescer.Factory(first.types()), true);
         }
-        if (work instanceof Work.FromRows) {
+        if (part instanceof StagePart.FromRows) {
             return new Start<>(
                     translate(first.getInputEdges().get(0).getSource()),
                     new RowCoalescer.Factory(first.types()),
                     true);
         }
         Transformation<Block> blocks =
-                work instanceof Work.Union
+                part instanceof StagePart.Union
                         ? new UnionTransformation<>(
                                 first.getInputEdges().stream()
                                         .map(edge -> this.<Block>translate(edge.getSource()))

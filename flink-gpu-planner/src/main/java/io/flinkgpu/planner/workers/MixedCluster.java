@@ -2,7 +2,7 @@ package io.flinkgpu.planner.workers;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Work;
+import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.GpuResource;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
@@ -75,21 +75,21 @@ public final class MixedCluster {
      * @param input the consumer's input that the feeder stands for
      */
     public boolean separates(GpuNode feeder, RelNode consumer, RelNode input) {
-        if (!(consumer instanceof GpuNode next) || next.work() instanceof Work.Exchange) {
+        if (!(consumer instanceof GpuNode next) || next.stagePart() instanceof StagePart.Exchange) {
             return false;
         }
         if (!joinsOnly) {
-            return feeder.work() instanceof Work.FromRows;
+            return feeder.stagePart() instanceof StagePart.FromRows;
         }
-        return next.work() instanceof Work.Join join
+        return next.stagePart() instanceof StagePart.Join join
                 && next.getInput(join.probeInput()) == input
                 && feeder.stageSoFar().stream()
-                        .map(GpuNode::work)
+                        .map(GpuNode::stagePart)
                         .noneMatch(
-                                work ->
-                                        work instanceof Work.Join
-                                                || work instanceof Work.Exchange
-                                                || work instanceof Work.Union);
+                                part ->
+                                        part instanceof StagePart.Join
+                                                || part instanceof StagePart.Exchange
+                                                || part instanceof StagePart.Union);
     }
 
     /** Marks a stage's operator as one that needs a GPU. */

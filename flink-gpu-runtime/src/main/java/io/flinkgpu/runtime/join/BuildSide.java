@@ -51,7 +51,7 @@ public final class BuildSide implements AutoCloseable {
 
     private final BatchQueue rows;
     private final Map<Integer, Optional<KeyValues>> keyValues = new ConcurrentHashMap<>();
-    private Lineage lineage;
+    private BuildPartition buildPartition;
 
     /** The join as it applies to the rows, which may have been reduced to their keys. */
     private JoinPlan rowsPlan;
@@ -66,14 +66,14 @@ public final class BuildSide implements AutoCloseable {
 
     /** Takes over the queue, and does no work yet. */
     public BuildSide(JoinPlan plan, BatchQueue rows, TaskMemory memory) {
-        this(plan, rows, Lineage.WHOLE, memory);
+        this(plan, rows, BuildPartition.WHOLE, memory);
     }
 
-    BuildSide(JoinPlan plan, BatchQueue rows, Lineage lineage, TaskMemory memory) {
+    BuildSide(JoinPlan plan, BatchQueue rows, BuildPartition buildPartition, TaskMemory memory) {
         this.plan = plan;
         this.rowsPlan = plan;
         this.rows = rows;
-        this.lineage = lineage;
+        this.buildPartition = buildPartition;
         this.cost = cost(rows);
         this.divisible = rows.rowCount() > 1;
         this.fitsColumns = rows.fits(Long.MAX_VALUE, plan.buildTypes());
@@ -124,7 +124,7 @@ public final class BuildSide implements AutoCloseable {
 
     /** Whether to try keeping it in the engine whole. */
     boolean fits(long allowance) {
-        boolean keepsOrder = plan.order() != JoinOrder.ANY && lineage.level() == 0;
+        boolean keepsOrder = plan.order() != JoinOrder.ANY && buildPartition.level() == 0;
         return division == null && (!divisible || fitsColumns && (cost <= allowance || keepsOrder));
     }
 
@@ -150,7 +150,7 @@ public final class BuildSide implements AutoCloseable {
                 }
             }
             users++;
-            return new Use(lease.batch(), table, lineage.nullKey(), scope.transfer());
+            return new Use(lease.batch(), table, buildPartition.nullKey(), scope.transfer());
         } finally {
             lock.unlock();
         }
@@ -203,7 +203,7 @@ public final class BuildSide implements AutoCloseable {
                 memory,
                 all -> {
                     if (rulesOutAll(plan, all, engine)) {
-                        lineage = lineage.withNullKey();
+                        buildPartition = buildPartition.withNullKey();
                     }
                     return plan.buildsOnlyKeys()
                             ? engine.groupAndReduce(all, plan.buildKeys(), List.of())
@@ -239,7 +239,7 @@ public final class BuildSide implements AutoCloseable {
     private Batch keysToHash(Batch all, Engine engine) {
         try (Batch keys = all.select(rowsPlan.buildKeys())) {
             if (plan.kind() != JoinKind.NULL_AWARE_ANTI
-                    || keys.rowCount() == 0 && lineage.level() == 0) {
+                    || keys.rowCount() == 0 && buildPartition.level() == 0) {
                 return keys.retain();
             }
             // NOT IN drops a NULL probe key unless the build side is empty: give it a NULL to
@@ -261,7 +261,7 @@ public final class BuildSide implements AutoCloseable {
                                 all, plan.buildTypes().size(), lease.batch().column(0));
                     }
                 });
-        lineage = lineage.withMasks();
+        buildPartition = buildPartition.withMasks();
     }
 
     /** The parts, which the caller closes. The first task to ask makes them, and others wait. */
@@ -281,7 +281,7 @@ public final class BuildSide implements AutoCloseable {
                 lock.unlock();
             }
             if (division == own) {
-                own.complete(Division.of(rowsPlan, taken, lineage, partBytes, memory));
+                own.complete(Division.of(rowsPlan, taken, buildPartition, partBytes, memory));
             } else {
                 memory.releasePermit();
             }
@@ -303,7 +303,10 @@ public final class BuildSide implements AutoCloseable {
     Optional<BatchQueue> shareHotRows() {
         lock.lock();
         try {
-            return lineage.hot() && !lineage.masked() && !plan.buildsOnlyKeys() && division == null
+            return buildPartition.hot()
+                            && !buildPartition.masked()
+                            && !plan.buildsOnlyKeys()
+                            && division == null
                     ? Optional.of(rows.share())
                     : Optional.empty();
         } finally {
@@ -316,13 +319,13 @@ public final class BuildSide implements AutoCloseable {
         return new BuildSide(
                 plan.mirrored(),
                 probeRows,
-                new Lineage(lineage.level(), false, false, false),
+                new BuildPartition(buildPartition.level(), false, false, false),
                 memory);
     }
 
     /** Drops the table of a part that a task is done with, since others may not come for long. */
     void rest() {
-        if (lineage.level() > 0) {
+        if (buildPartition.level() > 0) {
             evictTable();
         }
     }

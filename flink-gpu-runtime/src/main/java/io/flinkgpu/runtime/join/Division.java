@@ -32,20 +32,29 @@ final class Division implements AutoCloseable {
      * Empties the queue, which has at least two rows, into parts of about the given cost or less.
      */
     static Division of(
-            JoinPlan plan, BatchQueue rows, Lineage lineage, long partBytes, TaskMemory memory) {
+            JoinPlan plan,
+            BatchQueue rows,
+            BuildPartition buildPartition,
+            long partBytes,
+            TaskMemory memory) {
         double wanted = Math.max(2, (double) BuildSide.cost(rows) / partBytes);
-        return plan.hasKeys() && !lineage.hot()
-                ? intoBuckets(plan, rows, lineage, wanted, memory)
-                : intoChunks(plan, rows, lineage, wanted, memory);
+        return plan.hasKeys() && !buildPartition.hot()
+                ? intoBuckets(plan, rows, buildPartition, wanted, memory)
+                : intoChunks(plan, rows, buildPartition, wanted, memory);
     }
 
     private static Division intoBuckets(
-            JoinPlan plan, BatchQueue rows, Lineage lineage, double wanted, TaskMemory memory) {
+            JoinPlan plan,
+            BatchQueue rows,
+            BuildPartition buildPartition,
+            double wanted,
+            TaskMemory memory) {
         long rowCount = rows.rowCount();
         JoinPlan partPlan = plan.buildsOnlyKeys() ? plan.overBuildKeys() : plan;
-        AtomicBoolean nullKey = new AtomicBoolean(lineage.nullKey());
+        AtomicBoolean nullKey = new AtomicBoolean(buildPartition.nullKey());
         int count = HashBuckets.countFor(wanted / BUCKET_FILL, memory);
-        try (HashBuckets buckets = new HashBuckets(partPlan.buildKeys(), lineage.level(), count)) {
+        try (HashBuckets buckets =
+                new HashBuckets(partPlan.buildKeys(), buildPartition.level(), count)) {
             buckets.distribute(
                     rows,
                     memory,
@@ -57,7 +66,7 @@ final class Division implements AutoCloseable {
                                 ? memory.engine().groupAndReduce(batch, plan.buildKeys(), List.of())
                                 : batch.retain();
                     });
-            Division division = new Division(partPlan, true, lineage.level());
+            Division division = new Division(partPlan, true, buildPartition.level());
             for (int i = 0; i < count; i++) {
                 BatchQueue bucket = buckets.take(i);
                 boolean hot = bucket.rowCount() > HOT_FRACTION * rowCount;
@@ -65,8 +74,11 @@ final class Division implements AutoCloseable {
                         new BuildSide(
                                 partPlan,
                                 bucket,
-                                new Lineage(
-                                        lineage.level() + 1, hot, nullKey.get(), lineage.masked()),
+                                new BuildPartition(
+                                        buildPartition.level() + 1,
+                                        hot,
+                                        nullKey.get(),
+                                        buildPartition.masked()),
                                 memory));
             }
             return division;
@@ -74,13 +86,19 @@ final class Division implements AutoCloseable {
     }
 
     private static Division intoChunks(
-            JoinPlan plan, BatchQueue rows, Lineage lineage, double wanted, TaskMemory memory) {
+            JoinPlan plan,
+            BatchQueue rows,
+            BuildPartition buildPartition,
+            double wanted,
+            TaskMemory memory) {
         long chunkRows = Math.max(1, (long) (rows.rowCount() / wanted));
         // The probe rows that meet these chunks have masks.
-        Lineage ofChunks = new Lineage(lineage.level() + 1, true, lineage.nullKey(), true);
+        BuildPartition ofChunks =
+                new BuildPartition(
+                        buildPartition.level() + 1, true, buildPartition.nullKey(), true);
         try (Scope scope = new Scope();
                 BatchQueue chunk = new BatchQueue()) {
-            Division division = scope.own(new Division(plan, false, lineage.level()));
+            Division division = scope.own(new Division(plan, false, buildPartition.level()));
             while (!rows.isEmpty()) {
                 while (rows.first().rowCount() > chunkRows) {
                     rows.halveFirst(memory);

@@ -76,7 +76,7 @@ final class ChunkedWindow implements AutoCloseable {
     /** A row for each chunk, and a column for each call. */
     private final BatchQueue summaries = new BatchQueue();
 
-    /** For each call; empty until the chunks are surveyed. */
+    /** For each call; empty until the chunks have been read once. */
     private List<Reach> reaches = List.of();
 
     private int mostRows = MAX_CHUNK_ROWS;

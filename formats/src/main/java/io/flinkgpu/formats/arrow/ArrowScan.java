@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements FileScan {
     @Override
-    public List<FilePart> survey() {
+    public List<FilePart> listParts() {
         List<FilePart> parts = new ArrayList<>();
         for (DataFile file : table.list()) {
             try (ArrowFile open = open(file)) {

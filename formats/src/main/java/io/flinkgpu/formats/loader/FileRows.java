@@ -13,7 +13,7 @@ public interface FileRows {
     /**
      * Why Flink's reader must take these rows. It completes a sentence that ends with "because".
      */
-    Optional<String> obstacle();
+    Optional<String> fallbackReason();
 
     /** Those among these rows that the loader is to drop, whoever decodes them. */
     default DeletedRows deleted() {

@@ -29,7 +29,7 @@ final class LoadedRows<B extends Block> implements ScanWork {
     private final Loading loading;
     private final Load<B> load;
 
-    /** Runs of blocks. One that has an obstacle is alone in its run. */
+    /** Runs of blocks. One that has a fallback reason is alone in its run. */
     private final Deque<List<B>> undecoded = new ArrayDeque<>();
 
     private boolean prepared;
@@ -75,8 +75,8 @@ final class LoadedRows<B extends Block> implements ScanWork {
         int from = 0;
         for (int i = 1; i <= blocks.size(); i++) {
             if (i == blocks.size()
-                    || blocks.get(i).obstacle().isPresent()
-                    || blocks.get(i - 1).obstacle().isPresent()
+                    || blocks.get(i).fallbackReason().isPresent()
+                    || blocks.get(i - 1).fallbackReason().isPresent()
                     || !load.follows(blocks.get(i), blocks.get(i - 1))) {
                 undecoded.add(blocks.subList(from, i));
                 from = i;
@@ -87,9 +87,9 @@ final class LoadedRows<B extends Block> implements ScanWork {
     /** Null if the blocks have no rows, or other work has taken their place. */
     private @Nullable Batch decode(List<B> blocks) {
         B first = blocks.get(0);
-        Optional<String> obstacle = first.obstacle();
-        if (obstacle.isPresent()) {
-            single = fallBack(first, obstacle.get());
+        Optional<String> fallbackReason = first.fallbackReason();
+        if (fallbackReason.isPresent()) {
+            single = fallBack(first, fallbackReason.get());
             return null;
         }
         if (blocks.size() == 1 && load.isHuge(first)) {

@@ -45,14 +45,14 @@ public final class Loader<P extends Piece, B extends Block> {
         List<ScanWork> work = new ArrayList<>();
         List<P> run = new ArrayList<>();
         for (P piece : alike.values().stream().flatMap(List::stream).toList()) {
-            Optional<String> obstacle = piece.obstacle();
+            Optional<String> fallbackReason = piece.fallbackReason();
             if (!run.isEmpty()
-                    && (obstacle.isPresent() || !piece.shape().equals(run.get(0).shape()))) {
+                    && (fallbackReason.isPresent() || !piece.shape().equals(run.get(0).shape()))) {
                 addBatches(run, work);
                 run = new ArrayList<>();
             }
-            if (obstacle.isPresent()) {
-                hostDecoded.add(piece.file(), obstacle.get());
+            if (fallbackReason.isPresent()) {
+                hostDecoded.add(piece.file(), fallbackReason.get());
                 work.add(piece.deleted().dropFrom(format.readWithFlink(piece), context.memory()));
             } else {
                 run.add(piece);
@@ -82,7 +82,7 @@ public final class Loader<P extends Piece, B extends Block> {
     /**
      * Reports rows of a file that Flink's reader takes, and that are in no piece.
      *
-     * @param reason as {@link FileRows#obstacle}
+     * @param reason as {@link FileRows#fallbackReason}
      */
     public void countHostDecoded(DataFile file, String reason) {
         hostDecoded.add(file, reason);

@@ -42,7 +42,7 @@ final class ExactOrc {
     private ExactOrc() {}
 
     /** Why Flink's reader must decode the file, if it must. */
-    static Optional<String> obstacle(OrcScan scan, OrcFile file) {
+    static Optional<String> fallbackReason(OrcScan scan, OrcFile file) {
         Optional<String> option =
                 scan.options().keySet().stream()
                         .filter(HARMLESS_OPTIONS.asMatchPredicate().negate())
@@ -73,8 +73,10 @@ final class ExactOrc {
         return Optional.empty();
     }
 
-    /** Why Flink's reader must decode a stripe of a file that has no obstacle, if it must. */
-    static Optional<String> obstacle(OrcStripe stripe) {
+    /**
+     * Why Flink's reader must decode a stripe of a file that has no fallback reason, if it must.
+     */
+    static Optional<String> fallbackReason(OrcStripe stripe) {
         if (stripe.rows() > ScanWork.MAX_BATCH_ROWS) {
             return Optional.of("a stripe has more rows than a batch can");
         }

@@ -9,13 +9,13 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Decodes an {@link OrcImage} into columns of the task's engine. */
+/** Decodes an {@link InMemoryOrcFile} into columns of the task's engine. */
 @Internal
 public interface OrcDecoder extends HostBuffer.Allocator {
     /**
-     * @param body the image up to its footer, in a buffer of this decoder
-     * @param tail the rest of the image
-     * @param shift for the timestamps, since an image names UTC as its writer's zone
+     * @param body the in-memory file up to its footer, in a buffer of this decoder
+     * @param tail the rest of the in-memory file
+     * @param shift for the timestamps, since an in-memory file names UTC as its writer's zone
      * @throws DeclinedException if Flink's reader must decode some of these rows
      */
     Batch decode(Extent body, byte[] tail, List<LogicalType> types, int rows, ReadShift shift);

@@ -33,7 +33,7 @@ import org.apache.orc.OrcProto;
 public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter filter)
         implements FileScan {
     @Override
-    public List<FilePart> survey() {
+    public List<FilePart> listParts() {
         // Flink's reader takes a file of no bytes for one of no rows.
         List<DataFile> sources =
                 stock.table().list().stream().filter(file -> file.length() > 0).toList();
@@ -106,7 +106,7 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
     }
 
     private IntPredicate mayPass(StripeFilter stripes, OrcFile file) {
-        return ExactOrc.obstacle(this, file).isEmpty() ? stripes.bind(file) : index -> true;
+        return ExactOrc.fallbackReason(this, file).isEmpty() ? stripes.bind(file) : index -> true;
     }
 
     /**

@@ -66,7 +66,7 @@ final class OrcSplitReader implements FileScan.Reader {
     }
 
     private void plan(OrcFile file, FilePart part, List<ScanWork> work, List<Wanted> wanted) {
-        Optional<String> obstacle = ExactOrc.obstacle(scan, file);
+        Optional<String> fallbackReason = ExactOrc.fallbackReason(scan, file);
         Map<Integer, Literal> constants = scan.stock().constants(file.source());
         List<Integer> columns = new ArrayList<>();
         for (int i = 0; i < scan.stock().columns().size(); i++) {
@@ -83,9 +83,9 @@ final class OrcSplitReader implements FileScan.Reader {
         DeletedRows deleted = scan.stock().table().deletedRows(file.source());
         IntToLongFunction rowCounts = index -> file.footer().getStripes(index).getNumberOfRows();
         DeletedRows inPart = deleted.inBlocks(part.firstBlock(), part.endBlock(), rowCounts);
-        if (obstacle.isEmpty() && columns.isEmpty()) {
+        if (fallbackReason.isEmpty() && columns.isEmpty()) {
             work.add(new CountedRows(context.memory(), constants, part.rows() - inPart.count()));
-        } else if (obstacle.isEmpty() && loader != null) {
+        } else if (fallbackReason.isEmpty() && loader != null) {
             for (int index = part.firstBlock(); index < part.endBlock(); index++) {
                 wanted.add(
                         new Wanted(
@@ -97,7 +97,7 @@ final class OrcSplitReader implements FileScan.Reader {
             }
         } else {
             if (loader != null) {
-                loader.countHostDecoded(file.source(), obstacle.orElseThrow());
+                loader.countHostDecoded(file.source(), fallbackReason.orElseThrow());
             }
             work.add(
                     inPart.dropFrom(
@@ -119,7 +119,7 @@ final class OrcSplitReader implements FileScan.Reader {
                         .filter(i -> !stripe.constants().containsKey(i))
                         .mapToObj(i -> columns.get(i).type())
                         .toList();
-        return new StripePiece(stripe, types, ExactOrc.obstacle(stripe), wanted.deleted());
+        return new StripePiece(stripe, types, ExactOrc.fallbackReason(stripe), wanted.deleted());
     }
 
     private ScanWork flinkRows(OrcFile file, int firstStripe, int endStripe) {

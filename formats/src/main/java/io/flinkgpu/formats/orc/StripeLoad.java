@@ -14,7 +14,7 @@ final class StripeLoad implements Load<StripePiece> {
     private final OrcDecoder decoder;
     private final Function<StripePiece, ScanWork> flinkReader;
     private final List<StripePiece> pieces;
-    private final OrcImage image;
+    private final InMemoryOrcFile file;
     private final Extent body;
 
     StripeLoad(
@@ -25,8 +25,8 @@ final class StripeLoad implements Load<StripePiece> {
         this.decoder = decoder;
         this.flinkReader = flinkReader;
         this.pieces = pieces;
-        this.image = new OrcImage(pieces.stream().map(StripePiece::stripe).toList());
-        this.body = image.fetch(loading);
+        this.file = new InMemoryOrcFile(pieces.stream().map(StripePiece::stripe).toList());
+        this.body = file.fetch(loading);
     }
 
     @Override
@@ -38,7 +38,7 @@ final class StripeLoad implements Load<StripePiece> {
     public Batch decode(List<StripePiece> blocks) {
         return decoder.decode(
                 body,
-                image.tail(blocks.stream().map(StripePiece::stripe).toList()),
+                file.tail(blocks.stream().map(StripePiece::stripe).toList()),
                 blocks.get(0).types(),
                 Math.toIntExact(blocks.stream().mapToLong(StripePiece::rows).sum()),
                 new ReadShift.Orc(blocks.get(0).stripe().writerZone()));

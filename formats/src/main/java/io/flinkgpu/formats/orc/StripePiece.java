@@ -17,7 +17,10 @@ import org.apache.orc.OrcProto;
  * @param types the declared types of the stripe's wanted columns
  */
 record StripePiece(
-        OrcStripe stripe, List<LogicalType> types, Optional<String> obstacle, DeletedRows deleted)
+        OrcStripe stripe,
+        List<LogicalType> types,
+        Optional<String> fallbackReason,
+        DeletedRows deleted)
         implements Piece, Block {
     @Override
     public DataFile file() {

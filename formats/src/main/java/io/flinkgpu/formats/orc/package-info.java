@@ -1,6 +1,5 @@
 /**
- * Scans ORC files. A GPU decodes images: files in memory that hold only the wanted streams of some
- * stripes.
+ * Scans ORC files. A GPU decodes files in memory that hold only the wanted streams of some stripes.
  */
 @NullMarked
 package io.flinkgpu.formats.orc;

@@ -54,7 +54,7 @@ final class ChunkSummary {
                 || chunk.isEncrypted()
                 || chunk.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BINARY
                         && MISCOUNTS_STRINGS.matcher(writer).lookingAt()
-                || ExactDecoding.typeObstacle(stored).isPresent()) {
+                || ExactDecoding.typeFallbackReason(stored).isPresent()) {
             return ValueSummary.UNKNOWN;
         }
         Statistics<?> statistics = chunk.getStatistics();

@@ -35,7 +35,7 @@ final class ExactDecoding {
     private ExactDecoding() {}
 
     /** Why Flink's reader must decode the row group, if it must. */
-    static Optional<String> obstacle(RowGroup group) {
+    static Optional<String> fallbackReason(RowGroup group) {
         String writer = group.file().footer().getFileMetaData().getCreatedBy();
         if (writer != null && UNDERSTATES_CHUNKS.matcher(writer).matches()) {
             return Optional.of("its writer, " + writer + ", understates the size of column chunks");
@@ -46,19 +46,19 @@ final class ExactDecoding {
         for (int i = 0; i < group.chunks().size(); i++) {
             StoredColumn column = group.file().stored().get(i);
             ColumnChunkMetaData chunk = group.chunks().get(i);
-            Optional<String> obstacle =
-                    typeObstacle(column)
-                            .or(() -> decoderObstacle(column, chunk))
-                            .or(() -> chunkObstacle(chunk, group.rows()));
-            if (obstacle.isPresent()) {
-                return Optional.of("the column " + column.name() + " " + obstacle.get());
+            Optional<String> fallbackReason =
+                    typeFallbackReason(column)
+                            .or(() -> decoderFallbackReason(column, chunk))
+                            .or(() -> chunkFallbackReason(chunk, group.rows()));
+            if (fallbackReason.isPresent()) {
+                return Optional.of("the column " + column.name() + " " + fallbackReason.get());
             }
         }
         return Optional.empty();
     }
 
     /** Why Flink's values are not simply the stored ones, time zones and narrow integers aside. */
-    static Optional<String> typeObstacle(StoredColumn column) {
+    static Optional<String> typeFallbackReason(StoredColumn column) {
         if (!column.field().isPrimitive()
                 || column.field().isRepetition(Type.Repetition.REPEATED)) {
             return Optional.of("is nested in the file");
@@ -95,7 +95,7 @@ final class ExactDecoding {
                 && (declaredDigits > INT_DIGITS || decimal.getPrecision() <= INT_DIGITS);
     }
 
-    private static Optional<String> decoderObstacle(
+    private static Optional<String> decoderFallbackReason(
             StoredColumn column, ColumnChunkMetaData chunk) {
         PrimitiveTypeName stored = column.leaf().getPrimitiveType().getPrimitiveTypeName();
         if (!(column.type() instanceof DecimalType)) {
@@ -114,7 +114,7 @@ final class ExactDecoding {
                 : Optional.empty();
     }
 
-    private static Optional<String> chunkObstacle(ColumnChunkMetaData chunk, long rows) {
+    private static Optional<String> chunkFallbackReason(ColumnChunkMetaData chunk, long rows) {
         if (!CODECS.contains(chunk.getCodec())) {
             return Optional.of("has the codec " + chunk.getCodec());
         }

@@ -115,7 +115,7 @@ final class FlinkRows implements ScanWork {
         if (column.type() instanceof DecimalType decimal
                 && column.leaf().getPrimitiveType().getPrimitiveTypeName()
                         == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
-                && ExactDecoding.typeObstacle(column).isEmpty()) {
+                && ExactDecoding.typeFallbackReason(column).isEmpty()) {
             return new FixedLenBytesColumnReader<>(column.leaf(), pages, decimal.getPrecision()) {
                 /** A vector of integers cannot look its values up in a dictionary of bytes. */
                 @Override

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column chunk in host memory, and the choice of who decompresses it. cuDF gives each page to one
  * block of threads, so a batch takes as long as its largest page. The CPU therefore expands and
- * cuts up every chunk that has a large page. Of the other chunks in a slow codec, it expands those that it has time
- * for.
+ * cuts up every chunk that has a large page. Of the other chunks in a slow codec, it expands those
+ * that it has time for.
  */
 final class LoadedChunk {
     /** Most writers end a page at a little over 1 MB. */
@@ -38,16 +38,17 @@ final class LoadedChunk {
     private static final double LEAST_GROWTH = 1.1;
 
     /**
-     * The codecs that the GPU is slow enough on. Snappy gained nothing from two or four of 16 cores,
-     * and lost with eight: reading its files keeps the cores busy.
+     * The codecs that the GPU is slow enough on. Snappy gained nothing from two or four of 16
+     * cores, and lost with eight: reading its files keeps the cores busy.
      */
-    private static final Set<CompressionCodecName> SLOW_CODECS = EnumSet.of(CompressionCodecName.ZSTD, CompressionCodecName.GZIP);
+    private static final Set<CompressionCodecName> SLOW_CODECS =
+            EnumSet.of(CompressionCodecName.ZSTD, CompressionCodecName.GZIP);
 
-    private final ImageColumn column;
+    private final DecoderColumn column;
     private final ColumnChunkMetaData metadata;
     private final long rows;
     private final Extent stored;
-    private volatile @Nullable String obstacle;
+    private volatile @Nullable String fallbackReason;
 
     /** For each share of the pages, its expanded form once that is ready. */
     private volatile AtomicReferenceArray<@Nullable Extent> expanded =
@@ -56,7 +57,7 @@ final class LoadedChunk {
     /** The pages as the decoder gets them. */
     record Pages(CompressionCodecName codec, List<Extent> extents) {}
 
-    LoadedChunk(ImageColumn column, ChunkPart part, Extent stored) {
+    LoadedChunk(DecoderColumn column, ChunkPart part, Extent stored) {
         this.column = column;
         this.metadata = part.metadata();
         this.rows = part.rowCount();
@@ -108,7 +109,9 @@ final class LoadedChunk {
                 .anyMatch(
                         page -> page.expandedBytes() > LARGE_PAGE_BYTES && expander.helps(page))) {
             expand(pages, expander, loading, loading::prepare);
-        } else if (SLOW_CODECS.contains(metadata.getCodec()) && bytes >= SMALL_CHUNK_BYTES && bytes > stored.length() * LEAST_GROWTH) {
+        } else if (SLOW_CODECS.contains(metadata.getCodec())
+                && bytes >= SMALL_CHUNK_BYTES
+                && bytes > stored.length() * LEAST_GROWTH) {
             expand(pages, expander, loading, loading::prepareIfIdle);
         }
     }
@@ -160,12 +163,12 @@ final class LoadedChunk {
     }
 
     private void decline(String evidence) {
-        obstacle = "the pages of column " + metadata.getPath().toDotString() + " " + evidence;
+        fallbackReason = "the pages of column " + metadata.getPath().toDotString() + " " + evidence;
     }
 
     /** Why Flink's reader must take the chunk, as far as its preparation has shown. */
-    Optional<String> obstacle() {
-        return Optional.ofNullable(obstacle);
+    Optional<String> fallbackReason() {
+        return Optional.ofNullable(fallbackReason);
     }
 
     /** All pages of a chunk have one codec, so it stays as it is stored until all are expanded. */

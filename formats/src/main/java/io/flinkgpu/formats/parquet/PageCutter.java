@@ -20,7 +20,7 @@ final class PageCutter {
     private static final int CUT_PAGE_BYTES = 256 << 10;
     private static final int INT96_BYTES = 12;
 
-    private final ImageColumn column;
+    private final DecoderColumn column;
     private final StoredPage page;
     private final ByteBuffer body;
 
@@ -28,13 +28,13 @@ final class PageCutter {
      * @param body the page without compression. It lies in the target of {@link #cutInto}, at least
      *     {@link #mostGrowth} bytes after its position.
      */
-    PageCutter(ImageColumn column, StoredPage page, ByteBuffer body) {
+    PageCutter(DecoderColumn column, StoredPage page, ByteBuffer body) {
         this.column = column;
         this.page = page;
         this.body = body.order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static boolean cuts(ImageColumn column, StoredPage page) {
+    static boolean cuts(DecoderColumn column, StoredPage page) {
         DataPageHeader first = page.header().getData_page_header();
         DataPageHeaderV2 second = page.header().getData_page_header_v2();
         boolean plain =

@@ -10,10 +10,10 @@ final class PageExpander {
     /** A header without statistics takes less. */
     static final int MAX_HEADER_BYTES = 64;
 
-    private final ImageColumn column;
+    private final DecoderColumn column;
     private final CompressionCodecName codec;
 
-    PageExpander(ImageColumn column, CompressionCodecName codec) {
+    PageExpander(DecoderColumn column, CompressionCodecName codec) {
         this.column = column;
         this.codec = codec;
     }

@@ -50,7 +50,7 @@ final class PagePruner {
 
     /** Deleted rows are known by their position among all rows of the row group. */
     private static boolean isPrunable(RowGroupPiece piece) {
-        return piece.obstacle().isEmpty()
+        return piece.fallbackReason().isEmpty()
                 && piece.deleted().isEmpty()
                 && piece.group().chunks().get(0).getOffsetIndexReference() != null;
     }

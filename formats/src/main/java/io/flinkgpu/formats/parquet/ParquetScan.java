@@ -1,7 +1,7 @@
 package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.parquet.cudf.CudfImageDecoder;
+import io.flinkgpu.formats.parquet.cudf.CudfParquetDecoder;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
@@ -32,7 +32,7 @@ public record ParquetScan(
         implements FileScan {
 
     @Override
-    public List<FilePart> survey() {
+    public List<FilePart> listParts() {
         List<DataFile> files = table.list();
         List<ParquetMetadata> footers = ParquetFooters.readAll(files);
         List<FilePart> parts = new ArrayList<>();
@@ -71,7 +71,7 @@ public record ParquetScan(
                 this,
                 context,
                 context.engine().kind() == EngineKind.CUDF
-                        ? CudfImageDecoder.create(context, utcTimestamps)
+                        ? CudfParquetDecoder.create(context, utcTimestamps)
                         : null);
     }
 }

@@ -33,7 +33,7 @@ final class ParquetSplitReader implements FileScan.Reader {
     /**
      * @param decoder null to leave everything to Flink's reader
      */
-    ParquetSplitReader(ParquetScan scan, StepContext context, @Nullable ImageDecoder decoder) {
+    ParquetSplitReader(ParquetScan scan, StepContext context, @Nullable ParquetDecoder decoder) {
         this.scan = scan;
         this.context = context;
         this.loader =
@@ -71,7 +71,7 @@ final class ParquetSplitReader implements FileScan.Reader {
                 work.add(new CountedRows(context.memory(), file.constants(), part.rows() - gone));
                 continue;
             }
-            ImageSchema schema = ImageSchema.of(file);
+            DecoderSchema schema = DecoderSchema.of(file);
             for (int index = part.firstBlock(); index < part.endBlock(); index++) {
                 RowGroup group = file.rowGroup(index);
                 DeletedRows gone = deleted.get(i).inBlocks(index, index + 1, file::rowCount);
@@ -114,9 +114,9 @@ final class ParquetSplitReader implements FileScan.Reader {
     }
 
     private final class RowGroups implements Format<RowGroupPiece, RowGroupPiece> {
-        private final ImageDecoder decoder;
+        private final ParquetDecoder decoder;
 
-        RowGroups(ImageDecoder decoder) {
+        RowGroups(ParquetDecoder decoder) {
             this.decoder = decoder;
         }
 

@@ -32,10 +32,10 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
     private static final int MAX_BATCHES_AT_ONCE = 4;
 
     private final StepContext context;
-    private final ImageDecoder decoder;
+    private final ParquetDecoder decoder;
     private final Function<RowGroupPiece, ScanWork> flinkReader;
     private final List<RowGroupPiece> pieces;
-    private final List<ImageColumn> columns;
+    private final List<DecoderColumn> columns;
     private final Extent magic;
 
     /** The chunks of each row group, in the order of the columns. */
@@ -43,7 +43,7 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
 
     RowGroupLoad(
             StepContext context,
-            ImageDecoder decoder,
+            ParquetDecoder decoder,
             Function<RowGroupPiece, ScanWork> flinkReader,
             List<RowGroupPiece> pieces,
             Loading loading) {
@@ -93,9 +93,9 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         return pieces.stream()
                 .map(
                         piece ->
-                                piece.withObstacle(
+                                piece.withFallbackReason(
                                         chunksOf(piece).stream()
-                                                .flatMap(chunk -> chunk.obstacle().stream())
+                                                .flatMap(chunk -> chunk.fallbackReason().stream())
                                                 .findFirst()))
                 .toList();
     }
@@ -104,20 +104,22 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         return requireNonNull(chunks.get(piece.group()));
     }
 
-    /** Columns can share an image if their pages hold the same rows, as whole chunks do. */
+    /**
+     * Columns can share an in-memory file if their pages hold the same rows, as whole chunks do.
+     */
     @Override
     public Batch decode(List<RowGroupPiece> blocks) {
-        Map<List<Optional<BitSet>>, List<Integer>> images = new LinkedHashMap<>();
+        Map<List<Optional<BitSet>>, List<Integer>> files = new LinkedHashMap<>();
         for (int position = 0; position < columns.size(); position++) {
             List<Optional<BitSet>> rows = new ArrayList<>();
             for (RowGroupPiece block : blocks) {
                 rows.add(Optional.ofNullable(block.parts().get(position).rows()));
             }
-            images.computeIfAbsent(rows, unused -> new ArrayList<>()).add(position);
+            files.computeIfAbsent(rows, unused -> new ArrayList<>()).add(position);
         }
         try (Scope scope = new Scope()) {
             Column[] decoded = new Column[columns.size()];
-            for (List<Integer> positions : images.values()) {
+            for (List<Integer> positions : files.values()) {
                 Batch batch = scope.own(decode(blocks, positions));
                 for (int i = 0; i < positions.size(); i++) {
                     decoded[positions.get(i)] = batch.column(i);
@@ -127,13 +129,14 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         }
     }
 
-    /** The common rows of the columns of one image. */
+    /** The common rows of the columns of one in-memory file. */
     private Batch decode(List<RowGroupPiece> blocks, List<Integer> positions) {
-        Image image = new Image(magic, positions.stream().map(columns::get).toList());
+        InMemoryParquetFile file =
+                new InMemoryParquetFile(magic, positions.stream().map(columns::get).toList());
         for (RowGroupPiece block : blocks) {
-            image.addRowGroup(positions.stream().map(chunksOf(block)::get).toList());
+            file.addRowGroup(positions.stream().map(chunksOf(block)::get).toList());
         }
-        try (Batch batch = image.decode(decoder)) {
+        try (Batch batch = file.decode(decoder)) {
             if (batch.rowCount() == blocks.stream().mapToLong(RowGroupPiece::rows).sum()) {
                 return batch.retain();
             }

@@ -21,17 +21,17 @@ import org.jspecify.annotations.Nullable;
  */
 record RowGroupPiece(
         RowGroup group,
-        ImageSchema shape,
-        Optional<String> obstacle,
+        DecoderSchema shape,
+        Optional<String> fallbackReason,
         DeletedRows deleted,
         List<ChunkPart> parts,
         @Nullable BitSet commonRows)
         implements Piece, Block {
-    static RowGroupPiece whole(RowGroup group, ImageSchema shape, DeletedRows deleted) {
+    static RowGroupPiece whole(RowGroup group, DecoderSchema shape, DeletedRows deleted) {
         return new RowGroupPiece(
                 group,
                 shape,
-                ExactDecoding.obstacle(group),
+                ExactDecoding.fallbackReason(group),
                 deleted,
                 group.chunks().stream().map(ChunkPart::whole).toList(),
                 null);
@@ -41,10 +41,10 @@ record RowGroupPiece(
         BitSet common = new BitSet();
         common.set(0, (int) group.rows());
         chosen.stream().map(ChunkPart::rows).filter(Objects::nonNull).forEach(common::and);
-        return new RowGroupPiece(group, shape, obstacle, deleted, chosen, common);
+        return new RowGroupPiece(group, shape, fallbackReason, deleted, chosen, common);
     }
 
-    RowGroupPiece withObstacle(Optional<String> found) {
+    RowGroupPiece withFallbackReason(Optional<String> found) {
         return new RowGroupPiece(group, shape, found, deleted, parts, commonRows);
     }
 

@@ -71,7 +71,7 @@ record S3Settings(Map<String, String> values, Set<String> disputed) {
     }
 
     /** Why Flink's file system has to do the reading, if it has. */
-    Optional<String> obstacle() {
+    Optional<String> fallbackReason() {
         if (!disputed.isEmpty()) {
             return Optional.of(
                     "the S3 options " + disputed + " differ between Flink's file systems");

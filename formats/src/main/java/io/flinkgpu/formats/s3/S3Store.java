@@ -100,13 +100,13 @@ public final class S3Store {
     }
 
     private static Optional<S3Store> connect(S3Settings settings) {
-        Optional<String> obstacle = settings.obstacle();
+        Optional<String> fallbackReason = settings.fallbackReason();
         Optional<AwsCredentialsProvider> credentials =
-                obstacle.isPresent() ? Optional.empty() : credentials(settings);
+                fallbackReason.isPresent() ? Optional.empty() : credentials(settings);
         if (credentials.isEmpty()) {
             LOG.warn(
                     "Flink's file system reads S3 for the plugin, because {}.",
-                    obstacle.orElse("the AWS SDK finds no credentials"));
+                    fallbackReason.orElse("the AWS SDK finds no credentials"));
         }
         return credentials.map(found -> new S3Store(settings, found));
     }

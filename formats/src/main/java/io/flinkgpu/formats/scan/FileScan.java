@@ -12,14 +12,14 @@ import org.apache.flink.annotation.Internal;
 @Internal
 public interface FileScan extends Serializable {
     /** Lists the files and gives the smallest parts that may hold wanted rows, file by file. */
-    List<FilePart> survey();
+    List<FilePart> listParts();
 
     default Sharing sharing() {
         return Sharing.ALL_TASKS;
     }
 
     /**
-     * Prepares one task for leaving out blocks that the survey had to keep. Text has none: Flink
+     * Prepares one task for leaving out blocks that the listing had to keep. Text has none: Flink
      * would fail on a bad line in it.
      *
      * @param wantedKeys see {@link StepContext#wantedKeys}

@@ -16,8 +16,8 @@ import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out one split a request, largest first. It surveys the files as the job starts, and makes
- * the splits at the first request, when the scheduler has chosen the parallelism.
+ * Hands out one split a request, largest first. It lists the files as the job starts, and makes the
+ * splits at the first request, when the scheduler has chosen the parallelism.
  *
  * <p>Flink gives every attempt of a subtask the same splits, and returns them if all attempts fail.
  */
@@ -26,21 +26,21 @@ final class ScanEnumerator
                 SupportsHandleExecutionAttemptSourceEvent,
                 SupportsBatchSnapshot {
     private final SplitEnumeratorContext<ScanSplit> context;
-    private final Callable<List<FilePart>> survey;
+    private final Callable<List<FilePart>> listing;
     private final Splitting splitting;
     private final Queue<ScanSplit> pending =
             new PriorityQueue<>(Comparator.comparingInt(ScanSplit::number));
     private final Set<Integer> requesters = new LinkedHashSet<>();
-    private @Nullable List<FilePart> surveyed;
+    private @Nullable List<FilePart> listed;
     private boolean splitsMade;
 
     ScanEnumerator(
             SplitEnumeratorContext<ScanSplit> context,
-            Callable<List<FilePart>> survey,
+            Callable<List<FilePart>> listing,
             Splitting splitting,
             PendingSplits state) {
         this.context = context;
-        this.survey = survey;
+        this.listing = listing;
         this.splitting = splitting;
         if (state.splits() != null) {
             pending.addAll(state.splits());
@@ -52,12 +52,12 @@ final class ScanEnumerator
     public void start() {
         if (!splitsMade) {
             context.callAsync(
-                    survey,
+                    listing,
                     (parts, failure) -> {
                         if (failure != null) {
                             ExceptionUtils.rethrow(failure);
                         }
-                        surveyed = parts;
+                        listed = parts;
                         answerRequests();
                     });
         }
@@ -71,9 +71,9 @@ final class ScanEnumerator
 
     private void answerRequests() {
         requesters.removeIf(subtask -> !context.registeredReaders().containsKey(subtask));
-        if (surveyed != null && !requesters.isEmpty()) {
-            pending.addAll(splitting.bundle(surveyed, context.currentParallelism()));
-            surveyed = null;
+        if (listed != null && !requesters.isEmpty()) {
+            pending.addAll(splitting.bundle(listed, context.currentParallelism()));
+            listed = null;
             splitsMade = true;
         }
         if (!splitsMade) {

@@ -38,9 +38,9 @@ final class ScanSource
         return new ScanSource(scan, id, other);
     }
 
-    private synchronized List<FilePart> survey() {
+    private synchronized List<FilePart> listParts() {
         if (parts == null) {
-            parts = scan.survey();
+            parts = scan.listParts();
         }
         return parts;
     }
@@ -53,7 +53,7 @@ final class ScanSource
     @Override
     public int inferParallelism(DynamicParallelismInference.Context context) {
         try {
-            return splitting.parallelism(survey(), context.getParallelismInferenceUpperBound());
+            return splitting.parallelism(listParts(), context.getParallelismInferenceUpperBound());
         } catch (FileReadException e) {
             LOG.debug("The scan gets one task, and its enumerator reports the failure", e);
             return 1;
@@ -81,7 +81,7 @@ final class ScanSource
     @Override
     public SplitEnumerator<ScanSplit, PendingSplits> restoreEnumerator(
             SplitEnumeratorContext<ScanSplit> context, PendingSplits state) {
-        return new ScanEnumerator(context, this::survey, splitting, state);
+        return new ScanEnumerator(context, this::listParts, splitting, state);
     }
 
     @Override

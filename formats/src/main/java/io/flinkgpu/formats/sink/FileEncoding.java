@@ -59,7 +59,7 @@ public record FileEncoding(boolean orc, String codec, boolean utcTimestamps)
     }
 
     /** Why only Flink's writer can write such files, if so. */
-    public static Optional<String> obstacle(Configuration table, RowType fileType) {
+    public static Optional<String> fallbackReason(Configuration table, RowType fileType) {
         FileEncoding encoding = of(table);
         for (String option : new TreeSet<>(StockScan.formatOptions(table).keySet())) {
             if (!(encoding.orc ? option.equals("compress") : PARQUET_OPTIONS.contains(option))) {

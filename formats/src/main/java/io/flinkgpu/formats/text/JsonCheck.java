@@ -37,9 +37,9 @@ final class JsonCheck {
 
     /**
      * @param columnBytes for each column, the length of its values among the {@link PackedCells}
-     * @param obstacle why Flink's reader has to take the lines, if so
+     * @param fallbackReason why Flink's reader has to take the lines, if so
      */
-    record Verdict(int rows, List<Integer> columnBytes, Optional<String> obstacle) {}
+    record Verdict(int rows, List<Integer> columnBytes, Optional<String> fallbackReason) {}
 
     /** Checks whole lines, the last of which ends with a line feed. Any thread may call it. */
     Verdict check(Text text, int from, int to) {

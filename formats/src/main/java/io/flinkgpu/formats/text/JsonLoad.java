@@ -95,7 +95,7 @@ final class JsonLoad implements Load<TextBlock> {
                 from,
                 to,
                 verdict.rows(),
-                verdict.obstacle(),
+                verdict.fallbackReason(),
                 verdict.columnBytes(),
                 List.of());
     }

@@ -11,7 +11,7 @@ import java.util.Optional;
 /**
  * Whole rows between two places in the buffer of a load.
  *
- * @param rows unknown where there is an obstacle
+ * @param rows unknown where there is a fallback reason
  * @param columnBytes for JSON, the length of each column's values among the {@link PackedCells}
  *     that have replaced the lines
  * @param patches for CSV, the odd rows among the plain ones
@@ -21,7 +21,7 @@ record TextBlock(
         int from,
         int to,
         long rows,
-        Optional<String> obstacle,
+        Optional<String> fallbackReason,
         List<Integer> columnBytes,
         List<Patches.Patch> patches)
         implements Block {
@@ -45,7 +45,11 @@ record TextBlock(
                 TextBlock before = joined.get(last);
                 joined.set(
                         last,
-                        odd(block.range, before.from, block.to, before.obstacle.orElseThrow()));
+                        odd(
+                                block.range,
+                                before.from,
+                                block.to,
+                                before.fallbackReason.orElseThrow()));
             } else {
                 joined.add(block);
             }
@@ -54,8 +58,8 @@ record TextBlock(
     }
 
     private boolean continuesOdd(TextBlock before) {
-        return obstacle.isPresent()
-                && before.obstacle.isPresent()
+        return fallbackReason.isPresent()
+                && before.fallbackReason.isPresent()
                 && range.offset() == before.range.offset()
                 && to > from;
     }

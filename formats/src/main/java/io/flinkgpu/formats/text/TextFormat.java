@@ -53,7 +53,7 @@ public sealed interface TextFormat extends Serializable {
     char timeSeparator();
 
     /** Why no file of a table with these parsed columns can be checked, if so. */
-    Optional<String> obstacle(List<RowType.RowField> parsed);
+    Optional<String> fallbackReason(List<RowType.RowField> parsed);
 
     /** A row may span lines, so a file is read from its start by one task. */
     record Csv(
@@ -81,7 +81,7 @@ public sealed interface TextFormat extends Serializable {
         }
 
         @Override
-        public Optional<String> obstacle(List<RowType.RowField> parsed) {
+        public Optional<String> fallbackReason(List<RowType.RowField> parsed) {
             boolean usual =
                     (delimiter == '\t' || isVisible(delimiter))
                             && delimiter != quote
@@ -110,7 +110,7 @@ public sealed interface TextFormat extends Serializable {
     record Json(char timeSeparator, boolean needsEveryField, boolean streams)
             implements TextFormat {
         @Override
-        public Optional<String> obstacle(List<RowType.RowField> parsed) {
+        public Optional<String> fallbackReason(List<RowType.RowField> parsed) {
             if (!streams) {
                 return Optional.of("'json.decode.json-parser.enabled' is off");
             }

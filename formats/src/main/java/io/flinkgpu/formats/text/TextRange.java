@@ -10,7 +10,8 @@ import java.util.stream.Stream;
  * The rows of a file that start after {@code from} and at or before {@code to}, and the first row
  * if {@code from} is 0. That is how Flink divides a file too.
  */
-record TextRange(TextSource source, long from, long to, TextSizes sizes, Optional<String> obstacle)
+record TextRange(
+        TextSource source, long from, long to, TextSizes sizes, Optional<String> fallbackReason)
         implements Piece {
     TextRange(TextSource source, long from, long to, TextSizes sizes) {
         this(source, from, to, sizes, Optional.empty());
@@ -18,7 +19,7 @@ record TextRange(TextSource source, long from, long to, TextSizes sizes, Optiona
 
     /** The same rows in ranges that the loader can take, of which an empty file has none. */
     Stream<TextRange> pieces() {
-        if (obstacle.isPresent()) {
+        if (fallbackReason.isPresent()) {
             return Stream.of(this);
         }
         return LongStream.iterate(from, start -> start < to, start -> start + sizes.piece())

@@ -31,7 +31,7 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
     }
 
     @Override
-    public List<FilePart> survey() {
+    public List<FilePart> listParts() {
         List<FilePart> parts = new ArrayList<>();
         for (DataFile file : stock.table().list()) {
             int blocks = (int) Math.max(1, (file.length() + BLOCK_BYTES - 1) / BLOCK_BYTES);

@@ -23,7 +23,7 @@ final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBl
     private final TextSizes sizes;
     private final Loader<TextRange, TextBlock> loader;
     private final BiFunction<List<TextRange>, Loading, Load<TextBlock>> loads;
-    private final Optional<String> obstacle;
+    private final Optional<String> fallbackReason;
 
     TextSplitReader(TextScan scan, StepContext context, TextDecoder decoder) {
         StockScan stock = scan.stock();
@@ -31,9 +31,9 @@ final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBl
         this.context = context;
         this.sizes = TextSizes.forBatches(context.memory().targetBatchBytes());
         this.loader = new Loader<>(context, this, decoder);
-        this.obstacle =
+        this.fallbackReason =
                 scan.format()
-                        .obstacle(
+                        .fallbackReason(
                                 stock.fileType().getFields().stream()
                                         .filter(field -> stock.parsed().contains(field.getName()))
                                         .toList());
@@ -63,7 +63,7 @@ final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBl
         List<CompressedFile> compressed = new ArrayList<>();
         for (FilePart part : split.parts()) {
             CompressedFile.of(part.file(), scan.format())
-                    .filter(file -> obstacle.isEmpty())
+                    .filter(file -> fallbackReason.isEmpty())
                     .ifPresentOrElse(compressed::add, () -> addPieces(part, pieces));
         }
         List<ScanWork> work = new ArrayList<>(loader.plan(pieces));
@@ -81,7 +81,7 @@ final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBl
                         TextScan.start(part),
                         TextScan.end(part),
                         sizes,
-                        obstacle)
+                        fallbackReason)
                 .pieces()
                 .forEach(pieces::add);
     }

@@ -146,6 +146,6 @@ class StripeFilterTest {
                                 : List.of(value, new Expression.Literal(literal, type)),
                         new BooleanType());
         return new OrcScan(stock, Map.of(), new StripeFilter(stock.columns(), List.of(filter)))
-                .survey().stream().map(part -> part.file().path().getName()).toList();
+                .listParts().stream().map(part -> part.file().path().getName()).toList();
     }
 }

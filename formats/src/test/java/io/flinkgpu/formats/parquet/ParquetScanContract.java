@@ -504,7 +504,7 @@ abstract class ParquetScanContract extends ParquetPagesContract {
                 new Fixture(FIELDS)
                         .write(folder.resolve("gone"), ROWS, ParquetScanContract::person);
         ParquetScan scan = Fixture.scan(folder, DECLARATION);
-        List<FilePart> parts = scan.survey();
+        List<FilePart> parts = scan.listParts();
         Files.delete(file);
         assertThatThrownBy(() -> read(scan, parts))
                 .isInstanceOf(FileReadException.class)
@@ -516,7 +516,7 @@ abstract class ParquetScanContract extends ParquetPagesContract {
         new Fixture(FIELDS).write(folder.resolve("a"), 1000, ParquetScanContract::person);
         ParquetScan scan = Fixture.scan(folder, DECLARATION);
         try (Step<ScanSplit> step = ScanPlan.of(adapt(scan)).reader().create(context)) {
-            scan.survey().forEach(part -> step.add(new ScanSplit(0, List.of(part))));
+            scan.listParts().forEach(part -> step.add(new ScanSplit(0, List.of(part))));
             try (Batch first = step.next()) {
                 assertThat(first.rowCount()).isPositive();
             }

@@ -91,7 +91,7 @@ abstract class ParquetScanHarness {
     }
 
     List<List<Object>> read(ParquetScan scan) {
-        return read(scan, scan.survey());
+        return read(scan, scan.listParts());
     }
 
     /** Reads splits of four row groups, so that some span files. */

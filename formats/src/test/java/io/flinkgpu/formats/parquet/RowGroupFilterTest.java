@@ -183,7 +183,7 @@ class RowGroupFilterTest {
                         columns,
                         new RowGroupFilter(columns, List.of(condition)),
                         utcTimestamps)
-                .survey().stream()
+                .listParts().stream()
                         .map(part -> String.valueOf(part.firstBlock()))
                         .collect(Collectors.joining(" "));
     }

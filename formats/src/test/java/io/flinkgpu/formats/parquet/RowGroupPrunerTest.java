@@ -262,9 +262,9 @@ class RowGroupPrunerTest {
         ParquetScan scan =
                 new ParquetScan(
                         Fixture.table(folder), columns, new RowGroupFilter(columns, filter), false);
-        assertThat(scan.survey())
-                .hasSameSizeAs(Fixture.scan(folder, "v " + columns.get(0).type()).survey());
-        return scan.pruner(() -> wantedKeys).apply(scan.survey()).stream()
+        assertThat(scan.listParts())
+                .hasSameSizeAs(Fixture.scan(folder, "v " + columns.get(0).type()).listParts());
+        return scan.pruner(() -> wantedKeys).apply(scan.listParts()).stream()
                 .flatMap(part -> IntStream.range(part.firstBlock(), part.endBlock()).boxed())
                 .toList();
     }

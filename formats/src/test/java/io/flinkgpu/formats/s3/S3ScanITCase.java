@@ -226,12 +226,12 @@ class S3ScanITCase {
     void provesAgainThatItMayReadAnObjectWhoseFooterItKnows() throws IOException {
         upload("revoked");
         ParquetScan scan = scan(table("revoked"));
-        assertThat(scan.survey()).hasSize(FILES);
+        assertThat(scan.listParts()).hasSize(FILES);
         proxy.follow((number, request) -> Fault.NONE);
-        assertThat(scan.survey()).hasSize(FILES);
+        assertThat(scan.listParts()).hasSize(FILES);
         assertThat(proxy.bodyBytes()).as("a listing, and no footer").isLessThan(16 << 10);
         proxy.follow((number, request) -> request.contains("/part") ? Fault.DENY : Fault.NONE);
-        assertThatThrownBy(scan::survey)
+        assertThatThrownBy(scan::listParts)
                 .isInstanceOf(FileReadException.class)
                 .hasMessageContainingAll("s3://lake/revoked/part", "denies access");
     }
@@ -337,7 +337,7 @@ class S3ScanITCase {
         assertThat(hadoop.accessKey()).contains("a");
         assertThat(hadoop.endpoint()).contains(URI.create("http://127.0.0.1:1"));
         assertThat(hadoop.pathStyle()).isTrue();
-        assertThat(hadoop.obstacle()).isEmpty();
+        assertThat(hadoop.fallbackReason()).isEmpty();
     }
 
     @Test
@@ -345,12 +345,12 @@ class S3ScanITCase {
         String other = "http://127.0.0.1:1";
         configure(Map.of("presto.s3.endpoint", other));
 
-        assertThat(S3SettingsFactory.current("s3a").orElseThrow().obstacle()).isEmpty();
+        assertThat(S3SettingsFactory.current("s3a").orElseThrow().fallbackReason()).isEmpty();
         assertThat(S3SettingsFactory.current("s3a").orElseThrow().endpoint())
                 .isNotEmpty()
                 .get()
                 .isNotEqualTo(URI.create(other));
-        assertThat(S3SettingsFactory.current("s3").orElseThrow().obstacle())
+        assertThat(S3SettingsFactory.current("s3").orElseThrow().fallbackReason())
                 .get()
                 .asString()
                 .contains("endpoint")

@@ -31,18 +31,18 @@ class ReplacedFilesTest {
         StockScan stock = scan("parquet");
         FileScan scan = new ParquetScan(stock.table(), stock.columns(), RowGroupFilter.NONE, false);
         long length = write("parquet", 7, 20);
-        assertThat(scan.survey()).map(FilePart::rows).containsExactly(20L);
+        assertThat(scan.listParts()).map(FilePart::rows).containsExactly(20L);
         assertThat(write("parquet", 7, 21)).isEqualTo(length);
-        assertThat(scan.survey()).map(FilePart::rows).containsExactly(21L);
+        assertThat(scan.listParts()).map(FilePart::rows).containsExactly(21L);
     }
 
     @Test
     void orcFooter() throws IOException {
         FileScan scan = new OrcScan(scan("orc"), Map.of(), StripeFilter.NONE);
         long length = write("orc", 7, 20);
-        assertThat(scan.survey()).map(FilePart::rows).containsExactly(20L);
+        assertThat(scan.listParts()).map(FilePart::rows).containsExactly(20L);
         assertThat(write("orc", 7, 21)).isEqualTo(length);
-        assertThat(scan.survey()).map(FilePart::rows).containsExactly(21L);
+        assertThat(scan.listParts()).map(FilePart::rows).containsExactly(21L);
     }
 
     @Test

@@ -24,11 +24,11 @@ class ScanEnumeratorTest {
     private final Coordinator coordinator = new Coordinator();
 
     @Test
-    void answersEachRequestOnceTheSurveyIsDone() {
+    void answersEachRequestOnceTheListingIsDone() {
         ScanEnumerator enumerator = start(new PendingSplits(null));
         enumerator.handleSplitRequest(1, null);
         assertThat(coordinator.events).isEmpty();
-        coordinator.survey.run();
+        coordinator.listing.run();
         List.of(0, 0, 1, 0).forEach(subtask -> enumerator.handleSplitRequest(subtask, null));
         assertThat(coordinator.events)
                 .containsExactly("0 to 1", "1 to 0", "2 to 0", "end to 1", "end to 0");
@@ -37,7 +37,7 @@ class ScanEnumeratorTest {
     @Test
     void handsOutTheSplitsOfAFailedSubtaskAgain() {
         ScanEnumerator enumerator = start(new PendingSplits(null));
-        coordinator.survey.run();
+        coordinator.listing.run();
         enumerator.handleSplitRequest(0, null);
         enumerator.addSplitsBack(List.copyOf(coordinator.assigned), 0);
         enumerator.handleSplitRequest(1, null);
@@ -49,7 +49,7 @@ class ScanEnumeratorTest {
         ScanEnumerator enumerator = start(new PendingSplits(null));
         enumerator.handleSplitRequest(0, null);
         coordinator.readers.remove(0);
-        coordinator.survey.run();
+        coordinator.listing.run();
         enumerator.handleSplitRequest(1, null);
         assertThat(coordinator.events).containsExactly("0 to 1");
     }
@@ -63,7 +63,7 @@ class ScanEnumeratorTest {
                                 .deserialize(1, serializer.serialize(enumerator.snapshotState(1)))
                                 .splits())
                 .isNull();
-        coordinator.survey.run();
+        coordinator.listing.run();
         enumerator.handleSplitRequest(0, null);
 
         PendingSplits state =
@@ -75,7 +75,7 @@ class ScanEnumeratorTest {
     }
 
     @Test
-    void failsTheJobIfTheSurveyFails() {
+    void failsTheJobIfTheListingFails() {
         RuntimeException failure = new IllegalStateException("corrupt");
         new ScanEnumerator(
                         coordinator,
@@ -85,7 +85,7 @@ class ScanEnumeratorTest {
                         Splitting.BETWEEN_BLOCKS,
                         new PendingSplits(null))
                 .start();
-        assertThatThrownBy(coordinator.survey::run).isSameAs(failure);
+        assertThatThrownBy(coordinator.listing::run).isSameAs(failure);
     }
 
     private ScanEnumerator start(PendingSplits state) {
@@ -96,13 +96,13 @@ class ScanEnumeratorTest {
         return enumerator;
     }
 
-    /** Has two readers, records what they are sent, and runs the survey when told to. */
+    /** Has two readers, records what they are sent, and runs the listing when told to. */
     private static final class Coordinator implements SplitEnumeratorContext<ScanSplit> {
         final Map<Integer, ReaderInfo> readers =
                 new HashMap<>(Map.of(0, new ReaderInfo(0, "a"), 1, new ReaderInfo(1, "b")));
         final List<String> events = new ArrayList<>();
         final List<ScanSplit> assigned = new ArrayList<>();
-        Runnable survey;
+        Runnable listing;
 
         @Override
         public int currentParallelism() {
@@ -133,7 +133,7 @@ class ScanEnumeratorTest {
 
         @Override
         public <T> void callAsync(Callable<T> work, BiConsumer<T, Throwable> handler) {
-            survey =
+            listing =
                     () -> {
                         T result;
                         try {

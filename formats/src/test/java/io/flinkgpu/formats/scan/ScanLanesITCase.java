@@ -76,7 +76,7 @@ class ScanLanesITCase {
 
     private record ManyFiles() implements FileScan {
         @Override
-        public List<FilePart> survey() {
+        public List<FilePart> listParts() {
             long bytes = 32 << 20;
             return IntStream.range(0, FILES)
                     .mapToObj(number -> new DataFile(new Path("file:/data/" + number), bytes, 0))

@@ -23,7 +23,7 @@ public final class SplitFeed {
             FileScan scan, FileScan.Reader reader, StepContext context, Map<String, Object> told) {
         List<List<FilePart>> parts =
                 List.copyOf(
-                        scan.survey().stream()
+                        scan.listParts().stream()
                                 .collect(
                                         Collectors.groupingBy(
                                                 part -> part.file().path().getName(),

@@ -106,7 +106,7 @@ public final class TestTables {
         List<List<Object>> rows = new ArrayList<>();
         try (reader;
                 Scope scope = new Scope()) {
-            List<ScanWork> all = reader.plan(new ScanSplit(0, scan.survey()));
+            List<ScanWork> all = reader.plan(new ScanSplit(0, scan.listParts()));
             all.forEach(scope::own);
             for (ScanWork work : all) {
                 work.readAhead();

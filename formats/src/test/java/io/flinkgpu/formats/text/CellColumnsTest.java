@@ -94,7 +94,7 @@ class CellColumnsTest {
                             from,
                             to,
                             verdict.rows(),
-                            verdict.obstacle(),
+                            verdict.fallbackReason(),
                             verdict.columnBytes(),
                             List.of()));
             from = to;

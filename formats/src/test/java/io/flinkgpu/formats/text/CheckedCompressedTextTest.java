@@ -45,7 +45,7 @@ class CheckedCompressedTextTest extends CompressedTextContract {
         write("a.gz", "i,s\n" + lines("csv", 3000));
         TextScan scan = scan(COLUMNS, "csv", IGNORE);
         try (FileScan.Reader reader = open(scan);
-                ScanWork work = reader.plan(new ScanSplit(0, scan.survey())).get(0)) {
+                ScanWork work = reader.plan(new ScanSplit(0, scan.listParts())).get(0)) {
             work.next().close();
             assertThat(buffers.open()).isPositive();
         }

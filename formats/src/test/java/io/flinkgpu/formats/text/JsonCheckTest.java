@@ -73,6 +73,6 @@ class JsonCheckTest {
 
     private boolean isPlain(String lines) {
         byte[] bytes = (lines + "\n").getBytes(StandardCharsets.UTF_8);
-        return check.check(Texts.padded(bytes), 0, bytes.length).obstacle().isEmpty();
+        return check.check(Texts.padded(bytes), 0, bytes.length).fallbackReason().isEmpty();
     }
 }

@@ -150,7 +150,7 @@ abstract class TextScanHarness {
     int batches(TextScan scan) {
         int batches = 0;
         try (FileScan.Reader reader = open(scan)) {
-            for (ScanWork work : reader.plan(new ScanSplit(0, scan.survey()))) {
+            for (ScanWork work : reader.plan(new ScanSplit(0, scan.listParts()))) {
                 try (work) {
                     for (Batch batch = work.next(); batch != null; batch = work.next()) {
                         batch.close();

@@ -26,7 +26,7 @@ public final class BlockFetcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BlockFetcher.class);
 
     private final BlockFormats formats;
-    private final LandingRoom room;
+    private final ReceiveBudget budget;
     private final Function<Peer, List<Route>> routes;
 
     /** For each peer, the route that worked last and those after it. */
@@ -45,7 +45,7 @@ public final class BlockFetcher implements AutoCloseable {
      */
     public BlockFetcher(BlockFormats formats, Function<Peer, List<Route>> routes) {
         this.formats = formats;
-        this.room = new LandingRoom(formats.host());
+        this.budget = new ReceiveBudget(formats.host());
         this.routes = routes;
     }
 
@@ -76,7 +76,7 @@ public final class BlockFetcher implements AutoCloseable {
                         new Download(
                                 route,
                                 formats,
-                                room,
+                                budget,
                                 group,
                                 more -> traffic.accumulateAndGet(more, Traffic::plus));
                 try {

@@ -13,15 +13,15 @@ import org.apache.flink.table.types.logical.LogicalType;
 @Internal
 public interface BlockFormat extends AutoCloseable {
     /** One batch as a run of bytes. One thread uses it at a time. */
-    interface Image extends AutoCloseable {
+    interface WireBlock extends AutoCloseable {
         long length();
 
         @Override
         void close();
     }
 
-    /** An image that is sent. */
-    interface Outgoing extends Image {
+    /** A wire block that is sent. */
+    interface Outgoing extends WireBlock {
         /** What it takes, besides the bytes, to make the batch again. */
         byte[] metadata();
 
@@ -29,12 +29,12 @@ public interface BlockFormat extends AutoCloseable {
         void copyTo(long offset, Chunk target, int targetOffset, int length);
     }
 
-    /** An image that is filled. */
-    interface Incoming extends Image {
+    /** A wire block that is filled. */
+    interface Incoming extends WireBlock {
         /** May only be queued; see {@link BlockFormat#synchronize}. */
         void copyFrom(long offset, Chunk source, int sourceOffset, int length);
 
-        /** The batch of a filled image, which the caller still closes. */
+        /** The batch of a filled wire block, which the caller still closes. */
         SpillableBatch hold(TaskMemory memory, int rowCount, List<LogicalType> types);
     }
 

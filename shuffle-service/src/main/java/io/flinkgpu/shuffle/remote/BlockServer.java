@@ -120,7 +120,7 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
 
     private Response open(List<BlockKey> blocks, boolean mayUseDevice) throws InterruptedException {
         try (Scope scope = new Scope()) {
-            ImageRun<Outgoing> run = null;
+            WireBlocks<Outgoing> run = null;
             for (BlockKey block : blocks) {
                 try (Loan loan = source.lend(block).orElse(null)) {
                     Optional<BlockFormat> device =
@@ -178,24 +178,24 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
         transfers.remove(transfer);
     }
 
-    private ImageRun<Outgoing> startRun(Loan loan, Optional<BlockFormat> device)
+    private WireBlocks<Outgoing> startRun(Loan loan, Optional<BlockFormat> device)
             throws InterruptedException {
         Optional<Outgoing> onDevice = packOnDevice(loan, device);
-        Outgoing image = onDevice.orElseGet(() -> packOnHost(loan));
-        ImageRun<Outgoing> run =
-                new ImageRun<>(onDevice.isPresent() ? device.orElseThrow() : formats.host());
-        run.add(image);
+        Outgoing wireBlock = onDevice.orElseGet(() -> packOnHost(loan));
+        WireBlocks<Outgoing> run =
+                new WireBlocks<>(onDevice.isPresent() ? device.orElseThrow() : formats.host());
+        run.add(wireBlock);
         return run;
     }
 
     /** False if the block belongs in a transfer of another format. */
-    private boolean extend(ImageRun<Outgoing> run, Loan loan, Optional<BlockFormat> device)
+    private boolean extend(WireBlocks<Outgoing> run, Loan loan, Optional<BlockFormat> device)
             throws InterruptedException {
         if (run.format() != formats.host()) {
-            Optional<Outgoing> image =
+            Optional<Outgoing> wireBlock =
                     packOnDevice(loan, device.filter(format -> format == run.format()));
-            image.ifPresent(run::add);
-            return image.isPresent();
+            wireBlock.ifPresent(run::add);
+            return wireBlock.isPresent();
         }
         if (device.isPresent() && isResident(loan)) {
             return false;
@@ -224,12 +224,13 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
         }
         try {
             device.get().outgoingChunks().tryTake(Duration.ZERO).ifPresent(Chunk::close);
-            Optional<Outgoing> image = device.get().pack(loan.batch());
-            if (image.isPresent() && image.get().metadata().length > Manifest.MAX_METADATA_BYTES) {
-                image.get().close();
+            Optional<Outgoing> wireBlock = device.get().pack(loan.batch());
+            if (wireBlock.isPresent()
+                    && wireBlock.get().metadata().length > Manifest.MAX_METADATA_BYTES) {
+                wireBlock.get().close();
                 return Optional.empty();
             }
-            return image;
+            return wireBlock;
         } catch (RuntimeException | Error e) {
             if (loan.memory().engine().isOutOfMemory(e)) {
                 return Optional.empty();
@@ -251,13 +252,16 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
         }
     }
 
-    private Response publish(ImageRun<Outgoing> run, Scope resources) {
+    private Response publish(WireBlocks<Outgoing> run, Scope resources) {
         Manifest manifest =
                 new Manifest(
                         UUID.randomUUID(),
                         run.format() != formats.host(),
-                        run.images().stream()
-                                .map(image -> new Manifest.Entry(image.length(), image.metadata()))
+                        run.wireBlocks().stream()
+                                .map(
+                                        wireBlock ->
+                                                new Manifest.Entry(
+                                                        wireBlock.length(), wireBlock.metadata()))
                                 .toList());
         Chunk chunk = formats.host().outgoingChunks().take();
         ByteBuffer bytes = chunk.view(HostFormat.CHUNK_BYTES);

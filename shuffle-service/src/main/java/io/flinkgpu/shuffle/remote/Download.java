@@ -25,7 +25,7 @@ final class Download {
 
     private final Route route;
     private final BlockFormats formats;
-    private final LandingRoom room;
+    private final ReceiveBudget budget;
     private final List<Fetch> group;
     private final Consumer<Traffic> counter;
     private Optional<BlockFormat> device = Optional.empty();
@@ -36,10 +36,10 @@ final class Download {
     Download(
             Route route,
             BlockFormats formats,
-            LandingRoom room,
+            ReceiveBudget budget,
             List<Fetch> group,
             Consumer<Traffic> counter) {
-        this.room = room;
+        this.budget = budget;
         this.route = route;
         this.formats = formats;
         this.group = group;
@@ -107,7 +107,7 @@ final class Download {
         long hostBytes = 0;
         if (!manifest.onDevice()) {
             hostBytes = manifest.entries().stream().mapToLong(Manifest.Entry::length).sum();
-            room.take(hostBytes, wanted.get(0).memory().targetBatchBytes());
+            budget.take(hostBytes, wanted.get(0).memory().targetBatchBytes());
         }
         try {
             receive(
@@ -121,13 +121,13 @@ final class Download {
             abandon(manifest);
             throw e;
         } finally {
-            room.release(hostBytes);
+            budget.release(hostBytes);
         }
     }
 
     private void receive(Manifest manifest, List<Fetch> fetches, BlockFormat format)
             throws IOException, InterruptedException {
-        try (ImageRun<Incoming> run = new ImageRun<>(format)) {
+        try (WireBlocks<Incoming> run = new WireBlocks<>(format)) {
             manifest.entries()
                     .forEach(entry -> run.add(format.allocate(entry.length(), entry.metadata())));
             long position = 0;
@@ -180,7 +180,7 @@ final class Download {
                 Fetch fetch = fetches.get(i);
                 if (fetch.isWanted()) {
                     fetch.succeed(
-                            run.images()
+                            run.wireBlocks()
                                     .get(i)
                                     .hold(
                                             fetch.memory(),
@@ -192,7 +192,7 @@ final class Download {
     }
 
     /** Returns how many bytes of the run the reply had. */
-    private int land(Reply reply, Chunk chunk, ImageRun<Incoming> run, long position)
+    private int land(Reply reply, Chunk chunk, WireBlocks<Incoming> run, long position)
             throws IOException {
         if (Status.of(reply.header()) == Status.OK) {
             return copy(chunk, reply.payloadBytes(), run, position);
@@ -210,7 +210,7 @@ final class Download {
         }
     }
 
-    private static int copy(Chunk chunk, int length, ImageRun<Incoming> run, long position)
+    private static int copy(Chunk chunk, int length, WireBlocks<Incoming> run, long position)
             throws IOException {
         if (length == 0 || length > run.length() - position) {
             throw new IOException(

@@ -26,7 +26,7 @@ final class HostFormat implements BlockFormat {
     private final ChunkPool chunks = new ChunkPool(this::newChunk, Integer.MAX_VALUE);
 
     private final Supplier<HostAccount> account;
-    private @Nullable BufferAllocator images;
+    private @Nullable BufferAllocator wireBlocks;
 
     /**
      * @param account asked when the first block moves, which is after a task has set up the cap
@@ -35,16 +35,16 @@ final class HostFormat implements BlockFormat {
         this.account = account;
     }
 
-    private synchronized BufferAllocator images() {
-        if (images == null) {
+    private synchronized BufferAllocator wireBlocks() {
+        if (wireBlocks == null) {
             // Without Arrow's rounding to powers of two.
-            images = new RootAllocator(account.get(), Long.MAX_VALUE, bytes -> bytes);
+            wireBlocks = new RootAllocator(account.get(), Long.MAX_VALUE, bytes -> bytes);
         }
-        return images;
+        return wireBlocks;
     }
 
     HostAccount account() {
-        return (HostAccount) images().getListener();
+        return (HostAccount) wireBlocks().getListener();
     }
 
     private Chunk.Memory newChunk() {
@@ -55,15 +55,15 @@ final class HostFormat implements BlockFormat {
 
     @Override
     public Optional<Outgoing> pack(SpillableBatch batch) {
-        try (Batch host = batch.copyToHost(images())) {
+        try (Batch host = batch.copyToHost(wireBlocks())) {
             ByteRun bytes = WireFormat.view(host);
-            return Optional.of(new OutgoingImage(host.retain(), bytes));
+            return Optional.of(new OutgoingBlock(host.retain(), bytes));
         }
     }
 
     @Override
     public Incoming allocate(long length, byte[] metadata) {
-        return new IncomingImage(images().buffer(length), length);
+        return new IncomingBlock(wireBlocks().buffer(length), length);
     }
 
     @Override
@@ -80,7 +80,7 @@ final class HostFormat implements BlockFormat {
     }
 
     long imageBytes() {
-        return images().getAllocatedMemory();
+        return wireBlocks().getAllocatedMemory();
     }
 
     @Override
@@ -107,7 +107,7 @@ final class HostFormat implements BlockFormat {
     }
 
     /** Sent straight from the columns, so that a block is in host memory only once. */
-    private record OutgoingImage(Batch columns, ByteRun bytes) implements Outgoing {
+    private record OutgoingBlock(Batch columns, ByteRun bytes) implements Outgoing {
         @Override
         public long length() {
             return bytes.length();
@@ -129,7 +129,7 @@ final class HostFormat implements BlockFormat {
         }
     }
 
-    private record IncomingImage(ArrowBuf buffer, long length) implements Incoming {
+    private record IncomingBlock(ArrowBuf buffer, long length) implements Incoming {
         @Override
         public void copyFrom(long offset, Chunk source, int sourceOffset, int count) {
             buffer.setBytes(offset, source.view(sourceOffset + count).position(sourceOffset));

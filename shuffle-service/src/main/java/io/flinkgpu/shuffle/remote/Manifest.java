@@ -18,7 +18,7 @@ record Manifest(UUID transfer, boolean onDevice, List<Entry> entries) {
     /** The most metadata in one entry, so that a full manifest fits a chunk. */
     static final int MAX_METADATA_BYTES = HostFormat.CHUNK_BYTES / Request.MAX_BLOCKS - 64;
 
-    /** Of one image. */
+    /** Of one wire block. */
     record Entry(long length, byte[] metadata) {}
 
     void write(ByteBuffer target) {

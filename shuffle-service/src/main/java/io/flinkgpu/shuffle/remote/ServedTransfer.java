@@ -19,7 +19,7 @@ final class ServedTransfer implements AutoCloseable {
     /** LZ4 has to save at least this share to be worth its time. */
     private static final double LEAST_SAVING = 0.1;
 
-    private final ImageRun<Outgoing> run;
+    private final WireBlocks<Outgoing> run;
     private final Runnable onClose;
     private long position;
     private boolean compressible;
@@ -27,7 +27,7 @@ final class ServedTransfer implements AutoCloseable {
     private volatile long lastUse = System.nanoTime();
 
     /** Takes over the run. */
-    ServedTransfer(ImageRun<Outgoing> run, Runnable onClose) {
+    ServedTransfer(WireBlocks<Outgoing> run, Runnable onClose) {
         this.run = run;
         this.onClose = onClose;
         this.compressible = run.format() instanceof HostFormat;

@@ -59,14 +59,14 @@ final class Nested {
     }
 
     /** What one of this value's slots holds. */
-    Nested open(Slot slot, LogicalType held) {
+    Nested open(SerializedField slot, LogicalType held) {
         return new Nested(bytes, start.like(slot.read()), held);
     }
 
     /** Of a row: a header and null bits, and then eight bytes for each field. */
-    Slot field(int index) {
+    SerializedField field(int index) {
         int bitBytes = BinaryRowData.calculateBitSetWidthInBytes(type.getChildren().size());
-        return new Slot(
+        return new SerializedField(
                 bytes,
                 start,
                 start.plus(bitBytes + index * Long.BYTES),
@@ -92,12 +92,12 @@ final class Nested {
      *
      * @param index from 0, and NULL unless the array has it
      */
-    Slot element(Numbers index) {
+    SerializedField element(Numbers index) {
         LogicalType element = type.getChildren().get(0);
         Numbers bits = start.plus(Integer.BYTES);
         Numbers bitBytes = size().plus(Integer.SIZE - 1).over(Integer.SIZE).times(Integer.BYTES);
         int width = BinaryArrayData.calculateFixLengthPartSize(element);
-        return new Slot(
+        return new SerializedField(
                 bytes,
                 start,
                 bits.plus(bitBytes).plus(index.times(width)),

@@ -13,7 +13,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Fields, subscripts and searches. */
 final class NestedKernels {
-    private static final Map<Signature, Function<Frame, Slot>> SLOTS =
+    private static final Map<Signature, Function<Frame, SerializedField>> SLOTS =
             Map.of(
                     NestedSignature.FIELD,
                     frame -> Nested.first(frame).field(frame.integerLiteral(1, 0)),
@@ -27,7 +27,7 @@ final class NestedKernels {
     static final Map<Signature, Kernel> KERNELS =
             toMap(
                     Stream.concat(
-                            taking(Slot::read),
+                            taking(SerializedField::read),
                             Stream.of(
                                     Kernel.strict(
                                             NestedSignature.CARDINALITY,
@@ -37,7 +37,7 @@ final class NestedKernels {
                                             NestedSignature.POSITION, NestedKernels::position))));
 
     /** The kernels for a nested result that becomes a column. */
-    static final Map<Signature, Kernel> COPYING = toMap(taking(Slot::copyOut));
+    static final Map<Signature, Kernel> COPYING = toMap(taking(SerializedField::copyOut));
 
     private NestedKernels() {}
 
@@ -46,7 +46,8 @@ final class NestedKernels {
                 Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    private static Stream<Map.Entry<Signature, Kernel>> taking(Function<Slot, Value> content) {
+    private static Stream<Map.Entry<Signature, Kernel>> taking(
+            Function<SerializedField, Value> content) {
         return SLOTS.entrySet().stream()
                 .map(slot -> Map.entry(slot.getKey(), reading(slot.getValue().andThen(content))));
     }
@@ -71,14 +72,14 @@ final class NestedKernels {
                         : parts.size() - 1);
     }
 
-    private static Slot arrayItem(Frame frame) {
+    private static SerializedField arrayItem(Frame frame) {
         Nested array = Nested.first(frame);
         Numbers number = Numbers.ints(frame, frame.argument(1));
         Value within = frame.and(number.isAbove(0), frame.not(number.isAbove(array.size())));
         return array.element(number.minus(1).onlyIf(within));
     }
 
-    private static Slot onlyElement(Frame frame) {
+    private static SerializedField onlyElement(Frame frame) {
         Nested array = Nested.first(frame);
         Numbers size = array.size();
         frame.declineIf(size.isAbove(1), "an array has several elements");
@@ -86,7 +87,7 @@ final class NestedKernels {
     }
 
     /** Flink takes a NULL key for zero or the empty text in some maps, and not in others. */
-    private static Slot mapItem(Frame frame) {
+    private static SerializedField mapItem(Frame frame) {
         Nested map = Nested.first(frame);
         Elements keys = new Elements(map.keys());
         if (keys.hasNulls()) {

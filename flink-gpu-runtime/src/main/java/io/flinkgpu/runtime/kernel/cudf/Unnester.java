@@ -121,7 +121,7 @@ public final class Unnester {
         }
     }
 
-    private void add(Nested holder, Function<Nested, Slot> part) {
+    private void add(Nested holder, Function<Nested, SerializedField> part) {
         Numbers start = holder.start();
         columns.add(
                 start.value().isNull()

@@ -22,7 +22,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
-/** Decodes images with cuDF's ORC reader. */
+/** Decodes in-memory files with cuDF's ORC reader. */
 @Internal
 public final class CudfOrcDecoder implements OrcDecoder {
     private final CudfReader reader;

@@ -1,4 +1,4 @@
-/** Decodes ORC images with cuDF. */
+/** Decodes in-memory ORC files with cuDF. */
 @NullMarked
 package io.flinkgpu.formats.orc.cudf;
 

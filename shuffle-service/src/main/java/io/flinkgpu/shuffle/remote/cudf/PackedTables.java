@@ -73,7 +73,7 @@ public final class PackedTables implements BlockFormat {
     public Optional<Outgoing> pack(SpillableBatch batch) {
         Cuda.autoSetDevice();
         try (Scope result = new Scope()) {
-            PackedTable image;
+            PackedTable wireBlock;
             // Closing the lease waits for the copy, which other threads then read.
             try (SpillableBatch.Lease lease = batch.leaseIfResident().orElse(null)) {
                 if (lease == null
@@ -91,11 +91,11 @@ public final class PackedTables implements BlockFormat {
                     byte[] metadata = new byte[description.remaining()];
                     description.get(metadata);
                     packed.getBuffer().incRefCount();
-                    image = result.own(new PackedTable(packed.getBuffer(), metadata));
+                    wireBlock = result.own(new PackedTable(packed.getBuffer(), metadata));
                 }
             }
             result.transfer();
-            return Optional.of(image);
+            return Optional.of(wireBlock);
         }
     }
 

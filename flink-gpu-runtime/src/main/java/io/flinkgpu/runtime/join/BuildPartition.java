@@ -8,14 +8,14 @@ package io.flinkgpu.runtime.join;
  * @param nullKey for NOT IN only: whether the whole is known to have a NULL key
  * @param masked whether the rows of either side may have masks
  */
-record Lineage(int level, boolean hot, boolean nullKey, boolean masked) {
-    static final Lineage WHOLE = new Lineage(0, false, false, false);
+record BuildPartition(int level, boolean hot, boolean nullKey, boolean masked) {
+    static final BuildPartition WHOLE = new BuildPartition(0, false, false, false);
 
-    Lineage withNullKey() {
-        return new Lineage(level, hot, true, masked);
+    BuildPartition withNullKey() {
+        return new BuildPartition(level, hot, true, masked);
     }
 
-    Lineage withMasks() {
-        return new Lineage(level, hot, nullKey, true);
+    BuildPartition withMasks() {
+        return new BuildPartition(level, hot, nullKey, true);
     }
 }

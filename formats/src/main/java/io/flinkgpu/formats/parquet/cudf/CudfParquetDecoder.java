@@ -8,8 +8,8 @@ import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.cudf.CudfReader;
 import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
-import io.flinkgpu.formats.parquet.ImageColumn;
-import io.flinkgpu.formats.parquet.ImageDecoder;
+import io.flinkgpu.formats.parquet.DecoderColumn;
+import io.flinkgpu.formats.parquet.ParquetDecoder;
 import io.flinkgpu.formats.time.ReadShift;
 import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
@@ -22,19 +22,19 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.parquet.format.Type;
 
-/** Decodes images from pinned memory with cuDF's Parquet reader. */
+/** Decodes in-memory files from pinned memory with cuDF's Parquet reader. */
 @Internal
-public final class CudfImageDecoder implements ImageDecoder {
+public final class CudfParquetDecoder implements ParquetDecoder {
     private final CudfReader reader;
     private final ReadShift shift;
 
-    private CudfImageDecoder(StepContext context, boolean utcTimestamps) {
+    private CudfParquetDecoder(StepContext context, boolean utcTimestamps) {
         this.reader = new CudfReader(context);
         this.shift = new ReadShift.Parquet(utcTimestamps);
     }
 
-    public static ImageDecoder create(StepContext context, boolean utcTimestamps) {
-        return new CudfImageDecoder(context, utcTimestamps);
+    public static ParquetDecoder create(StepContext context, boolean utcTimestamps) {
+        return new CudfParquetDecoder(context, utcTimestamps);
     }
 
     @Override
@@ -43,12 +43,12 @@ public final class CudfImageDecoder implements ImageDecoder {
     }
 
     @Override
-    public Batch decode(List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows) {
+    public Batch decode(List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rows) {
         return reader.declining(() -> read(body, footer, columns, rows));
     }
 
-    private Batch read(List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows) {
-        List<ImageColumn> int96 =
+    private Batch read(List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rows) {
+        List<DecoderColumn> int96 =
                 columns.stream().filter(column -> column.storedType() == Type.INT96).toList();
         ParquetOptions.Builder coarse =
                 ParquetOptions.builder().withTimeUnit(DType.TIMESTAMP_MILLISECONDS);
@@ -56,7 +56,7 @@ public final class CudfImageDecoder implements ImageDecoder {
                         int96.isEmpty() ? null : readTable(body, footer, int96, rows, coarse);
                 Table table = readTable(body, footer, columns, rows, ParquetOptions.builder())) {
             return CudfReader.convert(
-                    columns.stream().map(ImageColumn::type).toList(),
+                    columns.stream().map(DecoderColumn::type).toList(),
                     rows,
                     (i, work) ->
                             milliseconds != null && int96.contains(columns.get(i))
@@ -72,10 +72,10 @@ public final class CudfImageDecoder implements ImageDecoder {
     private Table readTable(
             List<Extent> body,
             byte[] footer,
-            List<ImageColumn> columns,
+            List<DecoderColumn> columns,
             int rows,
             ParquetOptions.Builder options) {
-        options.includeColumn(columns.stream().map(ImageColumn::name).toArray(String[]::new));
+        options.includeColumn(columns.stream().map(DecoderColumn::name).toArray(String[]::new));
         return reader.read(
                 body,
                 footer,

@@ -12,8 +12,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 /**
  * Tells which expressions can be evaluated at another place in a plan without changing its answer.
  */
-final class Mobility {
-    private Mobility() {}
+final class MovableExpressions {
+    private MovableExpressions() {}
 
     /**
      * Whether a conjunct must stay in the join where Flink has put it. Besides non-deterministic

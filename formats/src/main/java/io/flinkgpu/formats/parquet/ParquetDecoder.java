@@ -8,17 +8,17 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Decodes images. An image is a Parquet file that exists only in memory: column chunks from one or
- * more real files, followed by a footer made for them.
+ * Decodes a Parquet file that exists only in memory: column chunks from one or more real files,
+ * followed by a footer made for them.
  */
 @Internal
-public interface ImageDecoder extends HostBuffer.Allocator {
+public interface ParquetDecoder extends HostBuffer.Allocator {
     /**
      * Decodes the row groups that the footer lists into columns of the task's engine.
      *
-     * @param body the image up to its footer, in buffers of this decoder
-     * @param footer the rest of the image, to its last byte
+     * @param body the in-memory file up to its footer, in buffers of this decoder
+     * @param footer the rest of the in-memory file, to its last byte
      * @throws DeclinedException if Flink's reader must decode some of these rows
      */
-    Batch decode(List<Extent> body, byte[] footer, List<ImageColumn> columns, int rows);
+    Batch decode(List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rows);
 }

@@ -17,7 +17,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * The place of one field or element in each row's nested value. It holds a short value, or else a
  * length and then an offset from the start of the row or array.
  */
-final class Slot {
+final class SerializedField {
     private static final int LENGTH_SHIFT = Integer.SIZE - Byte.SIZE;
     private static final int LENGTH_MASK = 0x7F;
 
@@ -36,7 +36,8 @@ final class Slot {
     private final boolean allNull;
     private final LogicalType type;
 
-    Slot(NestedBytes bytes, Numbers start, Numbers position, Value isNull, LogicalType type) {
+    SerializedField(
+            NestedBytes bytes, Numbers start, Numbers position, Value isNull, LogicalType type) {
         this.bytes = bytes;
         this.frame = start.frame();
         this.start = start;

@@ -9,11 +9,11 @@ import java.util.stream.IntStream;
  *
  * @param constantPositions the scan's columns that the files do not store
  */
-record ImageSchema(List<ImageColumn> columns, Set<Integer> constantPositions) {
-    static ImageSchema of(ParquetFile file) {
-        return new ImageSchema(
+record DecoderSchema(List<DecoderColumn> columns, Set<Integer> constantPositions) {
+    static DecoderSchema of(ParquetFile file) {
+        return new DecoderSchema(
                 IntStream.range(0, file.stored().size())
-                        .mapToObj(index -> ImageColumn.of("c" + index, file.stored().get(index)))
+                        .mapToObj(index -> DecoderColumn.of("c" + index, file.stored().get(index)))
                         .toList(),
                 file.constants().keySet());
     }

@@ -10,9 +10,9 @@ import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.SchemaElement;
 
-/** Puts loaded column chunks together as a file for an {@link ImageDecoder}. */
-final class Image {
-    private final List<ImageColumn> columns;
+/** Puts loaded column chunks together as a file for an {@link ParquetDecoder}. */
+final class InMemoryParquetFile {
+    private final List<DecoderColumn> columns;
     private final List<Extent> body = new ArrayList<>();
     private final List<org.apache.parquet.format.RowGroup> groups = new ArrayList<>();
     private long size;
@@ -21,7 +21,7 @@ final class Image {
     /**
      * @param magic the bytes that a Parquet file starts with
      */
-    Image(Extent magic, List<ImageColumn> columns) {
+    InMemoryParquetFile(Extent magic, List<DecoderColumn> columns) {
         this.columns = columns;
         append(magic);
     }
@@ -42,7 +42,7 @@ final class Image {
     }
 
     /** Readers find a dictionary by its page header, so the footer need not point to it. */
-    private ColumnChunk add(ImageColumn column, LoadedChunk chunk) {
+    private ColumnChunk add(DecoderColumn column, LoadedChunk chunk) {
         long start = size;
         LoadedChunk.Pages pages = chunk.pages();
         pages.extents().forEach(this::append);
@@ -76,9 +76,9 @@ final class Image {
         }
     }
 
-    Batch decode(ImageDecoder decoder) {
+    Batch decode(ParquetDecoder decoder) {
         List<SchemaElement> elements = new ArrayList<>();
-        elements.add(new SchemaElement("image").setNum_children(columns.size()));
+        elements.add(new SchemaElement("memory").setNum_children(columns.size()));
         columns.forEach(column -> elements.add(column.schemaElement()));
         byte[] footer = ParquetFooters.write(new FileMetaData(1, elements, rows, groups));
         return decoder.decode(body, footer, columns, Math.toIntExact(rows));

@@ -22,14 +22,14 @@ import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalM
  * stored the row, so the answer depends on which of its operators follow.
  */
 @Internal
-public final class UnsureScales {
-    private UnsureScales() {}
+public final class VariableScaleDecimals {
+    private VariableScaleDecimals() {}
 
     /** Whether the node makes a column of such values. */
     public static boolean comeFrom(RelNode node) {
         if (node instanceof CommonPhysicalMatch match) {
             return match.getLogicalMatch().measures().values().stream()
-                    .anyMatch(UnsureScales::comeFrom);
+                    .anyMatch(VariableScaleDecimals::comeFrom);
         }
         if (node instanceof CommonPhysicalLookupJoin join) {
             return join.calcOnTemporalTable().isDefined()
@@ -41,7 +41,7 @@ public final class UnsureScales {
     private static boolean comeFrom(RexProgram program) {
         return program.getProjectList().stream()
                 .map(program::expandLocalRef)
-                .anyMatch(UnsureScales::comeFrom);
+                .anyMatch(VariableScaleDecimals::comeFrom);
     }
 
     static boolean comeFrom(RexNode node) {
@@ -49,7 +49,7 @@ public final class UnsureScales {
                 && call.getType().getSqlTypeName() == SqlTypeName.DECIMAL
                 && !rescales(call)
                 && (roundsToAnotherScale(call)
-                        || call.getOperands().stream().anyMatch(UnsureScales::comeFrom));
+                        || call.getOperands().stream().anyMatch(VariableScaleDecimals::comeFrom));
     }
 
     /** Flink skips a cast to the type that a value is declared to have. */

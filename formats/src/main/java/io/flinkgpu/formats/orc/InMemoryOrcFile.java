@@ -22,7 +22,7 @@ import org.apache.orc.OrcProto;
  * Lays out an ORC file of just the wanted streams of some stripes, which agree in their types and
  * compression. Its columns are named c0, c1 and so on.
  */
-final class OrcImage {
+final class InMemoryOrcFile {
     private static final Set<OrcProto.Stream.Kind> DATA_STREAMS =
             EnumSet.of(
                     OrcProto.Stream.Kind.PRESENT,
@@ -40,16 +40,16 @@ final class OrcImage {
 
     private long size;
 
-    /** Where each stripe lies in the image. */
+    /** Where each stripe lies in the in-memory file. */
     private final Map<OrcStripe, OrcProto.StripeInformation> places = new IdentityHashMap<>();
 
-    OrcImage(List<OrcStripe> stripes) {
+    InMemoryOrcFile(List<OrcStripe> stripes) {
         compression = stripes.get(0).file().compression();
         write(OrcFile.MAGIC.getBytes(StandardCharsets.US_ASCII));
         stripes.forEach(stripe -> places.put(stripe, place(stripe)));
     }
 
-    /** The end of an image that shows these of its stripes. */
+    /** The end of an in-memory file that shows these of its stripes. */
     byte[] tail(List<OrcStripe> stripes) {
         OrcStripe first = stripes.get(0);
         OrcProto.Footer.Builder footer =
@@ -143,7 +143,7 @@ final class OrcImage {
         return bytes.length;
     }
 
-    /** Starts to read all of the image but its tail into a new buffer. */
+    /** Starts to read all of the in-memory file but its tail into a new buffer. */
     Extent fetch(Loading loading) {
         HostBuffer buffer = loading.allocate(size);
         written.forEach((offset, bytes) -> buffer.window(offset, bytes.length).put(bytes));

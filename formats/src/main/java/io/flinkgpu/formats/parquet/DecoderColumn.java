@@ -19,14 +19,15 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of an image. Flink reads the stored bits as the declared type and ignores the file's
- * annotations, so an image is annotated from the declared type: with its scale, and never unsigned.
+ * A column of an in-memory file. Flink reads the stored bits as the declared type and ignores the
+ * file's annotations, so an in-memory file is annotated from the declared type: with its scale, and
+ * never unsigned.
  *
  * @param length the bytes of a value of fixed length, or 0
  * @param unit that of a 64-bit timestamp, or null
  */
 @Internal
-public record ImageColumn(
+public record DecoderColumn(
         String name,
         LogicalType type,
         Type storedType,
@@ -34,13 +35,13 @@ public record ImageColumn(
         boolean optional,
         LogicalTypeAnnotation.@Nullable TimeUnit unit) {
 
-    static ImageColumn of(String name, StoredColumn column) {
+    static DecoderColumn of(String name, StoredColumn column) {
         PrimitiveType stored = column.leaf().getPrimitiveType();
         Type storedType =
                 stored.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY
                         ? Type.BYTE_ARRAY
                         : Type.valueOf(stored.getPrimitiveTypeName().name());
-        return new ImageColumn(
+        return new DecoderColumn(
                 name,
                 column.type(),
                 storedType,

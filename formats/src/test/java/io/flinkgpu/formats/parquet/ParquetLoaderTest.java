@@ -36,8 +36,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The GPU's route without a GPU: images are written to disk and decoded as ordinary files. */
-class ImageScanTest extends ParquetScanContract {
+/**
+ * The GPU's route without a GPU: in-memory files are written to disk and decoded as ordinary files.
+ */
+class ParquetLoaderTest extends ParquetScanContract {
     private static final String FIELDS = "required int32 id; optional binary name;";
     private static final String DECLARATION = "id INT, name STRING";
 
@@ -45,7 +47,7 @@ class ImageScanTest extends ParquetScanContract {
     private final List<Integer> decodedRows = new ArrayList<>();
     private Consumer<List<List<Object>>> inspection = rows -> {};
     private LosableEngine device;
-    private Path lastImage;
+    private Path lastFile;
     private final TestBuffers buffers = new TestBuffers();
 
     @Override
@@ -91,16 +93,16 @@ class ImageScanTest extends ParquetScanContract {
         assertThat(buffers.largest()).isLessThan(100_000);
     }
 
-    /** Those of the first column chunk in the image that was decoded last. */
+    /** Those of the first column chunk in the in-memory file that was decoded last. */
     private List<StoredPage> lastPages() throws IOException {
         ColumnChunkMetaData chunk =
-                ParquetFooters.read(Fixture.table(lastImage).list().get(0))
+                ParquetFooters.read(Fixture.table(lastFile).list().get(0))
                         .getBlocks()
                         .get(0)
                         .getColumns()
                         .get(0);
         ByteBuffer bytes =
-                ByteBuffer.wrap(Files.readAllBytes(lastImage))
+                ByteBuffer.wrap(Files.readAllBytes(lastFile))
                         .slice((int) chunk.getStartingPos(), (int) chunk.getTotalSize());
         return PageHeaders.soundPages(bytes, chunk, chunk.getValueCount()).orElseThrow();
     }
@@ -246,8 +248,8 @@ class ImageScanTest extends ParquetScanContract {
     FileScan adapt(ParquetScan scan) {
         return new FileScan() {
             @Override
-            public List<FilePart> survey() {
-                return scan.survey();
+            public List<FilePart> listParts() {
+                return scan.listParts();
             }
 
             @Override
@@ -258,7 +260,7 @@ class ImageScanTest extends ParquetScanContract {
         };
     }
 
-    private final class StockDecoder implements ImageDecoder {
+    private final class StockDecoder implements ParquetDecoder {
         private final boolean utcTimestamps;
 
         StockDecoder(boolean utcTimestamps) {
@@ -272,7 +274,7 @@ class ImageScanTest extends ParquetScanContract {
 
         @Override
         public Batch decode(
-                List<Extent> body, byte[] footer, List<ImageColumn> columns, int rowCount) {
+                List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rowCount) {
             List<ScanColumn> declared =
                     columns.stream()
                             .map(
@@ -284,14 +286,14 @@ class ImageScanTest extends ParquetScanContract {
                             .toList();
             List<List<Object>> rows;
             try {
-                lastImage =
+                lastFile =
                         Files.write(
-                                Files.createTempFile(scratch, "image", ""),
+                                Files.createTempFile(scratch, "memory", ""),
                                 TestBuffers.join(body, footer));
                 rows =
                         StockReader.rows(
                                 new ParquetScan(
-                                        Fixture.table(lastImage),
+                                        Fixture.table(lastFile),
                                         declared,
                                         RowGroupFilter.NONE,
                                         utcTimestamps));

@@ -1,7 +1,7 @@
 package io.flinkgpu.shuffle.remote;
 
 /** Bounds the host memory that transfers from all peers are filling at once. Thread-safe. */
-final class LandingRoom {
+final class ReceiveBudget {
     /** Twice what one peer offers at once, so that a frozen one leaves room for the others. */
     private static final int BATCHES = 2 * BlockServer.OPEN_BATCHES;
 
@@ -10,7 +10,7 @@ final class LandingRoom {
     private final HostFormat host;
     private long takenBytes;
 
-    LandingRoom(HostFormat host) {
+    ReceiveBudget(HostFormat host) {
         this.host = host;
     }
 

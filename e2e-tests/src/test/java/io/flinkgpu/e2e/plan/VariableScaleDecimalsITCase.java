@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rounded decimals give stock Flink's answers, also where their scale is not their type's. */
-class UnsureScalesITCase {
+class VariableScaleDecimalsITCase {
     @Nested
     class OnHost extends Queries {
         OnHost() {

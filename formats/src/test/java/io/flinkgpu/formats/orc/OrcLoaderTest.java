@@ -39,12 +39,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The GPU's route without a GPU: images are written to disk and decoded as ordinary files. */
-class OrcImageScanTest extends OrcScanContract {
+/**
+ * The GPU's route without a GPU: in-memory files are written to disk and decoded as ordinary files.
+ */
+class OrcLoaderTest extends OrcScanContract {
     private static final Map<String, Object> ON_GPU = Map.of("worksOnHost", false);
 
     @TempDir Path scratch;
-    private final List<Integer> images = new ArrayList<>();
+    private final List<Integer> decoded = new ArrayList<>();
 
     private Predicate<List<List<Object>>> declines = rows -> false;
 
@@ -55,7 +57,7 @@ class OrcImageScanTest extends OrcScanContract {
 
     @Override
     long decodedRows(long read) {
-        return images.stream().mapToLong(Integer::longValue).sum();
+        return decoded.stream().mapToLong(Integer::longValue).sum();
     }
 
     @Override
@@ -78,14 +80,14 @@ class OrcImageScanTest extends OrcScanContract {
             List<List<Object>> rows;
             // In UTC, Flink's reader counts as cuDF's does.
             try (DefaultZone unused = new DefaultZone("UTC")) {
-                rows = readImage(TestBuffers.join(List.of(body), tail), types);
+                rows = readFile(TestBuffers.join(List.of(body), tail), types);
             }
             rows = shifted(rows, shift);
             assertThat(rows).hasSize(count);
             Batch batch = TestBatches.of(context.engine(), types, rows);
             // An injected failure repeats the call.
             if (seen.add(List.of(body, ByteBuffer.wrap(tail)))) {
-                images.add(count);
+                decoded.add(count);
             }
             return batch;
         }
@@ -119,7 +121,7 @@ class OrcImageScanTest extends OrcScanContract {
         }
         declines = rows -> rows.contains(List.of(30));
         assertRows(scan(ALL, List.of("i")), 60);
-        assertThat(images).containsExactly(30, 30);
+        assertThat(decoded).containsExactly(30, 30);
     }
 
     /** A row counts as 4 bytes for its integer and 5 for its file's name, so a batch has 100. */
@@ -179,12 +181,12 @@ class OrcImageScanTest extends OrcScanContract {
                 .containsExactly("3:30", "4:120");
     }
 
-    private List<List<Object>> readImage(byte[] image, List<LogicalType> types) {
+    private List<List<Object>> readFile(byte[] bytes, List<LogicalType> types) {
         String[] names =
                 IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toArray(String[]::new);
         List<List<Object>> rows;
         try {
-            Path file = Files.write(Files.createTempFile(scratch, "image", ""), image);
+            Path file = Files.write(Files.createTempFile(scratch, "memory", ""), bytes);
             rows =
                     TestTables.stockRows(
                                     TestTables.scan(
