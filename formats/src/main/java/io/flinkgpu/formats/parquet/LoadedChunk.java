@@ -39,7 +39,7 @@ final class LoadedChunk {
 
     /**
      * The codecs that the GPU is slow enough on. Snappy gained nothing from two or four of 16
-     * cores, and lost with eight: reading its files keeps the cores busy.
+     * cores, and lost with eight.
      */
     private static final Set<CompressionCodecName> SLOW_CODECS =
             EnumSet.of(CompressionCodecName.ZSTD, CompressionCodecName.GZIP);
