@@ -61,19 +61,9 @@ final class InMemoryParquetFile {
                                 start));
     }
 
-    /** Neighbours in a buffer become one extent, which crosses the bus in one copy. */
     private void append(Extent extent) {
         size += extent.length();
-        Extent last = body.isEmpty() ? null : body.get(body.size() - 1);
-        if (last != null
-                && last.buffer() == extent.buffer()
-                && last.offset() + last.length() == extent.offset()) {
-            body.set(
-                    body.size() - 1,
-                    new Extent(last.buffer(), last.offset(), last.length() + extent.length()));
-        } else {
-            body.add(extent);
-        }
+        extent.appendTo(body);
     }
 
     Batch decode(ParquetDecoder decoder) {

@@ -1,22 +1,16 @@
 package io.flinkgpu.formats.parquet;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.scan.ValueSummary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.apache.flink.shaded.guava33.com.google.common.base.Suppliers;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -87,46 +81,22 @@ final class PagePruner {
     /** Clears the rows of each page whose own values, beside the other chunks', fail the filter. */
     private void ruleOut(BitSet wanted, RowGroupFilter filter, RowGroup group, ByteSource source)
             throws IOException {
-        ParquetMetadata footer = group.file().footer();
-        StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
-        IntFunction<ValueSummary> chunks =
-                filter.summaries(footer, finder, group.index(), utcTimestamps);
-        Map<Integer, ValueSummary> compared = new TreeMap<>();
-        ValueSummary.columns(filter.conjuncts())
-                .forEach(position -> compared.put(position, chunks.apply(position)));
-        for (int position : compared.keySet()) {
-            // Only a column whose own bounds are trusted is read as it is stored.
-            if (requireNonNull(compared.get(position)).bounds() == null) {
-                continue;
-            }
-            StoredColumn column = requireNonNull(finder.find(filter.columns().get(position)));
-            ColumnChunkMetaData chunk =
-                    requireNonNull(column.chunk(footer.getBlocks().get(group.index())));
-            List<PageIndex.Content> contents = PageIndex.contents(source, chunk);
-            List<PageIndex.Location> pages = PageIndex.locations(source, chunk);
+        FilteredRowGroup filtered =
+                new FilteredRowGroup(filter, group.file().footer(), group.index(), utcTimestamps);
+        for (int position :
+                ValueSummary.columns(filter.conjuncts()).filter(filtered::isTrusted).toArray()) {
+            List<PageIndex.Content> contents = PageIndex.contents(source, filtered.chunk(position));
+            List<PageIndex.Location> pages = PageIndex.locations(source, filtered.chunk(position));
             for (int i = 0; contents.size() == pages.size() && i < pages.size(); i++) {
-                ValueSummary page = summarize(contents.get(i), column, footer);
-                if (!ValueSummary.mayPass(
-                        filter.conjuncts(),
-                        other -> other == position ? page : requireNonNull(compared.get(other)))) {
+                Statistics<?> range = contents.get(i).range();
+                ValueSummary page =
+                        range == null
+                                ? ValueSummary.MISSING
+                                : filtered.narrowed(position, contents.get(i).mayHoldNull(), range);
+                if (!filtered.mayPass(position, page)) {
                     wanted.clear(pages.get(i).firstRow(), pages.get(i).endRow());
                 }
             }
         }
-    }
-
-    private ValueSummary summarize(
-            PageIndex.Content page, StoredColumn column, ParquetMetadata footer) {
-        Statistics<?> range = page.range();
-        return range == null
-                ? ValueSummary.MISSING
-                : new ValueSummary(
-                        page.mayHoldNull(),
-                        true,
-                        ChunkSummary.bounds(
-                                column.type(),
-                                range,
-                                RowGroupFilter.writer(footer),
-                                utcTimestamps));
     }
 }

@@ -1,15 +1,11 @@
 package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.scan.ScanColumn;
-import io.flinkgpu.formats.scan.ValueSummary;
 import io.flinkgpu.runtime.expression.Expression;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.apache.flink.annotation.Internal;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
 /**
@@ -29,23 +25,6 @@ public record RowGroupFilter(List<ScanColumn> columns, List<Expression> conjunct
             return index -> true;
         }
         StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
-        return index ->
-                ValueSummary.mayPass(conjuncts, summaries(footer, finder, index, utcTimestamps));
-    }
-
-    /** What the footer says about each of the columns in one row group. */
-    IntFunction<ValueSummary> summaries(
-            ParquetMetadata footer,
-            StoredColumn.Finder finder,
-            int rowGroup,
-            boolean utcTimestamps) {
-        BlockMetaData block = footer.getBlocks().get(rowGroup);
-        return position ->
-                ChunkSummary.of(
-                        columns.get(position), finder, block, writer(footer), utcTimestamps);
-    }
-
-    static String writer(ParquetMetadata footer) {
-        return Objects.requireNonNullElse(footer.getFileMetaData().getCreatedBy(), "");
+        return index -> new FilteredRowGroup(this, footer, finder, index, utcTimestamps).mayPass();
     }
 }

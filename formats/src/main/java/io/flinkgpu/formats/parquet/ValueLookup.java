@@ -4,23 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.scan.Bounds;
 import io.flinkgpu.formats.scan.ValueSummary;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.expression.Expression.Call;
 import io.flinkgpu.runtime.expression.Expression.ColumnReference;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.IntFunction;
-import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,27 +62,22 @@ final class ValueLookup {
 
     /** Whether a row of the row group may pass by its Bloom filters. Any thread may call it. */
     boolean mayPassBloomFilters(DataFile file, int rowGroup) {
-        ParquetMetadata footer = ParquetFooters.read(file);
-        StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
-        IntFunction<ValueSummary> chunks =
-                filter.summaries(footer, finder, rowGroup, utcTimestamps);
+        FilteredRowGroup group = open(file, rowGroup);
         return ValueSummary.mayPass(
                 filter.conjuncts(),
                 position -> {
-                    ValueSummary summary = chunks.apply(position);
-                    // Only a column whose own bounds are trusted is read as it is stored.
-                    if (summary.bounds() == null) {
+                    ValueSummary summary = group.summary(position);
+                    if (!group.isTrusted(position)) {
                         return summary;
                     }
-                    StoredColumn column =
-                            requireNonNull(finder.find(filter.columns().get(position)));
-                    ColumnChunkMetaData chunk =
-                            requireNonNull(column.chunk(footer.getBlocks().get(rowGroup)));
                     return new ValueSummary(
                             summary.mayHoldNull(),
                             summary.mayHoldValue(),
                             summary.bounds(),
-                            new ChunkBloomFilter(file, chunk, column.type()));
+                            new ChunkBloomFilter(
+                                    file,
+                                    group.chunk(position),
+                                    filter.columns().get(position).type()));
                 });
     }
 
@@ -99,36 +86,22 @@ final class ValueLookup {
      * call it.
      */
     boolean mayPass(DataFile file, int rowGroup) {
-        ParquetMetadata footer = ParquetFooters.read(file);
-        BlockMetaData block = footer.getBlocks().get(rowGroup);
-        StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
-        String writer = RowGroupFilter.writer(footer);
-        IntFunction<ValueSummary> chunks =
-                filter.summaries(footer, finder, rowGroup, utcTimestamps);
-        // Only a column whose own bounds are trusted is read as it is stored.
-        List<Integer> positions =
-                named.keySet().stream()
-                        .filter(position -> chunks.apply(position).bounds() != null)
-                        .toList();
+        FilteredRowGroup group = open(file, rowGroup);
+        List<Integer> positions = named.keySet().stream().filter(group::isTrusted).toList();
         if (positions.isEmpty()) {
             return true;
         }
         try (ByteSource source = ByteSource.open(file)) {
             for (int position : positions) {
-                StoredColumn column = requireNonNull(finder.find(filter.columns().get(position)));
-                List<@Nullable Bounds> pieces = new ArrayList<>();
-                for (Statistics<?> piece :
-                        ChunkPieces.read(
-                                source,
-                                requireNonNull(column.chunk(block)),
-                                MOST_COMPARISONS
-                                        / Math.max(1, requireNonNull(named.get(position))))) {
-                    pieces.add(ChunkSummary.bounds(column.type(), piece, writer, utcTimestamps));
-                }
-                boolean nulls = chunks.apply(position).mayHoldNull();
+                int mostPieces =
+                        MOST_COMPARISONS / Math.max(1, requireNonNull(named.get(position)));
+                boolean nulls = group.summary(position).mayHoldNull();
+                List<ValueSummary> pieces =
+                        ChunkPieces.read(source, group.chunk(position), mostPieces).stream()
+                                .map(range -> group.narrowed(position, nulls, range))
+                                .toList();
                 if (!pieces.isEmpty()
-                        && pieces.stream()
-                                .noneMatch(piece -> mayPass(chunks, position, nulls, piece))) {
+                        && pieces.stream().noneMatch(piece -> group.mayPass(position, piece))) {
                     return false;
                 }
             }
@@ -139,14 +112,7 @@ final class ValueLookup {
         return true;
     }
 
-    /** Whether a row may pass whose value in one column lies within narrower bounds. */
-    private boolean mayPass(
-            IntFunction<ValueSummary> chunks,
-            int position,
-            boolean mayHoldNull,
-            @Nullable Bounds bounds) {
-        ValueSummary piece = new ValueSummary(mayHoldNull, true, bounds);
-        return ValueSummary.mayPass(
-                filter.conjuncts(), other -> other == position ? piece : chunks.apply(other));
+    private FilteredRowGroup open(DataFile file, int rowGroup) {
+        return new FilteredRowGroup(filter, ParquetFooters.read(file), rowGroup, utcTimestamps);
     }
 }

@@ -134,23 +134,14 @@ final class CsvLoad implements Load<TextBlock> {
         for (TextBlock block : blocks) {
             int from = block.from();
             for (Patches.Patch patch : block.patches()) {
-                addExtent(plain, from, patch.text().from());
+                buffer.extent(from, patch.text().from()).appendTo(plain);
                 from = patch.text().to();
                 rows -= patch.rows();
             }
-            addExtent(plain, from, block.to());
+            buffer.extent(from, block.to()).appendTo(plain);
         }
         try (Batch decoded = task.decoder().decode(plain, types, rows)) {
             return patches.apply(decoded, blocks);
-        }
-    }
-
-    private void addExtent(List<Extent> extents, int from, int to) {
-        int last = extents.size() - 1;
-        if (last >= 0 && extents.get(last).offset() + extents.get(last).length() == from) {
-            extents.set(last, buffer.extent((int) extents.get(last).offset(), to));
-        } else if (from < to) {
-            extents.add(buffer.extent(from, to));
         }
     }
 

@@ -79,7 +79,7 @@ final class HostFormat implements BlockFormat {
         return chunks;
     }
 
-    long imageBytes() {
+    long wireBlockBytes() {
         return wireBlocks().getAllocatedMemory();
     }
 

@@ -313,7 +313,7 @@ abstract class FetchContract {
         await(() -> reads.stream().mapToInt(AtomicInteger::get).sum() >= 2);
         Thread.sleep(200);
 
-        assertThat(reader.formats.host().imageBytes())
+        assertThat(reader.formats.host().wireBlockBytes())
                 .isLessThan(handles.get(0).byteSize() * 5 / 2);
         gate.complete(null);
         arrival.await(reader.context.memory());
@@ -424,7 +424,10 @@ abstract class FetchContract {
             reading.get();
         }
         gate.complete(null);
-        await(() -> holder.server.openTransfers() == 0 && reader.formats.host().imageBytes() == 0);
+        await(
+                () ->
+                        holder.server.openTransfers() == 0
+                                && reader.formats.host().wireBlockBytes() == 0);
         assertThat(reader.fetcher.traffic().blocks()).isZero();
     }
 

@@ -172,7 +172,7 @@ final class Node implements BlockSource, AutoCloseable {
         stop();
         context.close();
         assertThat(fetcher.bytesAhead()).isZero();
-        assertThat(formats.host().imageBytes()).isZero();
+        assertThat(formats.host().wireBlockBytes()).isZero();
     }
 
     /** Leaves it to the formats whether there is a device. */

@@ -86,6 +86,6 @@ final class PretendDevice implements BlockFormat {
     public void close() {
         outgoing.close();
         incoming.close();
-        assertThat(host.imageBytes() + allocator.getAllocatedMemory()).isZero();
+        assertThat(host.wireBlockBytes() + allocator.getAllocatedMemory()).isZero();
     }
 }
