@@ -2,6 +2,7 @@ package io.flinkgpu.adapter;
 
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.FlatRow;
+import io.flinkgpu.runtime.batch.NestedValues;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.WideValues;
 import java.util.Arrays;
@@ -31,9 +32,9 @@ final class HeapRow extends FlatRow {
     }
 
     /** Copies up to {@link #WINDOW_ROWS} rows. */
-    void load(ColumnReader[] columns, int first, int count) {
+    void load(ColumnReader[] columns, @Nullable NestedValues[] nested, int first, int count) {
         for (int i = 0; i < windows.length; i++) {
-            windows[i].load(columns[i], first, count);
+            windows[i].load(columns[i], nested[i], first, count);
         }
     }
 
@@ -101,25 +102,40 @@ final class HeapRow extends FlatRow {
                 window.strings[0].getArray(), window.starts[row], window.starts[row + 1]);
     }
 
+    @Override
+    protected @Nullable Object nestedValue(int field) {
+        @Nullable Object[] values = windows[field].values;
+        return values.length == 0 ? null : values[row];
+    }
+
     /** One column's part of the window. Arrays that its type has no use for are empty. */
     private static final class Window {
         private final boolean[] nulls = new boolean[WINDOW_ROWS];
         private final long[] lows;
         private final long[] highs;
         private final int[] starts;
+        private final @Nullable Object[] values;
         private MemorySegment[] strings = {};
         private boolean nullable;
 
         Window(PhysicalType type) {
-            this.lows = new long[type == PhysicalType.BYTES ? 0 : WINDOW_ROWS];
+            boolean nested = type == PhysicalType.LIST || type == PhysicalType.STRUCT;
+            this.values = new Object[nested ? WINDOW_ROWS : 0];
+            this.lows = new long[type.width() == 0 ? 0 : WINDOW_ROWS];
             this.highs = new long[type == PhysicalType.INT128 ? WINDOW_ROWS : 0];
             this.starts = new int[type == PhysicalType.BYTES ? WINDOW_ROWS + 1 : 0];
         }
 
-        void load(ColumnReader column, int first, int count) {
+        void load(ColumnReader column, @Nullable NestedValues nested, int first, int count) {
             nullable = column.mayHaveNulls();
             for (int i = 0; nullable && i < count; i++) {
                 nulls[i] = column.isNull(first + i);
+            }
+            if (nested != null) {
+                for (int i = 0; i < count; i++) {
+                    values[i] = column.isNull(first + i) ? null : nested.get(first + i);
+                }
+                return;
             }
             if (starts.length > 0) {
                 loadStrings(column, first, count);

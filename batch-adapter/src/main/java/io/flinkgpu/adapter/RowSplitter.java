@@ -4,6 +4,7 @@ import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.ColumnReader;
+import io.flinkgpu.runtime.batch.NestedValues;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
@@ -130,9 +131,10 @@ public final class RowSplitter implements Terminal {
 
     private void emit(Batch piece) {
         ColumnReader[] columns = ColumnReader.of(piece);
+        @Nullable NestedValues[] nested = NestedValues.of(columns);
         for (int first = 0, count; first < piece.rowCount(); first += count) {
             count = Math.min(HeapRow.WINDOW_ROWS, piece.rowCount() - first);
-            row.load(columns, first, count);
+            row.load(columns, nested, first, count);
             for (int i = 0; i < count; i++) {
                 row.moveTo(i);
                 output.accept(row);

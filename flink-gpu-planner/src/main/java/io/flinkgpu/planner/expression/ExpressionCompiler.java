@@ -54,10 +54,10 @@ public final class ExpressionCompiler {
      */
     public Computation compile(RexNode expression, List<LogicalType> inputTypes, String role) {
         LogicalType type = FlinkTypeFactory.toLogicalType(expression.getType());
-        if (PhysicalType.isOpaque(type) && expression instanceof RexInputRef column) {
+        if (PhysicalType.isComposite(type) && expression instanceof RexInputRef column) {
             return Computation.column(column.getIndex(), type);
         }
-        if (PhysicalType.isOpaque(type) && RexLiteral.isNullLiteral(expression)) {
+        if (PhysicalType.isComposite(type) && RexLiteral.isNullLiteral(expression)) {
             return new Computation.Plain(new Expression.Literal(null, type));
         }
         try {

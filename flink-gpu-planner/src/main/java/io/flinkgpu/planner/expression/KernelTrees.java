@@ -98,7 +98,7 @@ final class KernelTrees {
     private static Expression asResult(Expression tree) throws NoKernelException {
         boolean copiedOut =
                 tree instanceof Expression.Call && NestedSignature.canCopyOut(tree.type());
-        if (PhysicalType.isOpaque(tree.type()) && !copiedOut) {
+        if (PhysicalType.isComposite(tree.type()) && !copiedOut) {
             throw noKernelGives(tree.type());
         }
         return tree;
@@ -157,7 +157,7 @@ final class KernelTrees {
     private Expression translate(RexNode node, Operands operands) throws NoKernelException {
         LogicalType type = FlinkTypeFactory.toLogicalType(node.getType());
         if (!PhysicalType.supports(type)
-                && !(isPath(node) && PhysicalType.isOpaque(type))
+                && !(isPath(node) && PhysicalType.isComposite(type))
                 && !(node instanceof RexLiteral && type.is(LogicalTypeRoot.SYMBOL))) {
             throw noKernelGives(type);
         }

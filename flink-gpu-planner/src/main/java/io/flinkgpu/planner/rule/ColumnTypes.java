@@ -41,7 +41,7 @@ public final class ColumnTypes {
     static Optional<String> opaqueKey(RelNode node, int[] keys) {
         return Arrays.stream(keys)
                 .mapToObj(fields(node)::get)
-                .filter(field -> PhysicalType.isOpaque(field.getType()))
+                .filter(field -> PhysicalType.isComposite(field.getType()))
                 .findFirst()
                 .map(field -> "an engine cannot compare " + describe(field));
     }
@@ -56,14 +56,14 @@ public final class ColumnTypes {
 
     /** Whether a column of one type can stand for one of the other. */
     static boolean passesFor(LogicalType given, LogicalType wanted) {
-        return PhysicalType.isOpaque(wanted)
+        return PhysicalType.isComposite(wanted)
                 ? LogicalTypeCasts.supportsAvoidingCast(given.copy(true), wanted.copy(true))
                 : storedAlike(given, wanted);
     }
 
     /** Whether equal values of the two types have equal bits. */
     static boolean storedAlike(LogicalType one, LogicalType other) {
-        if (PhysicalType.isOpaque(one)) {
+        if (PhysicalType.isComposite(one)) {
             return false;
         }
         if (one instanceof DecimalType a && other instanceof DecimalType b) {

@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.batch;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.memory.MemorySegment;
@@ -17,21 +18,34 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class BatchRow extends FlatRow {
-    private final Batch batch;
+    private final Runnable checkOpen;
+    private final int rowCount;
     private final ColumnReader[] columns;
     private final StringWindow[] windows;
+    private final @Nullable NestedValues[] nested;
     private int row;
 
     /** Starts at the first row. */
     public BatchRow(Batch hostBatch) {
-        this.batch = hostBatch;
-        this.columns = ColumnReader.of(hostBatch);
+        this(ColumnReader.of(hostBatch), hostBatch.rowCount(), hostBatch::columns);
+    }
+
+    /** Over the children of a nested column, whose own reader knows whether they are still open. */
+    BatchRow(List<ColumnReader> children) {
+        this(children.toArray(ColumnReader[]::new), children.get(0).rowCount(), () -> {});
+    }
+
+    private BatchRow(ColumnReader[] columns, int rowCount, Runnable checkOpen) {
+        this.checkOpen = checkOpen;
+        this.rowCount = rowCount;
+        this.columns = columns;
         this.windows = new StringWindow[columns.length];
         Arrays.fill(windows, StringWindow.NONE);
+        this.nested = NestedValues.of(columns);
     }
 
     public void moveTo(int row) {
-        this.row = Objects.checkIndex(row, batch.rowCount());
+        this.row = Objects.checkIndex(row, rowCount);
     }
 
     @Override
@@ -86,7 +100,7 @@ public final class BatchRow extends FlatRow {
         int end = column.start(row + 1);
         StringWindow window = windows[field];
         if (start < window.start() || end > window.end()) {
-            window = window.next(column.data(), start, end, column.start(batch.rowCount()));
+            window = window.next(column.data(), start, end, column.start(rowCount));
             windows[field] = window;
         }
         return BinaryStringData.fromAddress(window.bytes(), start - window.start(), end - start);
@@ -98,8 +112,15 @@ public final class BatchRow extends FlatRow {
         return column.data().toArray(column.start(row), column.length(row));
     }
 
+    @Override
+    protected @Nullable Object nestedValue(int field) {
+        checkOpen.run();
+        NestedValues values = nested[field];
+        return values == null ? null : values.get(row);
+    }
+
     private ColumnReader column(int field) {
-        batch.columns(); // Fails if the batch is closed.
+        checkOpen.run();
         return columns[field];
     }
 

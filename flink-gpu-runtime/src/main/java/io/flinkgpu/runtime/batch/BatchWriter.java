@@ -19,7 +19,7 @@ public final class BatchWriter implements AutoCloseable {
     private static final int DEFAULT_ROWS = 16;
 
     private final ColumnWriter[] columns;
-    private final ColumnWriter[] stringColumns;
+    private final ColumnWriter[] variableColumns;
     private final long fixedRowBytes;
     private FieldCopier copier;
     private int expectedRows;
@@ -40,13 +40,11 @@ public final class BatchWriter implements AutoCloseable {
                         .toArray(ColumnWriter[]::new);
         this.copier = FieldCopier.looping(columns);
         this.expectedRows = Math.max(1, expectedRows);
-        this.stringColumns =
+        this.variableColumns =
                 Arrays.stream(columns)
                         .filter(column -> column.width() == 0)
                         .toArray(ColumnWriter[]::new);
-        this.fixedRowBytes =
-                Arrays.stream(columns).mapToLong(ColumnWriter::width).sum()
-                        + (long) Integer.BYTES * stringColumns.length;
+        this.fixedRowBytes = Arrays.stream(columns).mapToLong(ColumnWriter::width).sum();
     }
 
     /** Copies the first fields of the row, one for each column. */
@@ -84,8 +82,8 @@ public final class BatchWriter implements AutoCloseable {
     /** The bytes of the values and offsets written since the last {@link #take}. */
     public long byteSize() {
         long bytes = rowCount * fixedRowBytes;
-        for (ColumnWriter column : stringColumns) {
-            bytes += column.stringBytes();
+        for (ColumnWriter column : variableColumns) {
+            bytes += column.byteSize(rowCount);
         }
         return bytes;
     }

@@ -1,7 +1,9 @@
 package io.flinkgpu.runtime.batch;
 
+import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /** Reads the values of a {@link HostColumn}, which it borrows and must not outlive. */
 @Internal
@@ -12,6 +14,8 @@ public final class ColumnReader {
     private final RawBuffer validity;
     private final RawBuffer offsets;
     private final RawBuffer data;
+    private final HostColumn column;
+    private final List<ColumnReader> children;
 
     public ColumnReader(Column column) {
         if (!(column instanceof HostColumn host)) {
@@ -23,8 +27,11 @@ public final class ColumnReader {
         this.width = physicalType.width();
         this.nullable = bits != null;
         this.validity = bits == null ? RawBuffer.empty() : RawBuffer.borrow(bits);
-        this.offsets = width == 0 ? RawBuffer.borrow(host.offsets()) : RawBuffer.empty();
-        this.data = RawBuffer.borrow(host.data());
+        this.offsets =
+                physicalType.hasOffsets() ? RawBuffer.borrow(host.offsets()) : RawBuffer.empty();
+        this.column = host;
+        this.children = host.children().stream().map(ColumnReader::new).toList();
+        this.data = children.isEmpty() ? RawBuffer.borrow(host.data()) : RawBuffer.empty();
     }
 
     /** A reader for each column of a batch. */
@@ -34,6 +41,19 @@ public final class ColumnReader {
 
     public PhysicalType physicalType() {
         return physicalType;
+    }
+
+    public LogicalType type() {
+        return column.type();
+    }
+
+    public int rowCount() {
+        return column.rowCount();
+    }
+
+    /** The fields of a row, or the elements of a list. */
+    public List<ColumnReader> children() {
+        return children;
     }
 
     public boolean mayHaveNulls() {
@@ -72,12 +92,15 @@ public final class ColumnReader {
         return width > Long.BYTES ? data.getLong(2L * row + 1) : low(row) >> (Long.SIZE - 1);
     }
 
-    /** Where a string starts in {@link #data}; the row count gives the end of the last. */
+    /**
+     * Where a string starts in {@link #data}, or a list in its child. The row count gives the end
+     * of the last.
+     */
     public int start(int row) {
         return offsets.getInt(row);
     }
 
-    /** The bytes of a string. */
+    /** The bytes of a string, or the elements of a list. */
     public int length(int row) {
         return offsets.getInt(row + 1L) - offsets.getInt(row);
     }

@@ -40,14 +40,18 @@ public final class ColumnWriter implements AutoCloseable {
     private final int width;
     private final int precision;
     private final int scale;
+    private final boolean hasOffsets;
     private final @Nullable OpaqueValues opaque;
+    private final @Nullable ChildWriters children;
 
     private RawBuffer validity = RawBuffer.empty();
     private RawBuffer offsets = RawBuffer.empty();
     private RawBuffer data = RawBuffer.empty();
     private int expectedStringBytes = FIRST_STRING_BYTES;
     private int capacity;
-    private int stringBytes;
+
+    /** The bytes of all strings so far, or the elements of all lists. */
+    private int end;
 
     /** The getter of {@link RowData} that serves a type. */
     private enum Source {
@@ -62,6 +66,7 @@ public final class ColumnWriter implements AutoCloseable {
         TIMESTAMP,
         STRING,
         BINARY,
+        NESTED,
         OPAQUE;
 
         static Source of(LogicalType type) {
@@ -78,6 +83,7 @@ public final class ColumnWriter implements AutoCloseable {
                 case FLOAT32 -> FLOAT;
                 case FLOAT64 -> DOUBLE;
                 case BYTES -> type.is(LogicalTypeFamily.CHARACTER_STRING) ? STRING : BINARY;
+                case LIST, STRUCT -> NESTED;
             };
         }
     }
@@ -88,7 +94,9 @@ public final class ColumnWriter implements AutoCloseable {
         this.allocator = allocator;
         this.source = Source.of(type);
         this.opaque = source == Source.OPAQUE ? new OpaqueValues(type) : null;
+        this.children = source == Source.NESTED ? new ChildWriters(type, allocator) : null;
         this.width = PhysicalType.of(type).width();
+        this.hasOffsets = PhysicalType.of(type).hasOffsets();
         boolean precise = source == Source.DECIMAL || source == Source.TIMESTAMP;
         this.precision = precise ? LogicalTypeChecks.getPrecision(type) : 0;
         this.scale = type instanceof DecimalType decimal ? decimal.getScale() : 0;
@@ -111,6 +119,8 @@ public final class ColumnWriter implements AutoCloseable {
             case TIMESTAMP -> writeTimestamp(at, row.getTimestamp(field, precision));
             case STRING -> writeString(at, row.getString(field));
             case BINARY -> writeBinary(at, row.getBinary(field));
+            case NESTED ->
+                    endValue(at, requireNonNull(children).write(hasOffsets ? end : at, row, field));
             case OPAQUE -> writeBinary(at, requireNonNull(opaque).encode(row, field));
         }
     }
@@ -121,7 +131,7 @@ public final class ColumnWriter implements AutoCloseable {
      * @param binaryFields names the {@link BinaryFields} of a row that has them
      */
     String writeAsCode(String writer, String row, @Nullable String binaryFields, int field) {
-        if (source == Source.OPAQUE) {
+        if (source == Source.OPAQUE || source == Source.NESTED) {
             return writer + ".write(at, " + row + ", " + field + ");";
         }
         String direct = binaryFields == null ? null : writeBinaryFieldAsCode();
@@ -169,7 +179,7 @@ public final class ColumnWriter implements AutoCloseable {
         }
         validity.clearBit(at);
         switch (width) {
-            case 0 -> endString(at, 0);
+            case 0 -> endValue(at, children == null ? 0 : children.writeNull(at));
             case Byte.BYTES -> writeByte(at, (byte) 0);
             case Short.BYTES -> writeShort(at, (short) 0);
             case Integer.BYTES -> writeInt(at, 0);
@@ -234,13 +244,13 @@ public final class ColumnWriter implements AutoCloseable {
     /** A string that is the lowest bytes of a word. */
     void writeWord(int at, long word, int length) {
         reserveString(length);
-        data.putWord(stringBytes, length, word);
+        data.putWord(end, length, word);
         endString(at, length);
     }
 
     void writeBytes(int at, MemorySegment segment, int offset, int length) {
         reserveString(length);
-        data.copyFrom(segment, offset, stringBytes, length);
+        data.copyFrom(segment, offset, end, length);
         endString(at, length);
     }
 
@@ -257,7 +267,7 @@ public final class ColumnWriter implements AutoCloseable {
 
     public void writeBinary(int at, byte[] value) {
         reserveString(value.length);
-        data.copyFrom(value, 0, stringBytes, value.length);
+        data.copyFrom(value, 0, end, value.length);
         endString(at, value.length);
     }
 
@@ -269,43 +279,64 @@ public final class ColumnWriter implements AutoCloseable {
         if (validity.size() > 0) {
             growValidity(rows);
         }
-        if (width == 0) {
+        if (hasOffsets) {
             offsets = offsets.grow(allocator, (rows + 1L) * Integer.BYTES);
             offsets.putInt(0, 0);
+        } else if (children != null) {
+            children.grow(rows);
         } else {
             data = data.grow(allocator, (long) rows * width);
         }
         capacity = rows;
     }
 
-    /** Forgets what was written of the last row, if anything. */
-    void undo(int at) {
-        if (validity.size() > 0) {
-            validity.setBit(at);
+    /** Forgets what was written from this row on, if anything. */
+    void undo(int from) {
+        if (from >= capacity) {
+            return;
         }
-        if (width == 0) {
-            stringBytes = offsets.getInt(at);
+        for (int row = from; validity.size() > 0 && row < capacity; row++) {
+            validity.setBit(row);
+        }
+        if (hasOffsets) {
+            end = offsets.getInt(from);
+        }
+        if (children != null) {
+            children.undo(childRows(from));
         }
     }
 
     /** Makes sure that {@link #take} cannot fail. */
     void prepareTake() {
-        if (width == 0 && offsets.size() == 0) {
+        if (hasOffsets && offsets.size() == 0) {
             offsets = RawBuffer.filled(allocator, Integer.BYTES, 0);
+        }
+        if (children != null) {
+            children.prepareTake();
         }
     }
 
     /** The values so far, which the caller closes. The writer starts again, with no room. */
     HostColumn take(int rowCount) {
-        ArrowBuf values = data.takeIfOwned();
-        HostColumn column =
-                new HostColumn(
-                        type,
-                        rowCount,
-                        validity.takeIfOwned(),
-                        offsets.takeIfOwned(),
-                        values == null ? allocator.getEmpty() : values);
-        expectedStringBytes = withSlack(stringBytes, FIRST_STRING_BYTES);
+        ArrowBuf bits = validity.takeIfOwned();
+        HostColumn column;
+        if (children == null) {
+            ArrowBuf values = data.takeIfOwned();
+            column =
+                    new HostColumn(
+                            type,
+                            rowCount,
+                            bits,
+                            offsets.takeIfOwned(),
+                            values == null ? allocator.getEmpty() : values);
+        } else if (hasOffsets) {
+            column =
+                    HostColumn.list(
+                            type, rowCount, bits, offsets.take(), children.take(end).get(0));
+        } else {
+            column = HostColumn.struct(type, rowCount, bits, children.take(rowCount));
+        }
+        expectedStringBytes = withSlack(end, FIRST_STRING_BYTES);
         close();
         return column;
     }
@@ -316,16 +347,30 @@ public final class ColumnWriter implements AutoCloseable {
         validity.close();
         offsets.close();
         data.close();
+        if (children != null) {
+            children.close();
+        }
         capacity = 0;
-        stringBytes = 0;
+        end = 0;
     }
 
     int width() {
         return width;
     }
 
-    int stringBytes() {
-        return stringBytes;
+    /** The bytes of the values and offsets of so many rows, which are all that were written. */
+    long byteSize(int rows) {
+        long own = (long) rows * (hasOffsets ? Integer.BYTES : width);
+        return own + (children == null ? end : children.byteSize(childRows(rows)));
+    }
+
+    /** The writers of a nested column's children. */
+    ChildWriters children() {
+        return requireNonNull(children);
+    }
+
+    private int childRows(int rows) {
+        return hasOffsets ? end : rows;
     }
 
     /** What to expect of the next batch, after one of this size. */
@@ -361,13 +406,20 @@ public final class ColumnWriter implements AutoCloseable {
     }
 
     private void endString(int at, int length) {
-        stringBytes += length;
-        offsets.putInt(at + 1L, stringBytes);
+        end += length;
+        offsets.putInt(at + 1L, end);
+    }
+
+    /** Ends a string or a list of this length. A row has no offsets. */
+    private void endValue(int at, int length) {
+        if (hasOffsets) {
+            endString(at, length);
+        }
     }
 
     private void reserveString(int length) {
-        if ((long) stringBytes + length > data.size()) {
-            growStrings((long) stringBytes + length);
+        if ((long) end + length > data.size()) {
+            growStrings((long) end + length);
         }
     }
 

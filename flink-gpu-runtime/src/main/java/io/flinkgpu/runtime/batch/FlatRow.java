@@ -1,5 +1,7 @@
 package io.flinkgpu.runtime.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
@@ -8,8 +10,9 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.types.bitmap.Bitmap;
 import org.apache.flink.types.variant.Variant;
+import org.jspecify.annotations.Nullable;
 
-/** A row over columns. It decodes a nested or raw value from the bytes that its column holds. */
+/** A row over columns. It decodes an opaque value from the bytes that its column holds. */
 @Internal
 public abstract class FlatRow implements RowData {
     private RowKind kind = RowKind.INSERT;
@@ -46,17 +49,19 @@ public abstract class FlatRow implements RowData {
 
     @Override
     public final ArrayData getArray(int field) {
-        return decode(field).getArray(0);
+        return (ArrayData) requireNonNull(nestedValue(field));
     }
 
     @Override
     public final MapData getMap(int field) {
-        return decode(field).getMap(0);
+        return (MapData) requireNonNull(nestedValue(field));
     }
 
     @Override
     public final RowData getRow(int field, int fieldCount) {
-        return decode(field).getRow(0, fieldCount);
+        return nestedValue(field) instanceof RowData row
+                ? row
+                : decode(field).getRow(0, fieldCount);
     }
 
     @Override
@@ -68,6 +73,9 @@ public abstract class FlatRow implements RowData {
     public final Bitmap getBitmap(int field) {
         return decode(field).getBitmap(0);
     }
+
+    /** What {@link NestedValues} gives for a field, or null if its column is not nested. */
+    protected abstract @Nullable Object nestedValue(int field);
 
     private RowData decode(int field) {
         return OpaqueValues.decode(getBinary(field));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.Preconditions.checkArgument;
 import static org.apache.flink.util.Preconditions.checkState;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.annotation.Internal;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A column in host memory: Arrow buffers in Arrow's layout, except that a boolean takes a byte, as
- * in cuDF. The bytes under a NULL are unspecified; a NULL string has no length.
+ * in cuDF. The bytes under a NULL are unspecified; a NULL string or list has no length, and the
+ * fields of a NULL row are NULL.
  */
 @Internal
 public final class HostColumn implements Column {
@@ -21,7 +23,8 @@ public final class HostColumn implements Column {
     private final int rowCount;
     private final @Nullable ArrowBuf validity;
     private final @Nullable ArrowBuf offsets;
-    private final ArrowBuf data;
+    private final @Nullable ArrowBuf data;
+    private final List<HostColumn> children;
     private final AtomicInteger references = new AtomicInteger(1);
 
     /**
@@ -36,15 +39,53 @@ public final class HostColumn implements Column {
             @Nullable ArrowBuf validity,
             @Nullable ArrowBuf offsets,
             ArrowBuf data) {
+        this(type, rowCount, validity, offsets, data, List.of());
+    }
+
+    private HostColumn(
+            LogicalType type,
+            int rowCount,
+            @Nullable ArrowBuf validity,
+            @Nullable ArrowBuf offsets,
+            @Nullable ArrowBuf data,
+            List<HostColumn> children) {
         this.type = type;
         this.physicalType = PhysicalType.of(type);
         this.rowCount = rowCount;
         this.validity = validity;
         this.offsets = offsets;
         this.data = data;
+        this.children = List.copyOf(children);
         checkArgument(
-                (offsets != null) == (physicalType == PhysicalType.BYTES),
-                "Offsets go with strings only");
+                (offsets != null) == physicalType.hasOffsets(),
+                "Offsets go with strings and lists only");
+        checkArgument(
+                children.size() == PhysicalType.childTypes(type).size(),
+                "A column of %s cannot have %s children",
+                type,
+                children.size());
+        for (HostColumn child : children) {
+            checkArgument(
+                    child.rowCount == (offsets == null ? rowCount : lastOffset()),
+                    "A child of a column of %s has the wrong length",
+                    type);
+        }
+    }
+
+    /** An array, map or multiset. It takes over the buffers and the elements. */
+    public static HostColumn list(
+            LogicalType type,
+            int rowCount,
+            @Nullable ArrowBuf validity,
+            ArrowBuf offsets,
+            HostColumn elements) {
+        return new HostColumn(type, rowCount, validity, offsets, null, List.of(elements));
+    }
+
+    /** A row. It takes over the buffer and the fields. */
+    public static HostColumn struct(
+            LogicalType type, int rowCount, @Nullable ArrowBuf validity, List<HostColumn> fields) {
+        return new HostColumn(type, rowCount, validity, null, null, fields);
     }
 
     @Override
@@ -66,23 +107,36 @@ public final class HostColumn implements Column {
     }
 
     public ArrowBuf offsets() {
-        return requireNonNull(offsets, "Only strings have offsets");
+        return requireNonNull(offsets, "Only strings and lists have offsets");
     }
 
     public ArrowBuf data() {
-        return data;
+        return requireNonNull(data, "A nested column has its data in its children");
+    }
+
+    /**
+     * Borrowed. They have the types of {@link PhysicalType#childTypes}, or ones that are stored
+     * alike.
+     */
+    public List<HostColumn> children() {
+        return children;
     }
 
     /** The bytes of {@link #data()} that are in use. */
     public long dataLength() {
-        return offsets == null
-                ? (long) rowCount * physicalType.width()
-                : offsets.getInt((long) rowCount * Integer.BYTES);
+        return physicalType == PhysicalType.BYTES
+                ? lastOffset()
+                : (long) rowCount * physicalType.width();
+    }
+
+    private int lastOffset() {
+        return offsets().getInt((long) rowCount * Integer.BYTES);
     }
 
     @Override
     public long byteSize() {
         return dataLength()
+                + children.stream().mapToLong(HostColumn::byteSize).sum()
                 + (validity == null ? 0 : (rowCount + 7L) / 8)
                 + (offsets == null ? 0 : (rowCount + 1L) * Integer.BYTES);
     }
@@ -98,7 +152,10 @@ public final class HostColumn implements Column {
         int left = references.decrementAndGet();
         checkState(left >= 0, "The column was closed too often");
         if (left == 0) {
-            data.close();
+            children.forEach(HostColumn::close);
+            if (data != null) {
+                data.close();
+            }
             if (validity != null) {
                 validity.close();
             }

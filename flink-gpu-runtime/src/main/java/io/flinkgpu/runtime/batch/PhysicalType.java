@@ -1,8 +1,12 @@
 package io.flinkgpu.runtime.batch;
 
+import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** How both engines store the values of a Flink type. All numbers are little-endian. */
@@ -24,7 +28,13 @@ public enum PhysicalType {
     FLOAT32(4),
     FLOAT64(8),
     /** Text as UTF-8, binary strings and {@link #isOpaque opaque} values, with 32-bit offsets. */
-    BYTES(0);
+    BYTES(0),
+    /**
+     * An array, map or multiset: 32-bit offsets into one child, which has the elements of all rows.
+     */
+    LIST(0),
+    /** A row: one child for each field. */
+    STRUCT(0);
 
     private static final int MAX_INT64_DIGITS = 18;
 
@@ -34,34 +44,75 @@ public enum PhysicalType {
         this.width = width;
     }
 
-    /** Bytes a value, or 0 for {@link #BYTES}. */
+    /** Bytes a value, or 0 where values differ in size. */
     public int width() {
         return width;
     }
 
-    /**
-     * Whether a column holds this type serialized. Engines move such values and tell NULL from the
-     * rest; only Flink's code and the kernels for nested values look into them. Equal values may
-     * differ in their bytes, so they are never keys.
-     */
-    public static boolean isOpaque(LogicalType type) {
+    public boolean hasOffsets() {
+        return this == BYTES || this == LIST;
+    }
+
+    /** Whether a column of this type has children. A row without fields has none. */
+    public static boolean isNested(LogicalType type) {
         return switch (type.getTypeRoot()) {
-            case ARRAY, MAP, MULTISET, ROW, STRUCTURED_TYPE, RAW, VARIANT, BITMAP, NULL -> true;
+            case ARRAY, MAP, MULTISET -> true;
+            case ROW -> !type.getChildren().isEmpty();
             default -> false;
         };
     }
 
-    /** Whether a column can hold this type, if only as an opaque one. */
-    public static boolean canHold(LogicalType type) {
-        return supports(type) || isOpaque(type);
+    /**
+     * The types of a column's children: a row's fields, an array's element, or the entry of a map,
+     * which is a row of a key and a value. A multiset is a map from its elements to their counts.
+     */
+    public static List<LogicalType> childTypes(LogicalType type) {
+        return switch (type.getTypeRoot()) {
+            case ARRAY, ROW -> type.getChildren();
+            case MAP -> List.of(entry(type.getChildren().get(0), type.getChildren().get(1)));
+            case MULTISET -> List.of(entry(type.getChildren().get(0), new IntType(false)));
+            default -> List.of();
+        };
     }
 
-    /** Whether a column holds this type in a form that engines can work on. */
+    private static LogicalType entry(LogicalType key, LogicalType value) {
+        return RowType.of(false, new LogicalType[] {key, value}, new String[] {"key", "value"});
+    }
+
+    /**
+     * Whether a column holds this type serialized. Engines move such values and tell NULL from the
+     * rest; only Flink's code looks into them. Equal values may differ in their bytes, so they are
+     * never keys.
+     */
+    public static boolean isOpaque(LogicalType type) {
+        return switch (type.getTypeRoot()) {
+            case STRUCTURED_TYPE, RAW, VARIANT, BITMAP, NULL -> true;
+            case ROW -> type.getChildren().isEmpty();
+            default -> false;
+        };
+    }
+
+    /** Whether this type is nested or opaque. */
+    public static boolean isComposite(LogicalType type) {
+        return isNested(type) || isOpaque(type);
+    }
+
+    /** Whether a column can hold this type, if only as an opaque one. */
+    public static boolean canHold(LogicalType type) {
+        return isNested(type)
+                ? childTypes(type).stream().allMatch(PhysicalType::canHold)
+                : supports(type) || isOpaque(type);
+    }
+
+    /** Whether this is a number, a time or a string, and so neither nested nor opaque. */
     public static boolean supports(LogicalType type) {
         return find(type) != null;
     }
 
     public static PhysicalType of(LogicalType type) {
+        if (isNested(type)) {
+            return type.is(LogicalTypeRoot.ROW) ? STRUCT : LIST;
+        }
         PhysicalType found = isOpaque(type) ? BYTES : find(type);
         if (found == null) {
             throw new IllegalArgumentException("A column cannot hold the type " + type);

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A block is little-endian. It opens with three 64-bit words: the magic number and the column
  * count, the row count, and the block's size. Each column then has one word (its data's length,
  * whether it has validity bits, and its physical type) and its validity, offsets and data as they
- * lie in memory, each padded with zeros to a multiple of eight bytes.
+ * lie in memory, each padded with zeros to a multiple of eight bytes. A nested column has no data,
+ * and its children follow it in the same form.
  */
 @Internal
 public final class WireFormat {
@@ -42,9 +43,14 @@ public final class WireFormat {
     public static long size(Batch hostBatch) {
         long size = HEADER_BYTES;
         for (Column column : hostBatch.columns()) {
-            size += Layout.of((HostColumn) column).size();
+            size += size((HostColumn) column);
         }
         return size;
+    }
+
+    private static long size(HostColumn column) {
+        return Layout.of(column).size()
+                + column.children().stream().mapToLong(WireFormat::size).sum();
     }
 
     public static byte[] pack(Batch hostBatch) {
@@ -64,18 +70,22 @@ public final class WireFormat {
         addWord(block, (long) hostBatch.columnCount() << Integer.SIZE | MAGIC);
         addWord(block, hostBatch.rowCount());
         addWord(block, size(hostBatch));
-        for (Column each : hostBatch.columns()) {
-            HostColumn column = (HostColumn) each;
-            Layout layout = Layout.of(column);
-            int flags = column.physicalType().ordinal() | (layout.nullable() ? NULLABLE : 0);
-            addWord(block, layout.data() << Byte.SIZE | flags);
-            addPart(block, column.validity(), layout.validity());
-            if (layout.offsets() > 0) {
-                addPart(block, column.offsets(), layout.offsets());
-            }
+        hostBatch.columns().forEach(column -> addColumn(block, (HostColumn) column));
+        return block;
+    }
+
+    private static void addColumn(ByteRun block, HostColumn column) {
+        Layout layout = Layout.of(column);
+        int flags = column.physicalType().ordinal() | (layout.nullable() ? NULLABLE : 0);
+        addWord(block, layout.data() << Byte.SIZE | flags);
+        addPart(block, column.validity(), layout.validity());
+        if (layout.offsets() > 0) {
+            addPart(block, column.offsets(), layout.offsets());
+        }
+        if (column.children().isEmpty()) {
             addPart(block, column.data(), layout.data());
         }
-        return block;
+        column.children().forEach(child -> addColumn(block, child));
     }
 
     private static void addWord(ByteRun block, long word) {
@@ -118,7 +128,7 @@ public final class WireFormat {
                 Batch.build(
                         types.size(),
                         reader.rows,
-                        i -> reader.column(i, types.get(i), allocator))) {
+                        i -> reader.column(i, types.get(i), reader.rows, allocator))) {
             check(
                     reader.position == reader.size,
                     "its columns end at byte %s of %s",
@@ -148,7 +158,7 @@ public final class WireFormat {
         for (int row = 0; row < rows; row++) {
             ordered &= offsets.getInt(row) <= offsets.getInt(row + 1L);
         }
-        check(ordered, "a column's string offsets do not rise from 0 to %s", dataLength);
+        check(ordered, "a column's offsets do not rise from 0 to %s", dataLength);
     }
 
     private static void check(boolean condition, String problem, Object... details) {
@@ -174,7 +184,7 @@ public final class WireFormat {
         static Layout of(PhysicalType type, int rows, boolean nullable, long data) {
             return new Layout(
                     nullable ? (rows + 7L) / 8 : 0,
-                    type == PhysicalType.BYTES ? (rows + 1L) * Integer.BYTES : 0,
+                    type.hasOffsets() ? (rows + 1L) * Integer.BYTES : 0,
                     data);
         }
 
@@ -209,7 +219,7 @@ public final class WireFormat {
             check(size <= length, "it declares %s bytes but has %s", size, length);
         }
 
-        HostColumn column(int index, LogicalType type, BufferAllocator allocator) {
+        HostColumn column(int index, LogicalType type, int rows, BufferAllocator allocator) {
             long start = position;
             check(start + Long.BYTES <= size, "it ends before column %s", index);
             Layout layout = readLayout(word(), index, type, rows);
@@ -219,11 +229,40 @@ public final class WireFormat {
                         layout.nullable() ? part(layout.validity(), allocator, buffers) : null;
                 ArrowBuf offsets =
                         layout.offsets() > 0 ? part(layout.offsets(), allocator, buffers) : null;
-                ArrowBuf data = part(layout.data(), allocator, buffers);
-                if (offsets != null) {
-                    checkOffsets(RawBuffer.borrow(offsets), rows, layout.data());
+                List<LogicalType> childTypes = PhysicalType.childTypes(type);
+                HostColumn column;
+                if (childTypes.isEmpty()) {
+                    ArrowBuf data = part(layout.data(), allocator, buffers);
+                    if (offsets != null) {
+                        checkOffsets(RawBuffer.borrow(offsets), rows, layout.data());
+                    }
+                    column = new HostColumn(type, rows, validity, offsets, data);
+                } else if (offsets != null) {
+                    int count = offsets.getInt((long) rows * Integer.BYTES);
+                    checkOffsets(RawBuffer.borrow(offsets), rows, count);
+                    column =
+                            HostColumn.list(
+                                    type,
+                                    rows,
+                                    validity,
+                                    offsets,
+                                    buffers.own(
+                                            column(index, childTypes.get(0), count, allocator)));
+                } else {
+                    column =
+                            HostColumn.struct(
+                                    type,
+                                    rows,
+                                    validity,
+                                    childTypes.stream()
+                                            .map(
+                                                    field ->
+                                                            buffers.own(
+                                                                    column(
+                                                                            index, field, rows,
+                                                                            allocator)))
+                                            .toList());
                 }
-                HostColumn column = new HostColumn(type, rows, validity, offsets, data);
                 buffers.transfer();
                 return column;
             }

@@ -69,10 +69,10 @@ public final class BatchQueue implements AutoCloseable {
                         && stringBytes(types) <= MAX_STRING_BYTES;
     }
 
-    /** An upper bound, for all the string columns together. */
+    /** An upper bound, for all the strings and lists together. */
     private long stringBytes(List<LogicalType> types) {
         List<PhysicalType> physical = types.stream().map(PhysicalType::of).toList();
-        return physical.contains(PhysicalType.BYTES)
+        return physical.stream().anyMatch(type -> type.width() == 0)
                 ? byteSize - rowCount * physical.stream().mapToLong(PhysicalType::width).sum()
                 : 0;
     }

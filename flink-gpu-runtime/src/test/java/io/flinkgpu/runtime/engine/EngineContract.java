@@ -22,6 +22,13 @@ abstract class EngineContract {
     }
 
     @Nested
+    class Trees extends NestedContract {
+        Trees() {
+            super(EngineContract.this::open);
+        }
+    }
+
+    @Nested
     class Partitions extends PartitionContract {
         Partitions() {
             super(EngineContract.this::open);

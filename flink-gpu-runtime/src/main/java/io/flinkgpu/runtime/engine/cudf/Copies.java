@@ -25,7 +25,9 @@ final class Copies {
         try (Workspace work = new Workspace()) {
             return work.export(
                     literal.type(),
-                    work.repeat(CudfTypes.of(literal.type()), literal.value(), rowCount));
+                    literal.value() == null
+                            ? work.nulls(literal.type(), rowCount)
+                            : work.repeat(CudfTypes.of(literal.type()), literal.value(), rowCount));
         }
     }
 

@@ -23,7 +23,7 @@ public final class CudfColumn implements Column {
 
     /** Takes over a vector of the type {@link CudfTypes#of}, and closes one of any other type. */
     public static CudfColumn wrap(LogicalType type, ColumnVector vector) {
-        if (!PhysicalType.canHold(type) || !vector.getType().equals(CudfTypes.of(type))) {
+        if (!PhysicalType.canHold(type) || !CudfTypes.holds(vector, type)) {
             vector.close();
             throw new IllegalArgumentException(
                     "A cuDF column of " + vector.getType() + " cannot hold " + type);

@@ -2,15 +2,21 @@ package io.flinkgpu.runtime.engine.cudf;
 
 import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves batches between host and device. Both sides have the same layout, so only buffers are
@@ -32,39 +38,91 @@ final class Transfers {
     }
 
     private static CudfColumn upload(HostColumn column, Staging staging) {
-        int rows = column.rowCount();
-        try (Scope buffers = new Scope()) {
-            ArrowBuf hostValidity = column.validity();
-            long nulls = hostValidity == null ? 0 : countNulls(hostValidity, rows);
-            DeviceMemoryBuffer validity = null;
-            if (hostValidity != null && nulls > 0) {
-                long length = validityBytes(rows);
-                long blocks = (length + VALIDITY_BLOCK_BYTES - 1) / VALIDITY_BLOCK_BYTES;
-                validity = buffers.own(DeviceMemoryBuffer.allocate(blocks * VALIDITY_BLOCK_BYTES));
-                staging.toDevice(hostValidity, validity, length);
-            }
-            DeviceMemoryBuffer offsets = null;
-            if (column.physicalType() == PhysicalType.BYTES && rows > 0) {
-                offsets = buffers.own(DeviceMemoryBuffer.allocate(offsetBytes(rows)));
-                staging.toDevice(column.offsets(), offsets, offsets.getLength());
-            }
-            DeviceMemoryBuffer data = null;
-            if (rows > 0 && column.dataLength() > 0) {
-                data = buffers.own(DeviceMemoryBuffer.allocate(column.dataLength()));
-                staging.toDevice(column.data(), data, data.getLength());
-            }
+        try (Scope buffers = new Scope();
+                Scope views = new Scope()) {
+            List<DeviceMemoryBuffer> all = new ArrayList<>();
+            Node root =
+                    upload(
+                            column,
+                            staging,
+                            length -> {
+                                DeviceMemoryBuffer buffer =
+                                        buffers.own(DeviceMemoryBuffer.allocate(length));
+                                all.add(buffer);
+                                return buffer;
+                            });
+            long[] children =
+                    root.children().stream()
+                            .mapToLong(child -> child.view(views).getNativeView())
+                            .toArray();
+            all.removeIf(
+                    buffer ->
+                            buffer == root.data()
+                                    || buffer == root.validity()
+                                    || buffer == root.offsets());
             // The vector takes the buffers over, even if its constructor fails.
             buffers.transfer();
             return CudfColumn.wrap(
                     column.type(),
                     new ColumnVector(
-                            CudfTypes.of(column.type()),
-                            rows,
-                            Optional.of(nulls),
-                            data,
-                            validity,
-                            offsets));
+                            root.type(),
+                            root.rows(),
+                            Optional.of(root.nulls()),
+                            root.data(),
+                            root.validity(),
+                            root.offsets(),
+                            all,
+                            children));
         }
+    }
+
+    /** The device buffers of a column or of one of its children. */
+    private record Node(
+            DType type,
+            int rows,
+            long nulls,
+            @Nullable DeviceMemoryBuffer validity,
+            @Nullable DeviceMemoryBuffer offsets,
+            @Nullable DeviceMemoryBuffer data,
+            List<Node> children) {
+        ColumnView view(Scope owner) {
+            if (children.isEmpty()) {
+                return owner.own(
+                        new ColumnView(type, rows, Optional.of(nulls), data, validity, offsets));
+            }
+            ColumnView[] views =
+                    children.stream().map(child -> child.view(owner)).toArray(ColumnView[]::new);
+            return owner.own(
+                    new ColumnView(type, rows, Optional.of(nulls), validity, offsets, views));
+        }
+    }
+
+    private static Node upload(
+            HostColumn column, Staging staging, LongFunction<DeviceMemoryBuffer> allocator) {
+        int rows = column.rowCount();
+        ArrowBuf hostValidity = column.validity();
+        long nulls = hostValidity == null ? 0 : countNulls(hostValidity, rows);
+        DeviceMemoryBuffer validity = null;
+        if (hostValidity != null && nulls > 0) {
+            long length = validityBytes(rows);
+            long blocks = (length + VALIDITY_BLOCK_BYTES - 1) / VALIDITY_BLOCK_BYTES;
+            validity = allocator.apply(blocks * VALIDITY_BLOCK_BYTES);
+            staging.toDevice(hostValidity, validity, length);
+        }
+        DeviceMemoryBuffer offsets = null;
+        if (column.physicalType().hasOffsets() && rows > 0) {
+            offsets = allocator.apply(offsetBytes(rows));
+            staging.toDevice(column.offsets(), offsets, offsets.getLength());
+        }
+        DeviceMemoryBuffer data = null;
+        if (rows > 0 && column.dataLength() > 0) {
+            data = allocator.apply(column.dataLength());
+            staging.toDevice(column.data(), data, data.getLength());
+        }
+        List<Node> children =
+                column.children().stream().map(child -> upload(child, staging, allocator)).toList();
+        return new Node(
+                CudfTypes.of(column.type()), rows, nulls, validity, offsets, data, children);
     }
 
     private static long countNulls(ArrowBuf validity, int rows) {
@@ -85,23 +143,28 @@ final class Transfers {
                         Batch.build(
                                 batch.columnCount(),
                                 batch.rowCount(),
-                                i -> download(batch.column(i), allocator, staging))) {
+                                i ->
+                                        download(
+                                                batch.column(i).type(),
+                                                CudfColumn.vector(batch.column(i)),
+                                                allocator,
+                                                staging))) {
             staging.flush();
             return copy.retain();
         }
     }
 
-    private static HostColumn download(Column column, BufferAllocator allocator, Staging staging) {
-        ColumnVector vector = CudfColumn.vector(column);
-        int rows = column.rowCount();
+    private static HostColumn download(
+            LogicalType type, ColumnView vector, BufferAllocator allocator, Staging staging) {
+        int rows = (int) vector.getRowCount();
         try (Scope buffers = new Scope()) {
             ArrowBuf validity = null;
-            if (vector.hasNulls()) {
+            if (vector.getNullCount() > 0) {
                 validity = buffers.own(allocator.buffer(validityBytes(rows)));
                 staging.toHost(vector.getValid(), validity, validityBytes(rows));
             }
             ArrowBuf offsets = null;
-            if (PhysicalType.of(column.type()) == PhysicalType.BYTES) {
+            if (PhysicalType.of(type).hasOffsets()) {
                 offsets = buffers.own(allocator.buffer(offsetBytes(rows)));
                 if (rows == 0) {
                     offsets.setInt(0, 0);
@@ -109,13 +172,28 @@ final class Transfers {
                     staging.toHost(vector.getOffsets(), offsets, offsetBytes(rows));
                 }
             }
-            BaseDeviceMemoryBuffer deviceData = vector.getData();
-            ArrowBuf data =
-                    buffers.own(allocator.buffer(deviceData == null ? 0 : deviceData.getLength()));
-            if (deviceData != null) {
-                staging.toHost(deviceData, data, deviceData.getLength());
+            List<HostColumn> children = new ArrayList<>();
+            for (LogicalType childType : PhysicalType.childTypes(type)) {
+                try (ColumnView child = vector.getChildColumnView(children.size())) {
+                    children.add(buffers.own(download(childType, child, allocator, staging)));
+                }
             }
-            HostColumn result = new HostColumn(column.type(), rows, validity, offsets, data);
+            HostColumn result;
+            if (children.isEmpty()) {
+                BaseDeviceMemoryBuffer deviceData = vector.getData();
+                ArrowBuf data =
+                        buffers.own(
+                                allocator.buffer(deviceData == null ? 0 : deviceData.getLength()));
+                if (deviceData != null) {
+                    staging.toHost(deviceData, data, deviceData.getLength());
+                }
+                result = new HostColumn(type, rows, validity, offsets, data);
+            } else if (offsets == null) {
+                result = HostColumn.struct(type, rows, validity, children);
+            } else {
+                staging.flush(); // The column checks its offsets against its elements.
+                result = HostColumn.list(type, rows, validity, offsets, children.get(0));
+            }
             buffers.transfer();
             return result;
         }

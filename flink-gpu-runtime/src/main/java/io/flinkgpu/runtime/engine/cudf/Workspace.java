@@ -5,10 +5,13 @@ import ai.rapids.cudf.BinaryOperable;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
+import ai.rapids.cudf.HostColumnVector;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.expression.Expression;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -68,6 +71,26 @@ public final class Workspace implements AutoCloseable {
 
     public ColumnVector repeat(DType type, @Nullable Object value, int rowCount) {
         return own(ColumnVector.fromScalar(scalar(type, value), rowCount));
+    }
+
+    /** A column of any type, nested or not, in which every row is NULL. */
+    public ColumnVector nulls(LogicalType type, int rowCount) {
+        HostColumnVector.DataType tree = CudfTypes.tree(type);
+        Scalar value =
+                switch (PhysicalType.of(type)) {
+                    case LIST -> Scalar.listFromNull(tree.getChild(0));
+                    case STRUCT ->
+                            Scalar.structFromNull(
+                                    type.getChildren().stream()
+                                            .map(CudfTypes::tree)
+                                            .toArray(HostColumnVector.DataType[]::new));
+                    default -> Scalar.fromNull(tree.getType());
+                };
+        own(value);
+        return own(
+                rowCount == 0
+                        ? ColumnVector.empty(tree)
+                        : ColumnVector.fromScalar(value, rowCount));
     }
 
     /** 0, 1, 2 and so on, as INT32. */

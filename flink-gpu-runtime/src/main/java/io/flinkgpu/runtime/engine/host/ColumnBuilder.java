@@ -1,9 +1,13 @@
 package io.flinkgpu.runtime.engine.host;
 
+import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnTooLongException;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.RawBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -19,6 +23,7 @@ final class ColumnBuilder implements AutoCloseable {
     private RawBuffer validity = RawBuffer.empty();
     private RawBuffer offsets = RawBuffer.empty();
     private RawBuffer data = RawBuffer.empty();
+    private final List<HostColumn> children = new ArrayList<>();
 
     ColumnBuilder(BufferAllocator allocator, LogicalType type, int rowCount) {
         this.allocator = allocator;
@@ -32,7 +37,7 @@ final class ColumnBuilder implements AutoCloseable {
         return data;
     }
 
-    /** Allocates the offsets of a string column, and sets the first. */
+    /** Allocates the offsets of a string or list column, and sets the first. */
     RawBuffer allocateOffsets() {
         offsets = RawBuffer.allocate(allocator, (rowCount + 1L) * Integer.BYTES);
         offsets.putInt(0, 0);
@@ -45,6 +50,11 @@ final class ColumnBuilder implements AutoCloseable {
         return data;
     }
 
+    /** Takes over the next field of a row, or the elements of a list. */
+    void addChild(Column child) {
+        children.add((HostColumn) child);
+    }
+
     /** A column without NULLs gets no validity bits. */
     void setNull(int row) {
         if (validity.size() == 0) {
@@ -54,8 +64,18 @@ final class ColumnBuilder implements AutoCloseable {
     }
 
     HostColumn build() {
-        return new HostColumn(
-                type, rowCount, validity.takeIfOwned(), offsets.takeIfOwned(), data.take());
+        ArrowBuf bits = validity.takeIfOwned();
+        HostColumn column =
+                switch (PhysicalType.of(type)) {
+                    case LIST ->
+                            HostColumn.list(type, rowCount, bits, offsets.take(), children.get(0));
+                    case STRUCT -> HostColumn.struct(type, rowCount, bits, children);
+                    default ->
+                            new HostColumn(
+                                    type, rowCount, bits, offsets.takeIfOwned(), data.take());
+                };
+        children.clear();
+        return column;
     }
 
     @Override
@@ -63,5 +83,7 @@ final class ColumnBuilder implements AutoCloseable {
         validity.close();
         offsets.close();
         data.close();
+        children.forEach(HostColumn::close);
+        children.clear();
     }
 }

@@ -1,5 +1,7 @@
 package io.flinkgpu.runtime.engine.host;
 
+import static org.apache.flink.util.Preconditions.checkArgument;
+
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.RawBuffer;
@@ -12,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /** Columns that repeat a literal. */
 final class Constants {
@@ -27,6 +30,17 @@ final class Constants {
                 RawBuffer offsets = column.allocateOffsets();
                 for (int row = 0; row < rowCount; row++) {
                     offsets.putInt(row + 1L, (row + 1) * bytes.length);
+                }
+            } else if (PhysicalType.isNested(literal.type())) {
+                checkArgument(value == null, "A nested literal can only be NULL");
+                int childRows = type == PhysicalType.LIST ? 0 : rowCount;
+                if (type == PhysicalType.LIST) {
+                    RawBuffer offsets = column.allocateOffsets();
+                    offsets.fill(0, offsets.size(), 0);
+                }
+                for (LogicalType child : PhysicalType.childTypes(literal.type())) {
+                    column.addChild(
+                            repeat(allocator, new Expression.Literal(null, child), childRows));
                 }
             } else {
                 repeat(bytes, column.allocateValues());

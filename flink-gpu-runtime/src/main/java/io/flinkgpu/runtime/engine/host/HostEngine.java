@@ -195,8 +195,16 @@ public final class HostEngine implements Engine {
     }
 
     private boolean isCounted(HostColumn column) {
-        ArrowBuf buffer =
-                column.physicalType() == PhysicalType.BYTES ? column.offsets() : column.data();
+        if (!column.children().isEmpty()) {
+            return column.children().stream().allMatch(this::isCounted)
+                    && (column.physicalType() == PhysicalType.STRUCT
+                            || isCounted(column.offsets()));
+        }
+        return isCounted(
+                column.physicalType() == PhysicalType.BYTES ? column.offsets() : column.data());
+    }
+
+    private boolean isCounted(ArrowBuf buffer) {
         return buffer.capacity() == 0
                 || buffer.getReferenceManager().getAllocator().getRoot() == allocator;
     }

@@ -20,6 +20,14 @@ final class Ranges {
         long stringBytes() {
             return column.start(to) - column.start(from);
         }
+
+        /** What these rows have in one child of a nested column. */
+        Range child(int index) {
+            ColumnReader child = column.children().get(index);
+            return column.physicalType() == PhysicalType.LIST
+                    ? new Range(child, column.start(from), column.start(to))
+                    : new Range(child, from, to);
+        }
     }
 
     static Column slice(BufferAllocator allocator, Column column, int from, int to) {
@@ -57,10 +65,14 @@ final class Ranges {
             checkArgument(found == physical, "Cannot append %s values to %s", found, type);
         }
         try (ColumnBuilder target = new ColumnBuilder(allocator, type, rowCount)) {
-            if (physical == PhysicalType.BYTES) {
-                copyStrings(ranges, target);
-            } else {
-                copyValues(ranges, physical.width(), target.allocateValues());
+            if (physical.hasOffsets()) {
+                copyOffsets(ranges, target.allocateOffsets());
+            }
+            switch (physical) {
+                case BYTES -> copyStrings(ranges, target);
+                case LIST, STRUCT ->
+                        copyChildren(allocator, PhysicalType.childTypes(type), ranges, target);
+                default -> copyValues(ranges, physical.width(), target.allocateValues());
             }
             copyNulls(ranges, target);
             return target.build();
@@ -79,15 +91,36 @@ final class Ranges {
     private static void copyStrings(List<Range> ranges, ColumnBuilder target) {
         RawBuffer bytes =
                 target.allocateStrings(ranges.stream().mapToLong(Range::stringBytes).sum());
-        RawBuffer offsets = target.allocateOffsets();
+        long position = 0;
+        for (Range range : ranges) {
+            ColumnReader source = range.column();
+            bytes.copyFrom(
+                    source.data(), source.start(range.from()), position, range.stringBytes());
+            position += range.stringBytes();
+        }
+    }
+
+    private static void copyChildren(
+            BufferAllocator allocator,
+            List<LogicalType> types,
+            List<Range> ranges,
+            ColumnBuilder target) {
+        for (int i = 0; i < types.size(); i++) {
+            int index = i;
+            List<Range> parts = ranges.stream().map(range -> range.child(index)).toList();
+            long rows = parts.stream().mapToLong(part -> part.to() - part.from()).sum();
+            target.addChild(
+                    copy(allocator, types.get(i), parts, ColumnTooLongException.checkRows(rows)));
+        }
+    }
+
+    private static void copyOffsets(List<Range> ranges, RawBuffer offsets) {
         long written = 0;
         for (Range range : ranges) {
             ColumnReader source = range.column();
-            int position = offsets.getInt(written);
-            int start = source.start(range.from());
-            bytes.copyFrom(source.data(), start, position, range.stringBytes());
+            int shift = offsets.getInt(written) - source.start(range.from());
             for (int row = range.from(); row < range.to(); row++) {
-                offsets.putInt(++written, source.start(row + 1) - start + position);
+                offsets.putInt(++written, source.start(row + 1) + shift);
             }
         }
     }

@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.engine.host;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnReader;
+import io.flinkgpu.runtime.batch.ColumnTooLongException;
 import io.flinkgpu.runtime.batch.RawBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -18,7 +19,10 @@ record Selection(RawBuffer rows, int first, int count) {
 
     /** The result has the given type, which is stored as the column's own is. */
     Column gather(BufferAllocator allocator, Column column, LogicalType type) {
-        ColumnReader source = new ColumnReader(column);
+        return gather(allocator, new ColumnReader(column), type);
+    }
+
+    private Column gather(BufferAllocator allocator, ColumnReader source, LogicalType type) {
         try (ColumnBuilder target = new ColumnBuilder(allocator, type, count)) {
             switch (source.physicalType()) {
                 case INT8 -> gatherBytes(source.data(), target.allocateValues());
@@ -27,6 +31,13 @@ record Selection(RawBuffer rows, int first, int count) {
                 case INT64, FLOAT64 -> gatherLongs(source.data(), target.allocateValues());
                 case INT128 -> gatherWide(source.data(), target.allocateValues());
                 case BYTES -> gatherStrings(source, target);
+                case LIST -> gatherLists(allocator, source, target);
+                case STRUCT ->
+                        source.children()
+                                .forEach(
+                                        field ->
+                                                target.addChild(
+                                                        gather(allocator, field, field.type())));
             }
             if (source.mayHaveNulls()) {
                 gatherNulls(source, target);
@@ -79,14 +90,37 @@ record Selection(RawBuffer rows, int first, int count) {
         }
     }
 
-    private void gatherStrings(ColumnReader source, ColumnBuilder target) {
-        RawBuffer offsets = target.allocateOffsets();
+    /** Gives the length of all the strings or lists together. */
+    private long gatherOffsets(ColumnReader source, RawBuffer offsets) {
         long total = 0;
         for (int i = 0; i < count; i++) {
             total += source.length(row(i));
             offsets.putInt(i + 1L, (int) total);
         }
-        RawBuffer bytes = target.allocateStrings(total);
+        return total;
+    }
+
+    private void gatherLists(BufferAllocator allocator, ColumnReader source, ColumnBuilder target) {
+        int total =
+                ColumnTooLongException.checkRows(gatherOffsets(source, target.allocateOffsets()));
+        try (RawBuffer chosen = RawBuffer.allocate(allocator, (long) total * Integer.BYTES)) {
+            int written = 0;
+            for (int i = 0; i < count; i++) {
+                for (int element = source.start(row(i)), end = source.start(row(i) + 1);
+                        element < end;
+                        element++) {
+                    chosen.putInt(written++, element);
+                }
+            }
+            ColumnReader elements = source.children().get(0);
+            target.addChild(
+                    new Selection(chosen, 0, total).gather(allocator, elements, elements.type()));
+        }
+    }
+
+    private void gatherStrings(ColumnReader source, ColumnBuilder target) {
+        RawBuffer offsets = target.allocateOffsets();
+        RawBuffer bytes = target.allocateStrings(gatherOffsets(source, offsets));
         for (int i = 0; i < count; i++) {
             int start = offsets.getInt(i);
             bytes.copyFrom(

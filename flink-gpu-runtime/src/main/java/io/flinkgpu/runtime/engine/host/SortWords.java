@@ -21,6 +21,7 @@ final class SortWords {
             case FLOAT32 -> floatWord(Float.intBitsToFloat((int) column.low(row)));
             case FLOAT64 -> floatWord(Double.longBitsToDouble(column.low(row)));
             case BYTES -> stringWord(column, row, position * STRING_BYTES);
+            case LIST, STRUCT -> throw new IllegalArgumentException("A nested value has no words");
         };
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.expression.Expression;
@@ -73,7 +74,7 @@ public final class Kernels {
 
     /** Only a nested value that leaves the kernels is copied out of the one that holds it. */
     private static Value evaluateRoot(Expression expression, Batch batch, Workspace work) {
-        if (expression instanceof Expression.Call call && PhysicalType.isOpaque(call.type())) {
+        if (expression instanceof Expression.Call call && PhysicalType.isComposite(call.type())) {
             Kernel kernel = NestedKernels.COPYING.get(signatureOf(call));
             if (kernel == null || !NestedSignature.canCopyOut(call.type())) {
                 throw new Declined("no kernel makes this nested column");

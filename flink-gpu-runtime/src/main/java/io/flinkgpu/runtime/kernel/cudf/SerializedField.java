@@ -52,7 +52,7 @@ final class SerializedField {
         if (allNull) {
             return Value.NULL;
         }
-        if (PhysicalType.isOpaque(type)) {
+        if (PhysicalType.isComposite(type)) {
             return target().value();
         }
         DType stored = CudfTypes.of(type);
@@ -66,13 +66,13 @@ final class SerializedField {
             case FLOAT32 -> floats(bytes.intAt(position), stored);
             case FLOAT64 -> floats(bytes.integerAt(position, DType.INT64), stored);
             case INT128 -> Types.isDecimal(type) ? wideDecimals() : timestamps();
-            case BYTES -> strings();
+            case BYTES, LIST, STRUCT -> strings();
         };
     }
 
     /** The value as a batch holds it. */
     Value copyOut() {
-        return allNull || !PhysicalType.isOpaque(type) ? read() : holders();
+        return allNull || !PhysicalType.isComposite(type) ? read() : holders();
     }
 
     private Numbers length() {

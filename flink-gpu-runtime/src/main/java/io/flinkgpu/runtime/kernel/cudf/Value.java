@@ -7,6 +7,7 @@ import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.expression.Expression;
 import java.math.BigInteger;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -71,6 +72,9 @@ final class Value {
 
     /** As a batch's column of this type holds it. */
     ColumnView asColumn(Workspace work, LogicalType type, int rowCount) {
+        if (isNull()) {
+            return work.nulls(type, rowCount);
+        }
         DType stored = CudfTypes.of(type);
         return column == null
                 ? work.repeat(stored, constant, rowCount)
