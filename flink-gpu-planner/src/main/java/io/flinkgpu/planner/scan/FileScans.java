@@ -12,7 +12,6 @@ import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.formats.text.TextFormat;
 import io.flinkgpu.formats.text.TextScan;
-import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,7 +37,6 @@ import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Decides whether the plugin can do a scan, and plans it. Planning reads no file. */
@@ -154,13 +152,11 @@ public final class FileScans {
     }
 
     private static Optional<String> columnReason(BatchPhysicalTableSourceScan scan) {
-        boolean text = isText(scan.tableSourceTable());
+        String format = FileTables.format(scan.tableSourceTable());
         for (ScanColumn column : columns(scan)) {
             LogicalType type = column.type();
-            if (!PhysicalType.supports(type)
-                    || !type.is(LogicalTypeFamily.PREDEFINED)
-                    || type.is(LogicalTypeFamily.INTERVAL)
-                    || (text && !TextScan.supports(type))) {
+            if (!reads(format, type)
+                    || column.origin() != ScanColumn.Origin.FILE && !ScanColumn.isScalar(type)) {
                 return Optional.of(
                         "the column " + column.name() + " has the type " + type.asSummaryString());
             }
@@ -170,6 +166,19 @@ public final class FileScans {
             }
         }
         return Optional.empty();
+    }
+
+    /** Whether the plugin reads a column of this type from files of the format. */
+    private static boolean reads(String format, LogicalType type) {
+        return switch (format) {
+            case "parquet" -> ScanColumn.isScalar(type);
+
+            case "orc" -> ScanColumn.isScalar(type);
+
+            case ArrowFormatFactory.IDENTIFIER -> ScanColumn.isScalar(type);
+
+            default -> ScanColumn.isScalar(type) && TextScan.supports(type);
+        };
     }
 
     /** The row type of a scan is its projected physical columns, and then its metadata. */

@@ -1,8 +1,10 @@
 package io.flinkgpu.formats.scan;
 
+import io.flinkgpu.runtime.batch.PhysicalType;
 import java.io.Serializable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,19 +12,47 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the name in the file, the partition key or the metadata key
  * @param fieldId if there is one, it finds the column in a Parquet file, whatever its name there
+ * @param usedType the type without the fields of its rows, at any depth, that the query never looks
+ *     at. Every row keeps at least one field. A batch has the whole type all the same, and a format
+ *     may give NULL for the other fields.
  */
 @Internal
-public record ScanColumn(String name, LogicalType type, Origin origin, @Nullable Integer fieldId)
+public record ScanColumn(
+        String name,
+        LogicalType type,
+        Origin origin,
+        @Nullable Integer fieldId,
+        LogicalType usedType)
         implements Serializable {
     /** Where the values come from. */
     public enum Origin {
         /** In a file that lacks the column, it is NULL. */
         FILE,
         PARTITION,
-        METADATA
+        METADATA,
+        /** The query never looks at the column, so it is NULL whatever the files hold. */
+        UNUSED
     }
 
     public ScanColumn(String name, LogicalType type, Origin origin) {
         this(name, type, origin, null);
+    }
+
+    public ScanColumn(String name, LogicalType type, Origin origin, @Nullable Integer fieldId) {
+        this(name, type, origin, fieldId, type);
+    }
+
+    /** Whether the type is a number, a string, a date or a time, which most formats store. */
+    public static boolean isScalar(LogicalType type) {
+        return PhysicalType.supports(type)
+                && type.is(LogicalTypeFamily.PREDEFINED)
+                && !type.is(LogicalTypeFamily.INTERVAL);
+    }
+
+    /** Whether the type {@link #isScalar is scalar}, or rows, arrays and maps of such types. */
+    public static boolean hasScalarLeaves(LogicalType type) {
+        return PhysicalType.isNested(type)
+                ? type.getChildren().stream().allMatch(ScanColumn::hasScalarLeaves)
+                : isScalar(type);
     }
 }

@@ -42,7 +42,7 @@ final class PathConstants {
     static Literal of(FileTable table, DataFile file, ScanColumn column) {
         return new Literal(
                 switch (column.origin()) {
-                    case FILE -> null;
+                    case FILE, UNUSED -> null;
                     case PARTITION ->
                             parse(table.partitionValue(file, column.name()), file, column);
                     case METADATA ->
