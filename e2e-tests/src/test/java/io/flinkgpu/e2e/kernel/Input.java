@@ -263,7 +263,7 @@ enum Input {
 
     /** One of Flink's internal values. */
     Object next(Kind kind, Random random) {
-        if (PhysicalType.isOpaque(type)) {
+        if (PhysicalType.isComposite(type)) {
             return new NestedInput(kind, random).next(type);
         }
         if (ordinary.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.flinkgpu.e2e.kernel;
 
+import io.flinkgpu.runtime.batch.PhysicalType;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
@@ -39,9 +40,10 @@ final class Shown {
             return array(array, parts.get(0));
         }
         if (value instanceof MapData map) {
-            return array(map.keyArray(), parts.get(0))
+            List<LogicalType> entry = PhysicalType.childTypes(type).get(0).getChildren();
+            return array(map.keyArray(), entry.get(0))
                     + " to "
-                    + array(map.valueArray(), parts.get(1));
+                    + array(map.valueArray(), entry.get(1));
         }
         if (value instanceof StringData text) {
             String decoded = new String(text.toBytes(), StandardCharsets.UTF_8);

@@ -6,6 +6,7 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.HostColumnVector;
+import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
@@ -193,6 +194,22 @@ public final class Workspace implements AutoCloseable {
     /** Whether a mask is TRUE in some row. Waits for the device. */
     public boolean any(ColumnView mask) {
         return !isAllNull(mask) && own(mask.any()).getBoolean();
+    }
+
+    /** Views a struct's field, or the elements of all lists. */
+    public ColumnView child(ColumnView nested, int index) {
+        return own(nested.getChildColumnView(index));
+    }
+
+    /** Views one or more columns as the fields of structs, none of which is NULL. */
+    public ColumnView struct(List<ColumnView> fields) {
+        return own(ColumnView.makeStructView(fields.toArray(ColumnView[]::new)));
+    }
+
+    /** The rows at INT32 indexes of a column that has some. NULL past the end or for NULL. */
+    public ColumnView gather(ColumnView column, ColumnView indexes) {
+        ColumnView known = replaceNulls(indexes, Integer.MAX_VALUE);
+        return own(table(List.of(column)).gather(known, OutOfBoundsPolicy.NULLIFY)).getColumn(0);
     }
 
     /** The column itself, or a copy if it is a view, which a table cannot hold. */
