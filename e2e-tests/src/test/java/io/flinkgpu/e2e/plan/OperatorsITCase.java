@@ -213,8 +213,8 @@ class OperatorsITCase {
       SELECT SUM(id) OVER (ORDER BY price RANGE 0.001 PRECEDING) FROM sales | finer than its key
       SELECT LAG(id, item) OVER (ORDER BY id) FROM sales | offset of LEAD or LAG is not a constant
       SELECT LAG(item, 1, 0) OVER (ORDER BY id) FROM sales | when there is a default
-                    SELECT id FROM sales ORDER BY ARRAY[item] LIMIT 3 | cannot compare column
-      SELECT a.id FROM sales a JOIN sales b ON ARRAY[a.id] = ARRAY[b.item] | cannot compare column
+                    SELECT id FROM sales ORDER BY ARRAY[weight] LIMIT 3 | cannot compare column
+      SELECT a.id FROM sales a JOIN sales b ON ARRAY[a.weight] = ARRAY[b.weight] | cannot compare column
       """)
     void whatWouldNotBeExactStaysOnFlink(String query, String reason) throws Exception {
         assertThat(Shop.session(Cluster.GPU_SHUFFLE, EngineKind.HOST).plan(query)).contains(reason);

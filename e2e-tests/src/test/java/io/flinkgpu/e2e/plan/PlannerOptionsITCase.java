@@ -59,8 +59,8 @@ class PlannerOptionsITCase {
                 .containsPattern("Exchange\\(.*\\) stays on Flink: it serves an operator");
         assertThat(session.plan("SELECT TO_BASE64(store) AS coded FROM sales"))
                 .contains("Flink's code inside GpuCalc evaluates coded: TO_BASE64 has no kernel");
-        assertThat(session.plan("SELECT DISTINCT ARRAY[id] AS ids FROM sales"))
-                .contains("an engine cannot compare column ids of type ARRAY<INT>");
+        assertThat(session.plan("SELECT DISTINCT ARRAY[weight] AS weights FROM sales"))
+                .contains("an engine cannot compare column weights of type ARRAY<DOUBLE>");
         assertThat(session.plan("SELECT id + RAND() FROM sales"))
                 .contains("RAND is not deterministic");
     }

@@ -41,16 +41,16 @@ public record PlanChoice(PlanSettings settings, Estimates estimates) implements 
     private boolean decidesTheAnswer(PhysicalPlan plan) {
         List<RelNode> nodes = nodes(plan.roots());
         return nodes.stream().anyMatch(VariableScaleDecimals::comeFrom)
-                || nodes.stream().anyMatch(PlanChoice::hasFloatKeys)
+                || nodes.stream().anyMatch(PlanChoice::dependsOnJoinKind)
                 || new RowOrder(plan, this).dependsOnPlan()
                 || nodes.stream()
                         .anyMatch(new FineTimestamps(plan.roots(), settings)::dependsOnFusion);
     }
 
-    /** Flink's hash, merge and nested-loop joins differ on NaN and -0.0. */
-    private static boolean hasFloatKeys(RelNode node) {
+    /** Flink's hash, merge and nested-loop joins differ on NaN, -0.0 and nested values. */
+    private static boolean dependsOnJoinKind(RelNode node) {
         return node instanceof Join join
-                && ColumnTypes.anyFloat(
+                && ColumnTypes.equalsDiffersFromHash(
                         ColumnTypes.of(join.getLeft()),
                         join.analyzeCondition().leftKeys.toIntArray());
     }

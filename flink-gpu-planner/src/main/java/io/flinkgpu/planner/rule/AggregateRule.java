@@ -44,7 +44,7 @@ final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase> {
                         ColumnTypes.of(aggregate.getInput()), aggregate.grouping())) {
             return Optional.of("Flink's sort aggregate has its own rule for NaN and -0.0 keys");
         }
-        return ColumnTypes.opaqueKey(aggregate.getInput(), aggregate.grouping())
+        return KeyTypes.fallbackReason(aggregate.getInput(), aggregate.grouping())
                 .or(() -> AggregateFunctions.fallbackReason(calls(aggregate), planning.settings()));
     }
 

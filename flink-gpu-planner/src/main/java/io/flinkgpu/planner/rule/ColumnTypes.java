@@ -5,6 +5,7 @@ import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.annotation.Internal;
@@ -34,37 +35,39 @@ public final class ColumnTypes {
                 .filter(field -> !PhysicalType.canHold(field.getType()))
                 .findFirst()
                 .map(field -> "a batch cannot hold " + describe(field))
-                .or(() -> opaqueKey(node, FlinkTraits.collation(node).getKeys().toIntArray()));
+                .or(
+                        () ->
+                                KeyTypes.fallbackReason(
+                                        node, FlinkTraits.collation(node).getKeys().toIntArray()));
     }
 
-    /** Names the first of a node's key columns that only Flink's code can compare. */
-    static Optional<String> opaqueKey(RelNode node, int[] keys) {
-        return Arrays.stream(keys)
-                .mapToObj(fields(node)::get)
-                .filter(field -> PhysicalType.isComposite(field.getType()))
-                .findFirst()
-                .map(field -> "an engine cannot compare " + describe(field));
-    }
-
-    private static List<RowType.RowField> fields(RelNode node) {
+    static List<RowType.RowField> fields(RelNode node) {
         return FlinkTypeFactory.toLogicalRowType(node.getRowType()).getFields();
     }
 
-    private static String describe(RowType.RowField field) {
+    static String describe(RowType.RowField field) {
         return "column " + field.getName() + " of type " + field.getType().asSummaryString();
     }
 
     /** Whether a column of one type can stand for one of the other. */
     static boolean passesFor(LogicalType given, LogicalType wanted) {
-        return PhysicalType.isComposite(wanted)
+        return !PhysicalType.supports(wanted)
                 ? LogicalTypeCasts.supportsAvoidingCast(given.copy(true), wanted.copy(true))
                 : storedAlike(given, wanted);
     }
 
     /** Whether equal values of the two types have equal bits. */
     static boolean storedAlike(LogicalType one, LogicalType other) {
-        if (PhysicalType.isComposite(one)) {
+        if (PhysicalType.isOpaque(one)) {
             return false;
+        }
+        if (PhysicalType.isNested(one)) {
+            List<LogicalType> children = one.getChildren();
+            return one.getTypeRoot() == other.getTypeRoot()
+                    && children.size() == other.getChildren().size()
+                    && IntStream.range(0, children.size())
+                            .allMatch(
+                                    i -> storedAlike(children.get(i), other.getChildren().get(i)));
         }
         if (one instanceof DecimalType a && other instanceof DecimalType b) {
             return a.getScale() == b.getScale() && PhysicalType.of(a) == PhysicalType.of(b);
@@ -77,8 +80,17 @@ public final class ColumnTypes {
     /**
      * Flink's hash operators compare floats by their bits, as the engines do; its others do not.
      */
-    public static boolean anyFloat(List<LogicalType> types, int[] columns) {
+    static boolean anyFloat(List<LogicalType> types, int[] columns) {
         return Arrays.stream(columns)
                 .anyMatch(column -> types.get(column).is(LogicalTypeFamily.APPROXIMATE_NUMERIC));
+    }
+
+    /**
+     * Whether Flink's {@code =} and its hash join can disagree on one of these columns, as for NaN
+     * or for nested values.
+     */
+    public static boolean equalsDiffersFromHash(List<LogicalType> types, int[] columns) {
+        return anyFloat(types, columns)
+                || Arrays.stream(columns).mapToObj(types::get).anyMatch(PhysicalType::isNested);
     }
 }

@@ -76,7 +76,7 @@ final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
         }
         return windows(first)
                 .fallbackReason(time)
-                .or(() -> ColumnTypes.opaqueKey(first.getInput(), first.grouping()))
+                .or(() -> KeyTypes.fallbackReason(first.getInput(), first.grouping()))
                 .or(() -> AggregateFunctions.fallbackReason(calls(first), planning.settings()));
     }
 

@@ -44,7 +44,8 @@ record JoinCondition(
         if (join instanceof BatchPhysicalNestedLoopJoin
                 && (leftKeys.length == 0
                         || !canHash(join, leftKeys, rightKeys)
-                        || ColumnTypes.anyFloat(ColumnTypes.of(join.getLeft()), leftKeys))) {
+                        || ColumnTypes.equalsDiffersFromHash(
+                                ColumnTypes.of(join.getLeft()), leftKeys))) {
             RexNode whole = join.getCondition().isAlwaysTrue() ? null : join.getCondition();
             return notIn(join)
                     .orElse(new JoinCondition(new int[0], new int[0], false, false, whole));
@@ -117,7 +118,8 @@ record JoinCondition(
         int[] rightKey = {columns[1] - leftWidth};
         boolean hashable =
                 canHash(join, leftKey, rightKey)
-                        && !ColumnTypes.anyFloat(ColumnTypes.of(join.getLeft()), leftKey);
+                        && !ColumnTypes.equalsDiffersFromHash(
+                                ColumnTypes.of(join.getLeft()), leftKey);
         return hashable
                 ? Optional.of(new JoinCondition(leftKey, rightKey, true, true, null))
                 : Optional.empty();

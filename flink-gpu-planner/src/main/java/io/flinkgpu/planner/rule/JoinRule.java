@@ -51,9 +51,12 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
     @Override
     public Optional<String> fallbackReason(BatchPhysicalJoinBase join, Planning planning) {
         JoinCondition condition = JoinCondition.of(join);
+        Optional<String> keys = KeyTypes.fallbackReason(join.getLeft(), condition.leftKeys());
+        if (keys.isPresent()) {
+            return keys;
+        }
         if (!JoinCondition.canHash(join, condition.leftKeys(), condition.rightKeys())) {
-            return ColumnTypes.opaqueKey(join.getLeft(), condition.leftKeys())
-                    .or(() -> Optional.of("its keys differ in type"));
+            return Optional.of("its keys differ in type");
         }
         if (join instanceof BatchPhysicalSortMergeJoin
                 && ColumnTypes.anyFloat(ColumnTypes.of(join.getLeft()), condition.leftKeys())) {

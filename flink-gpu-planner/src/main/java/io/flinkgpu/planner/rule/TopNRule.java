@@ -29,7 +29,7 @@ final class TopNRule implements Rule<BatchPhysicalSortLimit> {
     public Optional<String> fallbackReason(BatchPhysicalSortLimit top, Planning planning) {
         return RowRange.of(top).end() == Long.MAX_VALUE
                 ? Optional.of("Flink refuses an OFFSET without a LIMIT")
-                : ColumnTypes.opaqueKey(top, top.getCollation().getKeys().toIntArray());
+                : KeyTypes.fallbackReason(top, top.getCollation().getKeys().toIntArray());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.node.GpuNode;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.Boundary;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.SortKey;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /**
  * The partitions of a window and the order within them, and the boundaries of frames in that order.
@@ -38,7 +40,12 @@ record WindowOrder(List<SortKey> partition, List<SortKey> order) {
                 ColumnTypes.of(input), columns(comparesPeers ? sortKeys() : partition))) {
             return Optional.of("Flink's windows have their own rule for NaN and -0.0 keys");
         }
-        return ColumnTypes.opaqueKey(input, columns(sortKeys()));
+        List<LogicalType> types = ColumnTypes.of(input);
+        if (comparesPeers
+                && order.stream().anyMatch(key -> PhysicalType.isNested(types.get(key.column())))) {
+            return Optional.of("Flink's windows cannot always tell peers by a nested value");
+        }
+        return KeyTypes.fallbackReason(input, columns(sortKeys()));
     }
 
     private static int[] columns(List<SortKey> keys) {

@@ -17,7 +17,7 @@ import org.apache.flink.annotation.Internal;
  * and masks are BOOLEAN columns.
  *
  * <p>Keys are equal when their bits are, as in Flink's hash operators: NaN equals NaN, and -0.0
- * differs from 0.0.
+ * differs from 0.0. A nested key has no floats, and NULL equals NULL inside it.
  */
 @Internal
 public interface Engine {
@@ -62,13 +62,14 @@ public interface Engine {
     /**
      * Splits the rows into {@code count} batches, possibly empty, that can be freed one by one.
      * Both engines send a key to the same batch: that of cuDF's Murmur3 {@code hashPartition}, with
-     * floats hashed as the integers of their bits.
+     * floats hashed as the integers of their bits and nested values as their {@link KeyDigest}.
      */
     List<Batch> partition(Batch batch, int[] keys, int count);
 
     /**
      * The row numbers in sorted order; ties come in any order. Strings compare as unsigned bytes.
-     * Ascending, -0.0 precedes 0.0 and NaN follows every number.
+     * Ascending, -0.0 precedes 0.0 and NaN follows every number. Inside a nested value NULL is the
+     * least, and a list follows its own beginning.
      */
     Column sortOrder(Batch batch, List<SortKey> keys);
 

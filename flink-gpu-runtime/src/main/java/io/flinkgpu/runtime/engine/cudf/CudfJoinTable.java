@@ -9,9 +9,11 @@ import ai.rapids.cudf.GatherMap;
 import ai.rapids.cudf.HashJoin;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.RowPairs;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -22,11 +24,22 @@ final class CudfJoinTable implements JoinTable {
     /** A slot holds a hash and a row number, and half of the slots stay empty. */
     private static final long BYTES_PER_ROW = 4L * Integer.BYTES;
 
+    /**
+     * If NULL matches nothing, cuDF applies that inside nested keys too. So with such keys it is
+     * told that NULL matches NULL, and these unequal flags keep apart the rows that have a NULL
+     * key.
+     */
+    private static final int BUILD_NULL = 1;
+
+    private static final int PROBE_NULL = 2;
+
     private final Scope owned = new Scope();
     private final @Nullable HashJoin table;
+    private final boolean flagsNulls;
     private final long byteSize;
 
-    private CudfJoinTable(@Nullable HashJoin table, long byteSize) {
+    private CudfJoinTable(@Nullable HashJoin table, boolean flagsNulls, long byteSize) {
+        this.flagsNulls = flagsNulls;
         this.table = table == null ? null : owned.own(table);
         this.byteSize = byteSize;
     }
@@ -34,11 +47,18 @@ final class CudfJoinTable implements JoinTable {
     static JoinTable build(Batch keys, boolean nullsEqual) {
         checkArgument(keys.columnCount() > 0, "A join table needs a key column");
         if (keys.rowCount() == 0) {
-            return new CudfJoinTable(null, 0);
+            return new CudfJoinTable(null, false, 0);
         }
         long byteSize = keys.byteSize() + keys.rowCount() * BYTES_PER_ROW;
         try (Workspace work = new Workspace()) {
-            return new CudfJoinTable(new HashJoin(keyTable(work, keys), nullsEqual), byteSize);
+            boolean flagsNulls =
+                    !nullsEqual && keys.types().stream().anyMatch(PhysicalType::isNested);
+            return new CudfJoinTable(
+                    new HashJoin(
+                            keyTable(work, keys, flagsNulls ? BUILD_NULL : 0),
+                            nullsEqual || flagsNulls),
+                    flagsNulls,
+                    byteSize);
         }
     }
 
@@ -52,7 +72,7 @@ final class CudfJoinTable implements JoinTable {
             return Optional.of(Pairing.crossPairs(0, 0));
         }
         try (Workspace work = new Workspace()) {
-            Table probe = keyTable(work, probeKeys);
+            Table probe = keyTable(work, probeKeys, flagsNulls ? PROBE_NULL : 0);
             long count = probe.innerJoinRowCount(table);
             if (count > maxPairs) {
                 return Optional.empty();
@@ -67,11 +87,19 @@ final class CudfJoinTable implements JoinTable {
         }
     }
 
-    private static Table keyTable(Workspace work, Batch keys) {
-        List<ColumnView> columns =
-                keys.columns().stream()
-                        .map(key -> FloatKeys.bits(work, CudfColumn.vector(key)))
-                        .toList();
+    /**
+     * @param nullFlag unless 0, a further key is this in the rows that have a NULL key, and else 0
+     */
+    private static Table keyTable(Workspace work, Batch keys, int nullFlag) {
+        List<ColumnView> columns = new ArrayList<>();
+        keys.columns().forEach(key -> columns.add(FloatKeys.bits(work, CudfColumn.vector(key))));
+        if (nullFlag != 0) {
+            ColumnView flags = work.repeat(DType.INT8, 0, keys.rowCount());
+            for (ColumnView key : columns) {
+                flags = work.replace(flags, work.own(key.isNull()), nullFlag);
+            }
+            columns.add(flags);
+        }
         return work.table(columns);
     }
 

@@ -41,28 +41,31 @@ final class Locating {
                                 rows.rowCount()));
             }
             List<ColumnView> sorted = new ArrayList<>();
-            List<ColumnView> sought = new ArrayList<>();
-            boolean[] descending = new boolean[keyCount];
-            boolean[] nullIsSmallest = new boolean[keyCount];
+            List<Sorting.Part> sought = new ArrayList<>();
             for (int i = 0; i < keyCount; i++) {
                 SortKey key = boundary.keys().get(i);
                 ColumnView fixed = CudfColumn.vector(source.column(key.column()));
                 ColumnView moved = CudfColumn.vector(rows.column(key.column()));
-                boolean shifts = i == keyCount - 1 && boundary.shift() != 0;
-                sorted.add(shifts ? wide(work, fixed) : fixed);
-                sought.add(
-                        shifts
-                                ? work.apply(BinaryOp.ADD, wide(work, moved), boundary.shift())
-                                : moved);
-                descending[i] = !key.ascending();
-                nullIsSmallest[i] = key.nullsFirst() == key.ascending();
+                if (i == keyCount - 1 && boundary.shift() != 0) {
+                    fixed = wide(work, fixed);
+                    moved = work.apply(BinaryOp.ADD, wide(work, moved), boundary.shift());
+                }
+                Sorting.parts(work, key, fixed).forEach(part -> sorted.add(part.values()));
+                sought.addAll(Sorting.parts(work, key, moved));
             }
+            boolean[] descending = new boolean[sought.size()];
+            boolean[] nullIsSmallest = new boolean[sought.size()];
+            for (int i = 0; i < sought.size(); i++) {
+                descending[i] = sought.get(i).descending();
+                nullIsSmallest[i] = sought.get(i).nullIsSmallest();
+            }
+            Table values = work.table(sought.stream().map(Sorting.Part::values).toList());
             Table table = work.table(sorted);
             return CudfColumn.wrap(
                     CudfTypes.ROW_NUMBER,
                     boundary.after()
-                            ? table.upperBound(nullIsSmallest, work.table(sought), descending)
-                            : table.lowerBound(nullIsSmallest, work.table(sought), descending));
+                            ? table.upperBound(nullIsSmallest, values, descending)
+                            : table.lowerBound(nullIsSmallest, values, descending));
         }
     }
 

@@ -38,7 +38,9 @@ final class Partitioning {
         }
     }
 
-    /** The result has the batch's columns, then the bits of any float keys. */
+    /**
+     * The result has the batch's columns, then the numbers that stand for any float or nested keys.
+     */
     private static PartitionedTable groupByHash(Batch batch, int[] keys, int count) {
         try (Workspace work = new Workspace()) {
             List<ColumnView> columns =
@@ -49,6 +51,9 @@ final class Partitioning {
                 if (FloatKeys.isFloat(key.getType())) {
                     hashed[i] = columns.size();
                     columns.add(FloatKeys.bits(work, key));
+                } else if (key.getType().isNestedType()) {
+                    hashed[i] = columns.size();
+                    columns.add(NestedDigests.of(work, key));
                 }
             }
             return work.table(columns).onColumns(hashed).hashPartition(count);

@@ -18,17 +18,41 @@ final class Sorting {
                 return work.export(CudfTypes.ROW_NUMBER, work.rowNumbers(batch.rowCount()));
             }
             List<ColumnView> columns = new ArrayList<>();
-            OrderByArg[] orders = new OrderByArg[keys.size()];
-            for (int i = 0; i < orders.length; i++) {
-                SortKey key = keys.get(i);
-                columns.add(FloatKeys.ordered(work, CudfColumn.vector(batch.column(key.column()))));
-                boolean nullIsSmallest = key.nullsFirst() == key.ascending();
-                orders[i] =
-                        key.ascending()
-                                ? OrderByArg.asc(i, nullIsSmallest)
-                                : OrderByArg.desc(i, nullIsSmallest);
+            List<OrderByArg> orders = new ArrayList<>();
+            for (SortKey key : keys) {
+                for (Part part :
+                        parts(
+                                work,
+                                key,
+                                FloatKeys.ordered(
+                                        work, CudfColumn.vector(batch.column(key.column()))))) {
+                    orders.add(
+                            part.descending()
+                                    ? OrderByArg.desc(columns.size(), part.nullIsSmallest())
+                                    : OrderByArg.asc(columns.size(), part.nullIsSmallest()));
+                    columns.add(part.values());
+                }
             }
-            return CudfColumn.wrap(CudfTypes.ROW_NUMBER, work.table(columns).sortOrder(orders));
+            return CudfColumn.wrap(
+                    CudfTypes.ROW_NUMBER,
+                    work.table(columns).sortOrder(orders.toArray(OrderByArg[]::new)));
         }
+    }
+
+    /** A column to order by, in cuDF's terms. */
+    record Part(ColumnView values, boolean descending, boolean nullIsSmallest) {}
+
+    /**
+     * What gives a key's order. cuDF places the NULLs inside a nested value as it does a NULL
+     * value, and inside they must be the least. So a flag may have to place the NULL values first.
+     */
+    static List<Part> parts(Workspace work, SortKey key, ColumnView values) {
+        boolean nullIsSmallest = key.nullsFirst() == key.ascending();
+        if (nullIsSmallest || !values.getType().isNestedType()) {
+            return List.of(new Part(values, !key.ascending(), nullIsSmallest));
+        }
+        return List.of(
+                new Part(work.own(values.isNull()), !key.ascending(), true),
+                new Part(values, !key.ascending(), true));
     }
 }

@@ -24,7 +24,7 @@ final class Keys {
         this.columns = ColumnReader.of(keys);
         this.rowCount = keys.rowCount();
         this.packed =
-                !physicalTypes().contains(PhysicalType.BYTES)
+                physicalTypes().stream().allMatch(type -> type.width() > 0)
                         && physicalTypes().stream().mapToInt(PhysicalType::width).sum()
                                 <= Long.BYTES;
         this.nullable = Arrays.stream(columns).anyMatch(ColumnReader::mayHaveNulls);
@@ -62,6 +62,10 @@ final class Keys {
                 pack(column, first, count, target);
             } else if (column.physicalType() == PhysicalType.BYTES) {
                 mixStrings(column, first, count, target);
+            } else if (!column.children().isEmpty()) {
+                for (int i = 0; i < count; i++) {
+                    target[i] = mix(target[i] + NestedKeys.digest(column, first + i));
+                }
             } else {
                 mixValues(column, first, count, target);
             }
@@ -151,6 +155,9 @@ final class Keys {
         PhysicalType type = column.physicalType();
         if (type == PhysicalType.BYTES) {
             return equalStrings(column, row, other, otherRow);
+        }
+        if (type.width() == 0) {
+            return NestedKeys.compare(column, row, other, otherRow) == 0;
         }
         return column.low(row) == other.low(otherRow)
                 && (type != PhysicalType.INT128 || column.high(row) == other.high(otherRow));

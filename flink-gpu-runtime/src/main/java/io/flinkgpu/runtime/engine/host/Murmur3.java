@@ -12,13 +12,22 @@ final class Murmur3 {
         int tail = length % Integer.BYTES;
         long end = offset + length - tail;
         for (long position = offset; position < end; position += Integer.BYTES) {
-            hash ^= scramble((int) bytes.getWord(position, Integer.BYTES));
-            hash = Integer.rotateLeft(hash, 13) * 5 + 0xE654_6B64;
+            hash = absorb(hash, (int) bytes.getWord(position, Integer.BYTES));
         }
         if (tail > 0) {
             hash ^= scramble((int) bytes.getWord(end, tail));
         }
         return MathUtils.bitMix(hash ^ length);
+    }
+
+    /** The hash of a number's eight bytes. */
+    static int hash(long number) {
+        return MathUtils.bitMix(
+                absorb(absorb(0, (int) number), (int) (number >> Integer.SIZE)) ^ Long.BYTES);
+    }
+
+    private static int absorb(int hash, int block) {
+        return Integer.rotateLeft(hash ^ scramble(block), 13) * 5 + 0xE654_6B64;
     }
 
     private static int scramble(int block) {

@@ -39,6 +39,9 @@ final class SortWords {
 
     /** The same, for values in two columns of one physical type. */
     static int compare(ColumnReader column, int row, ColumnReader other, int otherRow) {
+        if (!column.children().isEmpty()) {
+            return NestedKeys.compare(column, row, other, otherRow);
+        }
         for (int position = 0; ; position++) {
             long word = word(column, row, position);
             int order = Long.compareUnsigned(word, word(other, otherRow, position));

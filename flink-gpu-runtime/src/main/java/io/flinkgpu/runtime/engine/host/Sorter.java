@@ -5,7 +5,9 @@ import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.engine.SortKey;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -85,11 +87,27 @@ final class Sorter {
             for (int i = run.from(); i < run.to(); i++) {
                 words.putLong(i, column.isNull(rows.getInt(i)) == key.nullsFirst() ? 0 : 1);
             }
+        } else if (!column.children().isEmpty()) {
+            loadRanks(run, column, key.ascending() ? 1 : -1);
         } else {
             long flip = key.ascending() ? 0 : -1;
             for (int i = run.from(); i < run.to(); i++) {
                 words.putLong(i, SortWords.word(column, rows.getInt(i), run.position()) ^ flip);
             }
+        }
+    }
+
+    /** A nested value's only word is its rank within the run. */
+    private void loadRanks(Run run, ColumnReader column, int direction) {
+        Comparator<Integer> order =
+                (one, other) -> direction * NestedKeys.compare(column, one, column, other);
+        List<Integer> sorted =
+                IntStream.range(run.from(), run.to()).mapToObj(rows::getInt).sorted(order).toList();
+        long rank = 0;
+        for (int i = 0; i < sorted.size(); i++) {
+            rank += i > 0 && order.compare(sorted.get(i - 1), sorted.get(i)) != 0 ? 1 : 0;
+            rows.putInt(run.from() + i, sorted.get(i));
+            words.putLong(run.from() + i, rank);
         }
     }
 
