@@ -2,13 +2,12 @@ package io.flinkgpu.handoff.cudf;
 
 import static org.apache.flink.util.Preconditions.checkState;
 
-import ai.rapids.cudf.ColumnVector;
 import io.flinkgpu.adapter.handoff.HandOffFactory;
 import io.flinkgpu.adapter.handoff.Lender;
 import io.flinkgpu.handoff.BatchConsumer;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
-import io.flinkgpu.runtime.engine.cudf.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.Workspace;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableResult;
@@ -41,11 +40,9 @@ public final class CudfHandOff {
                 "CudfHandOff needs a GPU, but this task runs on the host engine. Check the TaskManager with 'flink-gpu doctor', keep table.gpu.placement off 'joins-only', or use ArrowHandOff.");
         return (batch, consumer) -> {
             try (batch;
-                    ai.rapids.cudf.Table table =
-                            new ai.rapids.cudf.Table(
-                                    batch.columns().stream()
-                                            .map(CudfColumn::vector)
-                                            .toArray(ColumnVector[]::new))) {
+                    Workspace work = new Workspace()) {
+                ai.rapids.cudf.Table table =
+                        work.table(batch.columns().stream().map(work::wide).toList());
                 engine.synchronize();
                 consumer.accept(table);
             }

@@ -29,6 +29,13 @@ abstract class EngineContract {
     }
 
     @Nested
+    class Timestamps extends TimestampContract {
+        Timestamps() {
+            super(EngineContract.this::open);
+        }
+    }
+
+    @Nested
     class Partitions extends PartitionContract {
         Partitions() {
             super(EngineContract.this::open);

@@ -9,10 +9,17 @@ import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
  * The primitives that copy values without looking at them. A cuDF table needs a column; a batch
@@ -23,11 +30,17 @@ final class Copies {
 
     static Column constant(Expression.Literal literal, int rowCount) {
         try (Workspace work = new Workspace()) {
+            LogicalType type = literal.type();
+            Object value = literal.value();
+            boolean narrow =
+                    type.is(LogicalTypeFamily.TIMESTAMP)
+                            && (value == null || ((BigInteger) value).bitLength() < Long.SIZE);
             return work.export(
-                    literal.type(),
-                    literal.value() == null
-                            ? work.nulls(literal.type(), rowCount)
-                            : work.repeat(CudfTypes.of(literal.type()), literal.value(), rowCount));
+                    type,
+                    PhysicalType.isNested(type)
+                            ? work.nulls(type, rowCount)
+                            : work.repeat(
+                                    narrow ? DType.INT64 : CudfTypes.of(type), value, rowCount));
         }
     }
 
@@ -87,10 +100,8 @@ final class Copies {
         }
         try (Workspace work = new Workspace()) {
             Table[] tables =
-                    batches.stream()
-                            .filter(batch -> batch.rowCount() > 0)
-                            .map(work::table)
-                            .toArray(Table[]::new);
+                    ofOneWidth(
+                            work, batches.stream().filter(batch -> batch.rowCount() > 0).toList());
             if (tables.length == 0) {
                 return first.retain();
             }
@@ -98,6 +109,35 @@ final class Copies {
                     first.types(),
                     tables.length == 1 ? tables[0] : work.own(Table.concatenate(tables)));
         }
+    }
+
+    /** A column of timestamps stays narrow if it is so in every batch. */
+    private static Table[] ofOneWidth(Workspace work, List<Batch> batches) {
+        IntPredicate differs =
+                i ->
+                        batches.stream()
+                                        .map(batch -> CudfColumn.vector(batch.column(i)).getType())
+                                        .distinct()
+                                        .count()
+                                > 1;
+        Set<Integer> mixed =
+                IntStream.range(0, batches.isEmpty() ? 0 : batches.get(0).columnCount())
+                        .filter(differs)
+                        .boxed()
+                        .collect(Collectors.toSet());
+        return batches.stream()
+                .map(
+                        batch ->
+                                work.table(
+                                        IntStream.range(0, batch.columnCount())
+                                                .mapToObj(
+                                                        i ->
+                                                                mixed.contains(i)
+                                                                        ? work.wide(batch.column(i))
+                                                                        : CudfColumn.vector(
+                                                                                batch.column(i)))
+                                                .toList()))
+                .toArray(Table[]::new);
     }
 
     static Column mark(Column mask, Column rows, boolean value) {

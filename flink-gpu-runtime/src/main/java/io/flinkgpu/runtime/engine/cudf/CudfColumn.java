@@ -1,14 +1,23 @@
 package io.flinkgpu.runtime.engine.cudf;
 
 import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import java.math.BigInteger;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
-/** A column in device memory. Its references are those of its cuDF vector. */
+/**
+ * A column in device memory. Its references are those of its cuDF vector.
+ *
+ * <p>A column of timestamps is <em>narrow</em>, an INT64, if all its nanoseconds fit 64 bits, as
+ * they do from 1678 to 2261. So two batches of one table may differ in width, and code that needs
+ * them to agree calls {@link Workspace#wide}. Timestamps inside nested values are never narrow.
+ */
 @Internal
 public final class CudfColumn implements Column {
     private final LogicalType type;
@@ -21,14 +30,22 @@ public final class CudfColumn implements Column {
         this.vector = vector;
     }
 
-    /** Takes over a vector of the type {@link CudfTypes#of}, and closes one of any other type. */
+    /**
+     * Takes over a vector of the type {@link CudfTypes#of} or of narrow timestamps, and closes one
+     * of any other type.
+     */
     public static CudfColumn wrap(LogicalType type, ColumnVector vector) {
-        if (!PhysicalType.canHold(type) || !CudfTypes.holds(vector, type)) {
+        if (!PhysicalType.canHold(type)
+                || !(CudfTypes.holds(vector, type) || isNarrow(type, vector))) {
             vector.close();
             throw new IllegalArgumentException(
                     "A cuDF column of " + vector.getType() + " cannot hold " + type);
         }
         return new CudfColumn(type, vector);
+    }
+
+    static boolean isNarrow(LogicalType type, ColumnView values) {
+        return type.is(LogicalTypeFamily.TIMESTAMP) && values.getType().equals(DType.INT64);
     }
 
     /** Borrowed: valid until the column is closed. */

@@ -49,7 +49,11 @@ final class CudfJoinTable implements JoinTable {
         if (keys.rowCount() == 0) {
             return new CudfJoinTable(null, false, 0);
         }
-        long byteSize = keys.byteSize() + keys.rowCount() * BYTES_PER_ROW;
+        long widened =
+                keys.columns().stream()
+                        .filter(key -> CudfColumn.isNarrow(key.type(), CudfColumn.vector(key)))
+                        .count();
+        long byteSize = keys.byteSize() + keys.rowCount() * (BYTES_PER_ROW + widened * Long.BYTES);
         try (Workspace work = new Workspace()) {
             boolean flagsNulls =
                     !nullsEqual && keys.types().stream().anyMatch(PhysicalType::isNested);
@@ -92,7 +96,7 @@ final class CudfJoinTable implements JoinTable {
      */
     private static Table keyTable(Workspace work, Batch keys, int nullFlag) {
         List<ColumnView> columns = new ArrayList<>();
-        keys.columns().forEach(key -> columns.add(FloatKeys.bits(work, CudfColumn.vector(key))));
+        keys.columns().forEach(key -> columns.add(FloatKeys.bits(work, work.wide(key))));
         if (nullFlag != 0) {
             ColumnView flags = work.repeat(DType.INT8, 0, keys.rowCount());
             for (ColumnView key : columns) {

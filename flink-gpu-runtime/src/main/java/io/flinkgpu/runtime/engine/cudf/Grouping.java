@@ -63,7 +63,8 @@ final class Grouping {
 
             List<ColumnView> columns = new ArrayList<>();
             for (ColumnVector key : aggregation.run()) {
-                columns.add(work.reinterpret(key, CudfTypes.of(types.get(columns.size()))));
+                DType type = CudfTypes.of(types.get(columns.size()));
+                columns.add(FloatKeys.isFloat(type) ? work.reinterpret(key, type) : key);
             }
             Map<Reduction, ColumnView> finished = new HashMap<>();
             requested.forEach(

@@ -46,9 +46,14 @@ final class Locating {
                 SortKey key = boundary.keys().get(i);
                 ColumnView fixed = CudfColumn.vector(source.column(key.column()));
                 ColumnView moved = CudfColumn.vector(rows.column(key.column()));
-                if (i == keyCount - 1 && boundary.shift() != 0) {
-                    fixed = wide(work, fixed);
-                    moved = work.apply(BinaryOp.ADD, wide(work, moved), boundary.shift());
+                boolean shifts = i == keyCount - 1 && boundary.shift() != 0;
+                if (shifts || !fixed.getType().equals(moved.getType())) {
+                    fixed = work.wide(source.column(key.column()));
+                    moved = work.wide(rows.column(key.column()));
+                }
+                if (shifts) {
+                    fixed = integers(work, fixed);
+                    moved = work.apply(BinaryOp.ADD, integers(work, moved), boundary.shift());
                 }
                 Sorting.parts(work, key, fixed).forEach(part -> sorted.add(part.values()));
                 sought.addAll(Sorting.parts(work, key, moved));
@@ -70,7 +75,7 @@ final class Locating {
     }
 
     /** Integers of 64 or 128 bits. */
-    private static ColumnView wide(Workspace work, ColumnView column) {
+    private static ColumnView integers(Workspace work, ColumnView column) {
         return column.getType().isDecimalType()
                 ? work.unscaled(column)
                 : work.cast(column, DType.INT64);

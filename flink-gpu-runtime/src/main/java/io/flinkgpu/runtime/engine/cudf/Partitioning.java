@@ -39,7 +39,8 @@ final class Partitioning {
     }
 
     /**
-     * The result has the batch's columns, then the numbers that stand for any float or nested keys.
+     * The result has the batch's columns, then the numbers that stand for any keys that are floats,
+     * nested or narrow.
      */
     private static PartitionedTable groupByHash(Batch batch, int[] keys, int count) {
         try (Workspace work = new Workspace()) {
@@ -47,13 +48,14 @@ final class Partitioning {
                     new ArrayList<>(batch.columns().stream().map(CudfColumn::vector).toList());
             int[] hashed = keys.clone();
             for (int i = 0; i < keys.length; i++) {
-                ColumnView key = columns.get(keys[i]);
-                if (FloatKeys.isFloat(key.getType())) {
+                ColumnView key = work.wide(batch.column(keys[i]));
+                ColumnView number =
+                        key.getType().isNestedType()
+                                ? NestedDigests.of(work, key)
+                                : FloatKeys.bits(work, key);
+                if (!number.equals(columns.get(keys[i]))) {
                     hashed[i] = columns.size();
-                    columns.add(FloatKeys.bits(work, key));
-                } else if (key.getType().isNestedType()) {
-                    hashed[i] = columns.size();
-                    columns.add(NestedDigests.of(work, key));
+                    columns.add(number);
                 }
             }
             return work.table(columns).onColumns(hashed).hashPartition(count);

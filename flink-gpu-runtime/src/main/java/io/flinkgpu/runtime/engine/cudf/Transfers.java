@@ -6,8 +6,10 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,11 +18,12 @@ import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Moves batches between host and device. Both sides have the same layout, so only buffers are
- * copied.
+ * copied, except that timestamps may be narrow on the device.
  */
 final class Transfers {
     /** cuDF reads a validity mask in blocks of this size. */
@@ -33,8 +36,30 @@ final class Transfers {
             return Batch.build(
                     hostBatch.columnCount(),
                     hostBatch.rowCount(),
-                    i -> upload((HostColumn) hostBatch.column(i), staging));
+                    i -> uploadNarrowing((HostColumn) hostBatch.column(i), staging));
         }
+    }
+
+    private static CudfColumn uploadNarrowing(HostColumn column, Staging staging) {
+        if (!column.type().is(LogicalTypeFamily.TIMESTAMP)
+                || !fitsNarrow(new ColumnReader(column))) {
+            return upload(column, staging);
+        }
+        try (Workspace work = new Workspace()) {
+            return work.export(
+                    column.type(),
+                    work.cast(CudfColumn.vector(work.own(upload(column, staging))), DType.INT64));
+        }
+    }
+
+    private static boolean fitsNarrow(ColumnReader timestamps) {
+        for (int row = 0, rows = timestamps.rowCount(); row < rows; row++) {
+            if (timestamps.high(row) != timestamps.low(row) >> (Long.SIZE - 1)
+                    && !timestamps.isNull(row)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static CudfColumn upload(HostColumn column, Staging staging) {
@@ -179,7 +204,11 @@ final class Transfers {
                 }
             }
             HostColumn result;
-            if (children.isEmpty()) {
+            if (rows > 0 && CudfColumn.isNarrow(type, vector)) {
+                ArrowBuf data = buffers.own(allocator.buffer(2L * Long.BYTES * rows));
+                downloadWidening(vector.getData(), data, rows, staging);
+                result = new HostColumn(type, rows, validity, null, data);
+            } else if (children.isEmpty()) {
                 BaseDeviceMemoryBuffer deviceData = vector.getData();
                 ArrowBuf data =
                         buffers.own(
@@ -196,6 +225,22 @@ final class Transfers {
             }
             buffers.transfer();
             return result;
+        }
+    }
+
+    /**
+     * Widens on the host, in place, since a download that spills may not allocate on the device.
+     */
+    private static void downloadWidening(
+            BaseDeviceMemoryBuffer narrow, ArrowBuf target, int rows, Staging staging) {
+        long half = (long) Long.BYTES * rows;
+        staging.toHost(narrow, target.slice(half, half), half);
+        staging.flush();
+        RawBuffer words = RawBuffer.borrow(target);
+        for (long row = 0; row < rows; row++) {
+            long value = words.getLong(rows + row);
+            words.putLong(2 * row, value);
+            words.putLong(2 * row + 1, value >> (Long.SIZE - 1));
         }
     }
 

@@ -10,6 +10,7 @@ import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.expression.Expression;
@@ -17,6 +18,8 @@ import java.math.BigInteger;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +37,23 @@ public final class Workspace implements AutoCloseable {
         return scope.own(resource);
     }
 
-    /** A column that the caller closes. */
+    /** A column that the caller closes. It widens any narrow timestamps inside nested values. */
     public CudfColumn export(LogicalType type, ColumnView view) {
-        return CudfColumn.wrap(type, view.copyToColumnVector());
+        ColumnView stored = view;
+        if (PhysicalType.isNested(type)
+                && LogicalTypeChecks.hasNested(
+                        type, leaf -> leaf.is(LogicalTypeFamily.TIMESTAMP))) {
+            stored =
+                    CudfTrees.mapLeaves(
+                            view,
+                            type,
+                            this,
+                            (leaf, leafType) ->
+                                    CudfColumn.isNarrow(leafType, leaf)
+                                            ? cast(leaf, INT128)
+                                            : leaf);
+        }
+        return CudfColumn.wrap(type, stored.copyToColumnVector());
     }
 
     /**
@@ -130,6 +147,11 @@ public final class Workspace implements AutoCloseable {
     /** Converts values. Integers wrap. */
     public ColumnView cast(ColumnView column, DType type) {
         return column.getType().equals(type) ? column : own(column.castTo(type));
+    }
+
+    /** A column's values in the type {@link CudfTypes#of}, which narrow timestamps do not have. */
+    public ColumnView wide(Column column) {
+        return cast(CudfColumn.vector(column), CudfTypes.of(column.type()));
     }
 
     /** Views the same bits as another type of the same width. */

@@ -61,7 +61,7 @@ public final class Kernels {
             }
             Value result =
                     batch.rowCount() == 0 ? Value.NULL : evaluateRoot(expression, batch, work);
-            return Optional.of(work.export(type, result.asColumn(work, type, batch.rowCount())));
+            return Optional.of(result.export(work, type, batch.rowCount()));
         } catch (Declined declined) {
             LOG.debug(
                     "Declined {} rows of {}: {}",

@@ -11,6 +11,7 @@ import io.flinkgpu.runtime.expression.Expression;
 import java.math.BigInteger;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +71,19 @@ final class Value {
                 : new Value(owner.own(column.copyToColumnVector()), null, source, bound);
     }
 
-    /** As a batch's column of this type holds it. */
+    /** A column for a batch, which the caller closes. Timestamps stay in 64 bits if they fit. */
+    CudfColumn export(Workspace work, LogicalType type, int rowCount) {
+        if (!type.is(LogicalTypeFamily.TIMESTAMP) || isWide()) {
+            return work.export(type, asColumn(work, type, rowCount));
+        }
+        return work.export(
+                type,
+                column == null
+                        ? work.repeat(DType.INT64, constant, rowCount)
+                        : work.cast(column, DType.INT64));
+    }
+
+    /** In the type {@link CudfTypes#of}, as a nested value holds it. */
     ColumnView asColumn(Workspace work, LogicalType type, int rowCount) {
         if (isNull()) {
             return work.nulls(type, rowCount);

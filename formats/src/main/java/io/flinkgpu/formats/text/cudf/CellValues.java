@@ -21,6 +21,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 final class CellValues {
     private static final int SECONDS_BYTES = "2000-01-01 00:00:00".length();
     private static final int FRACTION_DIGITS = 9;
+    private static final long NANOSECONDS_PER_SECOND = 1_000_000_000;
+
+    /** Within this many seconds of 1970, nanoseconds fit 64 bits. */
+    private static final long NARROW_SECONDS = Long.MAX_VALUE / NANOSECONDS_PER_SECOND;
 
     /** Every integer of this many digits is exact, and so is the power of ten that divides it. */
     private static final int DOUBLE_DIGITS = 15;
@@ -62,16 +66,12 @@ final class CellValues {
                                 .rstrip(work.scalar(DType.STRING, "Z")));
         ColumnView nanoseconds =
                 work.cast(work.own(digits.pad(FRACTION_DIGITS, PadSide.RIGHT, "0")), DType.INT64);
-        // The cast widens first, and then multiplies to reach the target's scale.
+        ColumnView counts = work.reinterpret(seconds, DType.INT64);
+        boolean narrow = work.magnitude(counts).longValueExact() < NARROW_SECONDS;
+        DType type = narrow ? DType.INT64 : Workspace.INT128;
         ColumnView whole =
-                work.cast(
-                        work.reinterpret(seconds, CudfTypes.decimal64(-FRACTION_DIGITS)),
-                        Workspace.INT128);
-        return work.binary(
-                BinaryOp.ADD,
-                whole,
-                work.cast(work.reinterpret(nanoseconds, CudfTypes.decimal64(0)), Workspace.INT128),
-                Workspace.INT128);
+                work.apply(BinaryOp.MUL, work.cast(counts, type), NANOSECONDS_PER_SECOND);
+        return work.binary(BinaryOp.ADD, whole, work.cast(nanoseconds, type), type);
     }
 
     /**

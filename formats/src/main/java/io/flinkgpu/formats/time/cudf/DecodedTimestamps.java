@@ -9,11 +9,13 @@ import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.time.TransitionTable;
 import io.flinkgpu.runtime.time.ZoneOffsets;
 import io.flinkgpu.runtime.time.cudf.TransitionSearch;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Turns the timestamps that cuDF's readers give into Flink's, as the engine's 128-bit nanoseconds.
- * Most batches lie between two changes of the clocks, and then a zone costs one addition.
+ * Turns the timestamps that cuDF's readers give into Flink's, as nanoseconds: an INT64 if they all
+ * fit, and else 128 bits. Most batches lie between two changes of the clocks, and then a zone costs
+ * one addition.
  */
 @Internal
 public final class DecodedTimestamps {
@@ -21,8 +23,14 @@ public final class DecodedTimestamps {
     private static final long MILLISECONDS_PER_SECOND = 1000;
     private static final long NANOSECONDS_PER_MILLISECOND = 1_000_000;
 
-    /** Within this many milliseconds of 1970, nanoseconds fit 64 bits. */
-    private static final long NANOSECOND_REACH = Long.MAX_VALUE / NANOSECONDS_PER_MILLISECOND - 1;
+    private static final int SPARE_DAYS = 3;
+
+    /**
+     * Within this many milliseconds of 1970, nanoseconds fit 64 bits, even once a zone has shifted
+     * them.
+     */
+    private static final long NANOSECOND_REACH =
+            Long.MAX_VALUE / NANOSECONDS_PER_MILLISECOND - TimeUnit.DAYS.toMillis(SPARE_DAYS);
 
     private final ReadShift shift;
     private final Workspace work;
@@ -49,15 +57,11 @@ public final class DecodedTimestamps {
                     default -> throw unexpected(decoded);
                 };
         ColumnView ticks = work.reinterpret(decoded, DType.INT64);
-        ColumnView nanoseconds = widen(ticks, missingDigits);
-
         long perMillisecond = (long) Math.pow(10, MILLISECOND_DIGITS - missingDigits);
-        return shift(
-                nanoseconds,
-                ticks,
-                perMillisecond,
-                Math.floorDiv(work.least(ticks).longValueExact(), perMillisecond),
-                Math.floorDiv(work.greatest(ticks).longValueExact(), perMillisecond));
+        long least = Math.floorDiv(work.least(ticks).longValueExact(), perMillisecond);
+        long greatest = Math.floorDiv(work.greatest(ticks).longValueExact(), perMillisecond);
+        ColumnView nanoseconds = toNanoseconds(ticks, missingDigits, fitsNarrow(least, greatest));
+        return shift(nanoseconds, ticks, perMillisecond, least, greatest);
     }
 
     /**
@@ -77,12 +81,12 @@ public final class DecodedTimestamps {
             throw new DeclinedException("a timestamp lies outside the years 0 to 9999", null);
         }
         ColumnView nanoseconds;
-        if (least >= -NANOSECOND_REACH && greatest <= NANOSECOND_REACH) {
-            nanoseconds = widen(wrapped, 0);
+        if (fitsNarrow(least, greatest)) {
+            nanoseconds = wrapped;
         } else {
             ColumnView whole = work.apply(BinaryOp.MUL, milliseconds, NANOSECONDS_PER_MILLISECOND);
             ColumnView rest = work.binary(BinaryOp.SUB, wrapped, whole, DType.INT64);
-            nanoseconds = plusMilliseconds(widen(rest, 0), milliseconds);
+            nanoseconds = plusMilliseconds(toNanoseconds(rest, 0, false), milliseconds);
         }
         return shift(nanoseconds, milliseconds, 1, least, greatest);
     }
@@ -126,12 +130,24 @@ public final class DecodedTimestamps {
         return work.binary(
                 BinaryOp.ADD,
                 nanoseconds,
-                widen(milliseconds, MILLISECOND_DIGITS),
-                Workspace.INT128);
+                toNanoseconds(
+                        milliseconds,
+                        MILLISECOND_DIGITS,
+                        nanoseconds.getType().equals(DType.INT64)),
+                nanoseconds.getType());
     }
 
-    /** The cast widens first, and then multiplies to reach the scale of nanoseconds. */
-    private ColumnView widen(ColumnView ticks, int missingDigits) {
+    private static boolean fitsNarrow(long least, long greatest) {
+        return least >= -NANOSECOND_REACH && greatest <= NANOSECOND_REACH;
+    }
+
+    private ColumnView toNanoseconds(ColumnView ticks, int missingDigits, boolean narrow) {
+        if (narrow) {
+            return missingDigits == 0
+                    ? ticks
+                    : work.apply(BinaryOp.MUL, ticks, (long) Math.pow(10, missingDigits));
+        }
+        // The cast widens first, and then multiplies to reach the scale of nanoseconds.
         return work.cast(
                 work.reinterpret(ticks, DType.create(DType.DTypeEnum.DECIMAL64, missingDigits)),
                 Workspace.INT128);

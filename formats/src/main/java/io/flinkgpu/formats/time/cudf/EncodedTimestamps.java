@@ -14,8 +14,9 @@ import java.util.function.BiFunction;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Turns the engine's 128-bit nanoseconds into the timestamps that cuDF's writers take. The
- * workspace owns the results, and a {@link DeclinedException} leaves the rows to Flink's writer.
+ * Turns the engine's nanoseconds, of either width, into the timestamps that cuDF's writers take.
+ * The workspace owns the results, and a {@link DeclinedException} leaves the rows to Flink's
+ * writer.
  */
 @Internal
 public final class EncodedTimestamps {
