@@ -171,7 +171,7 @@ public final class FileScans {
     /** Whether the plugin reads a column of this type from files of the format. */
     private static boolean reads(String format, LogicalType type) {
         return switch (format) {
-            case "parquet" -> ScanColumn.isScalar(type);
+            case "parquet" -> ScanColumn.hasScalarLeaves(type);
 
             case "orc" -> ScanColumn.isScalar(type);
 

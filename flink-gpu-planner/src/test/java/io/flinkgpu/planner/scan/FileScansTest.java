@@ -46,6 +46,10 @@ class FileScansTest {
         tables.executeSql(
                 "CREATE TABLE numbers (id INT) WITH ('connector' = 'datagen', 'number-of-rows' = '1')");
         tables.executeSql(
+                "CREATE TABLE variants (parts ARRAY<VARIANT>) WITH ('connector' = 'filesystem', 'format' = 'parquet', 'path' = '"
+                        + folder.resolve("flat")
+                        + "')");
+        tables.executeSql(
                 "CREATE TABLE flat (id INT) WITH ('connector' = 'filesystem', 'format' = 'parquet', 'path' = '"
                         + folder.resolve("flat")
                         + "')");
@@ -90,8 +94,9 @@ class FileScansTest {
 
     @Test
     void givesReasons() {
-        assertThat(FileScans.unsupportedReason(scan("SELECT * FROM t")))
-                .contains("the column tags has the type ARRAY<INT>");
+        assertThat(FileScans.unsupportedReason(scan("SELECT * FROM t"))).isEmpty();
+        assertThat(FileScans.unsupportedReason(scan("SELECT * FROM variants")))
+                .contains("the column parts has the type ARRAY<VARIANT>");
         assertThat(FileScans.unsupportedReason(scan("SELECT * FROM numbers")))
                 .contains("the table's connector is not 'filesystem'");
     }

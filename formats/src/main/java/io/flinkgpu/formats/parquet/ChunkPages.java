@@ -41,6 +41,7 @@ final class ChunkPages implements PageReader, PageReadStore {
     private final PageDecompressor decompressor;
     private final InputStream stream;
     private @Nullable PageHeader peeked;
+    private long valuesGiven;
 
     /**
      * @param stream starts where the chunk does, and knows exactly how much of it is available
@@ -105,20 +106,26 @@ final class ChunkPages implements PageReader, PageReadStore {
         }
     }
 
+    /** Null after the last. Flink's reader of nested columns would take an empty page for that. */
     @Override
-    public DataPage readPage() {
+    public @Nullable DataPage readPage() {
         try {
-            while (true) {
+            while (valuesGiven < chunk.getValueCount()) {
                 PageHeader header = nextHeader();
                 byte[] body = body(header);
                 check(header.getType() != PageType.DICTIONARY_PAGE);
-                if (header.getType() == PageType.DATA_PAGE) {
-                    return firstVersion(header, body);
-                }
-                if (header.getType() == PageType.DATA_PAGE_V2) {
-                    return secondVersion(header, body);
+                if (header.getType() != PageType.INDEX_PAGE) {
+                    DataPage page =
+                            header.getType() == PageType.DATA_PAGE
+                                    ? firstVersion(header, body)
+                                    : secondVersion(header, body);
+                    valuesGiven += page.getValueCount();
+                    if (page.getValueCount() > 0) {
+                        return page;
+                    }
                 }
             }
+            return null;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -42,7 +42,8 @@ record ChunkPart(ColumnChunkMetaData metadata, List<Span> spans, @Nullable BitSe
         return new ChunkPart(chunk, spans, rows);
     }
 
-    long rowCount() {
+    /** Pages are left out only of flat columns, which have a value for each row. */
+    long valueCount() {
         return rows == null ? metadata.getValueCount() : rows.cardinality();
     }
 

@@ -39,11 +39,11 @@ final class ChunkSummary {
 
     static ValueSummary of(
             ScanColumn column,
-            StoredColumn.Finder finder,
+            StoredLeaf.Finder finder,
             BlockMetaData block,
             String writer,
             boolean utcTimestamps) {
-        StoredColumn stored = finder.find(column);
+        StoredLeaf stored = finder.find(column);
         if (stored == null) {
             return column.origin() == ScanColumn.Origin.FILE && column.type().isNullable()
                     ? ValueSummary.MISSING

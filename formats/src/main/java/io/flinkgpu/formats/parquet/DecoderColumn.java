@@ -1,106 +1,108 @@
 package io.flinkgpu.formats.parquet;
 
+import io.flinkgpu.runtime.batch.PhysicalType;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.formats.parquet.vector.type.ParquetField;
+import org.apache.flink.formats.parquet.vector.type.ParquetGroupField;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.parquet.format.ConvertedType;
-import org.apache.parquet.format.FieldRepetitionType;
-import org.apache.parquet.format.MicroSeconds;
-import org.apache.parquet.format.MilliSeconds;
-import org.apache.parquet.format.NanoSeconds;
-import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.StringType;
-import org.apache.parquet.format.TimeUnit;
-import org.apache.parquet.format.TimestampType;
-import org.apache.parquet.format.Type;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.PrimitiveType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of an in-memory file. Flink reads the stored bits as the declared type and ignores the
- * file's annotations, so an in-memory file is annotated from the declared type: with its scale, and
- * never unsigned.
+ * A scan's column, or a node of a nested one, as a decoder puts it together from {@link
+ * DecoderLeaf}s. Every leaf below a node shows its NULLs and its offsets.
  *
- * @param length the bytes of a value of fixed length, or 0
- * @param unit that of a 64-bit timestamp, or null
+ * @param lists how many lists are around it
+ * @param optionals the optional nodes from the innermost of those lists down to this node
+ * @param children by their position among {@link PhysicalType#childTypes}. A field that is missing
+ *     here is not read, and is NULL
+ * @param leaf null for a nested type
  */
 @Internal
 public record DecoderColumn(
-        String name,
         LogicalType type,
-        Type storedType,
-        int length,
-        boolean optional,
-        LogicalTypeAnnotation.@Nullable TimeUnit unit) {
-
-    static DecoderColumn of(String name, StoredColumn column) {
-        PrimitiveType stored = column.leaf().getPrimitiveType();
-        Type storedType =
-                stored.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY
-                        ? Type.BYTE_ARRAY
-                        : Type.valueOf(stored.getPrimitiveTypeName().name());
-        return new DecoderColumn(
-                name,
-                column.type(),
-                storedType,
-                storedType == Type.FIXED_LEN_BYTE_ARRAY ? stored.getTypeLength() : 0,
-                column.leaf().getMaxDefinitionLevel() > 0,
-                column.type().is(LogicalTypeFamily.TIMESTAMP)
-                                && stored.getLogicalTypeAnnotation()
-                                        instanceof
-                                        LogicalTypeAnnotation.TimestampLogicalTypeAnnotation
-                                                timestamp
-                        ? timestamp.getUnit()
-                        : null);
+        int lists,
+        int optionals,
+        SortedMap<Integer, DecoderColumn> children,
+        @Nullable DecoderLeaf leaf) {
+    /**
+     * @param firstIndex the position of its first leaf among those that the scan reads
+     */
+    static DecoderColumn of(StoredColumn column, int firstIndex) {
+        Builder builder = new Builder(column.leaves(), firstIndex);
+        return column.nesting() == null
+                ? builder.leaf(
+                        List.of(
+                                Math.min(
+                                        1,
+                                        column.leaves()
+                                                .get(0)
+                                                .descriptor()
+                                                .getMaxDefinitionLevel())))
+                : builder.node(column.type(), column.nesting(), List.of(), 0);
     }
 
-    SchemaElement schemaElement() {
-        SchemaElement element =
-                new SchemaElement(name)
-                        .setType(storedType)
-                        .setRepetition_type(
-                                optional
-                                        ? FieldRepetitionType.OPTIONAL
-                                        : FieldRepetitionType.REQUIRED);
-        if (length > 0) {
-            element.setType_length(length);
+    /** From the first field to the last. */
+    public List<DecoderLeaf> leaves() {
+        return leaf != null
+                ? List.of(leaf)
+                : children.values().stream().flatMap(child -> child.leaves().stream()).toList();
+    }
+
+    private static final class Builder {
+        private final Iterator<StoredLeaf> leaves;
+        private int index;
+
+        Builder(List<StoredLeaf> leaves, int firstIndex) {
+            this.leaves = leaves.iterator();
+            this.index = firstIndex;
         }
-        org.apache.parquet.format.LogicalType annotation =
-                new org.apache.parquet.format.LogicalType();
-        if (type instanceof DecimalType decimal) {
-            int digits = Math.max(storableDigits(), decimal.getScale());
-            annotation.setDECIMAL(
-                    new org.apache.parquet.format.DecimalType(decimal.getScale(), digits));
-            element.setConverted_type(ConvertedType.DECIMAL)
-                    .setScale(decimal.getScale())
-                    .setPrecision(digits);
-        } else if (unit != null) {
-            annotation.setTIMESTAMP(new TimestampType(true, footerUnit(unit)));
-        } else if (storedType == Type.BYTE_ARRAY) {
-            annotation.setSTRING(new StringType());
-            element.setConverted_type(ConvertedType.UTF8);
+
+        DecoderColumn leaf(List<Integer> optionals) {
+            DecoderLeaf leaf = DecoderLeaf.of(index++, leaves.next(), optionals);
+            int lists = leaf.maxRepetition();
+            return new DecoderColumn(
+                    leaf.type(), lists, optionals.get(lists), new TreeMap<>(), leaf);
         }
-        return annotation.isSet() ? element.setLogicalType(annotation) : element;
-    }
 
-    private int storableDigits() {
-        int bytes =
-                switch (storedType) {
-                    case INT32 -> Integer.BYTES;
-                    case INT64 -> Long.BYTES;
-                    case FIXED_LEN_BYTE_ARRAY -> length;
-                    default -> 2 * Long.BYTES;
-                };
-        return (int) ((bytes * Byte.SIZE - 1) * Math.log10(2));
-    }
-
-    private static TimeUnit footerUnit(LogicalTypeAnnotation.TimeUnit unit) {
-        return switch (unit) {
-            case MILLIS -> TimeUnit.MILLIS(new MilliSeconds());
-            case MICROS -> TimeUnit.MICROS(new MicroSeconds());
-            case NANOS -> TimeUnit.NANOS(new NanoSeconds());
-        };
+        /**
+         * @param outer the optional nodes above each list around the field
+         * @param base the definition level from which the innermost of those lists has an element
+         */
+        DecoderColumn node(LogicalType type, ParquetField field, List<Integer> outer, int base) {
+            int optionals = field.getDefinitionLevel() - base;
+            List<Integer> path = Stream.concat(outer.stream(), Stream.of(optionals)).toList();
+            if (!(field instanceof ParquetGroupField group)) {
+                return leaf(path);
+            }
+            boolean row = type.is(LogicalTypeRoot.ROW);
+            boolean map = !row && !type.is(LogicalTypeRoot.ARRAY);
+            LogicalType parent = map ? PhysicalType.childTypes(type).get(0) : type;
+            SortedMap<Integer, DecoderColumn> children = new TreeMap<>();
+            for (int i = 0; i < group.getChildren().size(); i++) {
+                int position = row ? StoredColumn.declaredPosition(type, group, i) : i;
+                children.put(
+                        position,
+                        node(
+                                parent.getChildren().get(position),
+                                group.getChildren().get(i),
+                                row ? outer : path,
+                                row ? base : field.getDefinitionLevel() + 1));
+            }
+            if (map) {
+                children =
+                        new TreeMap<>(
+                                Map.of(
+                                        0,
+                                        new DecoderColumn(parent, path.size(), 0, children, null)));
+            }
+            return new DecoderColumn(type, outer.size(), optionals, children, null);
+        }
     }
 }

@@ -1,8 +1,8 @@
 package io.flinkgpu.formats.parquet;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * What row groups must share to be decoded together, whichever files they come from.
@@ -11,10 +11,20 @@ import java.util.stream.IntStream;
  */
 record DecoderSchema(List<DecoderColumn> columns, Set<Integer> constantPositions) {
     static DecoderSchema of(ParquetFile file) {
-        return new DecoderSchema(
-                IntStream.range(0, file.stored().size())
-                        .mapToObj(index -> DecoderColumn.of("c" + index, file.stored().get(index)))
-                        .toList(),
-                file.constants().keySet());
+        List<DecoderColumn> columns = new ArrayList<>();
+        int leaves = 0;
+        for (StoredColumn column : file.stored()) {
+            columns.add(DecoderColumn.of(column, leaves));
+            leaves += column.leaves().size();
+        }
+        return new DecoderSchema(columns, file.constants().keySet());
+    }
+
+    List<DecoderLeaf> leaves() {
+        return leaves(columns);
+    }
+
+    static List<DecoderLeaf> leaves(List<DecoderColumn> columns) {
+        return columns.stream().flatMap(column -> column.leaves().stream()).toList();
     }
 }

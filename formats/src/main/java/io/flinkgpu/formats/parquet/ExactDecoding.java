@@ -2,6 +2,7 @@ package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.scan.ScanWork;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -43,13 +44,22 @@ final class ExactDecoding {
         if (group.rows() > ScanWork.MAX_BATCH_ROWS) {
             return Optional.of("a row group has more rows than a batch can");
         }
-        for (int i = 0; i < group.chunks().size(); i++) {
-            StoredColumn column = group.file().stored().get(i);
+        for (StoredColumn column : group.file().stored()) {
+            if (!column.hasRegularLevels()) {
+                return Optional.of(
+                        "the column "
+                                + column.name()
+                                + " has a repeated field that Flink does not take for a list");
+            }
+        }
+        List<StoredLeaf> leaves = group.file().leaves();
+        for (int i = 0; i < leaves.size(); i++) {
+            StoredLeaf column = leaves.get(i);
             ColumnChunkMetaData chunk = group.chunks().get(i);
             Optional<String> fallbackReason =
                     typeFallbackReason(column)
                             .or(() -> decoderFallbackReason(column, chunk))
-                            .or(() -> chunkFallbackReason(chunk, group.rows()));
+                            .or(() -> chunkFallbackReason(column, chunk, group.rows()));
             if (fallbackReason.isPresent()) {
                 return Optional.of("the column " + column.name() + " " + fallbackReason.get());
             }
@@ -58,17 +68,18 @@ final class ExactDecoding {
     }
 
     /** Why Flink's values are not simply the stored ones, time zones and narrow integers aside. */
-    static Optional<String> typeFallbackReason(StoredColumn column) {
-        if (!column.field().isPrimitive()
-                || column.field().isRepetition(Type.Repetition.REPEATED)) {
+    static Optional<String> typeFallbackReason(StoredLeaf column) {
+        if (!column.nested()
+                && (!column.field().isPrimitive()
+                        || column.field().isRepetition(Type.Repetition.REPEATED))) {
             return Optional.of("is nested in the file");
         }
         if (WiderReading.widensUnsigned(column)) {
             return Optional.of("is unsigned in the file");
         }
-        PrimitiveType stored = column.leaf().getPrimitiveType();
+        PrimitiveType stored = column.descriptor().getPrimitiveType();
         if (column.type() instanceof DecimalType declared
-                && !fits(stored, declared.getPrecision())) {
+                && !fits(stored, declared.getPrecision(), column.nested())) {
             return Optional.of("is stored wider than its declared " + declared);
         }
         if (column.type().is(LogicalTypeFamily.TIMESTAMP)
@@ -79,8 +90,11 @@ final class ExactDecoding {
         return Optional.empty();
     }
 
-    /** Flink drops bits of a narrow decimal that is stored wide, and checks a wide one's digits. */
-    private static boolean fits(PrimitiveType stored, int declaredDigits) {
+    /**
+     * Flink drops bits of a narrow decimal that is stored wide. It checks the digits of a wide one,
+     * and of a nested one that is stored as bytes.
+     */
+    private static boolean fits(PrimitiveType stored, int declaredDigits, boolean nested) {
         if (!(stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal)) {
             return false;
         }
@@ -88,7 +102,7 @@ final class ExactDecoding {
                 stored.getPrimitiveTypeName() == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
                         ? stored.getTypeLength()
                         : 0;
-        if (declaredDigits > LONG_DIGITS) {
+        if (declaredDigits > LONG_DIGITS || nested && length > 0) {
             return decimal.getPrecision() <= declaredDigits && length <= 2 * Long.BYTES;
         }
         return length <= Long.BYTES
@@ -96,8 +110,8 @@ final class ExactDecoding {
     }
 
     private static Optional<String> decoderFallbackReason(
-            StoredColumn column, ColumnChunkMetaData chunk) {
-        PrimitiveTypeName stored = column.leaf().getPrimitiveType().getPrimitiveTypeName();
+            StoredLeaf column, ColumnChunkMetaData chunk) {
+        PrimitiveTypeName stored = column.descriptor().getPrimitiveType().getPrimitiveTypeName();
         if (!(column.type() instanceof DecimalType)) {
             return stored == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
                     ? Optional.of("holds bytes of a fixed length")
@@ -114,12 +128,15 @@ final class ExactDecoding {
                 : Optional.empty();
     }
 
-    private static Optional<String> chunkFallbackReason(ColumnChunkMetaData chunk, long rows) {
+    private static Optional<String> chunkFallbackReason(
+            StoredLeaf column, ColumnChunkMetaData chunk, long rows) {
         if (!CODECS.contains(chunk.getCodec())) {
             return Optional.of("has the codec " + chunk.getCodec());
         }
 
-        if (chunk.getValueCount() != rows) {
+        long mostValues =
+                column.descriptor().getMaxRepetitionLevel() == 0 ? rows : Integer.MAX_VALUE;
+        if (chunk.getValueCount() < rows || chunk.getValueCount() > mostValues) {
             return Optional.of("has " + chunk.getValueCount() + " values for " + rows + " rows");
         }
         return Optional.empty();

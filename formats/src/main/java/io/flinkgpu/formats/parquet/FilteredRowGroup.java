@@ -19,7 +19,7 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
  */
 final class FilteredRowGroup {
     private final RowGroupFilter filter;
-    private final StoredColumn.Finder finder;
+    private final StoredLeaf.Finder finder;
     private final BlockMetaData block;
     private final String writer;
     private final boolean utcTimestamps;
@@ -31,7 +31,7 @@ final class FilteredRowGroup {
     FilteredRowGroup(
             RowGroupFilter filter,
             ParquetMetadata footer,
-            StoredColumn.Finder finder,
+            StoredLeaf.Finder finder,
             int index,
             boolean utcTimestamps) {
         this.filter = filter;
@@ -46,7 +46,7 @@ final class FilteredRowGroup {
         this(
                 filter,
                 footer,
-                new StoredColumn.Finder(footer.getFileMetaData().getSchema()),
+                new StoredLeaf.Finder(footer.getFileMetaData().getSchema()),
                 index,
                 utcTimestamps);
     }

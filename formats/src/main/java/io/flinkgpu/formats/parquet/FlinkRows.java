@@ -11,14 +11,12 @@ import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.flink.formats.parquet.vector.ParquetSplitReaderUtil;
-import org.apache.flink.formats.parquet.vector.reader.ColumnReader;
-import org.apache.flink.formats.parquet.vector.reader.FixedLenBytesColumnReader;
-import org.apache.flink.table.data.columnar.vector.writable.WritableColumnVector;
-import org.apache.flink.table.types.logical.DecimalType;
+import java.util.Map;
 import org.apache.flink.util.IOUtils;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
 /** A row group that the column readers of Flink's Parquet format decode. */
@@ -26,12 +24,14 @@ final class FlinkRows implements ScanWork {
     /** Vectors live on the heap, outside the budgets, so they stay small. */
     private static final long MAX_VECTOR_BYTES = 16 << 20;
 
+    /** Flink's reader of nested columns makes an object of each value. */
+    private static final long MAX_NESTED_VECTOR_BYTES = 2 << 20;
+
     private final StepContext context;
     private final RowGroup group;
     private final boolean utcTimestamps;
     private final PageDecompressor decompressor;
-    private final List<ColumnReader<WritableColumnVector>> readers = new ArrayList<>();
-    private final List<WritableColumnVector> vectors = new ArrayList<>();
+    private final List<ColumnDecoder> decoders = new ArrayList<>();
     private final int vectorRows;
     private @Nullable ByteSource source;
     private long undecoded;
@@ -51,7 +51,11 @@ final class FlinkRows implements ScanWork {
         this.utcTimestamps = utcTimestamps;
         this.decompressor = decompressor;
         this.undecoded = group.rows();
-        long bytes = Math.min(context.memory().targetBatchBytes(), MAX_VECTOR_BYTES);
+        boolean nested = group.file().leaves().stream().anyMatch(StoredLeaf::nested);
+        long bytes =
+                Math.min(
+                        context.memory().targetBatchBytes(),
+                        nested ? MAX_NESTED_VECTOR_BYTES : MAX_VECTOR_BYTES);
         long mostRows = Math.max(1, bytes / Math.max(Long.BYTES, group.rowBytes()));
         long rounds = (undecoded - 1) / mostRows + 1;
         this.vectorRows = (int) ((undecoded - 1) / rounds + 1);
@@ -83,15 +87,12 @@ final class FlinkRows implements ScanWork {
 
     private void decode() {
         int rows = (int) Math.min(undecoded, vectorRows);
-        List<StoredColumn> columns = group.file().stored();
-        for (int i = 0; i < columns.size(); i++) {
+        for (int i = 0; i < group.file().stored().size(); i++) {
             try {
-                if (readers.size() == i) {
-                    readers.add(openReader(i));
-                    vectors.add(columns.get(i).newVector(vectorRows));
+                if (decoders.size() == i) {
+                    decoders.add(open(i));
                 }
-                vectors.get(i).reset();
-                readers.get(i).readToVector(rows, vectors.get(i));
+                decoders.get(i).decode(rows);
             } catch (IOException | RuntimeException | LinkageError e) {
                 // A LinkageError means that the library of the file's codec is missing.
                 throw failure(i, e);
@@ -102,41 +103,29 @@ final class FlinkRows implements ScanWork {
         to = rows;
     }
 
-    @SuppressWarnings("unchecked")
-    private ColumnReader<WritableColumnVector> openReader(int index) throws IOException {
+    private ColumnDecoder open(int index) throws IOException {
         if (source == null) {
             source = ByteSource.open(group.file().source());
         }
         StoredColumn column = group.file().stored().get(index);
-        ChunkPages pages = ChunkPages.of(source, group, group.chunks().get(index), decompressor);
-        if (WiderReading.coversChunk(column, group.chunks().get(index))) {
-            return new LibraryColumnReader(column, pages, utcTimestamps);
+        List<ColumnChunkMetaData> chunks = group.chunksOf(index);
+        if (column.nesting() == null) {
+            ChunkPages pages = ChunkPages.of(source, group, chunks.get(0), decompressor);
+            return new FlatColumnDecoder(
+                    column.leaves().get(0), chunks.get(0), pages, utcTimestamps, vectorRows);
         }
-        if (column.type() instanceof DecimalType decimal
-                && column.leaf().getPrimitiveType().getPrimitiveTypeName()
-                        == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
-                && ExactDecoding.typeFallbackReason(column).isEmpty()) {
-            return new FixedLenBytesColumnReader<>(column.leaf(), pages, decimal.getPrecision()) {
-                /** A vector of integers cannot look its values up in a dictionary of bytes. */
-                @Override
-                protected boolean supportLazyDecode() {
-                    return false;
-                }
-            };
+        Map<ColumnDescriptor, ChunkPages> pages = new HashMap<>();
+        for (int i = 0; i < chunks.size(); i++) {
+            pages.put(
+                    column.leaves().get(i).descriptor(),
+                    ChunkPages.of(source, group, chunks.get(i), decompressor));
         }
-        return ParquetSplitReaderUtil.createColumnReader(
-                utcTimestamps,
-                column.type(),
-                column.field(),
-                List.of(column.leaf()),
-                pages,
-                null,
-                0);
+        return new NestedColumnDecoder(column, pages, utcTimestamps);
     }
 
     private Batch toBatch(int rows) {
         Engine engine = context.engine();
-        try (Batch host = Batch.build(vectors.size(), rows, index -> copy(index, rows));
+        try (Batch host = Batch.build(decoders.size(), rows, index -> copy(index, rows));
                 Batch stored = engine.upload(host)) {
             return new ConstantColumns().add(group.file().constants(), rows).around(stored, engine);
         }
@@ -144,12 +133,7 @@ final class FlinkRows implements ScanWork {
 
     private HostColumn copy(int index, int rows) {
         try {
-            return VectorCopy.of(
-                    vectors.get(index),
-                    group.file().stored().get(index).type(),
-                    from,
-                    rows,
-                    context.engine().hostAllocator());
+            return decoders.get(index).copy(from, rows, context.engine().hostAllocator());
         } catch (RuntimeException e) {
             // Vectors look values up in their dictionary only now.
             throw context.engine().isOutOfMemory(e) ? e : failure(index, e);
@@ -164,7 +148,7 @@ final class FlinkRows implements ScanWork {
                         + " of row group "
                         + group.index()
                         + ", which has the codec "
-                        + group.chunks().get(column).getCodec()
+                        + group.chunksOf(column).get(0).getCodec()
                         + "; the data is corrupt, or must be written again in a form that Flink reads",
                 cause);
     }

@@ -13,6 +13,7 @@ import org.apache.parquet.format.SchemaElement;
 /** Puts loaded column chunks together as a file for an {@link ParquetDecoder}. */
 final class InMemoryParquetFile {
     private final List<DecoderColumn> columns;
+    private final List<DecoderLeaf> leaves;
     private final List<Extent> body = new ArrayList<>();
     private final List<org.apache.parquet.format.RowGroup> groups = new ArrayList<>();
     private long size;
@@ -23,26 +24,27 @@ final class InMemoryParquetFile {
      */
     InMemoryParquetFile(Extent magic, List<DecoderColumn> columns) {
         this.columns = columns;
+        this.leaves = DecoderSchema.leaves(columns);
         append(magic);
     }
 
     /**
-     * @param chunks one for each column, all of the same rows
+     * @param chunks by the index of their leaf. Those of this file's columns all hold the same rows
      */
-    void addRowGroup(List<LoadedChunk> chunks) {
+    void addRowGroup(List<LoadedChunk> chunks, long rowCount) {
         List<ColumnChunk> described = new ArrayList<>();
         long bytes = 0;
-        for (int i = 0; i < columns.size(); i++) {
-            ColumnChunk chunk = add(columns.get(i), chunks.get(i));
+        for (DecoderLeaf leaf : leaves) {
+            ColumnChunk chunk = add(leaf, chunks.get(leaf.index()));
             described.add(chunk);
             bytes += chunk.getMeta_data().getTotal_uncompressed_size();
         }
-        groups.add(new org.apache.parquet.format.RowGroup(described, bytes, chunks.get(0).rows()));
-        rows += chunks.get(0).rows();
+        groups.add(new org.apache.parquet.format.RowGroup(described, bytes, rowCount));
+        rows += rowCount;
     }
 
     /** Readers find a dictionary by its page header, so the footer need not point to it. */
-    private ColumnChunk add(DecoderColumn column, LoadedChunk chunk) {
+    private ColumnChunk add(DecoderLeaf column, LoadedChunk chunk) {
         long start = size;
         LoadedChunk.Pages pages = chunk.pages();
         pages.extents().forEach(this::append);
@@ -53,9 +55,11 @@ final class InMemoryParquetFile {
                                 chunk.metadata().getEncodings().stream()
                                         .map(encoding -> Encoding.valueOf(encoding.name()))
                                         .toList(),
-                                List.of(column.name()),
+                                column.schemaElements().stream()
+                                        .map(SchemaElement::getName)
+                                        .toList(),
                                 pages.codec().getParquetCompressionCodec(),
-                                chunk.rows(),
+                                chunk.values(),
                                 chunk.metadata().getTotalUncompressedSize(),
                                 size - start,
                                 start));
@@ -68,8 +72,8 @@ final class InMemoryParquetFile {
 
     Batch decode(ParquetDecoder decoder) {
         List<SchemaElement> elements = new ArrayList<>();
-        elements.add(new SchemaElement("memory").setNum_children(columns.size()));
-        columns.forEach(column -> elements.add(column.schemaElement()));
+        elements.add(new SchemaElement("memory").setNum_children(leaves.size()));
+        leaves.forEach(leaf -> elements.addAll(leaf.schemaElements()));
         byte[] footer = ParquetFooters.write(new FileMetaData(1, elements, rows, groups));
         return decoder.decode(body, footer, columns, Math.toIntExact(rows));
     }

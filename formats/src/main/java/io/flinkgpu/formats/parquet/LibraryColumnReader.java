@@ -26,23 +26,24 @@ final class LibraryColumnReader implements ColumnReader<WritableColumnVector> {
     private static final int NANOSECONDS_PER_MILLISECOND = 1_000_000;
     private static final int MILLISECONDS_PER_SECOND = 1000;
 
-    private final StoredColumn column;
+    private final StoredLeaf column;
     private final PrimitiveType stored;
     private final boolean unsigned;
     private final boolean utcTimestamps;
     private final ColumnReaderImpl values;
 
-    LibraryColumnReader(StoredColumn column, PageReader pages, boolean utcTimestamps) {
+    LibraryColumnReader(StoredLeaf column, PageReader pages, boolean utcTimestamps) {
         this.column = column;
-        this.stored = column.leaf().getPrimitiveType();
+        this.stored = column.descriptor().getPrimitiveType();
         this.unsigned = WiderReading.widensUnsigned(column);
         this.utcTimestamps = utcTimestamps;
-        this.values = new ColumnReaderImpl(column.leaf(), pages, new PrimitiveConverter() {}, null);
+        this.values =
+                new ColumnReaderImpl(column.descriptor(), pages, new PrimitiveConverter() {}, null);
     }
 
     @Override
     public void readToVector(int rows, WritableColumnVector vector) {
-        int present = column.leaf().getMaxDefinitionLevel();
+        int present = column.descriptor().getMaxDefinitionLevel();
         for (int row = 0; row < rows; row++) {
             if (values.getCurrentDefinitionLevel() == present) {
                 copy(vector, row);
@@ -75,7 +76,8 @@ final class LibraryColumnReader implements ColumnReader<WritableColumnVector> {
         } else if (vector instanceof HeapBooleanVector flags) {
             flags.setBoolean(row, values.getBoolean());
         } else {
-            ((HeapTimestampVector) vector).setTimestamp(row, timestamp());
+            ((HeapTimestampVector) vector)
+                    .setTimestamp(row, timestamp(values.getLong(), stored, utcTimestamps));
         }
     }
 
@@ -99,7 +101,7 @@ final class LibraryColumnReader implements ColumnReader<WritableColumnVector> {
     }
 
     /** As Flink converts 64 bits, except that it rounds down and so survives times before 1970. */
-    private TimestampData timestamp() {
+    static TimestampData timestamp(long ticks, PrimitiveType stored, boolean utcTimestamps) {
         if (!(stored.getLogicalTypeAnnotation()
                 instanceof TimestampLogicalTypeAnnotation annotation)) {
             throw new IllegalArgumentException("The timestamps have no time unit");
@@ -110,7 +112,7 @@ final class LibraryColumnReader implements ColumnReader<WritableColumnVector> {
                     case MICROS -> 1000;
                     case NANOS -> NANOSECONDS_PER_MILLISECOND;
                 };
-        long ticks = values.getLong();
+
         long milliseconds = Math.floorDiv(ticks, perMillisecond);
         int nanoseconds =
                 Math.floorMod(ticks, perMillisecond)

@@ -44,9 +44,9 @@ final class LoadedChunk {
     private static final Set<CompressionCodecName> SLOW_CODECS =
             EnumSet.of(CompressionCodecName.ZSTD, CompressionCodecName.GZIP);
 
-    private final DecoderColumn column;
+    private final DecoderLeaf column;
     private final ColumnChunkMetaData metadata;
-    private final long rows;
+    private final long values;
     private final Extent stored;
     private volatile @Nullable String fallbackReason;
 
@@ -57,10 +57,10 @@ final class LoadedChunk {
     /** The pages as the decoder gets them. */
     record Pages(CompressionCodecName codec, List<Extent> extents) {}
 
-    LoadedChunk(DecoderColumn column, ChunkPart part, Extent stored) {
+    LoadedChunk(DecoderLeaf column, ChunkPart part, Extent stored) {
         this.column = column;
         this.metadata = part.metadata();
-        this.rows = part.rowCount();
+        this.values = part.valueCount();
         this.stored = stored;
     }
 
@@ -84,8 +84,8 @@ final class LoadedChunk {
         return metadata;
     }
 
-    long rows() {
-        return rows;
+    long values() {
+        return values;
     }
 
     /** Checks the pages once they are read, and starts to expand them. Any thread may call it. */
@@ -93,7 +93,7 @@ final class LoadedChunk {
         Optional<List<StoredPage>> sound =
                 stored.length() > Integer.MAX_VALUE
                         ? Optional.empty()
-                        : PageHeaders.soundPages(stored.window(), metadata, rows);
+                        : PageHeaders.soundPages(stored.window(), metadata, values);
         if (sound.isEmpty()) {
             decline(
                     "do not fit the footer or their checksums, or one is compressed in several pieces");

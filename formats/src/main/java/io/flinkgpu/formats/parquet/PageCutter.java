@@ -3,14 +3,15 @@ package io.flinkgpu.formats.parquet;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.ToIntFunction;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Type;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts one large page of plain values into small ones. A string's length stands before it, so cuDF
@@ -20,7 +21,10 @@ final class PageCutter {
     private static final int CUT_PAGE_BYTES = 256 << 10;
     private static final int INT96_BYTES = 12;
 
-    private final DecoderColumn column;
+    /** The levels of a page are held on the heap, a byte each. Only runs of NULLs are denser. */
+    private static final int MOST_VALUES_PER_BYTE = 8;
+
+    private final DecoderLeaf column;
     private final StoredPage page;
     private final ByteBuffer body;
 
@@ -28,20 +32,22 @@ final class PageCutter {
      * @param body the page without compression. It lies in the target of {@link #cutInto}, at least
      *     {@link #mostGrowth} bytes after its position.
      */
-    PageCutter(DecoderColumn column, StoredPage page, ByteBuffer body) {
+    PageCutter(DecoderLeaf column, StoredPage page, ByteBuffer body) {
         this.column = column;
         this.page = page;
         this.body = body.order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static boolean cuts(DecoderColumn column, StoredPage page) {
+    static boolean cuts(DecoderLeaf column, StoredPage page) {
         DataPageHeader first = page.header().getData_page_header();
         DataPageHeaderV2 second = page.header().getData_page_header_v2();
         boolean plain =
                 switch (page.header().getType()) {
                     case DATA_PAGE ->
                             first.getEncoding() == Encoding.PLAIN
-                                    && (!column.optional()
+                                    && (column.maxRepetition() == 0
+                                            || first.getRepetition_level_encoding() == Encoding.RLE)
+                                    && (column.maxDefinition() == 0
                                             || first.getDefinition_level_encoding()
                                                     == Encoding.RLE);
                     case DATA_PAGE_V2 -> second.getEncoding() == Encoding.PLAIN;
@@ -49,40 +55,52 @@ final class PageCutter {
                 };
         return plain
                 && column.storedType() != Type.BOOLEAN
-                && page.rows() > 0
+                && column.maxDefinition() <= Levels.MAX_LEVEL
+                && page.values() > 0
+                && page.values() / MOST_VALUES_PER_BYTE <= page.expandedBytes()
                 && page.expandedBytes() > 2 * CUT_PAGE_BYTES;
     }
 
     /** How much the new headers and levels may take. */
-    static long mostGrowth(StoredPage page) {
-        long pages = page.rows() / rowsPerPage(page) + 1L;
-        return pages * (PageExpander.MAX_HEADER_BYTES + Presence.MAX_FRAME_BYTES)
-                + page.rows() / Byte.SIZE
+    static long mostGrowth(DecoderLeaf column, StoredPage page) {
+        long pages = page.values() / valuesPerPage(page) + 1L;
+        long bits =
+                BytesUtils.getWidthFromMaxInt(column.maxRepetition())
+                        + BytesUtils.getWidthFromMaxInt(column.maxDefinition());
+        return pages * (PageExpander.MAX_HEADER_BYTES + 2 * Levels.MAX_FRAME_BYTES)
+                + page.values() * bits / Byte.SIZE
                 + 1;
     }
 
-    /** A multiple of 8, so that the levels of each page are whole bytes. */
-    private static int rowsPerPage(StoredPage page) {
-        long rows = (long) page.rows() * CUT_PAGE_BYTES / page.expandedBytes();
-        return (int) (rows / Byte.SIZE + 1) * Byte.SIZE;
+    /** A multiple of 8, so that the levels of a flat column's page are whole bytes. */
+    private static int valuesPerPage(StoredPage page) {
+        long values = (long) page.values() * CUT_PAGE_BYTES / page.expandedBytes();
+        return (int) (values / Byte.SIZE + 1) * Byte.SIZE;
     }
 
+    /** Each new page ends where a row does. */
     void cutInto(ByteBuffer target) throws IOException {
-        Presence presence = readLevels();
-        int step = rowsPerPage(page);
-        for (int from = 0, to; from < page.rows(); from = to) {
-            to = from + Math.min(step, page.rows() - from);
-            byte[] levels = presence == null ? new byte[0] : presence.levels(from, to);
+        Levels repetition =
+                readLevels(
+                        column.maxRepetition(), DataPageHeaderV2::getRepetition_levels_byte_length);
+        Levels definition =
+                readLevels(
+                        column.maxDefinition(), DataPageHeaderV2::getDefinition_levels_byte_length);
+        int step = valuesPerPage(page);
+        for (int from = 0, to; from < page.values(); from = to) {
+            to = repetition.nextRow(from + Math.min(step, page.values() - from));
+            byte[] repetitions = repetition.encode(from, to);
+            byte[] definitions = definition.encode(from, to);
             int start = body.position();
-            int length = skip(presence == null ? to - from : presence.count(from, to));
-            int size = levels.length + length;
+            int length = skip(definition.countGreatest(from, to));
+            int size = repetitions.length + definitions.length + length;
             PageHeaders.write(
                     new PageHeader(PageType.DATA_PAGE, size, size)
                             .setData_page_header(
                                     new DataPageHeader(
                                             to - from, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
                     target);
-            target.put(levels);
+            target.put(repetitions).put(definitions);
             // Unlike a buffer's own methods, this allows the ranges to overlap.
             ByteBuffer values = target.slice(target.position(), length);
             MemoryUtil.copyMemory(
@@ -93,19 +111,17 @@ final class PageCutter {
         }
     }
 
-    /** Leaves the body at its first value. Null for a required column, which has no levels. */
-    private @Nullable Presence readLevels() {
-        DataPageHeaderV2 second = page.header().getData_page_header_v2();
+    /** Passes over the next levels of the body. */
+    private Levels readLevels(int max, ToIntFunction<DataPageHeaderV2> statedLength) {
         int length;
         if (page.header().getType() == PageType.DATA_PAGE_V2) {
-            body.position(second.getRepetition_levels_byte_length());
-            length = second.getDefinition_levels_byte_length();
+            length = statedLength.applyAsInt(page.header().getData_page_header_v2());
         } else {
-            length = column.optional() ? body.getInt() : 0;
+            length = max > 0 ? body.getInt() : 0;
         }
-        ByteBuffer levels = body.slice(body.position(), length);
+        ByteBuffer runs = body.slice(body.position(), length);
         body.position(body.position() + length);
-        return column.optional() ? Presence.read(levels, page.rows()) : null;
+        return max > 0 ? Levels.read(runs, page.values(), max) : Levels.NONE;
     }
 
     /** Passes over values, and gives their bytes. */

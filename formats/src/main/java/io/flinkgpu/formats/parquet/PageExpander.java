@@ -10,10 +10,10 @@ final class PageExpander {
     /** A header without statistics takes less. */
     static final int MAX_HEADER_BYTES = 64;
 
-    private final DecoderColumn column;
+    private final DecoderLeaf column;
     private final CompressionCodecName codec;
 
-    PageExpander(DecoderColumn column, CompressionCodecName codec) {
+    PageExpander(DecoderLeaf column, CompressionCodecName codec) {
         this.column = column;
         this.codec = codec;
     }
@@ -30,7 +30,9 @@ final class PageExpander {
     /** The room that {@link #expand} needs for a page. */
     long mostBytes(StoredPage page) {
         return page.expandedBytes()
-                + (PageCutter.cuts(column, page) ? PageCutter.mostGrowth(page) : MAX_HEADER_BYTES);
+                + (PageCutter.cuts(column, page)
+                        ? PageCutter.mostGrowth(column, page)
+                        : MAX_HEADER_BYTES);
     }
 
     /** Appends the page, or the pages that it is cut into, to a direct buffer. */
@@ -39,7 +41,8 @@ final class PageExpander {
         if (PageCutter.cuts(column, page)) {
             // The cutter moves the values forward from here, and puts its headers between them.
             ByteBuffer body =
-                    target.slice(target.position() + (int) PageCutter.mostGrowth(page), size);
+                    target.slice(
+                            target.position() + (int) PageCutter.mostGrowth(column, page), size);
             decompress(page, body.duplicate());
             new PageCutter(column, page, body).cutInto(target);
         } else {

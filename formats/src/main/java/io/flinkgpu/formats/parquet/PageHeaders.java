@@ -22,16 +22,16 @@ final class PageHeaders {
     private PageHeaders() {}
 
     /**
-     * The pages, if they lie within the bytes, hold so many rows, match their checksums if they
+     * The pages, if they lie within the bytes, hold so many values, match their checksums if they
      * have any, and are each compressed in one piece that can hold what its header claims.
      */
     static Optional<List<StoredPage>> soundPages(
-            ByteBuffer bytes, ColumnChunkMetaData chunk, long rows) {
+            ByteBuffer bytes, ColumnChunkMetaData chunk, long values) {
         ByteBufferInputStream stream = ByteBufferInputStream.wrap(bytes);
         List<StoredPage> pages = new ArrayList<>();
         long found = 0;
         try {
-            while (found < rows) {
+            while (found < values) {
                 PageHeader header = Util.readPageHeader(stream);
                 StoredPage page =
                         new StoredPage(
@@ -40,12 +40,12 @@ final class PageHeaders {
                     return Optional.empty();
                 }
                 pages.add(page);
-                found += page.rows();
+                found += page.values();
             }
         } catch (IOException | RuntimeException unreadable) {
             return Optional.empty();
         }
-        return found == rows ? Optional.of(pages) : Optional.empty();
+        return found == values ? Optional.of(pages) : Optional.empty();
     }
 
     static void write(PageHeader header, ByteBuffer target) throws IOException {
@@ -68,12 +68,12 @@ final class PageHeaders {
     private static boolean isConsistent(StoredPage page, boolean first) {
         PageHeader header = page.header();
         return switch (header.getType()) {
-            case DATA_PAGE -> page.rows() >= 0;
+            case DATA_PAGE -> page.values() >= 0;
             case DATA_PAGE_V2 -> {
                 DataPageHeaderV2 second = header.getData_page_header_v2();
                 int repetition = second.getRepetition_levels_byte_length();
                 int definition = second.getDefinition_levels_byte_length();
-                yield page.rows() >= 0
+                yield page.values() >= 0
                         && repetition >= 0
                         && definition >= 0
                         && (long) repetition + definition <= header.getCompressed_page_size();

@@ -68,8 +68,16 @@ final class PagePruner {
                 return Optional.of(piece);
             }
             List<ChunkPart> parts = new ArrayList<>();
-            for (ColumnChunkMetaData chunk : group.chunks()) {
-                parts.add(ChunkPart.holding(wanted, chunk, PageIndex.locations(source, chunk)));
+            List<StoredLeaf> leaves = group.file().leaves();
+            for (int i = 0; i < leaves.size(); i++) {
+                ColumnChunkMetaData chunk = group.chunks().get(i);
+                // The leaves of a nested column must hold the same rows, and an index does not
+                // count their values.
+                parts.add(
+                        leaves.get(i).nested()
+                                ? ChunkPart.whole(chunk)
+                                : ChunkPart.holding(
+                                        wanted, chunk, PageIndex.locations(source, chunk)));
             }
             return Optional.of(piece.withParts(parts));
         } catch (IOException | RuntimeException e) {

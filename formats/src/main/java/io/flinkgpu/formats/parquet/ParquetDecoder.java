@@ -18,6 +18,7 @@ public interface ParquetDecoder extends HostBuffer.Allocator {
      *
      * @param body the in-memory file up to its footer, in buffers of this decoder
      * @param footer the rest of the in-memory file, to its last byte
+     * @param columns each of their leaves is a column of the file
      * @throws DeclinedException if Flink's reader must decode some of these rows
      */
     Batch decode(List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rows);

@@ -27,15 +27,14 @@ record ParquetFile(
 
     /** Fails, as Flink does, if the file's columns do not fit the declared ones. */
     static ParquetFile bind(ParquetScan scan, DataFile source, ParquetMetadata footer) {
-        StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
+        StoredLeaf.Finder finder = new StoredLeaf.Finder(footer.getFileMetaData().getSchema());
         List<StoredColumn> stored = new ArrayList<>();
         Map<Integer, Literal> constants = new HashMap<>();
         for (int i = 0; i < scan.columns().size(); i++) {
             ScanColumn column = scan.columns().get(i);
-            StoredColumn found = finder.find(column);
+            StoredLeaf found = finder.find(column);
             if (found != null) {
-                checkReadable(source, found);
-                stored.add(found);
+                stored.add(bind(source, column, found));
             } else if (column.origin() == ScanColumn.Origin.FILE && !column.type().isNullable()) {
                 throw new FileReadException(
                         source.path(),
@@ -50,9 +49,9 @@ record ParquetFile(
         return new ParquetFile(source, footer, stored, constants);
     }
 
-    private static void checkReadable(DataFile source, StoredColumn column) {
+    private static StoredColumn bind(DataFile source, ScanColumn declared, StoredLeaf column) {
         try {
-            column.newVector(0);
+            return StoredColumn.of(declared, column);
         } catch (RuntimeException e) {
             throw new FileReadException(
                     source.path(),
@@ -65,6 +64,11 @@ record ParquetFile(
                             + "'; declare a type that fits, and cast in the query",
                     e);
         }
+    }
+
+    /** Those of all stored columns, in their order. */
+    List<StoredLeaf> leaves() {
+        return stored.stream().flatMap(column -> column.leaves().stream()).toList();
     }
 
     int rowGroupCount() {
@@ -83,7 +87,7 @@ record ParquetFile(
     RowGroup rowGroup(int index) {
         BlockMetaData block = footer.getBlocks().get(index);
         List<ColumnChunkMetaData> chunks = new ArrayList<>();
-        for (StoredColumn column : stored) {
+        for (StoredLeaf column : leaves()) {
             ColumnChunkMetaData chunk = column.chunk(block);
             if (chunk == null || chunk.isEncrypted()) {
                 throw corrupt(index, "has no unencrypted data for the column " + column.name());

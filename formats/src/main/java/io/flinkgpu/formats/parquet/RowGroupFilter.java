@@ -24,7 +24,7 @@ public record RowGroupFilter(List<ScanColumn> columns, List<Expression> conjunct
         if (conjuncts.isEmpty()) {
             return index -> true;
         }
-        StoredColumn.Finder finder = new StoredColumn.Finder(footer.getFileMetaData().getSchema());
+        StoredLeaf.Finder finder = new StoredLeaf.Finder(footer.getFileMetaData().getSchema());
         return index -> new FilteredRowGroup(this, footer, finder, index, utcTimestamps).mayPass();
     }
 }

@@ -38,7 +38,7 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
     private final List<DecoderColumn> columns;
     private final Extent magic;
 
-    /** The chunks of each row group, in the order of the columns. */
+    /** The chunks of each row group, in the order of the leaves. */
     private final Map<RowGroup, List<LoadedChunk>> chunks = new IdentityHashMap<>();
 
     RowGroupLoad(
@@ -58,13 +58,15 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         this.magic = new Extent(buffer, 0, ParquetFooters.MAGIC.length());
         magic.window().put(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII));
         Fetch fetch = new Fetch(buffer, layout.ranges());
+        List<DecoderLeaf> leaves = pieces.get(0).shape().leaves();
         for (int i = 0; i < pieces.size(); i++) {
 
             List<LoadedChunk> loaded = new ArrayList<>();
-            for (int column = 0; column < columns.size(); column++) {
-                ChunkPart part = pieces.get(i).parts().get(column);
-                Extent stored = new Extent(buffer, offsets.get(i)[column], part.storedBytes());
-                LoadedChunk chunk = new LoadedChunk(columns.get(column), part, stored);
+            for (DecoderLeaf leaf : leaves) {
+                ChunkPart part = pieces.get(i).parts().get(leaf.index());
+                Extent stored =
+                        new Extent(buffer, offsets.get(i)[leaf.index()], part.storedBytes());
+                LoadedChunk chunk = new LoadedChunk(leaf, part, stored);
                 fetch.whenRead(stored.offset(), stored.length(), () -> chunk.prepare(loading));
                 loaded.add(chunk);
             }
@@ -73,7 +75,7 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         loading.start(fetch);
     }
 
-    /** The offset of each column's chunk. They are placed in the order of the file. */
+    /** The offset of each leaf's chunk. They are placed in the order of the file. */
     private static long[] place(RowGroupPiece piece, ChunkLayout layout) {
         List<ColumnChunkMetaData> stored = piece.group().chunks();
         long[] offsets = new long[stored.size()];
@@ -113,7 +115,7 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         for (int position = 0; position < columns.size(); position++) {
             List<Optional<BitSet>> rows = new ArrayList<>();
             for (RowGroupPiece block : blocks) {
-                rows.add(Optional.ofNullable(block.parts().get(position).rows()));
+                rows.add(Optional.ofNullable(block.parts().get(firstLeaf(position)).rows()));
             }
             files.computeIfAbsent(rows, unused -> new ArrayList<>()).add(position);
         }
@@ -129,12 +131,18 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
         }
     }
 
+    /** All leaves of a column hold the same rows. */
+    private int firstLeaf(int position) {
+        return columns.get(position).leaves().get(0).index();
+    }
+
     /** The common rows of the columns of one in-memory file. */
     private Batch decode(List<RowGroupPiece> blocks, List<Integer> positions) {
         InMemoryParquetFile file =
                 new InMemoryParquetFile(magic, positions.stream().map(columns::get).toList());
+        int leaf = firstLeaf(positions.get(0));
         for (RowGroupPiece block : blocks) {
-            file.addRowGroup(positions.stream().map(chunksOf(block)::get).toList());
+            file.addRowGroup(chunksOf(block), block.heldRows(leaf));
         }
         try (Batch batch = file.decode(decoder)) {
             if (batch.rowCount() == blocks.stream().mapToLong(RowGroupPiece::rows).sum()) {
@@ -143,8 +151,8 @@ final class RowGroupLoad implements Load<RowGroupPiece> {
             BitSet common = new BitSet();
             int first = 0;
             for (RowGroupPiece block : blocks) {
-                block.markCommonRows(positions.get(0), common, first);
-                first += (int) block.parts().get(positions.get(0)).rowCount();
+                block.markCommonRows(leaf, common, first);
+                first += (int) block.heldRows(leaf);
             }
             return RowMask.keep(common, batch, context.engine());
         }

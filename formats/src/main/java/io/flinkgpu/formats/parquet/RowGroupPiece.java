@@ -11,12 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A row group as the loader sees it.
  *
- * @param parts for each stored column, the pages to read
+ * @param parts for each leaf, the pages to read
  * @param commonRows those that all the parts hold, or null for the whole row group
  */
 record RowGroupPiece(
@@ -58,6 +59,12 @@ record RowGroupPiece(
         return commonRows == null ? group.rows() : commonRows.cardinality();
     }
 
+    /** How many rows a leaf's part holds. */
+    long heldRows(int leaf) {
+        BitSet held = parts.get(leaf).rows();
+        return held == null ? group.rows() : held.cardinality();
+    }
+
     @Override
     public Map<Integer, Literal> constants() {
         return group.file().constants();
@@ -65,7 +72,12 @@ record RowGroupPiece(
 
     @Override
     public double batchShare(long targetBatchBytes) {
-        double rows = (double) parts.stream().mapToLong(ChunkPart::rowCount).max().orElseThrow();
+        double rows =
+                (double)
+                        IntStream.range(0, parts.size())
+                                .mapToLong(this::heldRows)
+                                .max()
+                                .orElseThrow();
         return Math.max(rows * group.rowBytes() / targetBatchBytes, rows / ScanWork.MAX_BATCH_ROWS);
     }
 
@@ -78,12 +90,12 @@ record RowGroupPiece(
     }
 
     /**
-     * Sets a bit for each of the common rows among those that a column's part holds.
+     * Sets a bit for each of the common rows among those that a leaf's part holds.
      *
      * @param first the bit of the part's first row
      */
-    void markCommonRows(int position, BitSet marks, int first) {
-        ChunkPart part = parts.get(position);
+    void markCommonRows(int leaf, BitSet marks, int first) {
+        ChunkPart part = parts.get(leaf);
         BitSet held = part.rows();
         if (commonRows == null) {
             marks.set(first, first + (int) group.rows());

@@ -1,88 +1,108 @@
 package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.scan.ScanColumn;
-import java.util.Arrays;
-import java.util.HashMap;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.formats.parquet.vector.ParquetSplitReaderUtil;
-import org.apache.flink.table.data.columnar.vector.writable.WritableColumnVector;
+import org.apache.flink.formats.parquet.vector.type.ParquetField;
+import org.apache.flink.formats.parquet.vector.type.ParquetGroupField;
+import org.apache.flink.formats.parquet.vector.type.ParquetPrimitiveField;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.Preconditions;
+import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A declared column, as one file stores it.
  *
- * @param field the top-level field of that exact name, or of that id
- * @param leaf the field's first leaf, which is what Flink reads
- * @param leafIndex the position of the leaf among the file's leaves
+ * @param leaves those that the scan reads, in the order of the declared type
+ * @param nesting for a nested column, where Flink's reader finds the fields that the query uses
  */
-record StoredColumn(LogicalType type, Type field, ColumnDescriptor leaf, int leafIndex) {
-
-    /** Finds columns in one file. */
-    static final class Finder {
-        private final MessageType schema;
-        private final List<ColumnDescriptor> leaves;
-        private final Map<String, Integer> firstLeaves = new HashMap<>();
-        private final Map<Integer, String> namesById = new HashMap<>();
-
-        Finder(MessageType schema) {
-            this.schema = schema;
-            this.leaves = schema.getColumns();
-            for (Type field : schema.getFields()) {
-                if (field.getId() != null) {
-                    namesById.putIfAbsent(field.getId().intValue(), field.getName());
-                }
-            }
-            for (int i = 0; i < leaves.size(); i++) {
-                firstLeaves.putIfAbsent(leaves.get(i).getPath()[0], i);
-            }
+record StoredColumn(
+        LogicalType type, String name, List<StoredLeaf> leaves, @Nullable ParquetField nesting) {
+    /**
+     * @param whole the column as if it were flat
+     * @throws RuntimeException if the stored type does not fit the declared one
+     */
+    static StoredColumn of(ScanColumn column, StoredLeaf whole) {
+        if (!PhysicalType.isNested(column.type())) {
+            whole.newVector(0);
+            return new StoredColumn(column.type(), whole.name(), List.of(whole), null);
         }
-
-        /** Null if the file lacks the column. */
-        @Nullable StoredColumn find(ScanColumn column) {
-            String name =
-                    column.fieldId() == null ? column.name() : namesById.get(column.fieldId());
-            Integer index = firstLeaves.get(name);
-            return index == null || column.origin() != ScanColumn.Origin.FILE
-                    ? null
-                    : new StoredColumn(
-                            column.type(), schema.getType(name), leaves.get(index), index);
+        try {
+            return nested(column, whole);
+        } catch (RuntimeException e) {
+            // Flink starts with its vectors, so their error is the one that it raises.
+            ParquetSplitReaderUtil.createWritableColumnVector(
+                    0, column.type(), whole.field(), alone(whole).getColumns(), 0);
+            throw e;
         }
     }
 
-    String name() {
-        return field.getName();
+    private static StoredColumn nested(ScanColumn column, StoredLeaf whole) {
+        ParquetField nesting =
+                ParquetSplitReaderUtil.buildFieldsList(
+                                List.of(new RowType.RowField(whole.name(), column.usedType())),
+                                List.of(whole.name()),
+                                new ColumnIOFactory().getColumnIO(alone(whole)))
+                        .get(0);
+        List<StoredLeaf> leaves =
+                primitives(nesting)
+                        .map(
+                                leaf ->
+                                        new StoredLeaf(
+                                                leaf.getType(),
+                                                leaf.getDescriptor().getPrimitiveType(),
+                                                leaf.getDescriptor(),
+                                                whole.leafIndex() + leaf.getId(),
+                                                true))
+                        .toList();
+        leaves.forEach(leaf -> leaf.newVector(0));
+        Preconditions.checkArgument(
+                leaves.stream().map(StoredLeaf::leafIndex).distinct().count() == leaves.size(),
+                "Two declared fields name the same stored one");
+        return new StoredColumn(column.type(), whole.name(), leaves, nesting);
     }
 
-    /** The column's chunk in a row group, or null if a corrupt footer lists none. */
-    @Nullable ColumnChunkMetaData chunk(BlockMetaData block) {
-        List<ColumnChunkMetaData> chunks = block.getColumns();
-        if (leafIndex < chunks.size() && holds(chunks.get(leafIndex))) {
-            return chunks.get(leafIndex);
-        }
-        return chunks.stream().filter(this::holds).findFirst().orElse(null);
+    private static MessageType alone(StoredLeaf whole) {
+        return new MessageType("column", whole.field());
     }
 
-    private boolean holds(ColumnChunkMetaData chunk) {
-        return Arrays.equals(chunk.getPath().toArray(), leaf.getPath());
+    private static Stream<ParquetPrimitiveField> primitives(ParquetField field) {
+        return field instanceof ParquetGroupField group
+                ? group.getChildren().stream().flatMap(StoredColumn::primitives)
+                : Stream.of((ParquetPrimitiveField) field);
+    }
+
+    /** The position in a declared row of a field that is read. */
+    static int declaredPosition(LogicalType declared, ParquetGroupField read, int child) {
+        return ((RowType) declared)
+                .getFieldIndex(((RowType) read.getType()).getFieldNames().get(child));
     }
 
     /**
-     * The vector that Flink's reader fills.
-     *
-     * @throws IllegalArgumentException if Flink does not read the stored type as the declared one
+     * Whether the levels that Flink expects are those of a tree. They are not for a repeated field
+     * outside a list, whose rows Flink reads as empty or NULL.
      */
-    WritableColumnVector newVector(int rows) {
-        if (WiderReading.coversType(this)) {
-            return WiderReading.newVector(type, rows);
-        }
-        return ParquetSplitReaderUtil.createWritableColumnVector(
-                rows, type, field, List.of(leaf), 0);
+    boolean hasRegularLevels() {
+        return nesting == null || isRegular(nesting, 0, 0);
+    }
+
+    private static boolean isRegular(ParquetField field, int repetition, int leastDefinition) {
+        int list = field.getType().is(LogicalTypeRoot.ROW) ? 0 : 1;
+        return field.getRepetitionLevel() == repetition
+                && field.getDefinitionLevel() >= leastDefinition
+                && (!(field instanceof ParquetGroupField group)
+                        || group.getChildren().stream()
+                                .allMatch(
+                                        child ->
+                                                isRegular(
+                                                        child,
+                                                        repetition + list,
+                                                        field.getDefinitionLevel() + list)));
     }
 }

@@ -24,8 +24,11 @@ record StoredPage(PageHeader header, ByteBuffer body) {
         return header.getUncompressed_page_size();
     }
 
-    /** Those of a flat column. A dictionary has none. */
-    int rows() {
+    /**
+     * With the NULLs and the empty lists, so one for each row of a flat column. A dictionary has
+     * none.
+     */
+    int values() {
         return switch (header.getType()) {
             case DATA_PAGE -> header.getData_page_header().getNum_values();
             case DATA_PAGE_V2 -> header.getData_page_header_v2().getNum_values();

@@ -37,11 +37,11 @@ final class WiderReading {
     private WiderReading() {}
 
     /** Whether Flink refuses the stored type, although the declared one holds it exactly. */
-    static boolean coversType(StoredColumn column) {
+    static boolean coversType(StoredLeaf column) {
         if (!isFlat(column)) {
             return false;
         }
-        PrimitiveType stored = column.leaf().getPrimitiveType();
+        PrimitiveType stored = column.descriptor().getPrimitiveType();
         PrimitiveTypeName physical = stored.getPrimitiveTypeName();
         if (column.type() instanceof DecimalType declared
                 && stored.getLogicalTypeAnnotation()
@@ -57,8 +57,8 @@ final class WiderReading {
     }
 
     /** Whether unsigned integers are declared as a wider type. */
-    static boolean widensUnsigned(StoredColumn column) {
-        PrimitiveType stored = column.leaf().getPrimitiveType();
+    static boolean widensUnsigned(StoredLeaf column) {
+        PrimitiveType stored = column.descriptor().getPrimitiveType();
         if (!(stored.getLogicalTypeAnnotation() instanceof IntLogicalTypeAnnotation integer)
                 || integer.isSigned()) {
             return false;
@@ -74,7 +74,7 @@ final class WiderReading {
      * Whether Flink's reader would, or might, refuse a chunk that {@link LibraryColumnReader}
      * reads.
      */
-    static boolean coversChunk(StoredColumn column, ColumnChunkMetaData chunk) {
+    static boolean coversChunk(StoredLeaf column, ColumnChunkMetaData chunk) {
         return coversType(column)
                 || (isFlat(column)
                         && (!Collections.disjoint(chunk.getEncodings(), REFUSED_ENCODINGS)
@@ -83,16 +83,16 @@ final class WiderReading {
     }
 
     /** The list of encodings does not tell those of values from those of levels. */
-    private static boolean mayHaveRunsOfBooleans(StoredColumn column, ColumnChunkMetaData chunk) {
+    private static boolean mayHaveRunsOfBooleans(StoredLeaf column, ColumnChunkMetaData chunk) {
         EncodingStats pages = chunk.getEncodingStats();
         return column.type().is(LogicalTypeRoot.BOOLEAN)
                 && (pages == null ? chunk.getEncodings() : pages.getDataEncodings())
                         .contains(Encoding.RLE);
     }
 
-    private static boolean mayPrecede1970(StoredColumn column, ColumnChunkMetaData chunk) {
+    private static boolean mayPrecede1970(StoredLeaf column, ColumnChunkMetaData chunk) {
         return column.type().is(LogicalTypeFamily.TIMESTAMP)
-                && column.leaf().getPrimitiveType().getLogicalTypeAnnotation()
+                && column.descriptor().getPrimitiveType().getLogicalTypeAnnotation()
                         instanceof TimestampLogicalTypeAnnotation
                 && !(chunk.getStatistics() instanceof LongStatistics range
                         && range.hasNonNullValue()
@@ -108,8 +108,9 @@ final class WiderReading {
                 : PrimitiveTypeName.BINARY;
     }
 
-    private static boolean isFlat(StoredColumn column) {
-        return column.field().isPrimitive()
+    private static boolean isFlat(StoredLeaf column) {
+        return !column.nested()
+                && column.field().isPrimitive()
                 && !column.field().isRepetition(Type.Repetition.REPEATED);
     }
 

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.temporal.JulianFields;
 import java.util.List;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.apache.flink.table.types.logical.RowType;
@@ -30,6 +31,7 @@ import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.parquet.schema.Type;
 
 /** Writes Parquet files with parquet-java, by default in row groups of 100 rows. */
 final class Fixture {
@@ -97,6 +99,60 @@ final class Fixture {
     }
 
     Path write(Path file, int rows, IntFunction<List<?>> values) throws IOException {
+        return writeGroups(file, rows, row -> group(values.apply(row)));
+    }
+
+    /**
+     * Writes seeded values of any schema, with the row's number in a field named {@code id}. Only
+     * optional, repeated and primitive fields draw numbers, so two layouts of one type get the same
+     * values.
+     */
+    Path writeRandom(Path file, int rows, int longestString) throws IOException {
+        Random random = new Random(rows);
+        return writeGroups(
+                file, rows, row -> fill(new SimpleGroup(schema), row, longestString, random));
+    }
+
+    private static Group fill(Group group, int row, int longestString, Random random) {
+        for (Type field : group.getType().getFields()) {
+            String name = field.getName();
+            int count =
+                    switch (field.getRepetition()) {
+                        case REQUIRED -> 1;
+                        case OPTIONAL -> Math.min(1, random.nextInt(5));
+                        case REPEATED -> random.nextInt(4);
+                    };
+            for (int i = 0; i < count; i++) {
+                if (!field.isPrimitive()) {
+                    fill(group.addGroup(name), row, longestString, random);
+                    continue;
+                }
+                switch (field.asPrimitiveType().getPrimitiveTypeName()) {
+                    case INT32 -> group.add(name, name.equals("id") ? row : random.nextInt(1000));
+                    case INT64 -> group.add(name, random.nextLong(1L << 40));
+                    case INT96 ->
+                            group.add(
+                                    name,
+                                    Binary.fromConstantByteArray(
+                                            int96(
+                                                    LocalDateTime.of(
+                                                                    random.nextInt(1600, 2400),
+                                                                    1,
+                                                                    1,
+                                                                    0,
+                                                                    0)
+                                                            .plusNanos(random.nextLong(1L << 55))
+                                                            .toString())));
+                    case BOOLEAN -> group.add(name, random.nextBoolean());
+                    case DOUBLE -> group.add(name, random.nextDouble());
+                    default -> group.add(name, "x".repeat(random.nextInt(longestString)) + i);
+                }
+            }
+        }
+        return group;
+    }
+
+    private Path writeGroups(Path file, int rows, IntFunction<Group> groups) throws IOException {
         Files.createDirectories(file.getParent());
         try (ParquetWriter<Group> writer =
                 ExampleParquetWriter.builder(new LocalOutputFile(file))
@@ -117,7 +173,7 @@ final class Fixture {
                         .withMaxRowCountForPageSizeCheck(GROUP_ROWS)
                         .build()) {
             for (int row = 0; row < rows; row++) {
-                writer.write(group(values.apply(row)));
+                writer.write(groups.apply(row));
             }
         }
         return file;

@@ -33,8 +33,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** parquet-java's own decoders read what the expander writes. */
 class PageExpanderTest {
-    private static final DecoderColumn COLUMN =
-            new DecoderColumn("v", VarCharType.STRING_TYPE, Type.BYTE_ARRAY, 0, true, null);
+    private static final DecoderLeaf COLUMN =
+            new DecoderLeaf(0, VarCharType.STRING_TYPE, Type.BYTE_ARRAY, 0, List.of(1), null);
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11})

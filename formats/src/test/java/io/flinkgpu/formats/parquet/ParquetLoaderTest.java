@@ -18,7 +18,7 @@ import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.testing.LosableEngine;
-import io.flinkgpu.runtime.testing.TestBatches;
+import io.flinkgpu.runtime.testing.RandomNested;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.io.Reader;
@@ -29,6 +29,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -81,6 +83,26 @@ class ParquetLoaderTest extends ParquetScanContract {
                 .hasSizeGreaterThan(10)
                 .allMatch(page -> page.body().remaining() == page.expandedBytes())
                 .allMatch(page -> page.expandedBytes() < 300_000);
+    }
+
+    @Test
+    void givesTheDecoderSmallPagesForALargeOneOfAList() throws IOException {
+        writeLargeNestedPages(false);
+        assertNestedRows(Fixture.scan(folder, "a ARRAY<STRING>"));
+        assertThat(lastPages())
+                .hasSizeGreaterThan(10)
+                .allMatch(page -> page.body().remaining() == page.expandedBytes())
+                .allMatch(page -> page.expandedBytes() < 400_000);
+    }
+
+    @Test
+    void fetchesOnlyTheUsedLeaves() throws IOException {
+        new Fixture("optional group r {optional binary text; optional int32 n;}")
+                .codec(CompressionCodecName.UNCOMPRESSED)
+                .dictionaryBytes(0)
+                .writeRandom(folder.resolve("a"), 100, 4000);
+        assertThat(readNested(using("r ROW<text STRING, n INT>", "r ROW<n INT>"))).hasSize(100);
+        assertThat(buffers.largest()).isLessThan(1000);
     }
 
     @Test
@@ -277,14 +299,11 @@ class ParquetLoaderTest extends ParquetScanContract {
                 List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rowCount) {
             List<ScanColumn> declared =
                     columns.stream()
-                            .map(
-                                    column ->
-                                            new ScanColumn(
-                                                    column.name(),
-                                                    column.type(),
-                                                    ScanColumn.Origin.FILE))
+                            .flatMap(column -> column.leaves().stream())
+                            .map(HostLeafAssembly::column)
                             .toList();
-            List<List<Object>> rows;
+            List<LogicalType> types = columns.stream().map(DecoderColumn::type).toList();
+            List<RowData> rows;
             try {
                 lastFile =
                         Files.write(
@@ -296,17 +315,17 @@ class ParquetLoaderTest extends ParquetScanContract {
                                         Fixture.table(lastFile),
                                         declared,
                                         RowGroupFilter.NONE,
-                                        utcTimestamps));
+                                        utcTimestamps),
+                                row -> HostLeafAssembly.assemble(columns, row));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             } catch (UnsupportedOperationException | IllegalArgumentException e) {
                 throw new DeclinedException("the stock format refuses them", e);
             }
             assertThat(rows).hasSize(rowCount);
-            inspection.accept(rows);
+            inspection.accept(RandomNested.plainRows(types, rows));
             decodedRows.add(rowCount);
-            return TestBatches.of(
-                    context().engine(), declared.stream().map(ScanColumn::type).toList(), rows);
+            return RandomNested.batch(context().engine(), types, rows);
         }
     }
 }

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the scan gives where it prepares or skips single pages. */
-abstract class ParquetPagesContract extends ParquetScanHarness {
+abstract class ParquetPagesContract extends ParquetNestingContract {
     private static final int SORTED_ROWS = 2000;
 
     /** Each column has two pages of over 2 MB and a small one. */

@@ -10,6 +10,7 @@ import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.testing.TestBatches;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TimeZone;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,23 +98,37 @@ abstract class ParquetScanHarness {
 
     /** Reads splits of four row groups, so that some span files. */
     List<List<Object>> read(ParquetScan scan, List<FilePart> parts) {
+        return read(scan, parts, TestBatches::rows);
+    }
+
+    List<List<Object>> read(
+            ParquetScan scan,
+            List<FilePart> parts,
+            BiFunction<Engine, Batch, List<List<Object>>> convert) {
         List<List<Object>> rows = new ArrayList<>();
         try (Step<ScanSplit> step = ScanPlan.of(adapt(scan)).reader().create(context)) {
             for (int from = 0; from < parts.size(); from += 4) {
                 step.add(
                         new ScanSplit(from, parts.subList(from, Math.min(from + 4, parts.size()))));
-                drain(step, rows);
+                drain(step, rows, convert);
             }
             step.finish();
-            drain(step, rows);
+            drain(step, rows, convert);
         }
         return rows;
     }
 
     void drain(Step<ScanSplit> step, List<List<Object>> rows) {
+        drain(step, rows, TestBatches::rows);
+    }
+
+    private void drain(
+            Step<ScanSplit> step,
+            List<List<Object>> rows,
+            BiFunction<Engine, Batch, List<List<Object>>> convert) {
         for (Batch next = step.next(); next != null; next = step.next()) {
             try (Batch batch = next) {
-                rows.addAll(TestBatches.rows(context.engine(), batch));
+                rows.addAll(convert.apply(context.engine(), batch));
             }
         }
     }

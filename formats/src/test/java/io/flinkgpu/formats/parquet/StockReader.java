@@ -22,7 +22,18 @@ final class StockReader {
     private StockReader() {}
 
     static List<List<Object>> rows(ParquetScan scan) throws IOException {
-        List<LogicalType> types = scan.columns().stream().map(ScanColumn::type).toList();
+        return rows(scan, TestBatches.fromFlink(types(scan)));
+    }
+
+    static List<LogicalType> types(ParquetScan scan) {
+        return scan.columns().stream().map(ScanColumn::type).toList();
+    }
+
+    /**
+     * @param convert borrows each row
+     */
+    static <T> List<T> rows(ParquetScan scan, Function<RowData, T> convert) throws IOException {
+        List<LogicalType> types = types(scan);
         RowType rowType =
                 RowType.of(
                         types.toArray(LogicalType[]::new),
@@ -35,8 +46,7 @@ final class StockReader {
                         2048,
                         scan.utcTimestamps(),
                         true);
-        Function<RowData, List<Object>> convert = TestBatches.fromFlink(types);
-        List<List<Object>> rows = new ArrayList<>();
+        List<T> rows = new ArrayList<>();
         for (DataFile file : scan.table().list()) {
             FileSourceSplit split =
                     // The range holds every row group, whatever the order of its columns.

@@ -154,6 +154,15 @@ public final class TestTables {
     public static void write(
             Path file, RowType type, Configuration options, List<List<Object>> rows)
             throws IOException {
+        writeInternal(
+                file,
+                type,
+                options,
+                rows.stream().map(TestBatches.toFlink(type.getChildren())).toList());
+    }
+
+    public static void writeInternal(
+            Path file, RowType type, Configuration options, List<RowData> rows) throws IOException {
         try (LocalDataOutputStream out = new LocalDataOutputStream(file.toFile())) {
             BulkWriter<RowData> writer =
                     FactoryUtil.discoverFactory(
@@ -163,8 +172,7 @@ public final class TestTables {
                             .createEncodingFormat(null, StockScan.formatOptions(options))
                             .createRuntimeEncoder(null, DataTypes.of(type))
                             .create(out);
-            for (RowData row :
-                    rows.stream().map(TestBatches.toFlink(type.getChildren())).toList()) {
+            for (RowData row : rows) {
                 writer.addElement(row);
             }
             writer.finish();

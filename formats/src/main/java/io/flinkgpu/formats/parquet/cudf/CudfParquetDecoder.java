@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.parquet.cudf;
 
-import ai.rapids.cudf.ColumnView;
+import static java.util.Objects.requireNonNull;
+
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.ParquetOptions;
 import ai.rapids.cudf.Table;
@@ -9,17 +10,13 @@ import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.cudf.CudfReader;
 import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
 import io.flinkgpu.formats.parquet.DecoderColumn;
+import io.flinkgpu.formats.parquet.DecoderLeaf;
 import io.flinkgpu.formats.parquet.ParquetDecoder;
 import io.flinkgpu.formats.time.ReadShift;
-import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.cudf.CudfTypes;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.parquet.format.Type;
 
 /** Decodes in-memory files from pinned memory with cuDF's Parquet reader. */
@@ -48,47 +45,42 @@ public final class CudfParquetDecoder implements ParquetDecoder {
     }
 
     private Batch read(List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rows) {
-        List<DecoderColumn> int96 =
-                columns.stream().filter(column -> column.storedType() == Type.INT96).toList();
+        List<DecoderLeaf> leaves =
+                columns.stream().flatMap(column -> column.leaves().stream()).toList();
+        List<DecoderLeaf> int96 =
+                leaves.stream().filter(leaf -> leaf.storedType() == Type.INT96).toList();
         ParquetOptions.Builder coarse =
                 ParquetOptions.builder().withTimeUnit(DType.TIMESTAMP_MILLISECONDS);
         try (Table milliseconds =
                         int96.isEmpty() ? null : readTable(body, footer, int96, rows, coarse);
-                Table table = readTable(body, footer, columns, rows, ParquetOptions.builder())) {
+                Table table = readTable(body, footer, leaves, rows, ParquetOptions.builder())) {
             return CudfReader.convert(
                     columns.stream().map(DecoderColumn::type).toList(),
                     rows,
                     (i, work) ->
-                            milliseconds != null && int96.contains(columns.get(i))
-                                    ? new DecodedTimestamps(shift, work)
-                                            .convert(
-                                                    milliseconds.getColumn(
-                                                            int96.indexOf(columns.get(i))),
-                                                    table.getColumn(i))
-                                    : convert(table.getColumn(i), columns.get(i).type(), work));
+                            new LeafAssembly(
+                                            leaf -> table.getColumn(leaves.indexOf(leaf)),
+                                            leaf ->
+                                                    requireNonNull(milliseconds)
+                                                            .getColumn(int96.indexOf(leaf)),
+                                            shift,
+                                            work)
+                                    .assemble(columns.get(i)));
         }
     }
 
     private Table readTable(
             List<Extent> body,
             byte[] footer,
-            List<DecoderColumn> columns,
+            List<DecoderLeaf> leaves,
             int rows,
             ParquetOptions.Builder options) {
-        options.includeColumn(columns.stream().map(DecoderColumn::name).toArray(String[]::new));
+        options.includeColumn(leaves.stream().map(DecoderLeaf::name).toArray(String[]::new));
         return reader.read(
                 body,
                 footer,
                 source -> Table.readParquet(options.build(), source),
-                columns.size(),
+                leaves.size(),
                 rows);
-    }
-
-    private ColumnView convert(ColumnView decoded, LogicalType type, Workspace work) {
-        if (type.is(LogicalTypeFamily.TIMESTAMP)) {
-            return new DecodedTimestamps(shift, work).convert(decoded);
-        }
-        // Narrows integers as Java does, and changes the width of decimals but not their scale.
-        return work.cast(decoded, CudfTypes.of(type));
     }
 }
