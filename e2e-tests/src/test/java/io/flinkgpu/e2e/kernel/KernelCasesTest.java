@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.kernel.LogicSignature;
+import io.flinkgpu.runtime.kernel.RandomSignature;
 import io.flinkgpu.runtime.kernel.Signature;
 import io.flinkgpu.runtime.kernel.Signatures;
 import io.flinkgpu.runtime.kernel.TimeSignature;
@@ -33,6 +34,8 @@ class KernelCasesTest {
                                 LogicSignature.THROW_EXCEPTION,
                                 TimeSignature.TO_MILLISECONDS,
                                 TimeSignature.FROM_MILLISECONDS));
+        // Flink's values are no measure for these, so RandomKernelsTest has them.
+        used.addAll(List.of(RandomSignature.values()));
         return Stream.concat(
                 DynamicTest.stream(
                         KernelCase.all().stream(),

@@ -1,5 +1,7 @@
 package io.flinkgpu.planner.expression;
 
+import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.kernel.RandomSignature;
 import io.flinkgpu.runtime.kernel.Signatures;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +47,8 @@ public final class Totality {
 
     private static boolean isDeclaredSafe(RexCall call) {
         try {
-            return !Signatures.canFail(TREES.translateAlone(call));
+            Expression alone = TREES.translateAlone(call);
+            return !Signatures.canFail(alone) && !RandomSignature.isCalled(alone);
         } catch (NoKernelException e) {
             return false;
         }

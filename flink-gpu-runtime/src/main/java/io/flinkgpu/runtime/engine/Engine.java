@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.engine;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.HostColumn;
+import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
 import java.util.Optional;
@@ -121,6 +122,26 @@ public interface Engine {
      * declines. It never raises a SQL error: where Flink might, it declines.
      */
     Optional<Column> evaluate(Expression expression, Batch batch);
+
+    /**
+     * Like {@link #evaluate} for several expressions, but an engine may compute what they have in
+     * common only once, and may say which rows it declines.
+     */
+    default List<KernelResult> evaluateAll(List<Expression> expressions, Batch batch) {
+        try (Scope made = new Scope()) {
+            List<KernelResult> results =
+                    expressions.stream()
+                            .map(
+                                    expression ->
+                                            evaluate(expression, batch)
+                                                    .<KernelResult>map(KernelResult.Values::new)
+                                                    .orElseGet(KernelResult.DeclinedBatch::new))
+                            .map(made::own)
+                            .toList();
+            made.transfer();
+            return results;
+        }
+    }
 
     /**
      * The rows for the elements of a batch's one column, in their order, or nothing if the engine

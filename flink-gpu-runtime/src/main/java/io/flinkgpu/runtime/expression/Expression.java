@@ -16,6 +16,17 @@ public sealed interface Expression extends Serializable {
     record ColumnReference(int index, LogicalType type) implements Expression {}
 
     /**
+     * A column that Flink's code takes to be NOT NULL. Where it is NULL all the same, some of that
+     * code sees a NULL and the rest a default such as -1, so the kernels decline those rows.
+     */
+    record NotNull(ColumnReference column) implements Expression {
+        @Override
+        public LogicalType type() {
+            return column.type();
+        }
+    }
+
+    /**
      * A constant.
      *
      * @param value null for NULL; else a Boolean; a Long for integers, dates, times and intervals,

@@ -23,6 +23,7 @@ public final class Signatures {
                             ComparisonSignature.values(),
                             LogicSignature.values(),
                             MathSignature.values(),
+                            RandomSignature.values(),
                             CastSignature.values(),
                             ConversionSignature.values(),
                             StringSignature.values(),

@@ -9,6 +9,7 @@ import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.JoinTable;
+import io.flinkgpu.runtime.engine.KernelResult;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.engine.SortKey;
@@ -190,7 +191,17 @@ public final class CudfEngine implements Engine {
 
     @Override
     public Optional<Column> evaluate(Expression expression, Batch batch) {
-        return Kernels.evaluate(expression, batch);
+        KernelResult result = evaluateAll(List.of(expression), batch).get(0);
+        if (result instanceof KernelResult.Values values) {
+            return Optional.of(values.column());
+        }
+        result.close();
+        return Optional.empty();
+    }
+
+    @Override
+    public List<KernelResult> evaluateAll(List<Expression> expressions, Batch batch) {
+        return Kernels.evaluateAll(expressions, batch);
     }
 
     @Override

@@ -162,6 +162,10 @@ public final class HostEngine implements Engine {
         if (expression instanceof Expression.ColumnReference reference) {
             return Optional.of(batch.column(reference.index()).retain());
         }
+        if (expression instanceof Expression.NotNull notNull
+                && ((HostColumn) batch.column(notNull.column().index())).validity() == null) {
+            return evaluate(notNull.column(), batch);
+        }
         if (expression instanceof Expression.Literal literal
                 && PhysicalType.canHold(literal.type())) {
             return Optional.of(constant(literal, batch.rowCount()));

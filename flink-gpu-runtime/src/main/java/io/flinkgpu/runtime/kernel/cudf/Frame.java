@@ -12,6 +12,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -26,13 +27,27 @@ final class Frame {
     private final Batch batch;
     private final Workspace work;
     private final @Nullable Guard guard;
+    private final @Nullable Evaluation evaluation;
+    private final int skippedBefore;
     private @Nullable List<Value> arguments;
 
+    /** A frame whose rows are not those of an {@link Evaluation}, so it declines whole batches. */
     Frame(Expression.Call call, Batch batch, Workspace work, @Nullable Guard guard) {
+        this(call, batch, work, guard, null);
+    }
+
+    Frame(
+            Expression.Call call,
+            Batch batch,
+            Workspace work,
+            @Nullable Guard guard,
+            @Nullable Evaluation evaluation) {
         this.call = call;
         this.batch = batch;
         this.work = work;
         this.guard = guard;
+        this.evaluation = evaluation;
+        this.skippedBefore = evaluation == null ? 0 : evaluation.skippedDeclines();
     }
 
     Workspace work() {
@@ -45,10 +60,13 @@ final class Frame {
 
     /** The same call, for work that Flink does in fewer rows. */
     Frame under(@Nullable Guard rows) {
-        return new Frame(call, batch, work, rows);
+        return new Frame(call, batch, work, rows, evaluation);
     }
 
-    /** For work on other rows than the batch's. It cannot evaluate the arguments. */
+    /**
+     * For work on other rows than the batch's. It cannot evaluate the arguments, and it declines
+     * the whole batch.
+     */
     Frame withRows(int rowCount) {
         return new Frame(call, new Batch(List.of(), rowCount), work, null);
     }
@@ -71,7 +89,7 @@ final class Frame {
     }
 
     Value evaluate(Expression part) {
-        return Kernels.evaluate(part, batch, work, guard);
+        return Kernels.evaluate(part, batch, work, guard, evaluation);
     }
 
     /** Evaluates all arguments, once. */
@@ -84,6 +102,29 @@ final class Frame {
 
     Value argument(int index) {
         return arguments().get(index);
+    }
+
+    /**
+     * Derives something from an argument, such as the tokens of a JSON text, once for all the calls
+     * that have an equal argument and ask for the same type. Call it on the frame that the kernel
+     * was given.
+     *
+     * @param derive gets a frame whose temporaries last as long as the result, and the argument's
+     *     value. It may decline rows, and depends on nothing else of the call.
+     */
+    <T> T derived(int argument, Class<T> type, BiFunction<Frame, Value, T> derive) {
+        Evaluation shared = evaluation;
+        if (shared == null) {
+            return derive.apply(this, argument(argument));
+        }
+        return shared.once(
+                List.of(type, call.arguments().get(argument)),
+                type,
+                skippedBefore,
+                () ->
+                        derive.apply(
+                                new Frame(call, batch, shared.work(), guard, shared),
+                                argument(argument).keptIn(shared.work())));
     }
 
     /** Converts or repeats a value as needed. */
@@ -178,7 +219,11 @@ final class Frame {
                 : work.any(condition.column());
     }
 
-    /** Declines if the condition is TRUE in a row for which Flink evaluates this call. */
+    /**
+     * Declines the rows in which the condition is TRUE and Flink evaluates this call. Flink's code
+     * then takes those, and the kernels start again without them. If only other rows meet the
+     * condition, this returns, and the kernel may give them any value.
+     */
     void declineIf(Value condition, String reason) {
         if (!any(condition)) {
             return;
@@ -188,7 +233,14 @@ final class Frame {
             reached = and(reached, is(rows.condition(), rows.truth(), rows.expected()));
         }
         if (guard == null || any(reached)) {
-            throw new Declined(reason);
+            throw evaluation == null
+                            || reached.isConstant()
+                            || reached.column().getRowCount() != rowCount()
+                    ? new Declined(reason)
+                    : new Declined(reason, reached.keptIn(evaluation.work()).column());
+        }
+        if (evaluation != null) {
+            evaluation.skipDecline();
         }
     }
 
@@ -220,7 +272,7 @@ final class Frame {
     /** Does a part of the work, and frees its temporaries at once. */
     Value briefly(Function<Frame, Value> part) {
         try (Workspace inner = new Workspace()) {
-            Frame frame = new Frame(call, batch, inner, guard);
+            Frame frame = new Frame(call, batch, inner, guard, evaluation);
             frame.arguments = arguments;
             return part.apply(frame).keptIn(work);
         }

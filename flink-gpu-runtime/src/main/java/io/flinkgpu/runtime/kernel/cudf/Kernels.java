@@ -2,21 +2,26 @@ package io.flinkgpu.runtime.kernel.cudf;
 
 import static java.util.Objects.requireNonNull;
 
+import ai.rapids.cudf.ColumnView;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.KernelResult;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.kernel.NestedSignature;
+import io.flinkgpu.runtime.kernel.RandomSignature;
 import io.flinkgpu.runtime.kernel.Signature;
 import io.flinkgpu.runtime.kernel.Signatures;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +42,7 @@ public final class Kernels {
                             ComparisonKernels.KERNELS,
                             LogicKernels.KERNELS,
                             MathKernels.KERNELS,
+                            RandomKernels.KERNELS,
                             CastKernels.KERNELS,
                             ConversionKernels.KERNELS,
                             StringKernels.KERNELS,
@@ -51,42 +57,70 @@ public final class Kernels {
 
     private Kernels() {}
 
-    /** As {@link Engine#evaluate}. */
-    public static Optional<Column> evaluate(Expression expression, Batch batch) {
+    /** As {@link Engine#evaluateAll}. */
+    public static List<KernelResult> evaluateAll(List<Expression> expressions, Batch batch) {
+        try (Evaluation evaluation = new Evaluation(expressions);
+                Scope made = new Scope()) {
+            List<KernelResult> results =
+                    expressions.stream()
+                            .map(expression -> made.own(result(expression, batch, evaluation)))
+                            .toList();
+            made.transfer();
+            return results;
+        }
+    }
+
+    private static KernelResult result(Expression expression, Batch batch, Evaluation evaluation) {
         LogicalType type = expression.type();
         try (Workspace work = new Workspace()) {
             if (expression instanceof Expression.ColumnReference reference) {
-                return Optional.of(
+                return new KernelResult.Values(
                         work.export(type, CudfColumn.vector(batch.column(reference.index()))));
             }
+            if (expression instanceof Expression.NotNull notNull
+                    && !CudfColumn.vector(batch.column(notNull.column().index())).hasNulls()) {
+                return result(notNull.column(), batch, evaluation);
+            }
             Value result =
-                    batch.rowCount() == 0 ? Value.NULL : evaluateRoot(expression, batch, work);
-            return Optional.of(result.export(work, type, batch.rowCount()));
+                    batch.rowCount() == 0
+                            ? Value.NULL
+                            : evaluateRoot(expression, batch, work, evaluation);
+            return new KernelResult.Values(result.export(work, type, batch.rowCount()));
         } catch (Declined declined) {
+            ColumnView rows = declined.rows();
             LOG.debug(
-                    "Declined {} rows of {}: {}",
+                    "Declined {} of {} rows of {}: {}",
+                    rows == null ? "all" : "some",
                     batch.rowCount(),
                     expression,
                     declined.getMessage());
-            return Optional.empty();
+            return rows == null
+                    ? new KernelResult.DeclinedBatch()
+                    : new KernelResult.DeclinedRows(
+                            evaluation.work().export(new BooleanType(), rows));
         }
     }
 
     /** Only a nested value that leaves the kernels is copied out of the one that holds it. */
-    private static Value evaluateRoot(Expression expression, Batch batch, Workspace work) {
+    private static Value evaluateRoot(
+            Expression expression, Batch batch, Workspace work, Evaluation evaluation) {
         if (expression instanceof Expression.Call call && PhysicalType.isComposite(call.type())) {
             Kernel kernel = NestedKernels.COPYING.get(signatureOf(call));
             if (kernel == null || !NestedSignature.canCopyOut(call.type())) {
                 throw new Declined("no kernel makes this nested column");
             }
-            return kernel.apply(new Frame(call, batch, work, null));
+            return kernel.apply(new Frame(call, batch, work, null, evaluation));
         }
-        return evaluate(expression, batch, work, null);
+        return evaluate(expression, batch, work, null, evaluation);
     }
 
     /** The result is valid for as long as the owner is open. */
     static Value evaluate(
-            Expression expression, Batch batch, Workspace owner, @Nullable Guard guard) {
+            Expression expression,
+            Batch batch,
+            Workspace owner,
+            @Nullable Guard guard,
+            @Nullable Evaluation evaluation) {
         if (expression instanceof Expression.ColumnReference reference) {
             return unlessAllNull(Value.input(owner, (CudfColumn) batch.column(reference.index())));
         }
@@ -97,13 +131,34 @@ public final class Kernels {
             }
             return Value.constant(literal.value());
         }
-        Expression.Call call = (Expression.Call) expression;
-        try (Workspace work = new Workspace()) {
-            return unlessAllNull(
-                            requireNonNull(BY_SIGNATURE.get(signatureOf(call)))
-                                    .apply(new Frame(call, batch, work, guard)))
-                    .keptIn(owner);
+        if (expression instanceof Expression.NotNull notNull) {
+            Expression.Call test =
+                    new Expression.Call("IS NULL", List.of(notNull.column()), new BooleanType());
+            Frame frame = new Frame(test, batch, owner, guard, evaluation);
+            frame.declineIf(
+                    frame.not(frame.isPresent(frame.argument(0))), "a NOT NULL value is missing");
+            return frame.argument(0);
         }
+        Expression.Call call = (Expression.Call) expression;
+        Signature signature = signatureOf(call);
+        Supplier<Value> compute =
+                () -> {
+                    try (Workspace work = new Workspace()) {
+                        return unlessAllNull(
+                                        requireNonNull(BY_SIGNATURE.get(signature))
+                                                .apply(
+                                                        new Frame(
+                                                                call,
+                                                                batch,
+                                                                work,
+                                                                guard,
+                                                                evaluation)))
+                                .keptIn(owner);
+                    }
+                };
+        return evaluation == null || signature instanceof RandomSignature
+                ? compute.get()
+                : evaluation.valueOf(call, compute);
     }
 
     private static Signature signatureOf(Expression.Call call) {
