@@ -173,7 +173,7 @@ public final class FileScans {
         return switch (format) {
             case "parquet" -> ScanColumn.hasScalarLeaves(type);
 
-            case "orc" -> ScanColumn.isScalar(type);
+            case "orc" -> ScanColumn.hasScalarLeaves(type);
 
             case ArrowFormatFactory.IDENTIFIER -> ScanColumn.isScalar(type);
 

@@ -1,16 +1,13 @@
 package io.flinkgpu.formats.orc;
 
 import io.flinkgpu.formats.scan.ScanWork;
-import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.orc.OrcProto;
 import org.apache.orc.OrcProto.Type.Kind;
 
@@ -36,8 +33,6 @@ final class ExactOrc {
      * table.
      */
     private static final Pattern SPECIAL_NAMES = Pattern.compile("_col\\d+|originalTransaction");
-
-    private static final List<Kind> INTEGERS = List.of(Kind.BYTE, Kind.SHORT, Kind.INT, Kind.LONG);
 
     private ExactOrc() {}
 
@@ -65,8 +60,7 @@ final class ExactOrc {
         for (String name : scan.stock().parsed()) {
             int number = file.columnNumber(name);
             LogicalType type = declared.getTypeAt(declared.getFieldIndex(name));
-            if (number >= file.footer().getTypesCount()
-                    || (number >= 0 && !holds(type, file.footer().getTypes(number)))) {
+            if (number >= 0 && OrcColumn.match(file.footer(), number, type, type).isEmpty()) {
                 return Optional.of("the column " + name + " is not stored as its declared " + type);
             }
         }
@@ -86,15 +80,8 @@ final class ExactOrc {
         if (streams.stream()
                         .anyMatch(stream -> stream.getLength() < 0 || stream.getLength() > bytes)
                 || streams.stream().mapToLong(OrcProto.Stream::getLength).sum() != bytes
-                || stripe.columns().stream()
-                        .anyMatch(
-                                column ->
-                                        column >= stripe.footer().getColumnsCount()
-                                                || Integer.toUnsignedLong(
-                                                                stripe.footer()
-                                                                        .getColumns(column)
-                                                                        .getDictionarySize())
-                                                        > stripe.rows())) {
+                || !stripe.columns().stream()
+                        .allMatch(column -> hasEncodings(stripe, column, false))) {
             return Optional.of("the footer of a stripe does not fit the stripe");
         }
         if (streams.stream()
@@ -108,33 +95,22 @@ final class ExactOrc {
         return Optional.empty();
     }
 
-    private static boolean holds(LogicalType declared, OrcProto.Type stored) {
-        Kind kind = stored.getKind();
-        return stored.hasKind()
-                && switch (declared.getTypeRoot()) {
-                    case BOOLEAN -> kind == Kind.BOOLEAN;
-                    case TINYINT, SMALLINT, INTEGER, BIGINT ->
-                            INTEGERS.contains(kind)
-                                    && 1 << INTEGERS.indexOf(kind)
-                                            <= PhysicalType.of(declared).width();
-                    case FLOAT -> kind == Kind.FLOAT;
-                    case DOUBLE -> kind == Kind.DOUBLE;
-                    case VARCHAR ->
-                            ((VarCharType) declared).getLength()
-                                            >= (kind == Kind.VARCHAR
-                                                    ? stored.getMaximumLength()
-                                                    : VarCharType.MAX_LENGTH)
-                                    && (kind == Kind.STRING || kind == Kind.VARCHAR);
-                    case VARBINARY -> kind == Kind.BINARY;
-                    case DECIMAL ->
-                            kind == Kind.DECIMAL
-                                    && stored.getScale() == ((DecimalType) declared).getScale()
-                                    && stored.getPrecision() > 0
-                                    && stored.getPrecision()
-                                            <= ((DecimalType) declared).getPrecision();
-                    case DATE -> kind == Kind.DATE;
-                    case TIMESTAMP_WITHOUT_TIME_ZONE -> kind == Kind.TIMESTAMP;
-                    default -> false;
-                };
+    /** Whether the stripe's footer describes the columns, with no more words than values. */
+    private static boolean hasEncodings(OrcStripe stripe, OrcColumn column, boolean inList) {
+        int number = column.number();
+        long values =
+                inList ? Math.max(stripe.rows(), stripe.file().valueCount(number)) : stripe.rows();
+        return number < stripe.footer().getColumnsCount()
+                && Integer.toUnsignedLong(stripe.footer().getColumns(number).getDictionarySize())
+                        <= values
+                && column.children().stream()
+                        .allMatch(
+                                child ->
+                                        hasEncodings(
+                                                stripe,
+                                                child,
+                                                inList
+                                                        || column.stored().getKind()
+                                                                != Kind.STRUCT));
     }
 }

@@ -16,11 +16,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.orc.OrcProto;
 
 /**
  * Lays out an ORC file of just the wanted streams of some stripes, which agree in their types and
- * compression. Its columns are named c0, c1 and so on.
+ * compression. Its columns are named c0, c1 and so on, and their fields keep their names.
  */
 final class InMemoryOrcFile {
     private static final Set<OrcProto.Stream.Kind> DATA_STREAMS =
@@ -55,14 +57,15 @@ final class InMemoryOrcFile {
         OrcProto.Footer.Builder footer =
                 OrcProto.Footer.newBuilder().setHeaderLength(OrcFile.MAGIC.length());
         stripes.forEach(stripe -> footer.addStripes(requireNonNull(places.get(stripe))));
-        OrcProto.Type.Builder root = OrcProto.Type.newBuilder().setKind(OrcProto.Type.Kind.STRUCT);
-        for (int i = 0; i < first.columns().size(); i++) {
-            root.addFieldNames("c" + i).addSubtypes(i + 1);
-        }
+        List<String> names =
+                IntStream.range(0, first.columns().size()).mapToObj(i -> "c" + i).toList();
+        addType(
+                footer,
+                OrcProto.Type.newBuilder().setKind(OrcProto.Type.Kind.STRUCT),
+                names,
+                first.columns());
         footer.setContentLength(size)
-                .setNumberOfRows(stripes.stream().mapToLong(OrcStripe::rows).sum())
-                .addTypes(root.build())
-                .addAllTypes(first.types());
+                .setNumberOfRows(stripes.stream().mapToLong(OrcStripe::rows).sum());
         byte[] stored = compression.wrap(footer.build().toByteArray());
         byte[] postScript =
                 OrcProto.PostScript.newBuilder()
@@ -82,6 +85,25 @@ final class InMemoryOrcFile {
                 .array();
     }
 
+    /** Adds a type, and after it those of its children. */
+    private static void addType(
+            OrcProto.Footer.Builder footer,
+            OrcProto.Type.Builder type,
+            List<String> names,
+            List<OrcColumn> children) {
+        int number = footer.getTypesCount();
+        footer.addTypes(type.clearSubtypes().clearFieldNames().addAllFieldNames(names).build());
+        for (OrcColumn child : children) {
+            type.addSubtypes(footer.getTypesCount());
+            addType(
+                    footer,
+                    child.stored().toBuilder(),
+                    child.type() instanceof RowType row ? row.getFieldNames() : List.of(),
+                    child.children());
+        }
+        footer.setTypes(number, type.build());
+    }
+
     private OrcProto.StripeInformation place(OrcStripe stripe) {
         long start = size;
         OrcProto.StripeFooter.Builder footer =
@@ -91,11 +113,12 @@ final class InMemoryOrcFile {
                                 OrcProto.ColumnEncoding.newBuilder()
                                         .setKind(OrcProto.ColumnEncoding.Kind.DIRECT)
                                         .build());
-        stripe.columns().forEach(column -> footer.addColumns(stripe.footer().getColumns(column)));
+        List<OrcColumn> parts = stripe.parts();
+        parts.forEach(part -> footer.addColumns(stripe.footer().getColumns(part.number())));
         long position = stripe.place().getOffset();
         for (OrcProto.Stream stream : stripe.footer().getStreamsList()) {
-            for (int i = 0; i < stripe.columns().size(); i++) {
-                if (stripe.columns().get(i) == stream.getColumn()
+            for (int i = 0; i < parts.size(); i++) {
+                if (parts.get(i).number() == stream.getColumn()
                         && stream.hasKind()
                         && DATA_STREAMS.contains(stream.getKind())) {
                     footer.addStreams(

@@ -19,6 +19,14 @@ record OrcCompression(OrcProto.CompressionKind kind, int chunkBytes) {
     private static final int HEADER_BYTES = 3;
     private static final int MAX_EXPANDED_BYTES = 256 << 20;
 
+    /** A chunk size that is out of range becomes 0. */
+    static OrcCompression of(OrcProto.PostScript postScript) {
+        long size = postScript.getCompressionBlockSize();
+        return new OrcCompression(
+                postScript.getCompression(),
+                size < 0 || size > MAX_CHUNK_BYTES + 1 ? 0 : (int) size);
+    }
+
     byte[] expand(byte[] stored) throws IOException {
         if (kind == OrcProto.CompressionKind.NONE) {
             return stored;

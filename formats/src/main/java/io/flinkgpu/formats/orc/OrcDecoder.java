@@ -15,8 +15,16 @@ public interface OrcDecoder extends HostBuffer.Allocator {
     /**
      * @param body the in-memory file up to its footer, in a buffer of this decoder
      * @param tail the rest of the in-memory file
+     * @param readTypes those of the in-memory file, whose rows may lack fields
+     * @param types those of the batch, in which such fields are NULL
      * @param shift for the timestamps, since an in-memory file names UTC as its writer's zone
      * @throws DeclinedException if Flink's reader must decode some of these rows
      */
-    Batch decode(Extent body, byte[] tail, List<LogicalType> types, int rows, ReadShift shift);
+    Batch decode(
+            Extent body,
+            byte[] tail,
+            List<LogicalType> readTypes,
+            List<LogicalType> types,
+            int rows,
+            ReadShift shift);
 }

@@ -84,7 +84,7 @@ record OrcFile(
         check(
                 postScript.hasCompression() || postScript.getCompressionBlockSize() == 0,
                 "The file has a codec that Flink does not know, such as ZSTD");
-        OrcCompression compression = compression(postScript);
+        OrcCompression compression = OrcCompression.of(postScript);
         check(
                 compression.kind() == OrcProto.CompressionKind.NONE || compression.chunkBytes() > 0,
                 "The size of compressed chunks is out of range");
@@ -120,21 +120,19 @@ record OrcFile(
     }
 
     OrcCompression compression() {
-        return compression(postScript);
-    }
-
-    private static OrcCompression compression(OrcProto.PostScript postScript) {
-        long size = postScript.getCompressionBlockSize();
-        return new OrcCompression(
-                postScript.getCompression(),
-                size < 0 || size > OrcCompression.MAX_CHUNK_BYTES + 1 ? 0 : (int) size);
+        return OrcCompression.of(postScript);
     }
 
     /** The number of the top-level column with exactly this name, or -1. */
     int columnNumber(String name) {
-        OrcProto.Type root = footer.getTypes(0);
-        int field = root.getFieldNamesList().indexOf(name);
-        return field < 0 || field >= root.getSubtypesCount() ? -1 : root.getSubtypes(field);
+        return OrcColumn.fieldNumber(footer.getTypes(0), name);
+    }
+
+    /** How many values of a column are not NULL in the whole file, or 0 if it does not say. */
+    long valueCount(int column) {
+        return column < footer.getStatisticsCount()
+                ? Math.max(0, footer.getStatistics(column).getNumberOfValues())
+                : 0;
     }
 
     /** Empty if the file has none. */

@@ -33,7 +33,7 @@ final class OrcSplitReader implements FileScan.Reader {
     private record Wanted(
             OrcFile file,
             int index,
-            List<Integer> columns,
+            List<OrcColumn> columns,
             Map<Integer, Literal> constants,
             DeletedRows deleted) {}
 
@@ -68,15 +68,17 @@ final class OrcSplitReader implements FileScan.Reader {
     private void plan(OrcFile file, FilePart part, List<ScanWork> work, List<Wanted> wanted) {
         Optional<String> fallbackReason = ExactOrc.fallbackReason(scan, file);
         Map<Integer, Literal> constants = scan.stock().constants(file.source());
-        List<Integer> columns = new ArrayList<>();
+        List<OrcColumn> columns = new ArrayList<>();
         for (int i = 0; i < scan.stock().columns().size(); i++) {
             ScanColumn column = scan.stock().columns().get(i);
             if (column.origin() == ScanColumn.Origin.FILE) {
                 int number = file.columnNumber(column.name());
                 if (number < 0) {
                     constants.put(i, new Literal(null, column.type()));
-                } else {
-                    columns.add(number);
+                } else if (fallbackReason.isEmpty()) {
+                    columns.add(
+                            OrcColumn.match(file.footer(), number, column.type(), column.usedType())
+                                    .orElseThrow());
                 }
             }
         }

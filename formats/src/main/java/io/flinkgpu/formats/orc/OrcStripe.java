@@ -7,25 +7,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.orc.OrcProto;
 
 /**
  * A stripe as one scan sees it.
  *
- * @param columns the file's numbers of the scan's columns that it stores, in the scan's order
+ * @param columns the scan's columns that the file stores, in the scan's order
  * @param constants the values of the others, by their position in the scan
  */
 record OrcStripe(
         OrcFile file,
         int index,
         OrcProto.StripeFooter footer,
-        List<Integer> columns,
+        List<OrcColumn> columns,
         Map<Integer, Literal> constants) {
     private static final int GUESSED_STRING_BYTES = 32;
 
     /** What stripes must share to be decoded together, whichever files they come from. */
     record Shape(
             OrcCompression compression,
+            List<LogicalType> readTypes,
             List<String> types,
             Set<Integer> constantPositions,
             String writerZone) {}
@@ -33,6 +35,7 @@ record OrcStripe(
     Shape shape() {
         return new Shape(
                 file.compression(),
+                readTypes(),
                 types().stream()
                         .map(
                                 type ->
@@ -61,18 +64,63 @@ record OrcStripe(
         return place().getNumberOfRows();
     }
 
-    List<OrcProto.Type> types() {
-        return columns.stream().map(file.footer()::getTypes).toList();
+    /** The columns with all their parts, in the order of an {@link InMemoryOrcFile}. */
+    List<OrcColumn> parts() {
+        return columns.stream().flatMap(OrcColumn::tree).toList();
+    }
+
+    List<LogicalType> readTypes() {
+        return columns.stream().map(OrcColumn::type).toList();
+    }
+
+    private List<OrcProto.Type> types() {
+        return parts().stream().map(OrcColumn::stored).toList();
     }
 
     /** About how many bytes the rows take in a batch. */
     long batchBytes(List<LogicalType> declared) {
-        long rowBytes = ConstantColumns.rowBytes(constants);
+        double rowBytes = ConstantColumns.rowBytes(constants);
         for (int i = 0; i < declared.size(); i++) {
-            int width = PhysicalType.of(declared.get(i)).width();
-            rowBytes += width > 0 ? width : Integer.BYTES + stringBytes(columns.get(i));
+            rowBytes += rowBytes(columns.get(i), declared.get(i), 1);
         }
-        return rows() * rowBytes;
+        return (long) (rows() * rowBytes);
+    }
+
+    /**
+     * @param leastValues how many values the column has at least, for each row of the file
+     */
+    private double rowBytes(OrcColumn column, LogicalType declared, double leastValues) {
+        double values =
+                Math.max(
+                        leastValues,
+                        (double) file.valueCount(column.number())
+                                / Math.max(1, file.footer().getNumberOfRows()));
+        double bytes = values * nullBytes(declared);
+        if (PhysicalType.of(declared) == PhysicalType.BYTES) {
+            bytes += stringBytes(column.number());
+        }
+        for (int i = 0; i < column.children().size(); i++) {
+            OrcColumn child = column.children().get(i);
+            if (declared instanceof RowType row) {
+                LogicalType field =
+                        row.getTypeAt(
+                                row.getFieldIndex(
+                                        ((RowType) column.type()).getFieldNames().get(i)));
+                bytes += rowBytes(child, field, values) - values * nullBytes(field);
+            } else {
+                bytes += rowBytes(child, declared.getChildren().get(i), values);
+            }
+        }
+        return bytes;
+    }
+
+    /** What even a NULL takes, as does a field that is not read. */
+    private static long nullBytes(LogicalType type) {
+        return type instanceof RowType row
+                ? row.getChildren().stream().mapToLong(OrcStripe::nullBytes).sum()
+                : PhysicalType.of(type).hasOffsets()
+                        ? Integer.BYTES
+                        : PhysicalType.of(type).width();
     }
 
     private long stringBytes(int column) {

@@ -4,6 +4,7 @@ import io.flinkgpu.formats.scan.Bounds;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ValueSummary;
 import io.flinkgpu.formats.time.ZonedBounds;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -57,6 +58,7 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
             ScanColumn column, OrcFile file, OrcProto.StripeStatistics stripe) {
         int number = file.columnNumber(column.name());
         if (column.origin() != ScanColumn.Origin.FILE
+                || PhysicalType.isNested(column.type())
                 || number < 0
                 || number >= stripe.getColStatsCount()) {
             return ValueSummary.UNKNOWN;

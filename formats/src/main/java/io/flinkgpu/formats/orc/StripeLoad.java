@@ -39,6 +39,7 @@ final class StripeLoad implements Load<StripePiece> {
         return decoder.decode(
                 body,
                 file.tail(blocks.stream().map(StripePiece::stripe).toList()),
+                blocks.get(0).stripe().readTypes(),
                 blocks.get(0).types(),
                 Math.toIntExact(blocks.stream().mapToLong(StripePiece::rows).sum()),
                 new ReadShift.Orc(blocks.get(0).stripe().writerZone()));

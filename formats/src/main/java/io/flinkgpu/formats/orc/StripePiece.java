@@ -8,6 +8,8 @@ import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.orc.OrcProto;
 
@@ -50,8 +52,10 @@ record StripePiece(
 
     @Override
     public long hostBytes() {
+        Set<Integer> wanted =
+                stripe.parts().stream().map(OrcColumn::number).collect(Collectors.toSet());
         return stripe.footer().getStreamsList().stream()
-                .filter(stream -> stripe.columns().contains(stream.getColumn()))
+                .filter(stream -> wanted.contains(stream.getColumn()))
                 .mapToLong(OrcProto.Stream::getLength)
                 .sum();
     }

@@ -76,7 +76,12 @@ class OrcLoaderTest extends OrcScanContract {
 
         @Override
         public Batch decode(
-                Extent body, byte[] tail, List<LogicalType> types, int count, ReadShift shift) {
+                Extent body,
+                byte[] tail,
+                List<LogicalType> readTypes,
+                List<LogicalType> types,
+                int count,
+                ReadShift shift) {
             List<List<Object>> rows;
             // In UTC, Flink's reader counts as cuDF's does.
             try (DefaultZone unused = new DefaultZone("UTC")) {

@@ -4,6 +4,7 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.flink.api.common.serialization.BulkWriter;
 import org.apache.flink.configuration.Configuration;
@@ -73,7 +75,11 @@ public final class TestTables {
 
     /** The oracle: what Flink's format makes of each whole file. */
     public static List<List<Object>> stockRows(StockScan scan) throws IOException {
-        Function<RowData, List<Object>> convert = TestBatches.fromFlink(scan.storedTypes());
+        return stockRows(scan, TestBatches.fromFlink(scan.storedTypes()));
+    }
+
+    public static List<List<Object>> stockRows(
+            StockScan scan, Function<RowData, List<Object>> convert) throws IOException {
         List<List<Object>> rows = new ArrayList<>();
         for (DataFile file : scan.table().list()) {
             try (BulkFormat.Reader<RowData> reader =
@@ -103,6 +109,14 @@ public final class TestTables {
     /** Reads all parts as one split. */
     public static List<List<Object>> read(
             FileScan scan, FileScan.Reader reader, TestContext context) {
+        return read(scan, reader, context, TestBatches::rows);
+    }
+
+    static List<List<Object>> read(
+            FileScan scan,
+            FileScan.Reader reader,
+            TestContext context,
+            BiFunction<Engine, Batch, List<List<Object>>> convert) {
         List<List<Object>> rows = new ArrayList<>();
         try (reader;
                 Scope scope = new Scope()) {
@@ -114,7 +128,7 @@ public final class TestTables {
                     try (Batch batch = next) {
                         rows.addAll(
                                 context.memory()
-                                        .retry(() -> TestBatches.rows(context.engine(), batch)));
+                                        .retry(() -> convert.apply(context.engine(), batch)));
                     }
                 }
             }

@@ -13,14 +13,20 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.time.ReadShift;
 import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.engine.cudf.CudfTrees;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.step.StepContext;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Decodes in-memory files with cuDF's ORC reader. */
 @Internal
@@ -42,40 +48,87 @@ public final class CudfOrcDecoder implements OrcDecoder {
 
     @Override
     public Batch decode(
-            Extent body, byte[] tail, List<LogicalType> types, int rows, ReadShift shift) {
-        List<Integer> timestamps =
-                IntStream.range(0, types.size())
-                        .filter(i -> types.get(i).is(LogicalTypeFamily.TIMESTAMP))
-                        .boxed()
-                        .toList();
-        ORCOptions.Builder coarse = options(DType.TIMESTAMP_MILLISECONDS);
-        coarse.includeColumn(timestamps.stream().map(i -> "c" + i).toArray(String[]::new));
-        ORCOptions all = options(DType.TIMESTAMP_NANOSECONDS).build();
+            Extent body,
+            byte[] tail,
+            List<LogicalType> readTypes,
+            List<LogicalType> types,
+            int rows,
+            ReadShift shift) {
         return reader.declining(
                 () -> {
-                    try (Table milliseconds =
-                                    timestamps.isEmpty()
-                                            ? null
-                                            : read(
-                                                    body,
-                                                    tail,
-                                                    coarse.build(),
-                                                    timestamps.size(),
-                                                    rows);
-                            Table table = read(body, tail, all, types.size(), rows)) {
+                    try (Workspace tables = new Workspace()) {
+                        Iterator<ColumnView> milliseconds =
+                                readMilliseconds(body, tail, readTypes, rows, tables).iterator();
+                        Table table =
+                                tables.own(
+                                        read(
+                                                body,
+                                                tail,
+                                                options(DType.TIMESTAMP_NANOSECONDS).build(),
+                                                types.size(),
+                                                rows));
                         return CudfReader.convert(
                                 types,
                                 rows,
                                 (i, work) ->
-                                        milliseconds != null && timestamps.contains(i)
-                                                ? new DecodedTimestamps(shift, work)
-                                                        .convert(
-                                                                milliseconds.getColumn(
-                                                                        timestamps.indexOf(i)),
-                                                                table.getColumn(i))
-                                                : convert(table.getColumn(i), types.get(i), work));
+                                        CudfTrees.withAllFields(
+                                                convert(
+                                                        table.getColumn(i),
+                                                        readTypes.get(i),
+                                                        milliseconds,
+                                                        shift,
+                                                        work),
+                                                readTypes.get(i),
+                                                types.get(i),
+                                                work));
                     }
                 });
+    }
+
+    /** The leaves that are timestamps, first to last, decoded to the millisecond. */
+    private List<ColumnView> readMilliseconds(
+            Extent body, byte[] tail, List<LogicalType> types, int rows, Workspace work) {
+        List<List<String>> paths =
+                IntStream.range(0, types.size())
+                        .mapToObj(i -> timestampPaths("c" + i, types.get(i)).toList())
+                        .filter(inColumn -> !inColumn.isEmpty())
+                        .toList();
+        if (paths.isEmpty()) {
+            return List.of();
+        }
+        String[] all = paths.stream().flatMap(List::stream).toArray(String[]::new);
+        ORCOptions options = options(DType.TIMESTAMP_MILLISECONDS).includeColumn(all).build();
+        Table table = work.own(read(body, tail, options, paths.size(), rows));
+        List<ColumnView> leaves =
+                IntStream.range(0, paths.size())
+                        .mapToObj(table::getColumn)
+                        .flatMap(column -> leaves(column, work))
+                        .toList();
+        if (Set.copyOf(List.of(all)).size() != all.length || leaves.size() != all.length) {
+            throw new DeclinedException("cuDF confuses fields whose names have dots", null);
+        }
+        return leaves;
+    }
+
+    /** cuDF calls an array's element 1, and a map's key and value 0 and 1. */
+    private static Stream<String> timestampPaths(String path, LogicalType type) {
+        if (type.is(LogicalTypeFamily.TIMESTAMP)) {
+            return Stream.of(path);
+        }
+        List<LogicalType> children = type.getChildren();
+        List<String> names =
+                type instanceof RowType row
+                        ? row.getFieldNames()
+                        : children.size() == 1 ? List.of("1") : List.of("0", "1");
+        return IntStream.range(0, children.size())
+                .boxed()
+                .flatMap(i -> timestampPaths(path + "." + names.get(i), children.get(i)));
+    }
+
+    private static Stream<ColumnView> leaves(ColumnView column, Workspace work) {
+        return column.getType().isNestedType()
+                ? CudfTrees.children(column, work).stream().flatMap(child -> leaves(child, work))
+                : Stream.of(column);
     }
 
     private Table read(Extent body, byte[] tail, ORCOptions options, int columns, int rows) {
@@ -90,7 +143,27 @@ public final class CudfOrcDecoder implements OrcDecoder {
                 .ignoreTimezoneInStripeFooter();
     }
 
-    private ColumnView convert(ColumnView column, LogicalType type, Workspace work) {
+    private static ColumnView convert(
+            ColumnView column,
+            LogicalType type,
+            Iterator<ColumnView> milliseconds,
+            ReadShift shift,
+            Workspace work) {
+        return CudfTrees.mapLeaves(
+                column,
+                type,
+                work,
+                (leaf, leafType) -> {
+                    if (!leafType.is(LogicalTypeFamily.TIMESTAMP)) {
+                        return convert(leaf, leafType, work);
+                    }
+                    ColumnView times =
+                            new DecodedTimestamps(shift, work).convert(milliseconds.next(), leaf);
+                    return PhysicalType.isNested(type) ? work.cast(times, Workspace.INT128) : times;
+                });
+    }
+
+    private static ColumnView convert(ColumnView column, LogicalType type, Workspace work) {
         DType read = column.getType();
         if (read.equals(DType.TIMESTAMP_DAYS)) {
             return work.reinterpret(column, DType.INT32);
