@@ -164,6 +164,68 @@ class FileSinkITCase {
 
         @ParameterizedTest
         @ValueSource(strings = {"parquet", "orc"})
+        void writesRowsArraysAndMaps(String format) throws Exception {
+            String columns =
+                    "(id INT, r ROW<s STRING, m DECIMAL(5, 2), b BOOLEAN>, a ARRAY<TIMESTAMP(6)>, m MAP<STRING, BIGINT>, l ARRAY<ROW<d DATE, m DECIMAL(38, 10)>>)";
+            create(format, columns, "");
+            session.execute(
+                            "CREATE TABLE source WITH ('path' = '"
+                                    + folder.resolve("source")
+                                    + "') LIKE stock")
+                    .set("table.gpu.enabled", "false")
+                    .execute(
+                            """
+                            INSERT INTO source SELECT id,
+                              CASE WHEN MOD(id, 7) > 0 THEN ROW(s, m5, b) END,
+                              CASE WHEN MOD(id, 5) > 0 THEN ARRAY[ts, ts] END,
+                              CASE WHEN MOD(id, 4) > 0 THEN MAP['k', l, 'id', CAST(id AS BIGINT)] END,
+                              ARRAY[ROW(d, m38)]
+                            FROM numbers""");
+
+            assertThat(insert("INTO %s SELECT * FROM source").hostEvaluatedRows()).isZero();
+
+            assertSameRows("SELECT * FROM %s", ROWS);
+            assertSameFooters(format);
+            assertThat(session.queryOnEngine("SELECT * FROM ours").sortedRows())
+                    .isEqualTo(session.queryOnStockFlink("SELECT * FROM stock").sortedRows());
+            if (format.equals("parquet")) {
+                assertThat(duckDbRows("ours")).hasSize(ROWS).isEqualTo(duckDbRows("stock"));
+            }
+        }
+
+        @Test
+        void writesBinaryStringsAndTimesToParquet() throws Exception {
+            create("parquet", "(y BYTES, t TIME(0))", "");
+
+            insert("INTO %s VALUES (x'FFFE', TIME '12:34:56'), (x'FF', CAST(NULL AS TIME))");
+
+            assertSameRows("SELECT * FROM %s", 2);
+            assertSameFooters("parquet");
+            assertThat(duckDbRows("ours")).isEqualTo(duckDbRows("stock"));
+        }
+
+        @Test
+        void leavesANullKeyToFlinksWriter() throws Exception {
+            create("parquet", "(m MAP<STRING, INT>)", "");
+            String insert = "INSERT INTO ours SELECT MAP[s, id] FROM numbers";
+
+            assertThat(session.plan(insert)).contains("GpuSink");
+            assertThat(Failures.messages(catchException(() -> session.execute(insert))))
+                    .contains("Parquet does not support null keys");
+        }
+
+        @Test
+        void leavesChecksInsideValuesToFlink() {
+            create("parquet", "(a ARRAY<INT NOT NULL>)", "");
+            session.set("table.exec.sink.nested-constraint-enforcer", "ROWS_AND_COLLECTIONS");
+
+            assertThat(session.plan("INSERT INTO ours SELECT ARRAY[id] FROM numbers"))
+                    .contains(
+                            "stays on Flink: 'table.exec.sink.nested-constraint-enforcer' is set");
+        }
+
+        @ParameterizedTest
+        @ValueSource(strings = {"parquet", "orc"})
         void writesValuesThatOnlyFlinksWriterKeeps(String format) throws Exception {
             create(format, "(b BOOLEAN, ts TIMESTAMP(9))", "");
             insert(

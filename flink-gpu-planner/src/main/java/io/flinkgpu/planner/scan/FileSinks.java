@@ -1,20 +1,26 @@
 package io.flinkgpu.planner.scan;
 
+import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_SINK_NESTED_CONSTRAINT_ENFORCER;
+import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER;
+
 import io.flinkgpu.formats.arrow.ArrowEncoder;
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.files.FormatLibraries;
 import io.flinkgpu.formats.sink.FileEncoding;
 import io.flinkgpu.formats.sink.SinkTable;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.Context;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -62,20 +68,22 @@ public final class FileSinks {
                                                                                 key, "false")))
                                         .findFirst()
                                         .map(key -> "the table sets '" + key + "'"))
-                .or(
-                        () ->
-                                config.get(
-                                                        ExecutionConfigOptions
-                                                                .TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER)
-                                                == ExecutionConfigOptions.TypeLengthEnforcer.IGNORE
-                                        ? Optional.empty()
-                                        : Optional.of(
-                                                "'"
-                                                        + ExecutionConfigOptions
-                                                                .TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER
-                                                                .key()
-                                                        + "' is set"))
+                .or(() -> enforcerReason(table(sink), config))
                 .or(() -> tableReason(table(sink)));
+    }
+
+    /** An encoder checks only that no column that is NOT NULL has a NULL. */
+    private static Optional<String> enforcerReason(SinkTable table, ReadableConfig config) {
+        Stream<ConfigOption<?>> enforcers =
+                table.rowType().getChildren().stream().anyMatch(PhysicalType::isNested)
+                        ? Stream.of(
+                                TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER,
+                                TABLE_EXEC_SINK_NESTED_CONSTRAINT_ENFORCER)
+                        : Stream.of(TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER);
+        return enforcers
+                .filter(option -> !config.get(option).equals(option.defaultValue()))
+                .findFirst()
+                .map(option -> "'" + option.key() + "' is set");
     }
 
     private static Optional<String> tableReason(SinkTable table) {

@@ -93,6 +93,19 @@ final class Levels {
         return count;
     }
 
+    /**
+     * The levels in a column with other nullable fields.
+     *
+     * @param others for each level, in rising order, the one that it becomes
+     */
+    Levels map(int[] others) {
+        byte[] mapped = new byte[levels.length];
+        for (int at = 0; at < mapped.length; at++) {
+            mapped[at] = (byte) others[levels[at]];
+        }
+        return new Levels(mapped, others[max]);
+    }
+
     /** As repetition levels: the first value from this one on that starts a row, or the end. */
     int nextRow(int from) {
         int at = from;

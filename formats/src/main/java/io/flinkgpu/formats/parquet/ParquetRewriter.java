@@ -1,7 +1,5 @@
 package io.flinkgpu.formats.parquet;
 
-import static org.apache.flink.util.Preconditions.checkState;
-
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,7 +30,7 @@ import org.apache.parquet.schema.MessageType;
 
 /**
  * Copies a file of cuDF's into one with Flink's schema and, as Flink's have, a checksum for each
- * page. Only the pages of decimals are encoded again, and it holds one chunk of them at a time.
+ * page. Only a few chunks need a {@link PageRecoder}, and it holds one of them at a time.
  */
 @Internal
 public final class ParquetRewriter {
@@ -51,7 +49,7 @@ public final class ParquetRewriter {
     }
 
     /**
-     * @param file has flat columns, which but for decimals have Flink's physical types
+     * @param file has the leaves of Flink's schema, which but for decimals have its physical types
      * @param output takes the bytes in order; some are borrowed from the file
      */
     public static void rewrite(
@@ -79,6 +77,8 @@ public final class ParquetRewriter {
                 file.stream().mapToLong(ByteBuffer::remaining).sum() - ParquetFooters.TAIL_BYTES;
         int footerBytes = from(tail).slice(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).getInt();
         FileMetaData footer = Util.readFileMetaData(from(tail - footerBytes));
+        List<SchemaPath> stored = SchemaPath.of(footer.getSchema());
+        List<SchemaPath> wanted = SchemaPath.of(schema);
         write(ByteBuffer.wrap(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII)));
         for (org.apache.parquet.format.RowGroup group : footer.getRow_groups()) {
             group.setFile_offset(position);
@@ -86,8 +86,7 @@ public final class ParquetRewriter {
             long expandedBytes = 0;
             for (int i = 0; i < group.getColumnsSize(); i++) {
                 ColumnMetaData chunk = group.getColumns().get(i).getMeta_data();
-                // The first element of a schema is its root.
-                copyChunk(chunk, footer.getSchema().get(i + 1), schema.get(i + 1));
+                copyChunk(chunk, stored.get(i), wanted.get(i));
                 chunks.add(new ColumnChunk(0).setMeta_data(chunk));
                 expandedBytes += chunk.getTotal_uncompressed_size();
             }
@@ -99,23 +98,17 @@ public final class ParquetRewriter {
     }
 
     /** Changes the metadata to describe the copy. */
-    private void copyChunk(ColumnMetaData chunk, SchemaElement stored, SchemaElement wanted)
+    private void copyChunk(ColumnMetaData chunk, SchemaPath stored, SchemaPath wanted)
             throws IOException {
-        boolean decimal = wanted.getType() == Type.FIXED_LEN_BYTE_ARRAY;
-        checkState(
-                stored.getRepetition_type() == wanted.getRepetition_type()
-                        && (decimal || stored.getType() == wanted.getType()),
-                "A column was written as %s, and not as %s",
-                stored,
-                wanted);
-        List<StoredPage> pages = readPages(chunk);
-        if (decimal) {
-            pages =
-                    new FixedLengthDecimals(stored, wanted.getType_length(), codec)
-                            .convert(chunk, pages);
-        } else if (wanted.getType() == Type.INT96) {
-            // The format defines no order for this type. cuDF writes bounds of eight bytes, for
-            // which DuckDB refuses the file.
+        List<StoredPage> pages =
+                new PageRecoder(stored, wanted, codec).recode(chunk, readPages(chunk));
+        chunk.setPath_in_schema(wanted.names()).unsetSize_statistics();
+        SchemaElement leaf = wanted.leaf();
+        // The format defines no order for INT96. cuDF writes bounds of eight bytes, for which
+        // DuckDB refuses the file. It takes binary strings for text, whose bounds can leave out
+        // the bytes that UTF-8 lacks.
+        if (leaf.getType() == Type.INT96
+                || (leaf.getType() == Type.BYTE_ARRAY && !leaf.isSetLogicalType())) {
             chunk.unsetStatistics();
         }
         long start = position;

@@ -43,7 +43,18 @@ public record FileEncoding(boolean orc, String codec, boolean utcTimestamps)
                     LogicalTypeRoot.VARCHAR,
                     LogicalTypeRoot.DATE,
                     LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE,
-                    LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+                    LogicalTypeRoot.ROW,
+                    LogicalTypeRoot.ARRAY,
+                    LogicalTypeRoot.MAP);
+
+    /** Of these, Flink's ORC format has only binary strings, which cuDF would write as text. */
+    private static final Set<LogicalTypeRoot> PARQUET_TYPES =
+            EnumSet.of(
+                    LogicalTypeRoot.BINARY,
+                    LogicalTypeRoot.VARBINARY,
+                    LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE,
+                    LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE,
+                    LogicalTypeRoot.MULTISET);
 
     /** From the options of a table whose format is Parquet or ORC, with Flink's defaults. */
     public static FileEncoding of(Configuration table) {
@@ -81,13 +92,16 @@ public record FileEncoding(boolean orc, String codec, boolean utcTimestamps)
                                         + field.getName());
     }
 
-    /** ORC's writer cuts and pads strings to a declared length, and Flink's has no instants. */
+    /** ORC's writer cuts and pads strings to a declared length. */
     private boolean supports(LogicalType type) {
         boolean bounded =
                 type.is(LogicalTypeRoot.CHAR)
                         || (type instanceof VarCharType text
                                 && text.getLength() < VarCharType.MAX_LENGTH);
-        return TYPES.contains(type.getTypeRoot())
-                && !(orc && (bounded || type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)));
+        LogicalTypeRoot root = type.getTypeRoot();
+        return (TYPES.contains(root) || (!orc && PARQUET_TYPES.contains(root)))
+                && !(orc && bounded)
+                && !(root == LogicalTypeRoot.ROW && type.getChildren().isEmpty())
+                && type.getChildren().stream().allMatch(this::supports);
     }
 }

@@ -2,7 +2,9 @@ package io.flinkgpu.formats.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.scan.NestedTables;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.formats.sink.ParquetRecords;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.DataPage;
@@ -27,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** parquet-java stands in for cuDF, and writes the types and encodings that cuDF does. */
 class ParquetRewriterTest {
@@ -110,6 +114,28 @@ class ParquetRewriterTest {
         assertThat(StockReader.rows(Fixture.scan(ours, declaration)))
                 .hasSize(150)
                 .isEqualTo(StockReader.rows(Fixture.scan(written, declaration)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SNAPPY", "ZSTD", "UNCOMPRESSED"})
+    void makesFieldsRequiredAndKeepsTheirValues(String codec) throws IOException {
+        List<RowData> rows = NestedTables.requiredRows(ROWS);
+        Path written = folder.resolve("written");
+        Path stock = folder.resolve("stock");
+        TestTables.writeInternal(
+                written,
+                TestTables.rowType(NestedTables.REQUIRED.replace(" NOT NULL", "")),
+                TestTables.options("parquet"),
+                rows);
+        TestTables.writeInternal(
+                stock,
+                TestTables.rowType(NestedTables.REQUIRED),
+                TestTables.options("parquet"),
+                rows);
+
+        Path ours = rewrite(written, NestedTables.REQUIRED, codec);
+
+        ParquetRecords.of(ours).assertEquals(ParquetRecords.of(stock));
     }
 
     /** The greatest value, the least, and then others. */

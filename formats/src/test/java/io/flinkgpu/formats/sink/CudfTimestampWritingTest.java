@@ -5,23 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.TestTables;
-import io.flinkgpu.formats.sink.cudf.CudfFileEncoder;
 import io.flinkgpu.formats.time.DefaultZone;
 import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -133,21 +129,9 @@ class CudfTimestampWritingTest {
     }
 
     private byte[] encode(Configuration options, List<List<Object>> rows) {
-        SinkTable table =
-                new SinkTable(
-                        ObjectIdentifier.of("c", "d", "t"),
-                        options,
-                        TYPE,
-                        List.of(),
-                        Map.of(),
-                        false);
-        FileEncoder encoder = CudfFileEncoder.create(context.engine(), table);
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (Batch batch = TestBatches.of(context.engine(), TYPE.getChildren(), rows);
-                FileEncoder.Encoded file = encoder.encode(batch)) {
-            file.forEachPiece(bytes::writeBytes);
+        try (Batch batch = TestBatches.of(context.engine(), TYPE.getChildren(), rows)) {
+            return EncodedFiles.encode(context.engine(), options, TYPE, batch);
         }
-        return bytes.toByteArray();
     }
 
     private static List<List<Object>> read(Path file, Configuration options) throws IOException {

@@ -1,6 +1,5 @@
 package io.flinkgpu.formats.sink.cudf;
 
-import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.CompressionMetadataWriterOptions;
 import ai.rapids.cudf.CompressionType;
@@ -12,6 +11,7 @@ import ai.rapids.cudf.ORCWriterOptions;
 import ai.rapids.cudf.ParquetWriterOptions;
 import ai.rapids.cudf.Table;
 import ai.rapids.cudf.TableWriter;
+import io.flinkgpu.formats.orc.OrcRowIndex;
 import io.flinkgpu.formats.parquet.ParquetRewriter;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.sink.FileEncoder;
@@ -19,14 +19,15 @@ import io.flinkgpu.formats.sink.FileEncoding;
 import io.flinkgpu.formats.sink.SinkTable;
 import io.flinkgpu.formats.time.cudf.EncodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.CudfTrees;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.annotation.Internal;
@@ -41,6 +42,7 @@ import org.apache.flink.table.types.logical.RowType;
 public final class CudfFileEncoder implements FileEncoder {
 
     private static final int PIECE_BYTES = 1 << 20;
+    private static final int ORC_ROW_GROUP_ROWS = 10_000;
 
     private final Engine engine;
     private final SinkTable table;
@@ -69,30 +71,21 @@ public final class CudfFileEncoder implements FileEncoder {
         }
         try (Workspace work = new Workspace();
                 Scope result = new Scope()) {
-            Table stored =
-                    work.own(
-                            new Table(
-                                    Arrays.stream(table.storedColumns())
-                                            .mapToObj(
-                                                    i ->
-                                                            work.own(
-                                                                    convert(
-                                                                                    CudfColumn
-                                                                                            .vector(
-                                                                                                    batch
-                                                                                                            .column(
-                                                                                                                    i)),
-                                                                                    fields.get(i)
-                                                                                            .getType(),
-                                                                                    work)
-                                                                            .copyToColumnVector()))
-                                            .toArray(ColumnVector[]::new)));
+            List<ColumnView> columns = new ArrayList<>();
+            for (int i : table.storedColumns()) {
+                columns.add(
+                        CudfTrees.mapLeaves(
+                                CudfColumn.vector(batch.column(i)),
+                                fields.get(i).getType(),
+                                work,
+                                (leaf, type) -> convert(leaf, type, work)));
+            }
             Buffers file = result.own(new Buffers());
             try (TableWriter writer =
                     encoding.orc()
-                            ? Table.writeORCChunked(orcOptions(), file)
-                            : Table.writeParquetChunked(parquetOptions(), file)) {
-                writer.write(stored);
+                            ? Table.writeORCChunked(orcOptions(columns, work), file)
+                            : Table.writeParquetChunked(parquetOptions(columns, work), file)) {
+                writer.write(work.table(columns));
             }
             engine.synchronize();
             result.transfer();
@@ -105,7 +98,7 @@ public final class CudfFileEncoder implements FileEncoder {
         }
     }
 
-    private ColumnView convert(ColumnVector column, LogicalType type, Workspace work) {
+    private ColumnView convert(ColumnView column, LogicalType type, Workspace work) {
         if (type.is(LogicalTypeFamily.TIMESTAMP)) {
             return encoding.orc()
                     ? EncodedTimestamps.forOrc(column, work)
@@ -113,9 +106,6 @@ public final class CudfFileEncoder implements FileEncoder {
         }
         if (type.is(LogicalTypeRoot.DATE)) {
             return work.reinterpret(column, DType.TIMESTAMP_DAYS);
-        }
-        if (encoding.orc() && type.is(LogicalTypeRoot.BOOLEAN) && column.hasNulls()) {
-            throw new DeclinedException("cuDF cannot align ORC booleans that have NULLs", null);
         }
         if (type instanceof DecimalType decimal) {
             if (work.magnitude(column).compareTo(BigInteger.TEN.pow(decimal.getPrecision())) >= 0) {
@@ -130,34 +120,36 @@ public final class CudfFileEncoder implements FileEncoder {
         return column;
     }
 
-    private ParquetWriterOptions parquetOptions() {
+    private ParquetWriterOptions parquetOptions(List<ColumnView> columns, Workspace work) {
         ParquetWriterOptions.Builder options = ParquetWriterOptions.builder();
-        describe(options);
+        describe(options, columns, work);
         return options.build();
     }
 
-    private ORCWriterOptions orcOptions() {
+    private ORCWriterOptions orcOptions(List<ColumnView> columns, Workspace work) {
         ORCWriterOptions.Builder options = ORCWriterOptions.builder();
-        describe(options);
+        if (describe(options, columns, work).hasUnalignedBooleans()) {
+            // cuDF starts a new byte of booleans with each row group, which the format allows only
+            // at the start of a stripe.
+            options.withStripeSizeRows(ORC_ROW_GROUP_ROWS);
+        }
         return options.build();
     }
 
-    private void describe(CompressionMetadataWriterOptions.Builder<?, ?> options) {
+    private WriterSchema describe(
+            CompressionMetadataWriterOptions.Builder<?, ?> options,
+            List<ColumnView> columns,
+            Workspace work) {
         options.withCompressionType(
                 encoding.codec().equals("UNCOMPRESSED")
                         ? CompressionType.NONE
                         : CompressionType.valueOf(encoding.codec()));
-        for (RowType.RowField field : table.fileType().getFields()) {
-            LogicalType type = field.getType();
-            boolean nullable = encoding.orc() || type.isNullable();
-            if (type instanceof DecimalType decimal) {
-                options.withDecimalColumn(field.getName(), decimal.getPrecision(), nullable);
-            } else if (type.is(LogicalTypeFamily.TIMESTAMP)) {
-                options.withTimestampColumn(field.getName(), !encoding.orc(), nullable);
-            } else {
-                options.withColumns(nullable, field.getName());
-            }
+        WriterSchema schema = new WriterSchema(encoding.orc(), work);
+        List<RowType.RowField> fields = table.fileType().getFields();
+        for (int i = 0; i < fields.size(); i++) {
+            schema.add(options, fields.get(i), columns.get(i));
         }
+        return schema;
     }
 
     /** Owns the buffers that a writer has filled. */
@@ -176,7 +168,10 @@ public final class CudfFileEncoder implements FileEncoder {
         @Override
         public void forEachPiece(Consumer<byte[]> output) {
             if (encoding.orc()) {
-                bytes.forEach(buffer -> cut(buffer, output));
+                boolean nested =
+                        table.fileType().getChildren().stream().anyMatch(PhysicalType::isNested);
+                (nested ? OrcRowIndex.switchOff(bytes) : bytes)
+                        .forEach(buffer -> cut(buffer, output));
             } else {
                 ParquetRewriter.rewrite(
                         bytes, table.fileType(), encoding.codec(), buffer -> cut(buffer, output));
