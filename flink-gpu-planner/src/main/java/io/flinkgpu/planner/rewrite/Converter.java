@@ -10,6 +10,8 @@ import io.flinkgpu.planner.rule.Conversion;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.rule.Rule;
 import io.flinkgpu.planner.rule.StoredTimestamps;
+import io.flinkgpu.planner.rule.UsedColumns;
+import io.flinkgpu.planner.scan.Usage;
 import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.IdentityHashMap;
@@ -38,6 +40,7 @@ import org.apache.flink.table.planner.plan.trait.FlinkRelDistribution;
 final class Converter implements Conversion {
     private final PlanSettings settings;
     private final Estimates estimates = new Estimates();
+    private final UsedColumns usedColumns = new UsedColumns(this);
     private final FineTimestamps timestamps;
     private final RowOrder rowOrder;
     private final Placement placement;
@@ -258,6 +261,11 @@ final class Converter implements Conversion {
     }
 
     @Override
+    public Usage usage(RelNode node) {
+        return usedColumns.of(node);
+    }
+
+    @Override
     public void intercept(RelNode node, UnaryOperator<GpuNode> change) {
         changes.merge(node, change, Function::andThen);
     }
@@ -278,7 +286,8 @@ final class Converter implements Conversion {
         if (exclusive
                 && droppedDigits(node, 0).isEmpty()
                 && neededOrder(node, source).isEmpty()
-                && placement.rule(source).orElse(null) instanceof Rule.Narrowing<RelNode> rule) {
+                && placement.rule(source).orElse(null) instanceof Rule.Narrowing<RelNode> rule
+                && rule.canNarrow(source, columns)) {
             return Optional.of(rule.convert(source, columns, filters, this));
         }
         return Optional.empty();

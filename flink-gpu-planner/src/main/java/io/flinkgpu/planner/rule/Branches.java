@@ -185,7 +185,7 @@ final class Branches {
                                                         compiler,
                                                         Columns.renumber(
                                                                 branch.expressions(), given),
-                                                        union,
+                                                        union.getRowType().getFieldNames(),
                                                         input),
                                                 branch.copies()))
                         .toList();

@@ -8,19 +8,21 @@ import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.StepFactory;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCalc;
 
 /** Filters and projects. An expression without kernels runs as Flink's code inside the stage. */
-final class CalcRule implements Rule<BatchPhysicalCalc> {
+final class CalcRule implements Rule.Narrowing<BatchPhysicalCalc> {
     private static final double GAIN_PER_EXPRESSION = 0.25;
 
     @Override
@@ -72,10 +74,29 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
                 .toList();
     }
 
+    /** An error has to come even where nobody wants the value. */
     @Override
-    public GpuNode convert(BatchPhysicalCalc calc, Conversion conversion) {
-        List<RexNode> expressions = expressions(calc.getProgram());
-        int width = calc.getRowType().getFieldCount();
+    public boolean canNarrow(BatchPhysicalCalc calc, int[] columns) {
+        List<RexNode> all = expressions(calc.getProgram());
+        return ImmutableBitSet.range(calc.getRowType().getFieldCount())
+                .except(ImmutableBitSet.of(columns))
+                .asList()
+                .stream()
+                .map(all::get)
+                .allMatch(Totality::isTotal);
+    }
+
+    @Override
+    public GpuNode convert(
+            BatchPhysicalCalc calc, int[] columns, List<RexNode> hints, Conversion conversion) {
+        List<RexNode> all = expressions(calc.getProgram());
+        int fullWidth = calc.getRowType().getFieldCount();
+        List<RexNode> expressions =
+                Stream.concat(
+                                Arrays.stream(columns).mapToObj(all::get),
+                                all.stream().skip(fullWidth))
+                        .toList();
+        int width = columns.length;
         boolean filters = expressions.size() > width;
         int[] read = Columns.readBy(expressions);
         Optional<GpuNode> narrowed =
@@ -88,21 +109,30 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
         }
         GpuNode input = narrowed.orElseGet(() -> conversion.input(calc, 0));
         ExpressionCompiler compiler = conversion.compiler();
-        StepFactory<Batch> step = step(compiler, expressions, calc, input);
-        return conversion.replace(
-                calc,
-                GpuNode.Label.like("GpuCalc", calc).onHost(compiler.hostExpressions()),
+        RelDataType rowType = Columns.select(calc, columns);
+        StepFactory<Batch> step = step(compiler, expressions, rowType.getFieldNames(), input);
+        GpuNode.Label label = GpuNode.Label.like("GpuCalc", calc);
+        if (width < fullWidth) {
+            label = label.with("select", String.join(", ", rowType.getFieldNames()));
+        }
+        return new GpuNode(
+                calc.getCluster(),
+                label.onHost(compiler.hostExpressions()),
                 new StagePart.Steps(List.of(step), copies(expressions, width)),
                 List.of(input),
-                input.layout().project(sources(expressions.subList(0, width))));
+                rowType,
+                input.layout().project(sources(expressions.subList(0, width))),
+                conversion.rows(calc));
     }
 
     /**
-     * @param expressions one for each of the node's columns, then any condition
+     * @param expressions one for each name, then any condition
      */
     static StepFactory<Batch> step(
-            ExpressionCompiler compiler, List<RexNode> expressions, RelNode node, GpuNode input) {
-        List<String> names = node.getRowType().getFieldNames();
+            ExpressionCompiler compiler,
+            List<RexNode> expressions,
+            List<String> names,
+            GpuNode input) {
         return compiler.calc(
                 expressions.size() > names.size() ? expressions.get(names.size()) : null,
                 expressions.subList(0, names.size()),

@@ -3,6 +3,7 @@ package io.flinkgpu.planner.rule;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.StagePart;
+import io.flinkgpu.planner.scan.Usage;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -39,6 +40,9 @@ public interface Conversion extends Planning {
 
     /** The nodes that take a node's rows, once for each of their inputs that it feeds. */
     List<RelNode> consumers(RelNode node);
+
+    /** How much of a node's rows the statement looks at. The parts are its columns. */
+    Usage usage(RelNode node);
 
     /** Whether a node is converted, and has one consumer. */
     default boolean isPrivate(RelNode node) {

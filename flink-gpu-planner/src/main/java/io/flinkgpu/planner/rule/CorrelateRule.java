@@ -7,11 +7,11 @@ import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expand.ReplicateStep;
 import io.flinkgpu.runtime.expand.UnnestStep;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -37,7 +37,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
     private static final double GAIN_PER_ROW = 0.5;
 
     /** What Flink shows nowhere but in the node's description. */
-    private record Invocation(RexCall call, boolean outer, @Nullable RexNode condition) {
+    record Invocation(RexCall call, boolean outer, @Nullable RexNode condition) {
         static Invocation of(BatchPhysicalCorrelate correlate) {
             Map<String, Object> terms = GpuNode.Label.like("", correlate).terms();
             return new Invocation(
@@ -129,9 +129,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
             List<RexNode> filters,
             Conversion conversion) {
         Invocation invocation = Invocation.of(correlate);
-        GpuNode input = conversion.input(correlate, 0);
-        StepChain steps = new StepChain(input, conversion);
-        int width = input.types().size();
+        int width = correlate.getInput().getRowType().getFieldCount();
         List<RexNode> all = Columns.references(correlate);
         List<RexNode> wanted = Arrays.stream(columns).mapToObj(all::get).toList();
         RexNode condition =
@@ -148,8 +146,18 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
                                                 .toList()))
                         .filter(column -> column < width)
                         .toArray();
+        List<RexNode> copied = Arrays.stream(kept).mapToObj(all::get).toList();
+        int[] needed = Columns.readBy(Stream.concat(copied.stream(), operands.stream()).toList());
+        Optional<GpuNode> narrowed = conversion.narrowedInput(correlate, needed, List.of());
+        GpuNode input = narrowed.orElseGet(() -> conversion.input(correlate, 0));
+        int[] read = narrowed.isPresent() ? needed : Columns.all(input);
+        operands = Columns.renumber(operands, read);
+        StepChain steps = new StepChain(input, conversion);
         List<RexNode> arguments =
-                Arrays.stream(kept).mapToObj(steps::column).collect(Collectors.toList());
+                new ArrayList<>(
+                        Arrays.stream(kept)
+                                .mapToObj(column -> steps.column(Arrays.binarySearch(read, column)))
+                                .toList());
         if (invocation.replicates()) {
             Terms terms = new Terms(correlate);
             RexNode count = operands.get(0);
@@ -188,7 +196,18 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
                         .only("invocation", "joinType", "condition")
                         .with("select", String.join(", ", rowType.getFieldNames()));
         return steps.toNode(
-                label, rowType, input.layout().project(columns), conversion.rows(correlate));
+                label,
+                rowType,
+                input.layout()
+                        .project(
+                                Arrays.stream(columns)
+                                        .map(
+                                                column ->
+                                                        Math.max(
+                                                                -1,
+                                                                Arrays.binarySearch(read, column)))
+                                        .toArray()),
+                conversion.rows(correlate));
     }
 
     /**

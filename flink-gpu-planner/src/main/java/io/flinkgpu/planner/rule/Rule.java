@@ -61,6 +61,11 @@ public interface Rule<R extends RelNode> {
          */
         GpuNode convert(R node, int[] columns, List<RexNode> filters, Conversion conversion);
 
+        /** Whether the node can leave out all columns but these. */
+        default boolean canNarrow(R node, int[] columns) {
+            return true;
+        }
+
         @Override
         default GpuNode convert(R node, Conversion conversion) {
             return convert(node, Columns.all(node), List.of(), conversion);

@@ -12,6 +12,7 @@ import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.scan.FileScans;
 import io.flinkgpu.planner.scan.FileTables;
+import io.flinkgpu.planner.scan.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,14 +62,15 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
                 (FileTables.parquet(table).isPresent() ? hidingNoError(scan, filters) : filters)
                         .stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
         RelDataType rowType = Columns.select(scan, columns);
+        Usage usage = conversion.usage(scan);
         GpuNode.Label label =
                 GpuNode.Label.of("GpuScan")
                         .with(
                                 "table",
                                 table.contextResolvedTable().getIdentifier().asSummaryString())
-                        .with("fields", String.join(", ", rowType.getFieldNames()));
+                        .with("fields", FileScans.describe(scan, columns, usage));
         boolean ordered = conversion.keepsRowOrder(scan);
-        ScanPlan plan = FileScans.plan(scan, columns, pruning);
+        ScanPlan plan = FileScans.plan(scan, columns, pruning, usage);
         return new GpuNode(
                 scan.getCluster(),
                 ordered ? label.inFlinksOrder() : label,

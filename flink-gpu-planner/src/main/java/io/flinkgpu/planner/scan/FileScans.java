@@ -19,6 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -69,12 +72,16 @@ public final class FileScans {
      *
      * @param columns the fields of the scan's row type that the batches have, possibly none
      * @param filters conjuncts over the scan's row type; rows that fail them may still be read
+     * @param usage that of the scan's rows; what it leaves out may be NULL
      */
     public static ScanPlan plan(
-            BatchPhysicalTableSourceScan scan, int[] columns, List<Expression> filters) {
+            BatchPhysicalTableSourceScan scan,
+            int[] columns,
+            List<Expression> filters,
+            Usage usage) {
         TableSourceTable table = scan.tableSourceTable();
         List<ScanColumn> all = columns(scan);
-        List<ScanColumn> wanted = Arrays.stream(columns).mapToObj(all::get).toList();
+        List<ScanColumn> wanted = used(all, columns, usage);
         Configuration options = FileTables.options(table);
         String format = FileTables.format(table);
         FileTable files = FileTables.files(table).withPartitionsFound();
@@ -106,6 +113,59 @@ public final class FileScans {
                         ? new OrcScan(
                                 stock, formatOptions, new StripeFilter(all, List.copyOf(filters)))
                         : new TextScan(stock, TextFormat.of(format, formatOptions)));
+    }
+
+    /**
+     * What EXPLAIN says that such a scan reads: columns, and the paths of fields where not all are
+     * used.
+     */
+    public static String describe(BatchPhysicalTableSourceScan scan, int[] columns, Usage usage) {
+        List<ScanColumn> used = used(columns(scan), columns, usage);
+        List<String> names = scan.getRowType().getFieldNames();
+        return IntStream.range(0, columns.length)
+                .filter(i -> used.get(i).origin() != ScanColumn.Origin.UNUSED)
+                .boxed()
+                .flatMap(
+                        i ->
+                                paths(
+                                        names.get(columns[i]),
+                                        used.get(i).type(),
+                                        used.get(i).usedType()))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static Stream<String> paths(String name, LogicalType type, LogicalType used) {
+        if (used.equals(type)) {
+            return Stream.of(name);
+        }
+        if (type instanceof RowType row) {
+            return ((RowType) used)
+                    .getFields().stream()
+                            .flatMap(
+                                    field ->
+                                            paths(
+                                                    name + "." + field.getName(),
+                                                    row.getTypeAt(
+                                                            row.getFieldIndex(field.getName())),
+                                                    field.getType()));
+        }
+        int last = type.getChildren().size() - 1;
+        return paths(name, type.getChildren().get(last), used.getChildren().get(last));
+    }
+
+    private static List<ScanColumn> used(List<ScanColumn> all, int[] columns, Usage usage) {
+        return Arrays.stream(columns).mapToObj(i -> used(all.get(i), usage.part(i))).toList();
+    }
+
+    private static ScanColumn used(ScanColumn column, Usage usage) {
+        return usage.isNone()
+                ? new ScanColumn(column.name(), column.type(), ScanColumn.Origin.UNUSED)
+                : new ScanColumn(
+                        column.name(),
+                        column.type(),
+                        column.origin(),
+                        column.fieldId(),
+                        usage.prune(column.type()));
     }
 
     private static RowType fileType(TableSourceTable table) {

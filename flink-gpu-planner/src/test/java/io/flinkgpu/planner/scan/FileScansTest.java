@@ -119,7 +119,13 @@ class FileScansTest {
                         "<",
                         List.of(id, new Expression.Literal(10L, new IntType())),
                         new BooleanType());
-        assertThat(run(FileScans.plan(scan("SELECT id FROM t"), new int[0], List.of(small))))
+        assertThat(
+                        run(
+                                FileScans.plan(
+                                        scan("SELECT id FROM t"),
+                                        new int[0],
+                                        List.of(small),
+                                        Usage.WHOLE)))
                 .flatExtracting(ScanSplit::parts)
                 .extracting(FilePart::rows)
                 .containsExactly(2L);
@@ -130,7 +136,8 @@ class FileScansTest {
         Files.writeString(
                 Files.createDirectories(folder.resolve("flat")).resolve("notes.txt"),
                 "This is not Parquet.");
-        ScanPlan plan = FileScans.plan(scan("SELECT id FROM flat"), new int[] {0}, List.of());
+        ScanPlan plan =
+                FileScans.plan(scan("SELECT id FROM flat"), new int[] {0}, List.of(), Usage.WHOLE);
         assertThatThrownBy(() -> run(plan))
                 .rootCause()
                 .hasMessageContainingAll("notes.txt", "not a Parquet file");
