@@ -52,7 +52,7 @@ class FileCasesITCase {
     /** Cases of ordinary Parquet and ORC files, of which a GPU has to decode every row. */
     private static final Pattern ORDINARY =
             Pattern.compile(
-                    "flt\\..*|orc\\.(types|order|row_index.*)|wr\\.(flink_types|duckdb_zstd)|pub\\.(impala_plain|tiny_pages)|sch\\.order");
+                    "flt\\..*|orc\\.(types|order|row_index.*)|wr\\.(flink_types|duckdb_zstd)|pub\\.(impala_plain|tiny_pages|impala_optional_.*|nested_lists|two_level_list|empty_list|null_fields|page_v2_list)|sch\\.(order|nested_.*|field_.*)");
 
     @Nested
     @Tag("slow")
@@ -222,6 +222,9 @@ class FileCasesITCase {
                         .as("the reason for Flink's source")
                         .containsPattern(
                                 "column \\w+ (has the|of) type (ARRAY|MAP|ROW|TIME|BYTES)");
+                assertThat(createTable(record))
+                        .as("a table that stays on Flink")
+                        .doesNotContain("'parquet'");
                 decoder = "Flink's source";
             } else {
                 if (plan.contains("GpuScan")) {

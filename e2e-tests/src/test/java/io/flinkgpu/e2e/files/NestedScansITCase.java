@@ -4,6 +4,9 @@ import static org.apache.flink.table.api.Expressions.$;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchException;
 
+import io.flinkgpu.benchmarks.everyday.EverydayWorkload;
+import io.flinkgpu.benchmarks.run.Contender;
+import io.flinkgpu.benchmarks.run.Workload;
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Failures;
 import io.flinkgpu.e2e.harness.Outcome;
@@ -16,7 +19,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.functions.TableFunction;
 import org.junit.jupiter.api.AfterEach;
@@ -27,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries of a Parquet table with nested columns read only what they use, and get Flink's rows. */
 class NestedScansITCase {
@@ -37,6 +45,9 @@ class NestedScansITCase {
             id INT, kind STRING, amount INT NOT NULL, device ROW<os STRING, width INT, screen ROW<label STRING, dpi INT>>,
             tags ARRAY<STRING>, attrs MAP<STRING, ROW<note STRING, weight INT>>, items ARRAY<ROW<title STRING, sku INT, price DECIMAL(10, 2)>>
             """;
+
+    private static final String VISITS =
+            "id INT, page ROW<kind STRING, t %1$s>, clicks ARRAY<ROW<n INT, t %1$s>>";
 
     @TempDir static Path folder;
 
@@ -53,6 +64,15 @@ class NestedScansITCase {
                   FROM range(300) t(i)) TO '%s' (FORMAT parquet, COMPRESSION zstd)
                 """
                         .formatted(folder.resolve("events")));
+        new Session(Cluster.STOCK_SHUFFLE, EngineKind.HOST, 1)
+                .set("table.gpu.enabled", "false")
+                .execute(table("events", COLUMNS))
+                .execute(table("visits", VISITS.formatted("TIMESTAMP(6)")))
+                .execute(
+                        """
+                        INSERT INTO visits SELECT id, ROW(kind, t), ARRAY[ROW(id, t), ROW(0, t)] FROM (
+                          SELECT id, kind, CAST('2024-01-01 10:00:00.001' || CAST(NULLIF(amount, 3) AS STRING) AS TIMESTAMP(6)) AS t FROM events)
+                        """);
     }
 
     static void duckDb(String statement) throws SQLException {
@@ -60,6 +80,50 @@ class NestedScansITCase {
                 Statement run = connection.createStatement()) {
             run.execute(statement);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            struct_field | device.os, device.width
+            map_entry | amount, attrs
+            unnest_tags | tags
+            basket_revenue | event_type, items, product_id, category
+            """)
+    void anEverydayQueryReadsWhatItUses(String name, String fields) {
+        assertReads(everydayPlan(name), fields);
+    }
+
+    @Test
+    void anEverydayQueryReadsEveryColumn() {
+        assertThat(everydayPlan("newest_rows"))
+                .containsPattern("GpuScan.*device, tags, attrs, items");
+    }
+
+    private static String everydayPlan(String name) {
+        Workload workload =
+                EverydayWorkload.prepare(
+                        folder.resolve("everyday"),
+                        0.0005,
+                        EverydayWorkload.Writer.DUCKDB,
+                        List.of(name));
+        Session session =
+                new Session(Cluster.GPU_SHUFFLE, EngineKind.HOST, 2)
+                        .set("table.gpu.fallback", "fail");
+        workload.flinkDdl().forEach(session::execute);
+        return session.plan(workload.queries().get(0).spellings().get(Contender.PLUGIN));
+    }
+
+    private static void assertReads(String plan, String fields) {
+        assertThat(
+                        FIELDS.matcher(plan)
+                                .results()
+                                .flatMap(scan -> Arrays.stream(scan.group(1).split(", ")))
+                                .distinct())
+                .as(plan)
+                .containsExactlyInAnyOrder(fields.split(", "));
     }
 
     @Nested
@@ -140,6 +204,89 @@ class NestedScansITCase {
                     "device.screen.dpi");
         }
 
+        /** The file has microseconds, which Flink keeps until it stores a row. */
+        @ParameterizedTest
+        @ValueSource(
+                strings = {
+                    "SELECT * FROM visits",
+                    "SELECT EXTRACT(MICROSECOND FROM v.page.t), EXTRACT(MICROSECOND FROM clicks[2].t) FROM visits v",
+                    "SELECT c.n, EXTRACT(MICROSECOND FROM c.t) FROM visits, UNNEST(clicks) AS c(n, t)",
+                    "SELECT EXTRACT(MICROSECOND FROM v.page.t), EXTRACT(MICROSECOND FROM clicks[1].t) FROM (SELECT * FROM visits ORDER BY id LIMIT 50) v",
+                    "SELECT EXTRACT(MICROSECOND FROM ARRAY[page][id / 1000 + 1].t) FROM visits"
+                })
+        void keepsAndDropsFinerDigitsAsFlinkDoes(String query) throws Exception {
+            Session session =
+                    new Session(Cluster.GPU_SHUFFLE, engine, 2)
+                            .set("table.gpu.fallback", "fail")
+                            .execute(table("visits", VISITS.formatted("TIMESTAMP(3)")));
+            String plan = session.plan(query);
+            assertThat(plan).contains("GpuScan");
+            assertThat(plan.contains("toMilliseconds"))
+                    .as(plan)
+                    .isEqualTo(query.contains("ORDER BY"));
+            assertThat(session.queryOnEngine(query).sortedRows())
+                    .isNotEmpty()
+                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        }
+
+        /** Flink refuses nested timestamps of 64 bits, so it reads a copy with their text. */
+        @Test
+        void readsTheNestedTimestampsOfDuckDb() throws Exception {
+            duckDb(
+                    "COPY (SELECT [{'t': t}, NULL] AS times, t::VARCHAR AS text FROM (SELECT TIMESTAMP '1969-12-25 00:00:00.000001' + INTERVAL (i) DAY AS t FROM range(20) r(i))) TO '%s' (FORMAT parquet)"
+                            .formatted(folder.resolve("times")));
+            Session session =
+                    new Session(Cluster.GPU_SHUFFLE, engine, 2)
+                            .execute(
+                                    table("times", "times ARRAY<ROW<t TIMESTAMP(6)>>, text STRING")
+                                            .replace(
+                                                    "'format'",
+                                                    "'parquet.utc-timezone' = 'true', 'format'"));
+            assertThat(
+                            session.queryOnEngine("SELECT times[1].t, times[2] IS NULL FROM times")
+                                    .sortedRows())
+                    .hasSize(20)
+                    .isEqualTo(
+                            session.queryOnStockFlink(
+                                            "SELECT CAST(text AS TIMESTAMP(6)), TRUE FROM times")
+                                    .sortedRows());
+        }
+
+        @ParameterizedTest
+        @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+        void readsRandomTypesThatDuckDbWrote(int seed) throws Exception {
+            DuckDbValues values = new DuckDbValues(seed);
+            List<DuckDbValues.Column> columns = Stream.generate(values::nested).limit(6).toList();
+            duckDb(
+                    "COPY (SELECT %s FROM range(5000) r(i)) TO '%s' (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 2048, PARQUET_VERSION V%d)"
+                            .formatted(
+                                    listOf(
+                                            columns.size(),
+                                            i -> columns.get(i).value() + " AS c" + i),
+                                    folder.resolve("random"),
+                                    seed % 2 + 1));
+            Session session =
+                    new Session(Cluster.GPU_SHUFFLE, engine, 2)
+                            .execute(
+                                    table(
+                                            "random",
+                                            listOf(
+                                                    columns.size(),
+                                                    i -> "c" + i + " " + columns.get(i).type())));
+            String query = "SELECT * FROM random";
+            assertThat(session.plan(query)).contains("GpuScan");
+            Outcome answer = session.queryOnEngine(query);
+            Session.assertSameRows(
+                    columns.toString(),
+                    answer.sortedRows(),
+                    session.queryOnStockFlink(query).sortedRows());
+            assertThat(answer.report().hostEvaluatedRows()).isZero();
+        }
+
+        private static String listOf(int count, IntFunction<String> items) {
+            return IntStream.range(0, count).mapToObj(items).collect(Collectors.joining(", "));
+        }
+
         @Test
         void stillEvaluatesAnUnusedColumnThatFails() {
             String query =
@@ -157,16 +304,6 @@ class NestedScansITCase {
             session.set("table.gpu.enabled", "false");
             assertThat(rows).isNotEmpty().isEqualTo(Outcome.of(table.execute()).sortedRows());
             session.set("table.gpu.enabled", "true");
-        }
-
-        private static void assertReads(String plan, String fields) {
-            assertThat(
-                            FIELDS.matcher(plan)
-                                    .results()
-                                    .flatMap(scan -> Arrays.stream(scan.group(1).split(", ")))
-                                    .distinct())
-                    .as(plan)
-                    .containsExactlyInAnyOrder(fields.split(", "));
         }
 
         private Session events() {

@@ -78,16 +78,16 @@ class FineTimestampsITCase {
     }
 
     @Test
-    void aNestedTimestampKeepsItsDigitsOnFlink(@TempDir Path json) throws Exception {
-        Files.writeString(
-                json.resolve("visits"), "{\"page\": {\"t\": \"2024-01-01 10:00:00.001100\"}}");
+    void aFunctionOfNestedTimestampsKeepsTheirDigitsOnFlink(@TempDir Path json) throws Exception {
+        Files.writeString(json.resolve("visits"), "{\"page\": [\"2024-01-01 10:00:00.001100\"]}");
         Session session =
                 new Session(Cluster.GPU_SHUFFLE, EngineKind.HOST, 1)
                         .execute(
-                                "CREATE TABLE visits (page ROW<t TIMESTAMP(3)>) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '"
+                                "CREATE TABLE visits (page ARRAY<TIMESTAMP(3)>) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '"
                                         + json
                                         + "')");
-        String query = "SELECT MAX(EXTRACT(MICROSECOND FROM page.t)) FROM visits";
+
+        String query = "SELECT MAX(EXTRACT(MICROSECOND FROM ARRAY_MAX(page))) FROM visits";
 
         assertThat(session.plan(query)).contains("a timestamp inside a nested value");
         assertThat(session.queryOnEngine(query).rows())

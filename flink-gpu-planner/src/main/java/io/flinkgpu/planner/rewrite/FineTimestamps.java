@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Exchange;
@@ -30,6 +32,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.plan.nodes.calcite.Expand;
 import org.apache.flink.table.planner.plan.nodes.calcite.Rank;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
@@ -40,6 +43,7 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalOve
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowTableFunction;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +56,9 @@ final class FineTimestamps {
     /** These write their parts in Flink's binary form. */
     private static final Set<SqlKind> BINARY_CONSTRUCTORS =
             Set.of(SqlKind.ROW, SqlKind.ARRAY_VALUE_CONSTRUCTOR, SqlKind.MAP_VALUE_CONSTRUCTOR);
+
+    private static final Set<SqlKind> ACCESSORS =
+            Set.of(SqlKind.ITEM, SqlKind.IS_NULL, SqlKind.IS_NOT_NULL, SqlKind.AS);
 
     private final Map<RelNode, List<RelNode>> consumers;
     private final boolean chains;
@@ -148,34 +155,55 @@ final class FineTimestamps {
     }
 
     /**
-     * Why a node has to stay on Flink: a batch holds a nested value in Flink's binary form.
+     * Why a node has to stay on Flink. Rows and arrays keep finer digits while they are passed on
+     * or taken apart. Flink's code gets a map in binary form, and other functions differ in what
+     * they keep.
      *
      * @param expressions what the node evaluates
      */
     Optional<String> fallbackReason(RelNode node, List<RexNode> expressions) {
+        boolean aggregates =
+                node instanceof BatchPhysicalGroupAggregateBase
+                        || node instanceof BatchPhysicalWindowAggregateBase
+                        || node instanceof BatchPhysicalOverAggregate;
+        Predicate<RelDataType> atRisk =
+                aggregates ? FineTimestamps::nestsMilliseconds : FineTimestamps::mapsMilliseconds;
         boolean nested =
-                hasNested(node, given(node))
+                has(node, given(node), atRisk)
                         || IntStream.range(0, node.getInputs().size())
                                 .anyMatch(
-                                        input -> hasNested(node.getInput(input), seen(node, input)))
+                                        input ->
+                                                has(
+                                                        node.getInput(input),
+                                                        seen(node, input),
+                                                        atRisk))
                         || expressions.stream()
-                                .anyMatch(value -> buildsNested(value, seenInAll(node)));
+                                .anyMatch(value -> computesNested(value, seenInAll(node)));
         return nested
                 ? Optional.of(
                         "a timestamp inside a nested value may have finer digits than it declares, which a batch would lose")
                 : Optional.empty();
     }
 
-    private static boolean buildsNested(RexNode value, ImmutableBitSet input) {
+    /** Whether a function, other than one that takes it apart, takes or gives such a value. */
+    private static boolean computesNested(RexNode value, ImmutableBitSet input) {
         if (value instanceof RexFieldAccess field) {
-            return buildsNested(field.getReferenceExpr(), input);
+            return computesNested(field.getReferenceExpr(), input);
         }
-        return value instanceof RexCall call
-                && (hasMilliseconds(call.getType())
-                                && !isMilliseconds(call.getType())
-                                && mayBeFine(call, input)
-                        || call.getOperands().stream()
-                                .anyMatch(operand -> buildsNested(operand, input)));
+        if (!(value instanceof RexCall call)) {
+            return false;
+        }
+        boolean plain =
+                call.isA(ACCESSORS)
+                        || call.isA(BINARY_CONSTRUCTORS)
+                        || call.getOperator() == FlinkSqlOperatorTable.CARDINALITY;
+        return !plain
+                        && Stream.concat(Stream.of(value), call.getOperands().stream())
+                                .anyMatch(
+                                        part ->
+                                                nestsMilliseconds(part.getType())
+                                                        && mayBeFine(part, input))
+                || call.getOperands().stream().anyMatch(operand -> computesNested(operand, input));
     }
 
     /** As {@link #seen}, over the columns of the first input and then those of a join's second. */
@@ -190,12 +218,29 @@ final class FineTimestamps {
         return StoredTimestamps.isStoredAsMilliseconds(FlinkTypeFactory.toLogicalType(type));
     }
 
-    private static boolean hasNested(RelNode node, ImmutableBitSet columns) {
+    private static boolean nestsMilliseconds(RelDataType type) {
+        return hasMilliseconds(type) && !isMilliseconds(type);
+    }
+
+    private static boolean mapsMilliseconds(RelDataType type) {
+        return LogicalTypeChecks.hasNested(
+                FlinkTypeFactory.toLogicalType(type),
+                part ->
+                        !part.isAnyOf(LogicalTypeRoot.ROW, LogicalTypeRoot.ARRAY)
+                                && part.getChildren().stream()
+                                        .anyMatch(
+                                                child ->
+                                                        LogicalTypeChecks.hasNested(
+                                                                child,
+                                                                StoredTimestamps
+                                                                        ::isStoredAsMilliseconds)));
+    }
+
+    private static boolean has(RelNode node, ImmutableBitSet columns, Predicate<RelDataType> type) {
         return columns.asList().stream()
                 .anyMatch(
                         column ->
-                                !isMilliseconds(
-                                        node.getRowType().getFieldList().get(column).getType()));
+                                type.test(node.getRowType().getFieldList().get(column).getType()));
     }
 
     /** The columns of an input that may have finer digits when the node works on them. */

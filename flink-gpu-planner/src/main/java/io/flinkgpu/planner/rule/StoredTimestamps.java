@@ -28,14 +28,11 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public final class StoredTimestamps {
     private StoredTimestamps() {}
 
-    /** The rows without the finer digits of some columns. A nested value has lost them already. */
+    /** The rows without the finer digits of some columns. */
     public static GpuNode of(GpuNode input, ImmutableBitSet columns, Planning planning) {
-        int[] sources = Columns.all(input);
-        IntPredicate dropped =
-                column -> columns.get(column) && isStoredAsMilliseconds(input.types().get(column));
-        return Arrays.stream(sources).anyMatch(dropped)
-                ? project(input, sources, dropped, planning)
-                : input;
+        return columns.isEmpty()
+                ? input
+                : project(input, Columns.all(input), columns::get, planning);
     }
 
     /** The rows, followed by copies of some timestamp columns without their finer digits. */
@@ -69,14 +66,20 @@ public final class StoredTimestamps {
         List<String> truncated = new ArrayList<>();
         for (int i = 0; i < sources.length; i++) {
             if (dropped.test(i)) {
-                // An instant is held like a plain timestamp, which alone Flink can reinterpret.
-                types.set(sources[i], new TimestampType(3));
-                RexNode millis =
-                        terms.call(
-                                new BigIntType(),
-                                FlinkSqlOperatorTable.REINTERPRET,
-                                terms.column(sources[i], new TimestampType(3)));
-                outputs.set(i, TimeWindows.timestamp(millis, terms));
+                if (isStoredAsMilliseconds(types.get(sources[i]))) {
+                    // An instant is held like a plain timestamp, which alone Flink can reinterpret.
+                    types.set(sources[i], new TimestampType(3));
+                    RexNode millis =
+                            terms.call(
+                                    new BigIntType(),
+                                    FlinkSqlOperatorTable.REINTERPRET,
+                                    terms.column(sources[i], new TimestampType(3)));
+                    outputs.set(i, TimeWindows.timestamp(millis, terms));
+                } else {
+                    // Flink's constructor stores a nested value, and so cuts every timestamp in it.
+                    RexNode row = terms.call(FlinkSqlOperatorTable.ROW, outputs.get(i));
+                    outputs.set(i, input.getCluster().getRexBuilder().makeFieldAccess(row, 0));
+                }
                 copies[i] = -1;
                 truncated.add(rowType.getFieldNames().get(i));
             }

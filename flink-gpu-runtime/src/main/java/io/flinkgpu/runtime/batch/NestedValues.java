@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryArrayData;
 import org.apache.flink.table.data.binary.BinaryMapData;
 import org.apache.flink.table.data.writer.BinaryArrayWriter;
@@ -12,12 +14,16 @@ import org.apache.flink.table.data.writer.BinaryWriter;
 import org.apache.flink.table.runtime.typeutils.InternalSerializers;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Copies values out of a nested column, which it borrows, for one thread. They have Flink's binary
  * form: it keeps the order and the duplicates of a map's keys, and all of Flink's code accepts it.
+ * That form cuts a timestamp of milliseconds, so a row or an array that has one is made of objects,
+ * as Flink's readers give it.
  */
 @Internal
 public final class NestedValues {
@@ -27,6 +33,7 @@ public final class NestedValues {
     private final RowData.FieldGetter[] getters;
     private final TypeSerializer<?>[] serializers;
     private final RowDataSerializer rows;
+    private final boolean asObjects;
 
     private NestedValues(ColumnReader column) {
         this.column = column;
@@ -45,6 +52,14 @@ public final class NestedValues {
                         .map(type -> InternalSerializers.create(type).duplicate())
                         .toArray(TypeSerializer<?>[]::new);
         this.rows = new RowDataSerializer(types.toArray(LogicalType[]::new), serializers);
+        this.asObjects =
+                !map
+                        && LogicalTypeChecks.hasNested(
+                                column.type(),
+                                type ->
+                                        type.is(LogicalTypeFamily.TIMESTAMP)
+                                                && TimestampData.isCompact(
+                                                        LogicalTypeChecks.getPrecision(type)));
     }
 
     /** A reader for each nested column, and null for each other. */
@@ -60,11 +75,26 @@ public final class NestedValues {
     public Object get(int row) {
         if (column.physicalType() == PhysicalType.STRUCT) {
             children.moveTo(row);
-            return rows.toBinaryRow(children).copy();
+            return asObjects ? rows.copy(children) : rows.toBinaryRow(children).copy();
+        }
+        if (asObjects) {
+            return objects(row);
         }
         return types.size() == 1
                 ? array(row, 0)
                 : BinaryMapData.valueOf(array(row, 0), array(row, 1));
+    }
+
+    @SuppressWarnings("unchecked") // The serializer is that of the elements.
+    private GenericArrayData objects(int row) {
+        TypeSerializer<Object> serializer = (TypeSerializer<Object>) serializers[0];
+        @Nullable Object[] elements = new Object[column.length(row)];
+        for (int i = 0; i < elements.length; i++) {
+            children.moveTo(column.start(row) + i);
+            Object value = getters[0].getFieldOrNull(children);
+            elements[i] = value == null ? null : serializer.copy(value);
+        }
+        return new GenericArrayData(elements);
     }
 
     private BinaryArrayData array(int row, int field) {
