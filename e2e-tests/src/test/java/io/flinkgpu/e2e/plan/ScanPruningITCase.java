@@ -134,7 +134,7 @@ class ScanPruningITCase {
                         10000 | f LEFT JOIN few ON f.id = few.id
                         10000 | f WHERE id NOT IN (SELECT id FROM few)
                         10000 | f WHERE NOT EXISTS (SELECT 1 FROM few WHERE few.id = f.id)
-                        10000 | f JOIN few ON f.id IS NOT DISTINCT FROM few.id
+                        1000  | f JOIN few ON f.id IS NOT DISTINCT FROM few.id
                         10000 | f JOIN few ON f.id - 3000 = few.id
                         """)
         void followsTheMeaningOfTheJoin(long rows, String rest) throws Exception {

@@ -197,7 +197,7 @@ record KeyFilter(
         return large == 0 ? List.of(largeSide, smallSide) : List.of(smallSide, largeSide);
     }
 
-    private GpuNode apply(GpuNode rows, GpuNode small) {
+    GpuNode apply(GpuNode rows, GpuNode small) {
         GpuNode probe = JoinRule.distributeProbe(rows, columns, true);
         JoinPlan plan =
                 new JoinPlan(

@@ -41,7 +41,10 @@ final class TopNRule implements Rule<BatchPhysicalSortLimit> {
     public GpuNode convert(BatchPhysicalSortLimit top, Conversion conversion) {
         GpuNode.Label label = GpuNode.Label.like("GpuTopN", top);
         boolean global = isGlobal(top);
-        GpuNode input = global ? conversion.input(top, 0).single() : conversion.input(top, 0);
+        GpuNode input =
+                global
+                        ? conversion.input(top, 0).single()
+                        : LateMaterialization.input(top, conversion);
         List<SortKey> keys = FlinkTraits.sortKeys(top.getCollation());
         RowRange range = RowRange.of(top);
         return Sorts.top(input, keys, global ? range.offset() : 0, range.end(), conversion)

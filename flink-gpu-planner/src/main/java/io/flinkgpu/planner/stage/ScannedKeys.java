@@ -12,7 +12,7 @@ final class ScannedKeys {
 
     /** The scan's columns, by the number of the key that is a copy of them. */
     static Map<Integer, Integer> of(JoinPlan join, GpuExecNode probe) {
-        if (join.nullsEqual() || join.kind().keepsUnmatchedProbeRows()) {
+        if (join.kind().keepsUnmatchedProbeRows()) {
             return Map.of();
         }
         Map<Integer, Integer> columns = new HashMap<>();

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Calc;
+import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
@@ -23,6 +24,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.plan.nodes.calcite.Expand;
 import org.apache.flink.table.planner.plan.nodes.calcite.Rank;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalOverAggregateBase;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.runtimefilter.BatchPhysicalRuntimeFilter;
@@ -120,7 +122,9 @@ public final class Estimates {
             return rank(rank);
         } else if (node instanceof Exchange
                 || node instanceof Window
-                || node instanceof BatchPhysicalOverAggregateBase) {
+                || node instanceof BatchPhysicalOverAggregateBase
+                || node instanceof Correlate
+                || node instanceof BatchPhysicalCorrelate) {
             Profile input = profile(node.getInput(0));
             return Profile.padded(input.rows(), input.columns(), node.getRowType());
         } else if (node instanceof BatchPhysicalRuntimeFilter filter) {

@@ -73,7 +73,9 @@ final class ScanProfiles {
         } else {
             certainty = possible * 2 <= values ? LEAST_DENSITY : 0;
         }
-        boolean variableWidth = SqlTypeUtil.isString(type) && stats.getAvgLen() != null;
+        boolean variableWidth =
+                (SqlTypeUtil.isString(type) || !SqlTypeUtil.isAtomic(type))
+                        && stats.getAvgLen() != null;
         double bytes =
                 variableWidth ? stats.getAvgLen() + Integer.BYTES : ColumnEstimate.bytesOf(type);
         return new ColumnEstimate(

@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.batch;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.DecimalData;
@@ -35,5 +36,12 @@ public final class WideValues {
         return TimestampData.fromEpochMillis(
                 (upperQuotient << Integer.SIZE) + lower / NANOS_PER_MILLISECOND,
                 (int) (lower % NANOS_PER_MILLISECOND));
+    }
+
+    /** A timestamp as a literal has it. */
+    public static BigInteger nanoseconds(TimestampData timestamp) {
+        return BigInteger.valueOf(timestamp.getMillisecond())
+                .multiply(BigInteger.valueOf(NANOS_PER_MILLISECOND))
+                .add(BigInteger.valueOf(timestamp.getNanoOfMillisecond()));
     }
 }

@@ -184,7 +184,10 @@ public final class BuildSide implements AutoCloseable {
                     keyValues.put(
                             key,
                             KeyValues.of(
-                                    lease.batch(), rowsPlan.buildKeys()[key], memory.engine()));
+                                    lease.batch(),
+                                    rowsPlan.buildKeys()[key],
+                                    rowsPlan.nullsEqual(),
+                                    memory.engine()));
                 }
             }
             return keyValues.getOrDefault(key, Optional.empty());

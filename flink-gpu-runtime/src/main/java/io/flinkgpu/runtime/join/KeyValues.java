@@ -2,6 +2,7 @@ package io.flinkgpu.runtime.join;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BatchRow;
+import io.flinkgpu.runtime.batch.WideValues;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.expression.Expression;
@@ -14,19 +15,21 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * The values in one key column of a build side, NULL aside. They serve to skip blocks of files, and
- * not to judge single rows: text that is not valid UTF-8 does not survive as a literal.
+ * The values in one key column of a build side. They serve to skip blocks of files, and not to
+ * judge single rows: text that is not valid UTF-8 does not survive as a literal.
  *
  * @param values all of them, or the ends of their range
+ * @param withNull whether NULL may be among the keys, and matches NULL
  */
 @Internal
-public record KeyValues(LogicalType type, List<Literal> values, boolean isRange) {
+public record KeyValues(LogicalType type, List<Literal> values, boolean isRange, boolean withNull) {
     /** Each listed value may be compared with the bounds of each block. */
     private static final int MOST_LISTED = 1024;
 
@@ -39,19 +42,29 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
     public static boolean supports(LogicalType type) {
         return type.is(LogicalTypeRoot.DATE)
                 || type.isAnyOf(
-                        LogicalTypeFamily.EXACT_NUMERIC, LogicalTypeFamily.CHARACTER_STRING);
+                        LogicalTypeFamily.EXACT_NUMERIC,
+                        LogicalTypeFamily.CHARACTER_STRING,
+                        LogicalTypeFamily.TIMESTAMP);
     }
 
     /**
      * Allocates engine memory. Gives nothing where it would cost more than it is likely to save.
      */
-    static Optional<KeyValues> of(Batch rows, int column, Engine engine) {
+    static Optional<KeyValues> of(Batch rows, int column, boolean nullsEqual, Engine engine) {
         LogicalType type = rows.types().get(column);
         if (rows.rowCount() <= MOST_ROWS_TO_LIST) {
             try (Batch distinct = engine.groupAndReduce(rows, new int[] {column}, List.of())) {
                 if (distinct.rowCount() <= MOST_LISTED) {
                     return literals(distinct, type, engine)
-                            .map(values -> new KeyValues(type, values, false));
+                            .map(
+                                    values ->
+                                            new KeyValues(
+                                                    type,
+                                                    values,
+                                                    false,
+                                                    nullsEqual
+                                                            && values.size()
+                                                                    < distinct.rowCount()));
                 }
             }
         } else if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
@@ -63,7 +76,7 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
                         .toList();
         try (Batch range = engine.groupAndReduce(rows, new int[0], ends)) {
             return literals(range, type, engine)
-                    .map(values -> new KeyValues(type, values, !values.isEmpty()));
+                    .map(values -> new KeyValues(type, values, !values.isEmpty(), nullsEqual));
         }
     }
 
@@ -92,6 +105,9 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
         if (value instanceof DecimalData decimal) {
             return decimal.toBigDecimal().unscaledValue();
         }
+        if (value instanceof TimestampData timestamp) {
+            return WideValues.nanoseconds(timestamp);
+        }
         return value instanceof Number integer
                 ? (Serializable) integer.longValue()
                 : value.toString();
@@ -100,13 +116,15 @@ public record KeyValues(LogicalType type, List<Literal> values, boolean isRange)
     /** A condition that a column meets wherever it holds one of the values. */
     public Expression heldBy(int column) {
         Expression key = new Expression.ColumnReference(column, type);
-        return isRange
-                ? call(
-                        "AND",
-                        Stream.of(
-                                call(">=", Stream.of(key, values.get(0))),
-                                call("<=", Stream.of(key, values.get(1)))))
-                : call("IN", Stream.concat(Stream.of(key), values.stream()));
+        Expression held =
+                isRange
+                        ? call(
+                                "AND",
+                                Stream.of(
+                                        call(">=", Stream.of(key, values.get(0))),
+                                        call("<=", Stream.of(key, values.get(1)))))
+                        : call("IN", Stream.concat(Stream.of(key), values.stream()));
+        return withNull ? call("OR", Stream.of(held, call("IS NULL", Stream.of(key)))) : held;
     }
 
     private static Expression call(String function, Stream<Expression> arguments) {

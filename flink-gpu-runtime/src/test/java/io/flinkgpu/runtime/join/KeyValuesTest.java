@@ -25,11 +25,11 @@ class KeyValuesTest {
         try (TestContext context = TestContext.host();
                 Batch keys =
                         TestBatches.of(context.engine(), List.of(new DecimalType(20, 0)), rows)) {
-            assertThat(KeyValues.of(keys, 0, context.engine())).isPresent();
+            assertThat(KeyValues.of(keys, 0, false, context.engine())).isPresent();
 
             ((HostColumn) keys.column(0)).data().setLong(Long.BYTES, 1000);
 
-            assertThat(KeyValues.of(keys, 0, context.engine())).isEmpty();
+            assertThat(KeyValues.of(keys, 0, false, context.engine())).isEmpty();
         }
     }
 }

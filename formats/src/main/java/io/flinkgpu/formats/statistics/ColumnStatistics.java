@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param nullCount the number of nulls
  * @param min the lowest number; a date counts in days and a timestamp in milliseconds since 1970
  * @param max the highest number, in the same unit
- * @param averageLength the average bytes of a string or binary value
+ * @param averageLength the average bytes of a string, binary or nested value
  */
 @Internal
 public record ColumnStatistics(

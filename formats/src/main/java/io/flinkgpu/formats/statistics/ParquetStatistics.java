@@ -23,6 +23,7 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,9 @@ public final class ParquetStatistics {
 
     /** Each header is a request of its own on an object store. */
     private static final int MOST_DICTIONARIES = 64;
+
+    /** A dictionary hides how long the values are. */
+    private static final int LEAST_STRING_BYTES = 16;
 
     /** Weighed in files and columns. */
     private static final Cache<Key, TableStatistics> CACHE =
@@ -189,7 +193,7 @@ public final class ParquetStatistics {
                         encoded,
                         chunk -> largest.file.path(),
                         chunk -> Optional.ofNullable(Dictionary.read(largest.file, chunk)));
-        Map<String, ColumnStatistics> columns = new HashMap<>();
+        Map<String, ColumnStatistics> columns = new HashMap<>(nestedColumns(groups));
         for (ColumnChunkMetaData probed : uniform) {
             Dictionary dictionary =
                     encoded.contains(probed)
@@ -205,6 +209,33 @@ public final class ParquetStatistics {
                             .summarize());
         }
         return Map.copyOf(columns);
+    }
+
+    /** All that is known of them is the size of a value, with all its leaves. */
+    private static Map<String, ColumnStatistics> nestedColumns(List<RowGroup> groups) {
+        double rows = groups.stream().mapToDouble(group -> group.block.getRowCount()).sum();
+        return groups.stream()
+                .flatMap(group -> group.block.getColumns().stream())
+                .filter(chunk -> chunk.getPath().size() > 1 && !chunk.isEncrypted())
+                .collect(
+                        Collectors.groupingBy(
+                                chunk -> chunk.getPath().toArray()[0],
+                                Collectors.collectingAndThen(
+                                        Collectors.summingDouble(ParquetStatistics::decodedBytes),
+                                        bytes ->
+                                                new ColumnStatistics(
+                                                        null, null, null, null, bytes / rows))));
+    }
+
+    private static double decodedBytes(ColumnChunkMetaData leaf) {
+        int valueBytes =
+                leaf.getPrimitiveType().getPrimitiveTypeName()
+                                == PrimitiveType.PrimitiveTypeName.BINARY
+                        ? LEAST_STRING_BYTES
+                        : Long.BYTES;
+        return Math.max(
+                (double) leaf.getTotalUncompressedSize(),
+                (double) leaf.getValueCount() * valueBytes);
     }
 
     private static boolean isScalar(ColumnChunkMetaData chunk) {

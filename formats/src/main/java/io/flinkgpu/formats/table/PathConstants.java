@@ -3,6 +3,7 @@ package io.flinkgpu.formats.table;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.runtime.batch.WideValues;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -28,7 +29,7 @@ final class PathConstants {
                     "file.size", DataFile::length,
                     "file.modification-time",
                             file ->
-                                    nanoseconds(
+                                    WideValues.nanoseconds(
                                             TimestampData.fromEpochMillis(
                                                     file.modificationTime())));
 
@@ -74,7 +75,7 @@ final class PathConstants {
                     e);
         }
         if (value instanceof TimestampData timestamp) {
-            return nanoseconds(timestamp);
+            return WideValues.nanoseconds(timestamp);
         }
         if (value instanceof Float || value instanceof Double) {
             return ((Number) value).doubleValue();
@@ -83,12 +84,6 @@ final class PathConstants {
             return integer.longValue();
         }
         return value instanceof Boolean flag ? flag : value.toString();
-    }
-
-    private static BigInteger nanoseconds(TimestampData timestamp) {
-        return BigInteger.valueOf(timestamp.getMillisecond())
-                .multiply(BigInteger.valueOf(1_000_000))
-                .add(BigInteger.valueOf(timestamp.getNanoOfMillisecond()));
     }
 
     private static BigInteger unscaled(BigDecimal value, DecimalType type) {
