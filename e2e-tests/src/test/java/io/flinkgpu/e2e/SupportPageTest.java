@@ -108,7 +108,9 @@ class SupportPageTest {
                             "the table is not Arrow, or Parquet or ORC under the filesystem connector; the input differs from it in type; or a partition key is a float or nested"),
                     Map.entry("hand-off", ""),
                     Map.entry("values", ""),
-                    Map.entry("calc", ROW_WISE),
+                    Map.entry(
+                            "calc",
+                            "it calls an asynchronous function, `PROCTIME` or `CURRENT_WATERMARK`"),
                     Map.entry(
                             "aggregate",
                             "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; a key is nested; or Flink sorts to group by floats"),

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.StatementSet;
 
 /**
@@ -51,6 +52,16 @@ public final class Shop {
                             .sortedRows());
         }
         return STOCK_ROWS.get(query);
+    }
+
+    /** Adds the table {@code some_sales}: one file, and so one order of rows on every run. */
+    public static void declareOneFile(Session session) throws IOException {
+        try (Stream<Path> files = Files.list(directory().resolve("sales"))) {
+            session.execute(
+                    "CREATE TABLE some_sales "
+                            + SALES
+                            + parquet(files.sorted().findFirst().orElseThrow()));
+        }
     }
 
     public static String parquet(Path path) {

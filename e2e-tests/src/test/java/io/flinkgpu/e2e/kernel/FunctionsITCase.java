@@ -1,5 +1,6 @@
 package io.flinkgpu.e2e.kernel;
 
+import static org.apache.flink.table.api.Expressions.$;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
@@ -11,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Collectors;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.Table;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.types.Row;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Users' functions and built-in ones in whole queries. */
 class FunctionsITCase {
@@ -45,7 +46,7 @@ class FunctionsITCase {
         }
 
         public Integer eval(Integer number) {
-            EVENTS.add("call");
+            EVENTS.add("call " + number);
             return number;
         }
 
@@ -113,32 +114,91 @@ class FunctionsITCase {
             }
         }
 
-        private static Map<String, Long> takeEvents() {
-            Map<String, Long> counts =
-                    EVENTS.stream()
-                            .collect(Collectors.groupingBy(event -> event, Collectors.counting()));
+        private static List<String> takeEvents() {
+            List<String> events = List.copyOf(EVENTS);
             EVENTS.clear();
-            return counts;
+            return events;
+        }
+
+        /** Checks the answer, and gives the events of the plugin's run and of stock Flink's. */
+        private List<List<String>> eventsOfBoth(String query) throws Exception {
+            Shop.declareOneFile(session);
+            takeEvents();
+            Outcome stock = session.queryOnStockFlink(query);
+            List<String> stockEvents = takeEvents();
+
+            assertThat(session.queryOnEngine(query).sortedRows()).isEqualTo(stock.sortedRows());
+            return List.of(takeEvents(), stockEvents);
         }
 
         @ParameterizedTest
-        @CsvSource(
-                delimiter = ';',
-                value = {
-                    "SELECT MAX(Counter(id)), SUM(Counter(item) - Counter(id)) FROM sales; Counter may keep state: it has the field calls",
-                    "SELECT Watched(id), Watched(id + 1) + 1 FROM sales WHERE id < 9 OR Watched(id) < 20; Watched may keep state: it overrides open()",
-                    "SELECT Watched(id) FROM sales WHERE id * id = 2; Watched may keep state: it overrides open()",
-                    "SELECT Erratic(id) + Erratic(id) FROM sales WHERE id < 50; Erratic is not deterministic",
-                    "SELECT COUNT(*) FROM sales s JOIN items i ON s.item = i.item AND Watched(s.id + i.kind) > 7; Watched may keep state"
+        @ValueSource(
+                strings = {
+                    "SELECT MAX(Counter(id)), SUM(Counter(item) - Counter(id)) FROM some_sales",
+                    "SELECT Watched(id), Watched(id + 1) + 1, store FROM some_sales WHERE id < 9 OR Watched(id) < 20",
+                    "SELECT Watched(id) FROM some_sales WHERE id * id = 2",
+                    "SELECT Erratic(id) + Erratic(id) FROM some_sales WHERE id < 50",
+                    "SELECT id, IF(MOD(id, 3) = 0, Watched(id), Watched(-id)), CASE WHEN Counter(id) > 9 THEN Counter(id) END, LN(Watched(id + 7)) FROM some_sales",
+                    "SELECT id, CASE WHEN Watched(id) > 5 THEN EXP(weight) END, CASE WHEN LN(id + 1) > 2 THEN Watched(100 / (id - 1)) END FROM some_sales",
+                    "SELECT id, RAND(3), CASE WHEN MOD(id, 2) = 0 THEN RAND_INTEGER(5, 100) END, RAND(id) FROM some_sales WHERE RAND(1) < 0.7"
                 })
-        void aFunctionThatCouldTellIsCalledAsByFlink(String query, String reason) throws Exception {
-            takeEvents();
-            Outcome stock = session.queryOnStockFlink(query);
-            Map<String, Long> stockEvents = takeEvents();
+        void aFunctionThatCouldTellIsCalledInTheStageAsByFlink(String query) throws Exception {
+            session.set("table.gpu.fallback", "fail");
+            List<List<String>> events = eventsOfBoth(query);
 
-            assertThat(session.queryOnEngine(query).sortedRows()).isEqualTo(stock.sortedRows());
-            assertThat(takeEvents()).isEqualTo(stockEvents);
-            assertThat(session.plan(query)).containsIgnoringCase(reason);
+            assertThat(events.get(0)).isEqualTo(events.get(1));
+        }
+
+        @Test
+        void aJoinThatCallsSuchAFunctionStaysOnFlink() throws Exception {
+            String query =
+                    "SELECT COUNT(*) FROM some_sales s JOIN items i ON s.item = i.item AND Watched(s.id + i.kind) > 7";
+            List<List<String>> events = eventsOfBoth(query);
+
+            assertThat(events.get(0)).containsExactlyInAnyOrderElementsOf(events.get(1));
+            assertThat(session.plan(query)).containsIgnoringCase("Watched may keep state");
+        }
+
+        /** The divisions would fail in the rows that Flink skips. */
+        @ParameterizedTest
+        @ValueSource(
+                strings = {
+                    "SELECT id, CASE WHEN MOD(id, 5) = 0 THEN -1 WHEN 10 / MOD(id, 5) > 4 THEN Inverse(MOD(id, 5)) WHEN Inverse(MOD(id, 5)) > 300 THEN LN(weight) ELSE EXP(item) END FROM sales",
+                    "SELECT id, Inverse(MOD(id, 4)), UPPER(store) FROM sales WHERE MOD(id, 4) <> 0 AND Inverse(MOD(id, 4)) > 400 AND UPPER(store) <> 'S1'",
+                    "SELECT id, item > 3 OR LN(weight) > 1, item > 3 AND SIN(weight) > 0, JSON_OBJECT('a' VALUE JSON_ARRAY(Inverse(id + 1))) FROM sales",
+                    "SELECT s.id, i.kind FROM sales s JOIN items i ON s.item = i.item AND (MOD(s.id + i.item, 3) = 0 OR Inverse(MOD(s.id + i.item, 3)) > 600)"
+                })
+        void aCallWithoutAKernelIsMadeOnlyWhereFlinkMakesIt(String query) throws Exception {
+            session.set("table.gpu.fallback", "fail");
+
+            assertThat(session.plan(query)).contains("evaluates a part of ");
+            assertThat(session.queryOnEngine(query).sortedRows())
+                    .isNotEmpty()
+                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        }
+
+        @Test
+        void namesOfTheTableApiNeedNoKernel() {
+            Table renamed =
+                    session.environment()
+                            .from("sales")
+                            .select($("id").plus(1).as("next"), $("store"))
+                            .as("a", "b")
+                            .where($("a").isGreater(3));
+
+            assertThat(renamed.explain()).contains("GpuCalc").doesNotContain("Flink's code");
+        }
+
+        @Test
+        void randomValuesHaveKernels() throws Exception {
+            String query =
+                    "SELECT COUNT(DISTINCT UUID()) - COUNT(*), MIN(RAND()) >= 0, MAX(RAND_INTEGER(3)), MAX(CHAR_LENGTH(UUID())) FROM sales";
+            session.set("table.gpu.fallback", "fail");
+            Outcome outcome = session.queryOnEngine(query);
+
+            assertThat(session.plan(query)).doesNotContain("Flink's code");
+            assertThat(outcome.report().hostEvaluatedRows()).isZero();
+            assertThat(outcome.rows()).containsExactly("0 | true | 2 | 36");
         }
 
         @Test
@@ -148,7 +208,7 @@ class FunctionsITCase {
             session.set("table.gpu.fallback", "fail");
 
             assertThat(session.plan(query))
-                    .contains("evaluates a part of twice: ", "evaluates guarded: ");
+                    .contains("evaluates a part of twice: ", "evaluates a part of guarded: ");
             assertThat(session.queryOnEngine(query).sortedRows())
                     .isEqualTo(session.queryOnStockFlink(query).sortedRows());
         }

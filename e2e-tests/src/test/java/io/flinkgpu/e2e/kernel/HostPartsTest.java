@@ -4,32 +4,49 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.engine.EngineKind;
-import io.flinkgpu.runtime.engine.host.HostEngine;
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.expression.Condition;
 import io.flinkgpu.runtime.expression.Evaluator;
+import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.expression.Extension;
+import io.flinkgpu.runtime.step.CalcStep;
+import io.flinkgpu.runtime.step.HostCallStep;
+import io.flinkgpu.runtime.step.StepFactory;
+import io.flinkgpu.runtime.step.StepSequence;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
-import java.lang.reflect.Proxy;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Which subtrees without a kernel Flink's code evaluates by themselves. */
+/** Which calls Flink's code evaluates, for which rows, and in how many trips to the host. */
 class HostPartsTest {
     private static KernelCase expression(String sql) {
         return new KernelCase(List.of(), sql, "UTC", KernelCase.Declines.NOTHING);
     }
 
-    private static Computation.Calculated compile(ExpressionCompiler compiler, String sql) {
-        return (Computation.Calculated)
-                compiler.compile(
-                        SqlExpressions.parse(expression(sql)),
-                        SqlExpressions.types(expression(sql)),
-                        "x");
+    private static Condition compile(ExpressionCompiler compiler, String sql) {
+        return compiler.condition(
+                SqlExpressions.parse(expression(sql)), SqlExpressions.types(expression(sql)));
+    }
+
+    /** A trip is shown as the numbers of columns that go and come, and ? if it has a guard. */
+    private static String trips(Stream<Extension> extensions) {
+        return extensions
+                .filter(Extension.HostCall.class::isInstance)
+                .map(Extension.HostCall.class::cast)
+                .map(
+                        call ->
+                                call.arguments().length
+                                        + ">"
+                                        + call.types().size()
+                                        + (call.guard() == null ? "" : "?"))
+                .collect(Collectors.joining(" "));
     }
 
     @ParameterizedTest
@@ -37,94 +54,114 @@ class HostPartsTest {
             delimiter = ';',
             quoteCharacter = '"',
             value = {
-                "LN(double) * 2 + EXP(double2); a part of x: LN has no kernel, a part of x: EXP has no kernel",
-                "SIN(LN(double) + 1) * 2; a part of x: SIN has no kernel",
-                "LN(double) > 1 AND int > 1; a part of x: LN has no kernel",
-                "LN(double) IN (1, 2) IS TRUE OR bool; a part of x: LN has no kernel",
-                "CASE WHEN LN(double) > 1 THEN 1 ELSE int END; a part of x: LN has no kernel",
-                "1 + CASE WHEN bool THEN LN(double) END; a part of x: LN has no kernel",
-                "CARDINALITY(ARRAY[int]) + int; a part of x: kernels do not give the type ARRAY<INT> NOT NULL",
-                "ARRAY_REVERSE(ints); x: kernels do not give the type ARRAY<INT>",
-                "ARRAY_MAX(ints) + ints[1]; a part of x: ARRAY_MAX has no kernel",
-                "ints[CAST(LN(double) AS INT)]; a part of x: LN has no kernel",
-                "LN(double + 1); x: LN has no kernel",
-                "int > 1 AND LN(double) > 1; x: LN has no kernel",
-                "bool OR LN(double) > 1; x: LN has no kernel",
-                "CASE WHEN bool THEN 1 WHEN LN(double) > 1 THEN 2 END; x: LN has no kernel",
-                "IF(bool, LN(double), double); x: LN has no kernel"
+                "LN(double) * 2 + EXP(double2); 2>2; LN, EXP",
+                "LN(double) * LN(double); 1>1; LN",
+                "SIN(LN(double) + 1) * 2; 1>1; SIN",
+                "LN(double + double2 * int) + 1; 1>1; LN",
+                "LN(int / int2) + 1; 2>1; LN",
+                "LN(double) > 1 AND int > 1; 1>1; LN",
+                "LN(double) IN (1, 2) IS TRUE OR bool; 1>1; LN",
+                "CASE WHEN LN(double) > 1 THEN 1 ELSE int END; 1>1; LN",
+                "CASE WHEN LN(double) > 1 THEN LN(double) END; 1>1; LN",
+                "1 + CASE WHEN bool THEN LN(double) END; 1>1?; LN",
+                "ints[CAST(LN(double) AS INT)]; 1>1; LN",
+                "int > 1 AND LN(double) > 1; 1>1?; LN",
+                "bool OR LN(double) > EXP(double); 1>2?; LN, EXP",
+                "CASE WHEN bool THEN 1 WHEN LN(double) > 1 THEN EXP(double2) END; 1>1? 1>1?; LN, EXP",
+                "IF(bool, LN(double), double); 1>1?; LN",
+                "COALESCE(double2, LN(double)); 1>1; LN",
+                "CASE WHEN RAND() < 0.5 THEN RAND(7) ELSE RAND(8) END; 2>2; RAND"
             })
-    void onlyWhatFlinkEvaluatesForEveryRowIsAPart(String sql, String explained) {
+    void aCallWithoutAKernelTakesOnlyItselfToTheHost(String sql, String trips, String functions) {
         ExpressionCompiler compiler = SqlExpressions.compiler("UTC");
-        Computation.Calculated compiled = compile(compiler, sql);
 
-        assertThat(compiler.hostExpressions()).hasSize(Math.max(compiled.hostParts().size(), 1));
-        assertThat(String.join(", ", compiler.hostExpressions())).isEqualTo(explained);
+        assertThat(trips(compile(compiler, sql).extensions().stream())).isEqualTo(trips);
+        assertThat(compiler.hostExpressions())
+                .map(
+                        line ->
+                                line.replaceAll(
+                                        "a part of the condition: (\\w+) has no kernel.*", "$1"))
+                .containsExactly(functions.split(", "));
     }
 
     @Test
     void aDecimalOfVaryingScaleIsNoPart() {
-        assertThat(compile(SqlExpressions.compiler("UTC"), "ROUND(money, int) + 1").kernels())
-                .isNull();
+        ExpressionCompiler compiler = SqlExpressions.compiler("UTC");
+        compile(compiler, "ROUND(money, int) + 1");
+
+        assertThat(compiler.hostExpressions())
+                .singleElement()
+                .asString()
+                .startsWith("the condition: ");
     }
 
     @Test
-    void theEngineGetsThePartsAfterItsInput() {
-        List<String> seen = new ArrayList<>();
-
-        assertThat(evaluate("CHAR_LENGTH(TO_BASE64(text)) + int", seen)).containsExactly(5, 2);
-        assertThat(seen).containsExactly("[[abc, 1, YWJj], [, 2, ]]");
+    void eachRandomValueIsDrawnOnceAndByAKernel() {
+        assertThat(
+                        compile(
+                                        SqlExpressions.compiler("UTC"),
+                                        "RAND() BETWEEN double AND 1 OR RAND() > 0")
+                                .extensions())
+                .singleElement()
+                .isInstanceOfSatisfying(
+                        Extension.Computed.class,
+                        computed -> assertThat(computed.columns()).hasSize(3));
     }
 
-    /** As a column, the missing value would be -1. */
+    @Test
+    void theOutputsReuseWhatTheConditionHasComputed() {
+        KernelCase sql = expression("int > 0 AND LN(double) > 1 AND LOWER(text) <> 'a'");
+        RexNode condition = SqlExpressions.parse(sql);
+        List<RexNode> outputs =
+                RelOptUtil.conjunctions(condition).stream()
+                        .skip(1)
+                        .map(test -> ((RexCall) test).getOperands().get(0))
+                        .toList();
+        List<StepFactory<Batch>> steps =
+                ((StepSequence.Factory)
+                                SqlExpressions.compiler("UTC")
+                                        .calc(
+                                                condition,
+                                                outputs,
+                                                List.of("a", "b"),
+                                                SqlExpressions.types(sql)))
+                        .steps();
+
+        assertThat(steps).filteredOn(HostCallStep.Factory.class::isInstance).hasSize(1);
+        assertThat(((CalcStep.Factory) steps.get(steps.size() - 1)).outputs())
+                .hasSize(2)
+                .noneMatch(output -> output.kernels() instanceof Expression.Call);
+    }
+
+    /** As a plain column, a missing value would be -1. */
     @ParameterizedTest
     @CsvSource(
             delimiter = ';',
             quoteCharacter = '"',
             value = {
-                "MAP['abc', 7][text] + int; [8, null]; 0",
-                "CHAR_LENGTH(text) + ARRAY[7][int]; [10, null]; 0",
-                "CHAR_LENGTH(text) + ARRAY[7, 8][int]; [10, 8]; 1"
+                "MAP['abc', 7][text] + int; [8, null]",
+                "CHAR_LENGTH(text) + ARRAY[7][int]; [10, null]",
+                "CHAR_LENGTH(text) + ARRAY[7, 8][int]; [10, 8]"
             })
-    void aPartWithANullThatItsTypeDeniesNeverReachesTheEngine(
-            String sql, String answers, int calls) {
-        List<String> seen = new ArrayList<>();
-
-        assertThat(evaluate(sql, seen)).hasToString(answers);
-        assertThat(seen).hasSize(calls);
-    }
-
-    /**
-     * Evaluates two rows of the columns text and int. The engine notes its inputs, and stands for a
-     * GPU that declines, after which Flink's code evaluates the whole.
-     */
-    private static List<Object> evaluate(String sql, List<String> seen) {
-        Computation computation = compile(SqlExpressions.compiler("UTC"), sql);
-        Engine host = new HostEngine(1 << 20);
-        Engine device =
-                (Engine)
-                        Proxy.newProxyInstance(
-                                HostPartsTest.class.getClassLoader(),
-                                new Class<?>[] {Engine.class},
-                                (proxy, method, arguments) -> {
-                                    if (method.getName().equals("evaluate")) {
-                                        seen.add(
-                                                TestBatches.rows(host, (Batch) arguments[1])
-                                                        .toString());
-                                    }
-                                    return method.getName().equals("kind")
-                                            ? EngineKind.CUDF
-                                            : method.invoke(host, arguments);
-                                });
-
-        try (TestContext context = TestContext.of(device, 0);
-                Evaluator evaluator = new Evaluator(computation, context);
+    void aPartKeepsANullThatItsTypeDenies(String sql, String answers) {
+        ExpressionCompiler compiler = SqlExpressions.compiler("UTC", "ITEM");
+        try (TestContext context = TestContext.host();
+                Evaluator evaluator = new Evaluator(compile(compiler, sql), context);
                 Batch input =
                         TestBatches.of(
-                                host,
+                                context.engine(),
                                 List.of(Input.TEXT.type, Input.INT.type),
                                 List.of(List.of("abc", 1), List.of("", 2)));
                 Batch result = Batch.of(evaluator.evaluate(input))) {
-            return TestBatches.rows(host, result).stream().map(row -> row.get(0)).toList();
+            assertThat(compiler.hostExpressions())
+                    .singleElement()
+                    .asString()
+                    .startsWith("a part of");
+            assertThat(
+                            TestBatches.rows(context.engine(), result).stream()
+                                    .map(row -> row.get(0))
+                                    .toList())
+                    .hasToString(answers);
         }
     }
 }

@@ -53,11 +53,12 @@ final class SqlExpressions {
         return sql.columns().stream().map(column -> Input.named(column).type).toList();
     }
 
-    static ExpressionCompiler compiler(String zone) {
+    static ExpressionCompiler compiler(String zone, String... disabled) {
         TableConfig config = TableConfig.getDefault();
         config.set(TableConfigOptions.LOCAL_TIME_ZONE, zone);
         config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
-        return new ExpressionCompiler(config, SqlExpressions.class.getClassLoader(), Set.of());
+        return new ExpressionCompiler(
+                config, SqlExpressions.class.getClassLoader(), Set.of(disabled));
     }
 
     static synchronized boolean hasKernels(KernelCase sql) {
@@ -69,7 +70,7 @@ final class SqlExpressions {
     static synchronized Computation.Calculated compile(KernelCase sql) {
         RexNode parsed = parse(sql);
         ExpressionCompiler compiler = compiler(sql.zone());
-        Computation computation = compiler.compile(parsed, types(sql), parsed.toString());
+        Computation computation = compiler.condition(parsed, types(sql)).test();
         assertThat(compiler.hostExpressions()).as("what has no kernel").isEmpty();
         assertThat(computation).as("%s", parsed).isInstanceOf(Computation.Calculated.class);
         return (Computation.Calculated) computation;

@@ -61,7 +61,7 @@ class PlannerOptionsITCase {
                 .contains("Flink's code inside GpuCalc evaluates coded: TO_BASE64 has no kernel");
         assertThat(session.plan("SELECT DISTINCT ARRAY[weight] AS weights FROM sales"))
                 .contains("an engine cannot compare column weights of type ARRAY<DOUBLE>");
-        assertThat(session.plan("SELECT id + RAND() FROM sales"))
+        assertThat(session.plan("SELECT s.id FROM sales s, items i WHERE s.id + RAND() > i.kind"))
                 .contains("RAND is not deterministic");
     }
 

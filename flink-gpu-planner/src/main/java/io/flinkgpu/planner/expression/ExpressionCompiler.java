@@ -1,25 +1,28 @@
 package io.flinkgpu.planner.expression;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.expression.Condition;
 import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.expression.Extension;
 import io.flinkgpu.runtime.step.CalcStep;
+import io.flinkgpu.runtime.step.HostCallStep;
 import io.flinkgpu.runtime.step.StepFactory;
+import io.flinkgpu.runtime.step.StepSequence;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.calcite.FlinkTypeSystem;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles the expressions of one node, and remembers those that have no kernel. */
@@ -28,6 +31,7 @@ public final class ExpressionCompiler {
     private final ReadableConfig config;
     private final ClassLoader classLoader;
     private final KernelTrees trees;
+    private final RexBuilder rex;
     private final List<String> hostExpressions = new ArrayList<>();
 
     /**
@@ -38,64 +42,25 @@ public final class ExpressionCompiler {
         this.config = config;
         this.classLoader = classLoader;
         this.trees = new KernelTrees(disabled, config);
+        this.rex = new RexBuilder(new FlinkTypeFactory(classLoader, FlinkTypeSystem.INSTANCE));
     }
 
     /** The kernel tree, if every call has a kernel. */
     public Optional<Expression> kernels(RexNode expression) {
         try {
-            return Optional.of(trees.translate(expression));
+            return Optional.of(trees.translate(Operands.withoutAliases(expression)));
         } catch (NoKernelException e) {
             return Optional.empty();
         }
     }
 
-    /**
-     * @param role what EXPLAIN calls the expression
-     */
-    public Computation compile(RexNode expression, List<LogicalType> inputTypes, String role) {
-        LogicalType type = FlinkTypeFactory.toLogicalType(expression.getType());
-        if (PhysicalType.isComposite(type) && expression instanceof RexInputRef column) {
-            return Computation.column(column.getIndex(), type);
-        }
-        if (PhysicalType.isComposite(type) && RexLiteral.isNullLiteral(expression)) {
-            return new Computation.Plain(new Expression.Literal(null, type));
-        }
-        try {
-            KernelTrees.Split split = trees.split(expression, inputTypes.size());
-            if (!(split.kernels() instanceof Expression.Call)) {
-                return new Computation.Plain(split.kernels());
-            }
-            List<Computation.Calculated> parts = new ArrayList<>();
-            for (KernelTrees.HostPart part : split.hostParts()) {
-                hostExpressions.add("a part of " + role + ": " + part.reason());
-                parts.add(calculated(null, List.of(), part.expression(), true, inputTypes));
-            }
-            return calculated(split.kernels(), parts, expression, false, inputTypes);
-        } catch (NoKernelException e) {
-            hostExpressions.add(role + ": " + e.reason());
-            return calculated(null, List.of(), expression, false, inputTypes);
-        }
-    }
-
-    private Computation.Calculated calculated(
-            @Nullable Expression kernels,
-            List<Computation.Calculated> hostParts,
-            RexNode expression,
-            boolean isPart,
-            List<LogicalType> inputTypes) {
-        int[] inputs = Columns.readBy(List.of(expression));
-        RowType input =
-                RowType.of(
-                        Arrays.stream(inputs)
-                                .mapToObj(inputTypes::get)
-                                .toArray(LogicalType[]::new));
-        return new Computation.Calculated(
-                kernels,
-                hostParts,
-                FlinkCode.generate(
-                        Columns.renumber(expression, inputs), isPart, input, config, classLoader),
-                inputs,
-                FlinkTypeFactory.toLogicalType(expression.getType()));
+    /** A condition for a step that may evaluate it again for the same rows. */
+    public Condition condition(RexNode condition, List<LogicalType> inputTypes) {
+        HostParts parts = new HostParts(trees, rex, inputTypes.size());
+        RexNode test = parts.rewriteCondition(Operands.withoutAliases(condition), List.of());
+        hostExpressions.addAll(parts.explanations());
+        ColumnLayout layout = new ColumnLayout(inputTypes, config, classLoader);
+        return new Condition(layout.extend(parts.definitions()), layout.output(test));
     }
 
     /** A step that keeps the rows that meet a condition, if there is one, and computes outputs. */
@@ -104,21 +69,78 @@ public final class ExpressionCompiler {
             List<RexNode> outputs,
             List<String> names,
             List<LogicalType> inputTypes) {
-        Computation filter =
-                condition == null ? null : compile(condition, inputTypes, "the condition");
-        int[] kept = Columns.readBy(outputs);
-        List<LogicalType> keptTypes = Arrays.stream(kept).mapToObj(inputTypes::get).toList();
-        return new CalcStep.Factory(
-                filter,
-                kept,
-                IntStream.range(0, outputs.size())
-                        .mapToObj(
-                                i ->
-                                        compile(
-                                                Columns.renumber(outputs.get(i), kept),
-                                                keptTypes,
-                                                names.get(i)))
-                        .toList());
+        HostParts parts = new HostParts(trees, rex, inputTypes.size());
+        List<RexNode> results =
+                new ArrayList<>(outputs.stream().map(Operands::withoutAliases).toList());
+        RexNode test =
+                condition == null
+                        ? null
+                        : rewriteCondition(
+                                Operands.withoutAliases(condition), results, names, parts);
+        int beforeFilter = parts.definitions().size();
+        for (int i = 0; i < results.size(); i++) {
+            results.set(i, parts.rewriteOutput(results.get(i), names.get(i)));
+        }
+        hostExpressions.addAll(parts.explanations());
+        List<Definition> all = parts.definitions();
+        List<Definition> afterFilter = all.subList(beforeFilter, all.size());
+
+        ColumnLayout layout = new ColumnLayout(inputTypes, config, classLoader);
+        List<StepFactory<Batch>> steps =
+                new ArrayList<>(steps(all.subList(0, beforeFilter), layout));
+        Computation filter = test == null ? null : layout.output(test);
+        int[] kept =
+                layout.keepReadBy(
+                        Stream.concat(
+                                        results.stream(),
+                                        afterFilter.stream().flatMap(each -> each.reads().stream()))
+                                .toList());
+        if (!afterFilter.isEmpty()) {
+            steps.add(new CalcStep.Factory(filter, kept, layout.copies()));
+            steps.addAll(steps(afterFilter, layout));
+            filter = null;
+            kept = layout.keepReadBy(results);
+        }
+        steps.add(
+                new CalcStep.Factory(filter, kept, results.stream().map(layout::output).toList()));
+        return steps.size() == 1 ? steps.get(0) : new StepSequence.Factory(List.copyOf(steps));
+    }
+
+    /**
+     * Flink's calc has one instance of each function, and evaluates a row's outputs before the next
+     * row's condition. Where both heed that order, those outputs are replaced by columns that are
+     * computed with the condition.
+     */
+    private static RexNode rewriteCondition(
+            RexNode condition, List<RexNode> outputs, List<String> names, HostParts parts) {
+        if (!RowWiseCalls.heedOrder(List.of(condition)) || !RowWiseCalls.heedOrder(outputs)) {
+            return parts.rewriteCondition(condition, outputs);
+        }
+        RexInputRef test = parts.whole(condition, null, "the condition");
+        for (int i = 0; i < outputs.size(); i++) {
+            if (RowWiseCalls.heedOrder(outputs.subList(i, i + 1))) {
+                outputs.set(i, parts.whole(outputs.get(i), test, names.get(i)));
+            }
+        }
+        return test;
+    }
+
+    private static List<StepFactory<Batch>> steps(
+            List<Definition> definitions, ColumnLayout layout) {
+        int width = layout.copies().size();
+        List<StepFactory<Batch>> steps = new ArrayList<>();
+        for (Extension extension : layout.extend(definitions)) {
+            if (extension instanceof Extension.HostCall call) {
+                steps.add(new HostCallStep.Factory(call));
+                width += call.types().size();
+            } else {
+                List<Computation> outputs = new ArrayList<>(layout.copies().subList(0, width));
+                outputs.addAll(((Extension.Computed) extension).columns());
+                steps.add(new CalcStep.Factory(null, IntStream.range(0, width).toArray(), outputs));
+                width = outputs.size();
+            }
+        }
+        return steps;
     }
 
     /** The expressions compiled so far that Flink's code will evaluate, each with its reason. */

@@ -45,7 +45,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 /** Translates expressions into trees in which every call has a kernel. */
 final class KernelTrees {
     private static final LogicalType BOOLEAN = new BooleanType();
-    private static final Set<SqlKind> LAZY = Set.of(SqlKind.CASE, SqlKind.AND, SqlKind.OR);
     private static final Set<SqlKind> PATHS =
             Set.of(SqlKind.INPUT_REF, SqlKind.FIELD_ACCESS, SqlKind.ITEM);
 
@@ -53,14 +52,8 @@ final class KernelTrees {
     private final boolean legacyCasts;
     private final String zone;
 
-    /** A subtree for Flink's code, and why. */
-    record HostPart(RexNode expression, String reason) {}
-
-    /** A tree that reads the results of its host parts as columns after those of the input. */
-    record Split(Expression kernels, List<HostPart> hostParts) {}
-
     /** Makes a tree of an operand. */
-    private interface Operands {
+    private interface OperandTrees {
         Expression translate(RexCall call, int index) throws NoKernelException;
     }
 
@@ -75,6 +68,13 @@ final class KernelTrees {
     }
 
     Expression translate(RexNode node) throws NoKernelException {
+        LogicalType type = FlinkTypeFactory.toLogicalType(node.getType());
+        if (node instanceof RexInputRef column) {
+            return new Expression.ColumnReference(column.getIndex(), type);
+        }
+        if (PhysicalType.isComposite(type) && RexLiteral.isNullLiteral(node)) {
+            return new Expression.Literal(null, type);
+        }
         return asResult(translateOperand(node));
     }
 
@@ -108,45 +108,6 @@ final class KernelTrees {
         return new NoKernelException("kernels do not give the type " + type.asSummaryString());
     }
 
-    /**
-     * Like {@link #translate}, but leaves to Flink's code the operands that have no kernel and that
-     * Flink would evaluate for every row.
-     */
-    Split split(RexNode node, int inputWidth) throws NoKernelException {
-        List<HostPart> parts = new ArrayList<>();
-        return new Split(asResult(split(node, inputWidth, parts)), parts);
-    }
-
-    private Expression split(RexNode node, int inputWidth, List<HostPart> parts)
-            throws NoKernelException {
-        return translate(
-                node,
-                (call, index) -> {
-                    RexNode operand = call.getOperands().get(index);
-                    if (index > 0 && isLazy(call)) {
-                        return translateOperand(operand);
-                    }
-                    int earlier = parts.size();
-                    try {
-                        return split(operand, inputWidth, parts);
-                    } catch (NoKernelException e) {
-                        LogicalType type = FlinkTypeFactory.toLogicalType(operand.getType());
-                        if (!PhysicalType.supports(type)
-                                || VariableScaleDecimals.comeFrom(operand)) {
-                            throw e;
-                        }
-                        parts.subList(earlier, parts.size()).clear();
-                        parts.add(new HostPart(operand, e.reason()));
-                        return new Expression.ColumnReference(
-                                inputWidth + earlier, type.copy(true));
-                    }
-                });
-    }
-
-    private static boolean isLazy(RexCall call) {
-        return call.isA(LAZY) || call.getOperator() == FlinkSqlOperatorTable.IF;
-    }
-
     /** Whether a node may lead to a nested value that a kernel looks into. */
     private static boolean isPath(RexNode node) {
         return node.isA(PATHS)
@@ -154,7 +115,7 @@ final class KernelTrees {
                         && call.getOperator() == FlinkSqlOperatorTable.ELEMENT;
     }
 
-    private Expression translate(RexNode node, Operands operands) throws NoKernelException {
+    private Expression translate(RexNode node, OperandTrees operands) throws NoKernelException {
         LogicalType type = FlinkTypeFactory.toLogicalType(node.getType());
         if (!PhysicalType.supports(type)
                 && !(isPath(node) && PhysicalType.isComposite(type))

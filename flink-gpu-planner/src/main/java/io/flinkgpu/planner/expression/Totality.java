@@ -38,7 +38,7 @@ public final class Totality {
     /** These are no functions, and so have no signature. */
     private static boolean comparesLikeValues(RexCall call) {
         List<RexNode> operands = call.getOperands();
-        return call.isA(SqlKind.SEARCH)
+        return call.isA(List.of(SqlKind.SEARCH, SqlKind.AS))
                 || call.isA(List.of(SqlKind.IS_DISTINCT_FROM, SqlKind.IS_NOT_DISTINCT_FROM))
                         && SqlTypeUtil.isAtomic(operands.get(0).getType())
                         && operands.get(0).getType().getFamily()

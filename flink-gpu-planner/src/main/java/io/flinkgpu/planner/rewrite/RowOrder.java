@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.rule.JoinStrategy;
@@ -63,6 +64,13 @@ final class RowOrder {
         plan.roots().stream()
                 .filter(root -> MixedPlan.isSink(root) && !MixedPlan.isQueryResult(root))
                 .forEach(sink -> offer(sink.getInput(0)));
+        // A function with state, such as a counter or a seeded RAND, shows the order of its rows.
+        consumers.keySet().stream()
+                .filter(
+                        node ->
+                                node instanceof Calc calc
+                                        && RowWiseCalls.heedOrder(calc.getProgram().getExprList()))
+                .forEach(this::offer);
     }
 
     private void meet(RelNode reader, OrderReaders.Need need) {

@@ -2,6 +2,8 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
+import io.flinkgpu.planner.expression.Operands;
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
@@ -47,7 +49,7 @@ final class CalcRule implements Rule.Narrowing<BatchPhysicalCalc> {
 
     @Override
     public Optional<String> fallbackReason(BatchPhysicalCalc calc, Planning planning) {
-        return RowWiseCalls.fallbackReason(evaluated(calc));
+        return RowWiseCalls.operatorReason(evaluated(calc));
     }
 
     @Override
@@ -71,6 +73,7 @@ final class CalcRule implements Rule.Narrowing<BatchPhysicalCalc> {
                         program.getProjectList().stream(),
                         Stream.ofNullable(program.getCondition()))
                 .map(program::expandLocalRef)
+                .map(Operands::withoutAliases)
                 .toList();
     }
 

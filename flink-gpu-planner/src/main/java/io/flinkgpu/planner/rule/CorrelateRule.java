@@ -3,6 +3,7 @@ package io.flinkgpu.planner.rule;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.planner.expression.Columns;
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expand.ReplicateStep;

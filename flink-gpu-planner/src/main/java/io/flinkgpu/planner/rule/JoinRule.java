@@ -2,12 +2,13 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.StagePart;
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.expression.Condition;
 import io.flinkgpu.runtime.join.JoinKind;
 import io.flinkgpu.runtime.join.JoinOrder;
 import io.flinkgpu.runtime.join.JoinPlan;
@@ -138,7 +139,7 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
         ExpressionCompiler compiler = conversion.compiler();
         RexNode rest = condition.rest();
         int[] read = rest == null ? new int[0] : Columns.readBy(List.of(rest));
-        Computation check = rest == null ? null : compile(join, rest, read, compiler);
+        Condition check = rest == null ? null : compile(join, rest, read, compiler);
         JoinKind kind =
                 condition.nullAware()
                         ? JoinKind.NULL_AWARE_ANTI
@@ -180,17 +181,16 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                 conversion.rows(join));
     }
 
-    private static Computation compile(
+    private static Condition compile(
             BatchPhysicalJoinBase join,
             RexNode condition,
             int[] read,
             ExpressionCompiler compiler) {
         List<LogicalType> types =
                 join.getInputs().stream().flatMap(side -> ColumnTypes.of(side).stream()).toList();
-        return compiler.compile(
+        return compiler.condition(
                 Columns.renumber(condition, read),
-                Arrays.stream(read).mapToObj(types::get).toList(),
-                "the condition");
+                Arrays.stream(read).mapToObj(types::get).toList());
     }
 
     /**

@@ -100,7 +100,7 @@ public interface Engine {
      */
     JoinTable buildJoinTable(Batch keys, boolean nullsEqual);
 
-    /** Every pair of a probe row and a build row. The product fits an int. */
+    /** Every pair of a probe row and a build row, by probe row. The product fits an int. */
     RowPairs crossPairs(int probeRows, int buildRows);
 
     /**

@@ -1,6 +1,6 @@
 package io.flinkgpu.runtime.join;
 
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.expression.Condition;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -26,7 +26,7 @@ public record JoinPlan(
         int[] probeKeys,
         int[] buildKeys,
         boolean nullsEqual,
-        @Nullable Computation condition,
+        @Nullable Condition condition,
         int[] conditionColumns,
         int[] output,
         JoinOrder order)

@@ -262,9 +262,13 @@ public final class BatchQueue implements AutoCloseable {
 
     /** Replaces the first batch, which has at least two rows, with its halves. */
     public void halveFirst(TaskMemory memory) {
-        int rows = first().rowCount();
-        try (SpillableBatch front = sliceFirst(memory, 0, rows / 2);
-                SpillableBatch back = sliceFirst(memory, rows / 2, rows)) {
+        splitFirst(memory, first().rowCount() / 2);
+    }
+
+    /** Replaces the first batch with one of its first so many rows, and one of the others. */
+    public void splitFirst(TaskMemory memory, int frontRows) {
+        try (SpillableBatch front = sliceFirst(memory, 0, frontRows);
+                SpillableBatch back = sliceFirst(memory, frontRows, first().rowCount())) {
             dropFirst();
             for (SpillableBatch half : List.of(back, front)) {
                 handles.addFirst(half.share());

@@ -1,12 +1,13 @@
 package io.flinkgpu.runtime.step;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.expression.Computation;
-import io.flinkgpu.runtime.expression.Evaluator;
+import io.flinkgpu.runtime.expression.FlinkCodeException;
+import io.flinkgpu.runtime.expression.Projection;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +36,8 @@ public final class CalcStep implements Step<Batch> {
     private final int[] kept;
     private final Scope resources = new Scope();
     private final BatchQueue pending = resources.own(new BatchQueue());
-    private final @Nullable Evaluator condition;
-    private final List<Evaluator> outputs;
+    private final @Nullable Projection condition;
+    private final Projection outputs;
 
     private CalcStep(Factory plan, StepContext context) {
         this.memory = context.memory();
@@ -44,11 +45,8 @@ public final class CalcStep implements Step<Batch> {
         this.condition =
                 plan.condition() == null
                         ? null
-                        : resources.own(new Evaluator(plan.condition(), context));
-        this.outputs =
-                plan.outputs().stream()
-                        .map(output -> resources.own(new Evaluator(output, context)))
-                        .toList();
+                        : resources.own(new Projection(List.of(plan.condition()), context));
+        this.outputs = resources.own(new Projection(plan.outputs(), context));
     }
 
     @Override
@@ -61,12 +59,25 @@ public final class CalcStep implements Step<Batch> {
 
     @Override
     public @Nullable Batch next() {
-        return pending.isEmpty() ? null : pending.consumeSome(memory, this::calculate);
+        Optional<Batch> result = Optional.empty();
+        while (result.isEmpty() && !pending.isEmpty()) {
+            result = pending.consumeOrHalve(memory, this::calculate);
+        }
+        return result.orElse(null);
     }
 
-    private Batch calculate(Batch input) {
+    /**
+     * Flink raises the error of the first row that fails, but this goes column by column. So a
+     * batch that fails is halved until that row stands alone.
+     */
+    private Optional<Batch> calculate(Batch input) {
         try (Batch rows = filter(input)) {
-            return Batch.build(outputs.size(), rows.rowCount(), i -> outputs.get(i).evaluate(rows));
+            return Optional.of(outputs.evaluate(rows));
+        } catch (FlinkCodeException e) {
+            if (input.rowCount() < 2) {
+                throw e;
+            }
+            return Optional.empty();
         }
     }
 
@@ -74,9 +85,9 @@ public final class CalcStep implements Step<Batch> {
         if (condition == null) {
             return input.select(kept);
         }
-        try (Column mask = condition.evaluate(input);
+        try (Batch mask = condition.evaluate(input);
                 Batch columns = input.select(kept)) {
-            return memory.engine().filter(columns, mask);
+            return memory.engine().filter(columns, mask.column(0));
         }
     }
 

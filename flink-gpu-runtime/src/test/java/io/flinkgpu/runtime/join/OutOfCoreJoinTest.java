@@ -3,13 +3,17 @@ package io.flinkgpu.runtime.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.expression.Calling;
 import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.expression.Condition;
+import io.flinkgpu.runtime.expression.Extension;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.Shortage;
 import io.flinkgpu.runtime.step.StepRuns;
 import io.flinkgpu.runtime.testing.TestBatches;
+import io.flinkgpu.runtime.testing.TestCode;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,11 +24,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.functions.MapFunction;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.generated.GeneratedFunction;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -220,14 +219,7 @@ class OutOfCoreJoinTest {
                 kind.givesPairs()
                         ? new int[] {0, 1, 2, 3}
                         : kind.tracksBuildRows() ? new int[] {2, 3} : new int[] {0, 1};
-        GeneratedFunction<MapFunction<RowData, RowData>> code =
-                new GeneratedFunction<>("Condition", "", new Object[0], new Configuration()) {
-                    @Override
-                    public MapFunction<RowData, RowData> newInstance(ClassLoader loader) {
-                        return ids ->
-                                GenericRowData.of(condition.test(ids.getInt(0), ids.getInt(1)));
-                    }
-                };
+        TestCode code = new TestCode(ids -> condition.test(ids.getInt(0), ids.getInt(1)));
         return new JoinPlan(
                 kind,
                 TYPES,
@@ -236,8 +228,15 @@ class OutOfCoreJoinTest {
                 keys,
                 kind == JoinKind.NULL_AWARE_ANTI,
                 conditional
-                        ? new Computation.Calculated(
-                                null, List.of(), code, new int[] {0, 1}, new BooleanType())
+                        ? new Condition(
+                                List.of(
+                                        new Extension.HostCall(
+                                                code,
+                                                new int[] {0, 1},
+                                                null,
+                                                List.of(new BooleanType()),
+                                                Calling.TASK_THREAD)),
+                                Computation.column(2, new BooleanType()))
                         : null,
                 conditional ? new int[] {1, 3} : new int[0],
                 output,

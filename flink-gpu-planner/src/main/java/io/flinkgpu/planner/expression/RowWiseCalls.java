@@ -1,0 +1,170 @@
+package io.flinkgpu.planner.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.functions.FunctionKind;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
+import org.apache.flink.table.planner.functions.utils.ScalarSqlFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/**
+ * Finds the calls that have to be made once a row and in order. Other code is evaluated column by
+ * column, may be repeated, and is opened only when it is needed. A function must not be able to
+ * tell.
+ */
+@Internal
+public final class RowWiseCalls {
+    /** Flink generates code for these that only its own operators can hold. */
+    private static final Set<String> NEED_OPERATOR =
+            Set.of("PROCTIME", "MATCH_PROCTIME", "CURRENT_WATERMARK");
+
+    /** Types whose instances remember nothing of a call. */
+    private static final Set<Class<?>> STATELESS =
+            Set.of(
+                    String.class,
+                    Boolean.class,
+                    Integer.class,
+                    Long.class,
+                    Double.class,
+                    BigDecimal.class,
+                    Pattern.class,
+                    DateTimeFormatter.class,
+                    Logger.class);
+
+    private RowWiseCalls() {}
+
+    /** Why the expressions cannot be evaluated in the middle of another step's work. */
+    public static Optional<String> fallbackReason(List<RexNode> expressions) {
+        return first(expressions, call -> needsOperator(call).or(() -> reason(call)));
+    }
+
+    /** Why not even a calc can evaluate them, which makes such calls in a step of their own. */
+    public static Optional<String> operatorReason(List<RexNode> expressions) {
+        return first(expressions, RowWiseCalls::needsOperator);
+    }
+
+    /** Whether their results may depend on the order of the rows. Random values do not. */
+    public static boolean heedOrder(List<RexNode> expressions) {
+        return calls(expressions)
+                .anyMatch(call -> reason(call).isPresent() && !isUnseededRandom(call));
+    }
+
+    static boolean callUserCode(List<RexNode> expressions) {
+        return calls(expressions).anyMatch(RowWiseCalls::isUserCode);
+    }
+
+    static boolean isUserCode(RexCall call) {
+        return definition(call) instanceof UserDefinedFunction;
+    }
+
+    static boolean isUnseededRandom(RexCall call) {
+        SqlOperator operator = call.getOperator();
+        int seeds =
+                call.getOperands().size()
+                        - (operator == FlinkSqlOperatorTable.RAND_INTEGER ? 1 : 0);
+        return seeds == 0
+                && (operator == FlinkSqlOperatorTable.RAND
+                        || operator == FlinkSqlOperatorTable.RAND_INTEGER
+                        || operator == FlinkSqlOperatorTable.UUID);
+    }
+
+    /** All calls in the expressions, each before those in its operands. */
+    static Stream<RexCall> calls(List<RexNode> expressions) {
+        return expressions.stream()
+                .flatMap(
+                        expression ->
+                                Stream.concat(
+                                        expression instanceof RexCall call
+                                                ? Stream.of(call)
+                                                : Stream.empty(),
+                                        calls(Operands.of(expression))));
+    }
+
+    private static Optional<String> first(
+            List<RexNode> expressions, Function<RexCall, Optional<String>> reason) {
+        return calls(expressions).map(reason).flatMap(Optional::stream).findFirst();
+    }
+
+    private static Optional<String> needsOperator(RexCall call) {
+        String name = call.getOperator().getName();
+        FunctionDefinition definition = definition(call);
+        if (definition != null && definition.getKind() != FunctionKind.SCALAR) {
+            return Optional.of(name + " is not a plain scalar function");
+        }
+        return NEED_OPERATOR.contains(name) && !(definition instanceof UserDefinedFunction)
+                ? Optional.of(name + " reads the time of Flink's operator")
+                : Optional.empty();
+    }
+
+    private static Optional<String> reason(RexCall call) {
+        SqlOperator operator = call.getOperator();
+        // Only without arguments does this one read the clock.
+        boolean parsesText =
+                operator == FlinkSqlOperatorTable.UNIX_TIMESTAMP && !call.getOperands().isEmpty();
+        if (!operator.isDeterministic() && !parsesText) {
+            return Optional.of(operator.getName() + " is not deterministic");
+        }
+        return definition(call) instanceof UserDefinedFunction function
+                ? state(function.getClass())
+                        .map(state -> operator.getName() + " may keep state: " + state)
+                : Optional.empty();
+    }
+
+    private static @Nullable FunctionDefinition definition(RexCall call) {
+        if (call.getOperator() instanceof BridgingSqlFunction function) {
+            return function.getDefinition();
+        }
+        return call.getOperator() instanceof ScalarSqlFunction legacy
+                ? legacy.scalarFunction()
+                : null;
+    }
+
+    private static Optional<String> state(Class<?> function) {
+        if (function == ScalarFunction.class || function == UserDefinedFunction.class) {
+            return Optional.empty();
+        }
+        try {
+            return Stream.concat(
+                            Arrays.stream(function.getDeclaredMethods())
+                                    .map(Method::getName)
+                                    .filter(Set.of("open", "close")::contains)
+                                    .map(name -> "it overrides " + name + "()"),
+                            Arrays.stream(function.getDeclaredFields())
+                                    .filter(RowWiseCalls::canChange)
+                                    .map(field -> "it has the field " + field.getName()))
+                    .sorted(Comparator.reverseOrder())
+                    .findFirst()
+                    .or(() -> state(requireNonNull(function.getSuperclass())));
+        } catch (LinkageError e) {
+            return Optional.of("its class cannot be inspected here (" + e + ")");
+        }
+    }
+
+    private static boolean canChange(Field field) {
+        Class<?> type = field.getType();
+        return !Modifier.isFinal(field.getModifiers())
+                || !(type.isPrimitive() || type.isEnum() || STATELESS.contains(type));
+    }
+}

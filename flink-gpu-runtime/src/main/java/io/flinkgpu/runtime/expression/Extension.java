@@ -1,0 +1,36 @@
+package io.flinkgpu.runtime.expression;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.generated.GeneratedFunction;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends columns to a batch. An expression with calls that have no kernel is taken apart into
+ * these: the calls' arguments, then the calls, and then the kernels around them read the results.
+ */
+@Internal
+public sealed interface Extension extends Serializable {
+    /** Columns that kernels compute. */
+    record Computed(List<Computation> columns) implements Extension {}
+
+    /**
+     * Columns that Flink's code computes on the host.
+     *
+     * @param code maps a row of the arguments to a row of the types
+     * @param arguments the columns that it reads
+     * @param guard a BOOLEAN column, or null for all rows. Where it is not TRUE, the code is not
+     *     called and its results are NULL.
+     */
+    record HostCall(
+            GeneratedFunction<MapFunction<RowData, RowData>> code,
+            int[] arguments,
+            @Nullable Integer guard,
+            List<LogicalType> types,
+            Calling calling)
+            implements Extension {}
+}

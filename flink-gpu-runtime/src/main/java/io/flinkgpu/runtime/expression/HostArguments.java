@@ -1,0 +1,55 @@
+package io.flinkgpu.runtime.expression;
+
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.ColumnReader;
+import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.engine.Engine;
+import java.util.function.IntPredicate;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * The host's copy of what a call reads. It owns both batches.
+ *
+ * @param values a row for each row that the guard lets through
+ * @param guard one BOOLEAN column for all the rows, or no column if there is no guard
+ */
+@Internal
+public record HostArguments(Batch values, Batch guard) implements AutoCloseable {
+    /** Call it inside a retry. */
+    public static HostArguments download(Engine engine, Extension.HostCall call, Batch input) {
+        Integer guard = call.guard();
+        try (Scope onEngine = new Scope();
+                Scope onHost = new Scope()) {
+            Batch values = onEngine.own(input.select(call.arguments()));
+            Batch mask = onEngine.own(guard == null ? input.select() : input.select(guard));
+            if (guard != null) {
+                values = onEngine.own(engine.filter(values, mask.column(0)));
+            }
+            HostArguments arguments =
+                    new HostArguments(
+                            onHost.own(engine.download(values)), onHost.own(engine.download(mask)));
+            onHost.transfer();
+            return arguments;
+        }
+    }
+
+    /** The rows of the input, whether or not the guard lets them through. */
+    public int rowCount() {
+        return guard.rowCount();
+    }
+
+    /** Tells which rows of the input have a row of values. */
+    IntPredicate selection() {
+        if (guard.columnCount() == 0) {
+            return row -> true;
+        }
+        ColumnReader mask = new ColumnReader(guard.column(0));
+        return row -> !mask.isNull(row) && mask.data().getByte(row) != 0;
+    }
+
+    @Override
+    public void close() {
+        values.close();
+        guard.close();
+    }
+}

@@ -1,0 +1,242 @@
+package io.flinkgpu.runtime.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.BatchRow;
+import io.flinkgpu.runtime.batch.BatchWriter;
+import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.step.StepContext;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.runtime.execution.CancelTaskException;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.generated.GeneratedFunction;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.FlinkRuntimeException;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs Flink's generated code over columns in host memory. Code that allows it runs on all idle
+ * cores, each of which takes the next run of rows until none is left.
+ */
+@Internal
+public final class HostFunction implements AutoCloseable {
+    /** Enough to repay a thread and a copy to the engine. */
+    static final int ROWS_IN_RUN = 1 << 16;
+
+    private final Extension.HostCall call;
+    private final StepContext context;
+    private final Scope resources = new Scope();
+    private final List<Worker> workers = new ArrayList<>();
+
+    /**
+     * Neighbouring rows of the input.
+     *
+     * @param firstValue the row of the values that belongs to the first row that the guard lets
+     *     through
+     */
+    private record Run(int from, int to, int firstValue) {}
+
+    /** What a worker made of a run: results for its first rows, or a failure. */
+    private record Piece(@Nullable Batch results, int calls, @Nullable Throwable failure) {}
+
+    public HostFunction(Extension.HostCall call, StepContext context) {
+        this.call = call;
+        this.context = context;
+        if (call.calling() == Calling.ONCE_IN_ORDER) {
+            hire(1);
+        }
+    }
+
+    /** The results for all rows of a borrowed batch. Call it inside a retry. */
+    Batch evaluate(Batch input) {
+        try (HostArguments arguments = HostArguments.download(context.engine(), call, input);
+                HostResults results = apply(arguments, Long.MAX_VALUE)) {
+            Batch uploaded = results.upload(context.engine());
+            context.countHostEvaluated(results.calls());
+            return uploaded;
+        }
+    }
+
+    /**
+     * Calls the code for the first rows, at least one, until the results have about so many bytes.
+     * It uses no engine memory unless the engine is the host's.
+     *
+     * <p>Code that is called {@link Calling#ONCE_IN_ORDER} waits for memory by itself, so call this
+     * outside a retry for such code, and inside one for any other.
+     *
+     * @throws FlinkCodeException for the first row that fails
+     */
+    public HostResults apply(HostArguments arguments, long mostBytes) {
+        List<Run> runs = runs(arguments);
+        int threads =
+                call.calling() == Calling.ANY_THREAD
+                        ? Math.min(
+                                1 + arguments.values().rowCount() / ROWS_IN_RUN,
+                                Runtime.getRuntime().availableProcessors())
+                        : 1;
+        hire(threads);
+        Piece[] pieces = new Piece[runs.size()];
+        Thread task = Thread.currentThread();
+        AtomicInteger next = new AtomicInteger();
+        AtomicLong room = new AtomicLong(mostBytes);
+        // The calling thread does the share of any thread that the common pool cannot spare.
+        IntStream.range(0, threads)
+                .parallel()
+                .forEach(
+                        thread -> {
+                            for (int i = next.getAndIncrement();
+                                    i < pieces.length;
+                                    i = next.getAndIncrement()) {
+                                Run run = runs.get(i);
+                                pieces[i] =
+                                        workers.get(thread).work(arguments, run, mostBytes, task);
+                                Batch results = pieces[i].results();
+                                if (results == null
+                                        || results.rowCount() < run.to() - run.from()
+                                        || room.addAndGet(-results.byteSize()) <= 0) {
+                                    next.set(pieces.length);
+                                }
+                            }
+                        });
+        return firstRows(runs, pieces);
+    }
+
+    private static List<Run> runs(HostArguments arguments) {
+        IntPredicate selected = arguments.selection();
+        List<Run> runs = new ArrayList<>();
+        int from = 0;
+        int firstValue = 0;
+        do {
+            int to = from + Math.min(ROWS_IN_RUN, arguments.rowCount() - from);
+            runs.add(new Run(from, to, firstValue));
+            firstValue +=
+                    arguments.guard().columnCount() == 0
+                            ? to - from
+                            : (int) IntStream.range(from, to).filter(selected).count();
+            from = to;
+        } while (from < arguments.rowCount());
+        return runs;
+    }
+
+    /** Keeps the pieces up to the first gap. Those after it are made again later. */
+    private static HostResults firstRows(List<Run> runs, Piece[] pieces) {
+        try (Scope all = new Scope();
+                Scope kept = new Scope()) {
+            List<Piece> made = Arrays.stream(pieces).filter(Objects::nonNull).toList();
+            made.stream().map(Piece::results).filter(Objects::nonNull).forEach(all::own);
+            List<Batch> batches = new ArrayList<>();
+            int rows = 0;
+            int calls = 0;
+            for (int i = 0; i < made.size() && rows == runs.get(i).from(); i++) {
+                Piece piece = made.get(i);
+                if (piece.failure() != null) {
+                    ExceptionUtils.rethrow(piece.failure());
+                }
+                batches.add(kept.own(requireNonNull(piece.results()).retain()));
+                rows += batches.get(i).rowCount();
+                calls += piece.calls();
+            }
+            kept.transfer();
+            return new HostResults(batches, calls);
+        }
+    }
+
+    /** Generated code keeps its temporaries in its references, so each further thread copies it. */
+    private void hire(int count) {
+        while (workers.size() < count) {
+            GeneratedFunction<MapFunction<RowData, RowData>> code =
+                    workers.isEmpty() ? call.code() : copyOfCode();
+            workers.add(new Worker(resources.own(new OpenFunction<>(code, context)).function()));
+        }
+    }
+
+    private GeneratedFunction<MapFunction<RowData, RowData>> copyOfCode() {
+        try {
+            return InstantiationUtil.clone(
+                    call.code(), context.runtimeContext().getUserCodeClassLoader());
+        } catch (IOException | ClassNotFoundException e) {
+            throw new FlinkRuntimeException(
+                    "Cannot copy " + call.code().getClassName() + " for another thread", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        workers.clear();
+        resources.close();
+    }
+
+    /** One instance of the code, for one thread at a time. */
+    private final class Worker {
+        private final MapFunction<RowData, RowData> function;
+        private final RowData nulls = new GenericRowData(call.types().size());
+        private final BatchWriter writer =
+                resources.own(new BatchWriter(call.types(), context.engine().hostAllocator()));
+
+        Worker(MapFunction<RowData, RowData> function) {
+            this.function = function;
+        }
+
+        Piece work(HostArguments arguments, Run run, long mostBytes, Thread task) {
+            try {
+                IntPredicate selected = arguments.selection();
+                BatchRow values = new BatchRow(arguments.values());
+                int value = run.firstValue();
+                for (int row = run.from(); row < run.to() && writer.byteSize() < mostBytes; row++) {
+                    if (task.isInterrupted()) {
+                        throw new CancelTaskException();
+                    }
+                    if (selected.test(row)) {
+                        values.moveTo(value++);
+                        write(map(values));
+                    } else {
+                        write(nulls);
+                    }
+                }
+                return new Piece(writer.take(), value - run.firstValue(), null);
+            } catch (RuntimeException | Error e) {
+                writer.close();
+                return new Piece(null, 0, e);
+            }
+        }
+
+        private RowData map(RowData values) {
+            try {
+                return function.map(values);
+            } catch (Exception e) {
+                throw new FlinkCodeException(e);
+            }
+        }
+
+        private void write(RowData result) {
+            try {
+                writer.write(result);
+            } catch (OutOfMemoryException e) {
+                if (call.calling() != Calling.ONCE_IN_ORDER) {
+                    throw e;
+                }
+                context.memory()
+                        .retry(
+                                () -> {
+                                    writer.write(result);
+                                    return result;
+                                });
+                context.memory().releasePermit();
+            }
+        }
+    }
+}
