@@ -84,7 +84,7 @@ class SupportPageTest {
             %s
             - **Regular expressions** in the common subset have literals, `.`, classes without nesting or `&&`, `\\d`, `\\s`, `\\w` and their capitals outside classes, groups, alternatives that are not empty,
               greedy and lazy repetition of what cannot be empty, `^`, `$`, `\\A`, `\\z`, `\\Z`, `\\b` and a leading `(?i)` or `(?s)`. Look-around, back-references, possessive repetition, named groups and `\\p` are outside it.
-            - **Nested values** are read where they lie. `FIELD` stands for `row.field` and `ITEM` for a subscript, and they can be chained. Only those and `ELEMENT` can give an array, a map or a row.
+            - **Nested values**: `FIELD` stands for `row.field` and `ITEM` for a subscript. `CASE`, `COALESCE` and `IS NULL` take them too. Flink's code compares maps.
             - **Numeric formats** have `yyyy`, `yy`, `MM`, `M`, `dd`, `d`, `HH`, `H`, `mm`, `m`, `ss`, `s`, a run of `S`, separators, `'T'` and `'Z'`. Those of fixed width have `yyyy`, `MM`, `dd` and leading two-digit fields of the time.
             - **A zone's table** runs from 1901 to 9999, and from year 0 for a fixed offset. It ends by 2037, or by 2100 on a newer Java, in the few zones, such as `Africa/Casablanca`, on whose later times Java's two time APIs disagree.
             """;
@@ -134,10 +134,7 @@ class SupportPageTest {
                     Map.entry(
                             "group-window",
                             "its windows are over anything but a `TIMESTAMP` of milliseconds or less; a key is a float or nested; or a function has no reduction, or depends on the order of rows"),
-                    Map.entry(
-                            "correlate",
-                            "it calls a table function other than `UNNEST`; it is an outer join with a condition; its elements are of a structured type, or nullable rows `WITH ORDINALITY`; or "
-                                    + ROW_WISE));
+                    Map.entry("correlate", "it calls an asynchronous function"));
 
     private static final List<String> TYPES =
             List.of(

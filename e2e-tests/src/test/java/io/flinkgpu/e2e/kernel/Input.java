@@ -16,9 +16,9 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -64,6 +64,13 @@ enum Input {
     DATES("ARRAY<DATE>"),
     STAMPS("ARRAY<TIMESTAMP(9)>"),
     TEXTS("ARRAY<STRING>"),
+    /** Its elements are NULL or empty. */
+    BLANKS("ARRAY<STRING>"),
+    /** It has no elements. */
+    NONES("ARRAY<STRING>"),
+    SURES("ARRAY<ARRAY<INT NOT NULL>>"),
+    BYDATE("MAP<DATE, BOOLEAN>"),
+    BYMONEY("MAP<DECIMAL(15, 2), DECIMAL(38, 4)>"),
     BYTEXT("MAP<STRING, BIGINT>"),
     BYSURE("MAP<INT, STRING NOT NULL>"),
     BYINT("MAP<INT, STRING>"),
@@ -72,10 +79,8 @@ enum Input {
             "ROW<A BOOLEAN, B TINYINT, C SMALLINT, D INT, E BIGINT, F FLOAT, G DOUBLE, H DECIMAL(15, 2), I DATE, J TIME(0),"
                     + " K TIMESTAMP(9), L TIMESTAMP(3), M TIMESTAMP_LTZ(9), N STRING, O BYTES, P DECIMAL(38, 20)>"),
     FIRM("ROW<A INT NOT NULL>"),
-    WIDE(
-            IntStream.range(0, 70)
-                    .mapToObj(i -> "F" + i + " INT")
-                    .collect(Collectors.joining(", ", "ROW<", ">"))),
+    PAIR("ROW<A INT, B STRING>"),
+    PAIRS("ARRAY<ROW<A INT, B STRING>>"),
     TREE(
             "ROW<LEAF %1$s, LEAVES ARRAY<%1$s>, NAMED MAP<STRING, %1$s>, GRID ARRAY<ARRAY<INT>>>"
                     .formatted("ROW<NAME STRING, SIZE DOUBLE>")),
@@ -263,6 +268,12 @@ enum Input {
 
     /** One of Flink's internal values. */
     Object next(Kind kind, Random random) {
+        if (this == BLANKS || this == NONES) {
+            return new GenericArrayData(
+                    Stream.generate(() -> random.nextBoolean() ? null : StringData.fromString(""))
+                            .limit(this == NONES ? 0 : random.nextInt(3))
+                            .toArray());
+        }
         if (PhysicalType.isComposite(type)) {
             return new NestedInput(kind, random).next(type);
         }

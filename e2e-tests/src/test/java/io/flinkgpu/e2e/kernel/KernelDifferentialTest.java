@@ -114,6 +114,11 @@ class KernelDifferentialTest {
         return tests("nested");
     }
 
+    @TestFactory
+    Stream<DynamicTest> collections() {
+        return tests("collections");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void anErrorIsDeclinedIfARowReachesIt(boolean reached) {

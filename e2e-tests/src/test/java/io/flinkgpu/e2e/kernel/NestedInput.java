@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes arrays, maps and rows of the first {@link Input} that has each part's type. */
 record NestedInput(Input.Kind kind, Random random) {
-    /** Null bits fill words of 32. */
+    /** Null bits fill words of 32, and Java sorts shorter arrays in another way. */
     private static final List<Integer> SIZES = List.of(0, 1, 1, 2, 3, 5, 32, 33, 70);
 
     Object next(LogicalType type) {
@@ -25,6 +25,13 @@ record NestedInput(Input.Kind kind, Random random) {
                             Stream.generate(() -> nextOrNull(parts.get(0)))
                                     .limit(size())
                                     .toArray());
+            case MULTISET -> {
+                Map<Object, Object> counts = new LinkedHashMap<>();
+                for (int i = size(); i > 0; i--) {
+                    counts.put(nextOrNull(parts.get(0)), random.nextInt(-1, 4));
+                }
+                yield new GenericMapData(counts);
+            }
             case MAP -> {
                 Map<Object, Object> map = new LinkedHashMap<>();
                 for (int i = size(); i > 0; i--) {

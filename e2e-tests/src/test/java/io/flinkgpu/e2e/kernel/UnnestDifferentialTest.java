@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
@@ -38,6 +39,8 @@ class UnnestDifferentialTest {
                 Stream.of(
                                 "ARRAY<" + Input.RECORD.type.asSerializableString() + " NOT NULL>",
                                 "ARRAY<ROW<A ARRAY<STRING>, B MAP<INT, STRING>, C ROW<D INT>> NOT NULL>",
+                                "MULTISET<STRING>",
+                                "MULTISET<ROW<A INT, B ARRAY<STRING>>>",
                                 "ARRAY<ARRAY<TINYINT>>",
                                 "ARRAY<MAP<STRING, INT>>",
                                 "MAP<STRING, ROW<A DECIMAL(38, 4), B STRING>>")
@@ -78,7 +81,7 @@ class UnnestDifferentialTest {
     }
 
     @Test
-    void aNullRowGivesNoRow() {
+    void takesNullRows() {
         LogicalType type = parse("ARRAY<ROW<A INT, B INT>>");
         List<Object> nulls = List.of(arrayOf(null, null), arrayOf());
         List<Object> mixed =
@@ -87,7 +90,8 @@ class UnnestDifferentialTest {
         assertThat(compare(plan(type, false, false), nulls)).isZero();
         assertThat(compare(plan(type, false, false), mixed)).isZero();
         assertThat(compare(plan(type, false, true), List.of(arrayOf()))).isZero();
-        assertThat(compare(plan(type, false, true), mixed)).isEqualTo(mixed.size());
+        assertThat(compare(plan(type, false, true), mixed)).isZero();
+        assertThat(compare(plan(type, true, true), mixed)).isZero();
     }
 
     private static LogicalType parse(String type) {
@@ -106,7 +110,10 @@ class UnnestDifferentialTest {
             types.add(new IntType());
         }
         types.replaceAll(part -> part.copy(true));
-        return new Unnesting(type, types, withOrdinality, keepsEmpty);
+        // The first of many columns is not wanted.
+        List<Integer> wanted =
+                IntStream.range(types.size() > 3 ? 1 : 0, types.size()).boxed().toList();
+        return new Unnesting(type, types, wanted, withOrdinality, keepsEmpty);
     }
 
     /** Gives the number of rows that the GPU left to the CPU. */
@@ -132,7 +139,7 @@ class UnnestDifferentialTest {
                     BatchRow row = new BatchRow(onHost);
                     for (int i = 0; i < onHost.rowCount(); i++) {
                         row.moveTo(i);
-                        rows.add(Shown.row(row, plan.resultTypes()));
+                        rows.add(Shown.row(row, onHost.types()));
                     }
                 }
             }

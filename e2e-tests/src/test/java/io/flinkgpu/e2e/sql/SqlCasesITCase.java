@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.TableException;
 import org.junit.jupiter.api.AfterEach;
@@ -34,6 +35,10 @@ import org.junit.jupiter.api.TestFactory;
 class SqlCasesITCase {
     /** Pass another to try other mixed plans. */
     private static final long SEED = Long.getLong("flinkgpu.test.seed", 1);
+
+    /** Pass a part of a file's name to run only that file. */
+    private static final Pattern ONLY_FILES =
+            Pattern.compile(System.getProperty("flinkgpu.test.files", ""));
 
     /** The share of the cases that may have any of Flink's operators in their plan. */
     private static final double MOST_LEFT_TO_FLINK = 0.05;
@@ -138,7 +143,8 @@ class SqlCasesITCase {
                 Cluster cluster, Function<String, List<String>> disabled) throws Exception {
             Path data = Resources.unpack("data");
             Map<String, Session> sessions = new LinkedHashMap<>();
-            for (String file : Resources.list("sql")) {
+            for (String file :
+                    Resources.list("sql").stream().filter(ONLY_FILES.asPredicate()).toList()) {
                 Session session = new Session(cluster, engine, 2);
                 options.forEach(session::set);
                 sessions.put(file, session);

@@ -16,13 +16,18 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.calcite.FlinkTypeSystem;
+import org.apache.flink.table.runtime.generated.GeneratedFunction;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles the expressions of one node, and remembers those that have no kernel. */
@@ -141,6 +146,23 @@ public final class ExpressionCompiler {
             }
         }
         return steps;
+    }
+
+    /**
+     * Flink's code for a call of a table function, whose operands read a row of these types.
+     *
+     * @param condition for the rows to give, over their fields
+     */
+    public GeneratedFunction<FlatMapFunction<RowData, RowData>> tableFunction(
+            RexCall invocation, @Nullable RexNode condition, List<LogicalType> inputTypes) {
+        hostExpressions.add(
+                "the rows: " + invocation.getOperator().getName() + " is a table function");
+        return TableFunctionCode.generate(
+                invocation,
+                condition,
+                RowType.of(inputTypes.toArray(LogicalType[]::new)),
+                config,
+                classLoader);
     }
 
     /** The expressions compiled so far that Flink's code will evaluate, each with its reason. */

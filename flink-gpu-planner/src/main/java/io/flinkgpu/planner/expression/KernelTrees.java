@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.kernel.NestedSignature;
 import io.flinkgpu.runtime.kernel.Signatures;
 import io.flinkgpu.runtime.kernel.Types;
 import java.time.DateTimeException;
@@ -45,8 +44,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 /** Translates expressions into trees in which every call has a kernel. */
 final class KernelTrees {
     private static final LogicalType BOOLEAN = new BooleanType();
-    private static final Set<SqlKind> PATHS =
-            Set.of(SqlKind.INPUT_REF, SqlKind.FIELD_ACCESS, SqlKind.ITEM);
 
     private final Set<String> disabled;
     private final boolean legacyCasts;
@@ -68,18 +65,7 @@ final class KernelTrees {
     }
 
     Expression translate(RexNode node) throws NoKernelException {
-        LogicalType type = FlinkTypeFactory.toLogicalType(node.getType());
-        if (node instanceof RexInputRef column) {
-            return new Expression.ColumnReference(column.getIndex(), type);
-        }
-        if (PhysicalType.isComposite(type) && RexLiteral.isNullLiteral(node)) {
-            return new Expression.Literal(null, type);
-        }
-        return asResult(translateOperand(node));
-    }
-
-    private Expression translateOperand(RexNode node) throws NoKernelException {
-        return translate(node, (call, index) -> translateOperand(call.getOperands().get(index)));
+        return translate(node, (call, index) -> translate(call.getOperands().get(index)));
     }
 
     /** One call by itself. Each operand that is not a literal stands in it as a column. */
@@ -89,38 +75,20 @@ final class KernelTrees {
                 (call, index) -> {
                     RexNode operand = call.getOperands().get(index);
                     return operand instanceof RexLiteral
-                            ? translateOperand(operand)
+                            ? translate(operand)
                             : new Expression.ColumnReference(
                                     index, FlinkTypeFactory.toLogicalType(operand.getType()));
                 });
     }
 
-    private static Expression asResult(Expression tree) throws NoKernelException {
-        boolean copiedOut =
-                tree instanceof Expression.Call && NestedSignature.canCopyOut(tree.type());
-        if (PhysicalType.isComposite(tree.type()) && !copiedOut) {
-            throw noKernelGives(tree.type());
-        }
-        return tree;
-    }
-
-    private static NoKernelException noKernelGives(LogicalType type) {
-        return new NoKernelException("kernels do not give the type " + type.asSummaryString());
-    }
-
-    /** Whether a node may lead to a nested value that a kernel looks into. */
-    private static boolean isPath(RexNode node) {
-        return node.isA(PATHS)
-                || node instanceof RexCall call
-                        && call.getOperator() == FlinkSqlOperatorTable.ELEMENT;
-    }
-
     private Expression translate(RexNode node, OperandTrees operands) throws NoKernelException {
         LogicalType type = FlinkTypeFactory.toLogicalType(node.getType());
-        if (!PhysicalType.supports(type)
-                && !(isPath(node) && PhysicalType.isComposite(type))
-                && !(node instanceof RexLiteral && type.is(LogicalTypeRoot.SYMBOL))) {
-            throw noKernelGives(type);
+        boolean held =
+                node instanceof RexLiteral constant && !constant.isNull()
+                        ? PhysicalType.supports(type)
+                        : PhysicalType.canHold(type);
+        if (!held && !(node instanceof RexLiteral && type.is(LogicalTypeRoot.SYMBOL))) {
+            throw new NoKernelException("kernels do not give the type " + type.asSummaryString());
         }
         if (node instanceof RexInputRef column) {
             return new Expression.ColumnReference(column.getIndex(), type);
@@ -131,7 +99,7 @@ final class KernelTrees {
         if (node instanceof RexFieldAccess access) {
             Expression index =
                     new Expression.Literal((long) access.getField().getIndex(), new IntType(false));
-            return call("FIELD", List.of(translateOperand(access.getReferenceExpr()), index), type);
+            return call("FIELD", List.of(translate(access.getReferenceExpr()), index), type);
         }
         if (!(node instanceof RexCall call)) {
             throw new NoKernelException("there is no kernel for " + node.getKind());

@@ -7,13 +7,12 @@ import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expand.ReplicateStep;
+import io.flinkgpu.runtime.expand.TableFunctionStep;
 import io.flinkgpu.runtime.expand.UnnestStep;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.type.RelDataType;
@@ -26,14 +25,19 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.flink.table.functions.BuiltInFunctionDefinition;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import org.apache.flink.table.functions.FunctionKind;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
+import org.apache.flink.table.planner.functions.utils.TableSqlFunction;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCorrelate;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the built-in table functions behind UNNEST, EXCEPT ALL and INTERSECT ALL. */
+/**
+ * Joins rows with those of a table function. The engine does the work of the built-in ones behind
+ * UNNEST, EXCEPT ALL and INTERSECT ALL, and Flink's code calls any other inside the stage.
+ */
 final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
     private static final double GAIN_PER_ROW = 0.5;
 
@@ -60,8 +64,24 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
             return calls(BuiltInFunctionDefinitions.INTERNAL_UNNEST_ROWS_WITH_ORDINALITY);
         }
 
+        /** Only Flink's code can look into the elements of a structured type. */
         boolean unnests() {
-            return withOrdinality() || calls(BuiltInFunctionDefinitions.INTERNAL_UNNEST_ROWS);
+            if (!withOrdinality() && !calls(BuiltInFunctionDefinitions.INTERNAL_UNNEST_ROWS)) {
+                return false;
+            }
+            List<LogicalType> parts = Terms.typeOf(call.getOperands().get(0)).getChildren();
+            return parts.size() > 1 || !parts.get(0).is(LogicalTypeRoot.STRUCTURED_TYPE);
+        }
+
+        /** An outer join has to apply its condition before it knows whether a row has a partner. */
+        boolean runsOnHost() {
+            return unnests() ? outer && condition != null : outer || !replicates();
+        }
+
+        boolean isPlainTableFunction() {
+            return call.getOperator() instanceof BridgingSqlFunction function
+                    ? function.getDefinition().getKind() == FunctionKind.TABLE
+                    : call.getOperator() instanceof TableSqlFunction;
         }
     }
 
@@ -90,28 +110,11 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
     @Override
     public Optional<String> fallbackReason(BatchPhysicalCorrelate correlate, Planning planning) {
         Invocation invocation = Invocation.of(correlate);
-        if (!invocation.unnests() && !invocation.replicates()) {
+        if (!invocation.isPlainTableFunction()) {
             return Optional.of(
-                    invocation.call().getOperator().getName()
-                            + " is a table function that only Flink can call");
+                    invocation.call().getOperator().getName() + " is not a plain table function");
         }
-        if (invocation.outer() && (invocation.condition() != null || invocation.replicates())) {
-            return Optional.of("it is an outer join with a condition");
-        }
-        if (invocation.unnests()) {
-            List<LogicalType> parts =
-                    Terms.typeOf(invocation.call().getOperands().get(0)).getChildren();
-            LogicalType element = parts.get(0);
-            if (parts.size() == 1
-                    && (element.is(LogicalTypeRoot.STRUCTURED_TYPE)
-                            || element.is(LogicalTypeRoot.ROW)
-                                    && element.isNullable()
-                                    && invocation.withOrdinality())) {
-                return Optional.of(
-                        "Flink has its own rule for elements of type " + element.asSummaryString());
-            }
-        }
-        return RowWiseCalls.fallbackReason(
+        return RowWiseCalls.operatorReason(
                 Stream.concat(
                                 invocation.call().getOperands().stream(),
                                 Stream.ofNullable(invocation.condition()))
@@ -120,7 +123,9 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
 
     @Override
     public double gain(BatchPhysicalCorrelate correlate, Planning planning) {
-        return GAIN_PER_ROW * planning.rows(correlate.getInput());
+        return Invocation.of(correlate).runsOnHost()
+                ? 0
+                : GAIN_PER_ROW * planning.rows(correlate.getInput());
     }
 
     @Override
@@ -134,66 +139,64 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
         List<RexNode> all = Columns.references(correlate);
         List<RexNode> wanted = Arrays.stream(columns).mapToObj(all::get).toList();
         RexNode condition =
-                invocation.condition() == null
+                invocation.condition() == null || invocation.runsOnHost()
                         ? null
                         : RexUtil.shift(invocation.condition(), width);
-        List<RexNode> operands = evaluated(correlate);
 
         // Only the columns that are read later are copied, which an unnested array seldom is.
-        int[] kept =
-                Arrays.stream(
-                                Columns.readBy(
-                                        Stream.concat(wanted.stream(), Stream.ofNullable(condition))
-                                                .toList()))
-                        .filter(column -> column < width)
-                        .toArray();
-        List<RexNode> copied = Arrays.stream(kept).mapToObj(all::get).toList();
-        int[] needed = Columns.readBy(Stream.concat(copied.stream(), operands.stream()).toList());
+        int[] given =
+                Columns.readBy(
+                        Stream.concat(wanted.stream(), Stream.ofNullable(condition)).toList());
+        List<RexNode> copied =
+                Arrays.stream(given).filter(column -> column < width).mapToObj(all::get).toList();
+        List<Integer> fields =
+                Arrays.stream(given)
+                        .filter(column -> column >= width)
+                        .mapToObj(column -> column - width)
+                        .toList();
+        int[] needed = Columns.readBy(joined(copied, evaluated(correlate)));
         Optional<GpuNode> narrowed = conversion.narrowedInput(correlate, needed, List.of());
         GpuNode input = narrowed.orElseGet(() -> conversion.input(correlate, 0));
         int[] read = narrowed.isPresent() ? needed : Columns.all(input);
-        operands = Columns.renumber(operands, read);
         StepChain steps = new StepChain(input, conversion);
-        List<RexNode> arguments =
-                new ArrayList<>(
-                        Arrays.stream(kept)
-                                .mapToObj(column -> steps.column(Arrays.binarySearch(read, column)))
-                                .toList());
-        if (invocation.replicates()) {
-            Terms terms = new Terms(correlate);
-            RexNode count = operands.get(0);
-            arguments.addAll(operands.subList(1, operands.size()));
-            arguments.add(count);
-            steps.calc(terms.greater(count, terms.bigint(0)), arguments, "an argument");
+        List<RexNode> outer = Columns.renumber(copied, read);
+        List<RexNode> operands = Columns.renumber(evaluated(correlate), read);
+        List<LogicalType> types = List.copyOf(ColumnTypes.of(correlate).subList(width, all.size()));
+        List<LogicalType> fieldTypes = fields.stream().map(types::get).toList();
+        String name;
+        if (invocation.runsOnHost()) {
+            name = "GpuTableFunction";
+            TableFunctionCall call = new TableFunctionCall(invocation, operands, steps.compiler());
+            steps.calc(null, joined(outer, call.arguments()), "an argument");
             steps.add(
-                    new ReplicateStep.Factory(arguments.size() - 1),
-                    arguments.size(),
-                    List.of(new BigIntType(), new BigIntType()));
-        } else {
-            List<LogicalType> elementTypes =
-                    List.copyOf(ColumnTypes.of(correlate).subList(width, all.size()));
-            arguments.add(operands.get(0));
-            steps.calc(null, arguments, "the collection");
+                    new TableFunctionStep.Factory(
+                            outer.size(), call.code(), fields, fieldTypes, invocation.outer()),
+                    outer.size(),
+                    fieldTypes);
+        } else if (invocation.unnests()) {
+            name = "GpuUnnest";
             Unnesting unnesting =
                     new Unnesting(
                             Terms.typeOf(operands.get(0)),
-                            elementTypes,
+                            types,
+                            fields,
                             invocation.withOrdinality(),
                             invocation.outer());
-            steps.add(new UnnestStep.Factory(kept.length, unnesting), kept.length, elementTypes);
-            unnesting.hostReason().ifPresent(reason -> steps.onHost("the elements: " + reason));
+            steps.calc(null, joined(outer, operands), "the collection");
+            steps.add(new UnnestStep.Factory(outer.size(), unnesting), outer.size(), fieldTypes);
+        } else {
+            name = "GpuReplicate";
+            List<RexNode> values = fields.stream().map(field -> operands.get(field + 1)).toList();
+            replicate(steps, joined(outer, values), operands.get(0), new Terms(correlate));
         }
 
-        int[] given =
-                IntStream.concat(Arrays.stream(kept), IntStream.range(width, all.size())).toArray();
         RelDataType rowType = Columns.select(correlate, columns);
         steps.calc(
                 condition == null ? null : Columns.renumber(condition, given),
                 Columns.renumber(wanted, given),
                 rowType.getFieldNames());
         GpuNode.Label label =
-                GpuNode.Label.like(
-                                invocation.replicates() ? "GpuReplicate" : "GpuUnnest", correlate)
+                GpuNode.Label.like(name, correlate)
                         .only("invocation", "joinType", "condition")
                         .with("select", String.join(", ", rowType.getFieldNames()));
         return steps.toNode(
@@ -209,6 +212,20 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
                                                                 Arrays.binarySearch(read, column)))
                                         .toArray()),
                 conversion.rows(correlate));
+    }
+
+    private static void replicate(
+            StepChain steps, List<RexNode> values, RexNode count, Terms terms) {
+        List<RexNode> columns = joined(values, List.of(count));
+        steps.calc(terms.greater(count, terms.bigint(0)), columns, "an argument");
+        steps.add(
+                new ReplicateStep.Factory(columns.size() - 1),
+                columns.size(),
+                List.of(new BigIntType(), new BigIntType()));
+    }
+
+    private static List<RexNode> joined(List<RexNode> first, List<RexNode> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     /**

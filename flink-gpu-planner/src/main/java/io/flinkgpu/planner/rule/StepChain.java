@@ -74,9 +74,8 @@ final class StepChain {
         calc(condition, outputs, Collections.nCopies(outputs.size(), role));
     }
 
-    /** Notes for EXPLAIN that a step works on the host. */
-    void onHost(String what) {
-        compiler.hostExpressions().add(what);
+    ExpressionCompiler compiler() {
+        return compiler;
     }
 
     /** The node, which has the columns of the one it replaces and keeps its input's layout. */

@@ -144,10 +144,13 @@ public interface Engine {
     }
 
     /**
-     * The rows for the elements of a batch's one column, in their order, or nothing if the engine
-     * declines.
+     * The rows for the elements of a column's collections, in their order, or nothing if they would
+     * be more than {@code mostRows}.
+     *
+     * @param numbered whether the row number of each element's collection comes before the wanted
+     *     columns
      */
-    Optional<Batch> unnest(Batch collections, Unnesting unnesting);
+    Optional<Batch> unnest(Column collections, Unnesting unnesting, boolean numbered, int mostRows);
 
     /**
      * Waits for the calling thread's work. Needed before another thread reads a result, and before

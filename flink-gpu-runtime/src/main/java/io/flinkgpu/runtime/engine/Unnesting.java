@@ -1,53 +1,44 @@
 package io.flinkgpu.runtime.engine;
 
-import io.flinkgpu.runtime.kernel.NestedSignature;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.binary.BinaryArrayData;
-import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * How arrays, multisets or maps become a row for each element, as in Flink's UNNEST. An element
- * that is a NULL row gives no row.
+ * How arrays, multisets or maps become a row for each element, as in Flink's UNNEST. A multiset
+ * repeats its elements. An element that is a NULL row gives no row, unless there is an ordinality.
  *
  * @param elementTypes an element, its fields if it is a row, or a key and a value; then any
  *     ordinality
+ * @param wanted which of those columns to give
  * @param keepsEmpty whether a collection that gives no row gives one of NULLs
  */
 @Internal
 public record Unnesting(
         LogicalType collectionType,
         List<LogicalType> elementTypes,
+        List<Integer> wanted,
         boolean withOrdinality,
         boolean keepsEmpty)
         implements Serializable {
-
-    /** The number of a row's collection, and then the element types. */
-    public List<LogicalType> resultTypes() {
-        return Stream.concat(Stream.of(new IntType()), elementTypes.stream()).toList();
+    public List<LogicalType> wantedTypes() {
+        return wanted.stream().map(elementTypes::get).toList();
     }
 
-    /** The most elements that collections of so many bytes can have. A multiset repeats its own. */
-    public long mostElementsIn(long bytes) {
-        return bytes
-                / collectionType.getChildren().stream()
-                        .mapToInt(BinaryArrayData::calculateFixLengthPartSize)
-                        .sum();
+    /** Whether the elements are rows or a map's entries, each of whose fields is a column. */
+    public boolean spreadsFields() {
+        return collectionType.is(LogicalTypeRoot.MAP)
+                || PhysicalType.of(collectionType.getChildren().get(0)) == PhysicalType.STRUCT;
     }
 
-    /** Why every batch goes to the CPU, if it does. */
-    public Optional<String> hostReason() {
-        if (collectionType.is(LogicalTypeRoot.MULTISET)) {
-            return Optional.of("no kernel unnests a multiset");
-        }
-        return elementTypes.stream()
-                .filter(type -> !NestedSignature.canCopyOut(type))
-                .findFirst()
-                .map(type -> "kernels do not give the type " + type.asSummaryString());
+    public boolean dropsNullElements() {
+        return spreadsFields() && !withOrdinality;
+    }
+
+    public boolean isOrdinality(int column) {
+        return withOrdinality && column == elementTypes.size() - 1;
     }
 }

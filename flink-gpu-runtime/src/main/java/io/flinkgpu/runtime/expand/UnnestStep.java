@@ -1,7 +1,9 @@
 package io.flinkgpu.runtime.expand;
 
+import static org.apache.flink.util.Preconditions.checkState;
+
+import io.flinkgpu.GpuOptions;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
@@ -13,10 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Joins each row with the elements of its array, multiset or map, in order. The host takes apart
- * the collections that the engine declines.
- */
+/** Joins each row with the elements of its array, multiset or map, in order. */
 @Internal
 public final class UnnestStep implements Step<Batch> {
     /**
@@ -25,7 +24,7 @@ public final class UnnestStep implements Step<Batch> {
     public record Factory(int collectionColumn, Unnesting unnesting) implements StepFactory<Batch> {
         @Override
         public Step<Batch> create(StepContext context) {
-            return new UnnestStep(this, context);
+            return new UnnestStep(this, context.memory());
         }
 
         @Override
@@ -34,29 +33,22 @@ public final class UnnestStep implements Step<Batch> {
         }
     }
 
-    /** The kept columns of some rows, and their elements, each after the number of its row. */
-    private record Opened(Batch rows, Batch elements, boolean onHost) {}
+    private record Opened(Batch rows, Batch elements) {}
 
-    /**
-     * What an element counts for in a batch's size. The kernels' temporaries are estimated at
-     * thrice that.
-     */
+    /** What an element counts for in a batch's size, with its numbers and temporaries. */
     private static final int BYTES_PER_ELEMENT = 32;
 
     private final Factory plan;
-    private final StepContext context;
     private final TaskMemory memory;
+    private final boolean numbered;
     private final BatchQueue pending = new BatchQueue();
-    private final BatchQueue rows = new BatchQueue();
-    private final BatchQueue elements = new BatchQueue();
+    private final LateralRows joined;
 
-    private UnnestStep(Factory plan, StepContext context) {
+    private UnnestStep(Factory plan, TaskMemory memory) {
         this.plan = plan;
-        this.context = context;
-        this.memory = context.memory();
-        if (plan.unnesting().hostReason().isPresent()) {
-            context.expectHostWork();
-        }
+        this.memory = memory;
+        this.numbered = plan.collectionColumn() > 0;
+        this.joined = new LateralRows(memory, numbered);
     }
 
     @Override
@@ -69,78 +61,49 @@ public final class UnnestStep implements Step<Batch> {
 
     @Override
     public @Nullable Batch next() {
-        while (true) {
-            if (elements.isEmpty()) {
-                rows.close();
-                if (pending.isEmpty()) {
-                    return null;
-                }
-                pending.consumeOrHalve(memory, this::open).ifPresent(this::hold);
-                continue;
+        Batch next = joined.next();
+        while (next == null) {
+            joined.close();
+            if (pending.isEmpty()) {
+                return null;
             }
-            Optional<Batch> joined = elements.consumeOrHalve(memory, this::join);
-            if (joined.isPresent()) {
-                return joined.get();
-            }
+            pending.consumeOrHalve(memory, this::open).ifPresent(this::hold);
+            next = joined.next();
         }
+        return next;
     }
 
     private void hold(Opened opened) {
-        try (Batch kept = opened.rows();
-                Batch found = opened.elements()) {
-            if (opened.onHost()) {
-                context.countHostEvaluated(kept.rowCount());
-            }
-            rows.add(memory.hold(kept.retain()));
-            elements.add(memory.hold(found.retain()));
+        try (Batch elements = opened.elements()) {
+            joined.startWith(opened.rows());
+            joined.add(elements.retain());
         }
     }
 
-    /** Gives nothing for several rows whose elements might be too many for a batch. */
+    /** Gives nothing for several rows whose elements are too many for a batch. */
     private Optional<Opened> open(Batch batch) {
-        try (Batch collections = batch.select(plan.collectionColumn())) {
-            if (batch.rowCount() > 1
-                    && plan.unnesting().mostElementsIn(collections.byteSize())
-                            > memory.targetBatchBytes() / BYTES_PER_ELEMENT) {
-                return Optional.empty();
-            }
-            Optional<Batch> byEngine = memory.engine().unnest(collections, plan.unnesting());
-            Batch found = byEngine.orElseGet(() -> unnestOnHost(collections));
-            return Optional.of(
-                    new Opened(
-                            batch.select(IntStream.range(0, plan.collectionColumn()).toArray()),
-                            found,
-                            byEngine.isEmpty()));
-        }
-    }
-
-    private Batch unnestOnHost(Batch collections) {
-        Engine engine = memory.engine();
-        try (Batch onHost = engine.download(collections);
-                Batch found = new Elements(plan.unnesting()).of(onHost, engine.hostAllocator())) {
-            return engine.upload(found);
-        }
-    }
-
-    /** Gives nothing if the copies of the rows would be larger than a batch. */
-    private Optional<Batch> join(Batch some) {
-        if (some.rowCount() > 1
-                && (double) rows.byteSize() / rows.rowCount() * some.rowCount()
-                        > memory.targetBatchBytes()) {
-            return Optional.empty();
-        }
-        try (Batch copies =
-                        rows.applyToFirst(
-                                memory, kept -> memory.engine().gather(kept, some.column(0)));
-                Batch values = some.select(IntStream.range(1, some.columnCount()).toArray())) {
-            return Optional.of(copies.beside(values));
-        }
+        boolean divisible = batch.rowCount() > 1;
+        int mostRows =
+                (int)
+                        Math.min(
+                                Integer.MAX_VALUE - 1,
+                                divisible
+                                        ? memory.targetBatchBytes() / BYTES_PER_ELEMENT
+                                        : Long.MAX_VALUE);
+        int last = plan.collectionColumn();
+        Optional<Batch> elements =
+                memory.engine().unnest(batch.column(last), plan.unnesting(), numbered, mostRows);
+        checkState(
+                divisible || elements.isPresent(),
+                "UNNEST met a multiset with 2^31 elements or more. List 'correlate' in '%s' to leave it to Flink",
+                GpuOptions.DISABLED.key());
+        return elements.map(
+                found -> new Opened(batch.select(IntStream.range(0, last).toArray()), found));
     }
 
     @Override
     public void close() {
         pending.close();
-        rows.close();
-        elements.close();
+        joined.close();
     }
 }

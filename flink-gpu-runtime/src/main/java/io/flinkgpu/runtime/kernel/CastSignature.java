@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.kernel;
 
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.Arrays;
 import java.util.Optional;
@@ -39,7 +40,12 @@ public enum CastSignature implements Signature {
     TRUNCATE_TIMESTAMP(
             "a timestamp to a lower precision",
             (from, to) -> from.is(LogicalTypeFamily.TIMESTAMP) && Types.sameRoot(from, to),
-            "a timestamp before 1970");
+            "a timestamp before 1970"),
+    NESTED(
+            "a row, an array or a map to another whose parts have casts",
+            NestedTypes::castsLeaves,
+            "a map with several entries",
+            "what the cast of a part declines");
 
     private final BiPredicate<LogicalType, LogicalType> converts;
     private final Form form;
@@ -56,12 +62,17 @@ public enum CastSignature implements Signature {
                                                 call, 1, from -> converts.test(from, call.type())))
                         .alsoNamed("TRY_CAST")
                         .declining(declines)
-                        .failingUnless(CastSignature::allowsItsNulls);
+                        .failingUnless(call -> allowsItsNulls(call) && hasSafeParts(call));
     }
 
     @Override
     public Form form() {
         return form;
+    }
+
+    @Override
+    public boolean takesNested() {
+        return this == RELABEL || this == NESTED;
     }
 
     /** The first that applies, for the casts that other calls imply. */
@@ -70,8 +81,11 @@ public enum CastSignature implements Signature {
     }
 
     private static boolean keepsValues(LogicalType from, LogicalType to) {
-        if (from.is(LogicalTypeRoot.NULL) || LogicalTypeCasts.supportsAvoidingCast(from, to)) {
+        if (from.is(LogicalTypeRoot.NULL)) {
             return true;
+        }
+        if (LogicalTypeCasts.supportsAvoidingCast(from, to)) {
+            return NestedTypes.haveOneShape(from, to);
         }
         return switch (to.getTypeRoot()) {
             case BOOLEAN, DATE, INTERVAL_DAY_TIME, INTERVAL_YEAR_MONTH -> Types.sameRoot(from, to);
@@ -84,6 +98,11 @@ public enum CastSignature implements Signature {
             case VARCHAR, VARBINARY -> LogicalTypeCasts.supportsAvoidingCast(from, to.copy(true));
             default -> false;
         };
+    }
+
+    private static boolean hasSafeParts(Expression.Call call) {
+        LogicalType from = Types.ofArgument(call, 0);
+        return !PhysicalType.isNested(from) || NestedTypes.castsSafely(from, call.type());
     }
 
     /** A cast to a type that is NOT NULL may meet a NULL. */

@@ -18,6 +18,11 @@ final class Declines {
     static final String OTHER_TIME_TEXT =
             "text that is not a valid date or time with every digit written";
     static final String AMBIGUOUS_ORDER = "two texts that are both not ASCII";
+    static final String NULL_KEY = "a NULL key in a map";
+    static final String AMBIGUOUS_EQUALITY =
+            "NaN, -0.0, or a NULL in an array that is compared as a whole";
+    static final String AMBIGUOUS_ELEMENT_ORDER =
+            "NaN, -0.0, or text that is not ASCII in a batch with a character past U+FFFF";
     static final String DENIED_NULL = "a missing value that is declared `NOT NULL`";
 
     private Declines() {}

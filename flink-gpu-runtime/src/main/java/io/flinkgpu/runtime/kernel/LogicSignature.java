@@ -49,7 +49,7 @@ public enum LogicSignature implements Signature {
 
     @Override
     public boolean takesNested() {
-        return this == IS_NULL || this == IS_NOT_NULL;
+        return this == IS_NULL || this == IS_NOT_NULL || this == CASE || this == COALESCE;
     }
 
     private static boolean isNullTest(Expression.Call call) {

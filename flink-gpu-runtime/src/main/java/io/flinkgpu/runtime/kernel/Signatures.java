@@ -31,6 +31,8 @@ public final class Signatures {
                             EncodingSignature.values(),
                             JsonSignature.values(),
                             NestedSignature.values(),
+                            ArraySignature.values(),
+                            MapSignature.values(),
                             TimeSignature.values(),
                             TimeTextSignature.values())
                     .flatMap(Arrays::stream)

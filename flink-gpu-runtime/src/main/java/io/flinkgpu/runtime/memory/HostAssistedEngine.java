@@ -71,8 +71,23 @@ record HostAssistedEngine(Engine device, Engine host, LongConsumer hostRows) imp
     }
 
     @Override
-    public Optional<Batch> unnest(Batch collections, Unnesting unnesting) {
-        return unlessOutOfMemory(() -> device.unnest(collections, unnesting));
+    public Optional<Batch> unnest(
+            Column collections, Unnesting unnesting, boolean numbered, int mostRows) {
+        try (Batch input = Batch.of(collections.retain())) {
+            return many(
+                            List.of(input),
+                            (engine, inputs) ->
+                                    engine
+                                            .unnest(
+                                                    inputs.get(0).column(0),
+                                                    unnesting,
+                                                    numbered,
+                                                    mostRows)
+                                            .stream()
+                                            .toList())
+                    .stream()
+                    .findFirst();
+        }
     }
 
     private <T> Optional<T> unlessOutOfMemory(Supplier<Optional<T>> call) {

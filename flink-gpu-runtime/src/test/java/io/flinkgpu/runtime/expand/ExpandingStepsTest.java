@@ -118,7 +118,11 @@ class ExpandingStepsTest {
                         new UnnestStep.Factory(
                                         1,
                                         new Unnesting(
-                                                new ArrayType(INT), List.of(INT, INT), true, true))
+                                                new ArrayType(INT),
+                                                List.of(INT, INT),
+                                                List.of(0, 1),
+                                                true,
+                                                true))
                                 .create(context),
                         context,
                         List.of(VarCharType.STRING_TYPE, new ArrayType(INT)),
@@ -138,7 +142,11 @@ class ExpandingStepsTest {
                         new UnnestStep.Factory(
                                         0,
                                         new Unnesting(
-                                                new ArrayType(tiny), List.of(tiny), false, false))
+                                                new ArrayType(tiny),
+                                                List.of(tiny),
+                                                List.of(0),
+                                                false,
+                                                false))
                                 .create(context)) {
             step.add(
                     TestBatches.of(

@@ -16,7 +16,6 @@ import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.engine.Unnesting;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.kernel.cudf.Kernels;
-import io.flinkgpu.runtime.kernel.cudf.Unnester;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -205,8 +204,9 @@ public final class CudfEngine implements Engine {
     }
 
     @Override
-    public Optional<Batch> unnest(Batch collections, Unnesting unnesting) {
-        return Unnester.unnest(collections, unnesting);
+    public Optional<Batch> unnest(
+            Column collections, Unnesting unnesting, boolean numbered, int mostRows) {
+        return Unnester.unnest(collections, unnesting, numbered, mostRows);
     }
 
     @Override

@@ -125,7 +125,7 @@ public final class ListColumn {
 
     /** The same lists, with a value of another column in the place of each element. */
     public ListColumn withElements(ColumnView others) {
-        return view(work, lists, lists.getOffsets(), others);
+        return new ListColumn(work, CudfTrees.withChildren(lists, List.of(others), work));
     }
 
     /** The same lists of structs, with only one field of each. */

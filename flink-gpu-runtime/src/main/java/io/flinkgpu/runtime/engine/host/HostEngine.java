@@ -174,8 +174,9 @@ public final class HostEngine implements Engine {
     }
 
     @Override
-    public Optional<Batch> unnest(Batch collections, Unnesting unnesting) {
-        return Optional.empty();
+    public Optional<Batch> unnest(
+            Column collections, Unnesting unnesting, boolean numbered, int mostRows) {
+        return new Unnester(allocator, collections, unnesting).unnest(numbered, mostRows);
     }
 
     @Override

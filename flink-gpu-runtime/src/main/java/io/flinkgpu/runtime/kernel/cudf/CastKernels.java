@@ -41,22 +41,28 @@ final class CastKernels {
 
     private static final Map<CastSignature, Conversion> CONVERSIONS =
             Map.of(
-                    CastSignature.RELABEL, (frame, value, from, to) -> value,
-                    CastSignature.EXACT_TO_EXACT, CastKernels::exactToExact,
-                    CastSignature.NUMBER_TO_FLOAT, CastKernels::numberToFloat,
-                    CastSignature.FLOAT_TO_INTEGER, CastKernels::floatToInteger,
+                    CastSignature.RELABEL,
+                    (frame, value, from, to) -> value,
+                    CastSignature.NESTED,
+                    NestedCasts::convert,
+                    CastSignature.EXACT_TO_EXACT,
+                    CastKernels::exactToExact,
+                    CastSignature.NUMBER_TO_FLOAT,
+                    CastKernels::numberToFloat,
+                    CastSignature.FLOAT_TO_INTEGER,
+                    CastKernels::floatToInteger,
                     CastSignature.BOOLEAN_TO_NUMBER,
-                            (frame, value, from, to) -> booleanToNumber(frame, value, to),
+                    (frame, value, from, to) -> booleanToNumber(frame, value, to),
                     CastSignature.NUMBER_TO_BOOLEAN,
-                            (frame, value, from, to) -> numberToBoolean(frame, value, from),
+                    (frame, value, from, to) -> numberToBoolean(frame, value, from),
                     CastSignature.DATE_TO_TIMESTAMP,
-                            (frame, value, from, to) ->
-                                    new Integers(frame).multiply(value, NANOSECONDS_PER_DAY),
+                    (frame, value, from, to) ->
+                            new Integers(frame).multiply(value, NANOSECONDS_PER_DAY),
                     CastSignature.TIMESTAMP_TO_DATE,
-                            (frame, value, from, to) -> timestampToDate(frame, value),
+                    (frame, value, from, to) -> timestampToDate(frame, value),
                     CastSignature.TRUNCATE_TIMESTAMP,
-                            (frame, value, from, to) ->
-                                    truncate(frame, value, LogicalTypeChecks.getPrecision(to)));
+                    (frame, value, from, to) ->
+                            truncate(frame, value, LogicalTypeChecks.getPrecision(to)));
 
     static final Map<Signature, Kernel> KERNELS =
             CONVERSIONS.keySet().stream()

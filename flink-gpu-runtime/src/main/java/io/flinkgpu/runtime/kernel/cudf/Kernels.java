@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.ColumnView;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.KernelResult;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.kernel.NestedSignature;
 import io.flinkgpu.runtime.kernel.RandomSignature;
 import io.flinkgpu.runtime.kernel.Signature;
 import io.flinkgpu.runtime.kernel.Signatures;
@@ -50,6 +48,8 @@ public final class Kernels {
                             EncodingKernels.KERNELS,
                             JsonKernels.KERNELS,
                             NestedKernels.KERNELS,
+                            ArrayKernels.KERNELS,
+                            MapKernels.KERNELS,
                             TimeKernels.KERNELS,
                             TimeTextKernels.KERNELS)
                     .flatMap(family -> family.entrySet().stream())
@@ -84,7 +84,7 @@ public final class Kernels {
             Value result =
                     batch.rowCount() == 0
                             ? Value.NULL
-                            : evaluateRoot(expression, batch, work, evaluation);
+                            : evaluate(expression, batch, work, null, evaluation);
             return new KernelResult.Values(result.export(work, type, batch.rowCount()));
         } catch (Declined declined) {
             ColumnView rows = declined.rows();
@@ -99,19 +99,6 @@ public final class Kernels {
                     : new KernelResult.DeclinedRows(
                             evaluation.work().export(new BooleanType(), rows));
         }
-    }
-
-    /** Only a nested value that leaves the kernels is copied out of the one that holds it. */
-    private static Value evaluateRoot(
-            Expression expression, Batch batch, Workspace work, Evaluation evaluation) {
-        if (expression instanceof Expression.Call call && PhysicalType.isComposite(call.type())) {
-            Kernel kernel = NestedKernels.COPYING.get(signatureOf(call));
-            if (kernel == null || !NestedSignature.canCopyOut(call.type())) {
-                throw new Declined("no kernel makes this nested column");
-            }
-            return kernel.apply(new Frame(call, batch, work, null, evaluation));
-        }
-        return evaluate(expression, batch, work, null, evaluation);
     }
 
     /** The result is valid for as long as the owner is open. */

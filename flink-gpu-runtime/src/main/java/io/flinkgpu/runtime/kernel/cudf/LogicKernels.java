@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.kernel.cudf;
 
 import ai.rapids.cudf.DType;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.kernel.LogicSignature;
 import io.flinkgpu.runtime.kernel.Signature;
@@ -102,6 +103,9 @@ final class LogicKernels {
 
     /** There is one more branch than there are conditions. */
     private static Value firstThatHolds(Frame frame, List<Value> conditions, List<Value> branches) {
+        if (PhysicalType.isNested(frame.resultType())) {
+            return NestedParts.firstThatHolds(frame, conditions, branches);
+        }
         DType declared = CudfTypes.of(frame.resultType());
         DType type = declared.isDecimalType() ? Integers.commonType(branches) : declared;
         Value result = branches.get(conditions.size());

@@ -1,66 +1,53 @@
 package io.flinkgpu.runtime.kernel.cudf;
 
+import static io.flinkgpu.runtime.kernel.cudf.NestedParts.lists;
+import static io.flinkgpu.runtime.kernel.cudf.NestedParts.sizes;
+
+import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
+import io.flinkgpu.runtime.engine.cudf.ListColumn;
+import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.kernel.NestedSignature;
 import io.flinkgpu.runtime.kernel.Signature;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Fields, subscripts and searches. */
+/** Constructors, fields, subscripts and equality. */
 final class NestedKernels {
-    private static final Map<Signature, Function<Frame, SerializedField>> SLOTS =
-            Map.of(
-                    NestedSignature.FIELD,
-                    frame -> Nested.first(frame).field(frame.integerLiteral(1, 0)),
-                    NestedSignature.ARRAY_ITEM,
-                    NestedKernels::arrayItem,
-                    NestedSignature.MAP_ITEM,
-                    NestedKernels::mapItem,
-                    NestedSignature.ONLY_ELEMENT,
-                    NestedKernels::onlyElement);
-
     static final Map<Signature, Kernel> KERNELS =
-            toMap(
-                    Stream.concat(
-                            taking(SerializedField::read),
-                            Stream.of(
-                                    Kernel.strict(
-                                            NestedSignature.CARDINALITY,
-                                            frame -> Nested.first(frame).cardinality().value()),
-                                    Map.entry(NestedSignature.CONTAINS, NestedKernels::contains),
-                                    Kernel.strict(
-                                            NestedSignature.POSITION, NestedKernels::position))));
-
-    /** The kernels for a nested result that becomes a column. */
-    static final Map<Signature, Kernel> COPYING = toMap(taking(SerializedField::copyOut));
+            Map.ofEntries(
+                    reading(NestedSignature.FIELD, NestedKernels::field),
+                    reading(NestedSignature.ARRAY_ITEM, NestedKernels::arrayItem),
+                    reading(NestedSignature.MAP_ITEM, NestedKernels::mapItem),
+                    reading(NestedSignature.ONLY_ELEMENT, NestedKernels::onlyElement),
+                    Kernel.strict(
+                            NestedSignature.CARDINALITY,
+                            frame -> Value.of(lists(frame, 0).sizes())),
+                    Map.entry(
+                            NestedSignature.NEW_ROW,
+                            frame -> Value.of(frame.work().struct(parts(frame)))),
+                    Map.entry(NestedSignature.NEW_ARRAY, frame -> listOf(frame, parts(frame))),
+                    Map.entry(NestedSignature.NEW_MAP, NestedKernels::newMap),
+                    Kernel.strict(NestedSignature.EQUAL, NestedKernels::equal),
+                    Kernel.strict(NestedSignature.NOT_EQUAL, frame -> frame.not(equal(frame))));
 
     private NestedKernels() {}
 
-    private static Map<Signature, Kernel> toMap(Stream<Map.Entry<Signature, Kernel>> kernels) {
-        return kernels.collect(
-                Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
-    }
-
-    private static Stream<Map.Entry<Signature, Kernel>> taking(
-            Function<SerializedField, Value> content) {
-        return SLOTS.entrySet().stream()
-                .map(slot -> Map.entry(slot.getKey(), reading(slot.getValue().andThen(content))));
-    }
-
     /** A NULL that a type denies is a NULL to some of Flink's code, and -1 to the rest. */
-    private static Kernel reading(Function<Frame, Value> body) {
-        return frame -> {
-            Value result = Kernel.strict(body::apply).apply(frame);
-            if (!frame.resultType().isNullable() || !heldType(frame).isNullable()) {
-                frame.declineIf(frame.not(frame.isPresent(result)), "a NOT NULL value is missing");
-            }
-            return result;
-        };
+    private static Map.Entry<Signature, Kernel> reading(Signature signature, Kernel body) {
+        return Map.entry(
+                signature,
+                frame -> {
+                    Value result = Kernel.strict(body).apply(frame);
+                    if (!frame.resultType().isNullable() || !heldType(frame).isNullable()) {
+                        frame.declineIf(
+                                frame.not(frame.isPresent(result)), "a NOT NULL value is missing");
+                    }
+                    return result;
+                });
     }
 
     /** Flink's code goes by this, though the planner takes every subscript to be nullable. */
@@ -72,48 +59,75 @@ final class NestedKernels {
                         : parts.size() - 1);
     }
 
-    private static SerializedField arrayItem(Frame frame) {
-        Nested array = Nested.first(frame);
+    private static Value field(Frame frame) {
+        Workspace work = frame.work();
+        ColumnView field = work.child(frame.argument(0).column(), frame.integerLiteral(1, 0));
+        return NestedParts.read(work, field, frame.resultType());
+    }
+
+    private static Value arrayItem(Frame frame) {
         Numbers number = Numbers.ints(frame, frame.argument(1));
-        Value within = frame.and(number.isAbove(0), frame.not(number.isAbove(array.size())));
-        return array.element(number.minus(1).onlyIf(within));
+        return at(frame, lists(frame, 0), number.minus(1).onlyIf(number.isAbove(0)));
     }
 
-    private static SerializedField onlyElement(Frame frame) {
-        Nested array = Nested.first(frame);
-        Numbers size = array.size();
-        frame.declineIf(size.isAbove(1), "an array has several elements");
-        return array.element(size.constant(0).onlyIf(size.is(1)));
+    private static Value onlyElement(Frame frame) {
+        ListColumn arrays = lists(frame, 0);
+        frame.declineIf(sizes(frame, arrays).isAbove(1), "an array has several elements");
+        return at(frame, arrays, Numbers.ints(frame, Value.constant(0)));
     }
 
-    /** Flink takes a NULL key for zero or the empty text in some maps, and not in others. */
-    private static SerializedField mapItem(Frame frame) {
-        Nested map = Nested.first(frame);
-        Elements keys = new Elements(map.keys());
-        if (keys.hasNulls()) {
-            throw new Declined("a map has a NULL key");
-        }
-        return map.values().element(keys.firstIndexOf(frame.argument(1)));
+    private static Value mapItem(Frame frame) {
+        ListColumn maps = lists(frame, 0);
+        ListColumn keys = MapKernels.keysWithoutNulls(frame, maps);
+        Numbers position = ArrayKernels.indexOfSecondArgument(frame, keys);
+        return at(frame, maps.field(1), position.onlyIf(position.isAbove(-1)));
     }
 
-    /** NULL is sought like any other value. */
-    private static Value contains(Frame frame) {
-        if (frame.argument(0).isNull()) {
+    /**
+     * @param position from 0. cuDF would count a negative one from the end
+     */
+    private static Value at(Frame frame, ListColumn lists, Numbers position) {
+        if (lists.elementCount() == 0) {
             return Value.NULL;
         }
-        Numbers index = new Elements(Nested.first(frame)).firstIndexOf(frame.argument(1));
-        return frame.onlyIf(
-                frame.isPresent(frame.argument(0)), frame.isPresent(index.value()), DType.BOOL8);
+        Workspace work = frame.work();
+        ColumnView known = work.replaceNulls(position.column(), Integer.MAX_VALUE);
+        return NestedParts.read(
+                work, work.own(lists.column().extractListElement(known)), frame.resultType());
     }
 
-    private static Value position(Frame frame) {
-        Numbers index = new Elements(Nested.first(frame)).firstIndexOf(frame.argument(1));
-        return index.plus(1)
-                .except(frame.not(frame.isPresent(index.value())), 0)
-                .onlyIf(
-                        frame.and(
-                                frame.isPresent(frame.argument(0)),
-                                frame.isPresent(frame.argument(1))))
-                .value();
+    /** The arguments of a constructor, which stand for the parts of its type in turn. */
+    private static List<ColumnView> parts(Frame frame) {
+        List<LogicalType> types = frame.resultType().getChildren();
+        return IntStream.range(0, frame.argumentCount())
+                .mapToObj(
+                        i ->
+                                NestedParts.written(
+                                        frame, frame.argument(i), types.get(i % types.size())))
+                .toList();
+    }
+
+    private static Value listOf(Frame frame, List<ColumnView> elements) {
+        return Value.of(ListColumn.ofColumns(frame.work(), elements).column());
+    }
+
+    private static Value newMap(Frame frame) {
+        List<ColumnView> parts = parts(frame);
+        return listOf(
+                frame,
+                IntStream.range(0, parts.size() / 2)
+                        .mapToObj(i -> frame.work().struct(parts.subList(2 * i, 2 * i + 2)))
+                        .toList());
+    }
+
+    private static Value equal(Frame frame) {
+        Value left = frame.argument(0);
+        Value right = frame.argument(1);
+        NestedEquality.declineValues(frame, left.column(), frame.type(0));
+        NestedEquality.declineValues(frame, right.column(), frame.type(1));
+        return frame.onlyIf(
+                frame.and(frame.isPresent(left), frame.isPresent(right)),
+                Value.of(NestedEquality.same(frame.work(), left.column(), right.column())),
+                DType.BOOL8);
     }
 }

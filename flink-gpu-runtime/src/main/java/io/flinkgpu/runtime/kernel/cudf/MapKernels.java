@@ -1,0 +1,73 @@
+package io.flinkgpu.runtime.kernel.cudf;
+
+import static io.flinkgpu.runtime.kernel.cudf.NestedParts.lists;
+import static io.flinkgpu.runtime.kernel.cudf.NestedParts.sizes;
+
+import ai.rapids.cudf.ColumnView;
+import io.flinkgpu.runtime.engine.cudf.ListColumn;
+import io.flinkgpu.runtime.kernel.MapSignature;
+import io.flinkgpu.runtime.kernel.Signature;
+import java.util.List;
+import java.util.Map;
+
+/** The functions of maps, which are lists of entries. Like Flink's, a map may have a key twice. */
+final class MapKernels {
+    static final Map<Signature, Kernel> KERNELS =
+            Map.ofEntries(
+                    ArrayKernels.strict(MapSignature.KEYS, frame -> lists(frame, 0).field(0)),
+                    ArrayKernels.strict(MapSignature.VALUES, frame -> lists(frame, 0).field(1)),
+                    Kernel.strict(MapSignature.ENTRIES, frame -> frame.argument(0)),
+                    ArrayKernels.strict(MapSignature.FROM_ARRAYS, MapKernels::fromArrays),
+                    ArrayKernels.strict(MapSignature.UNION, MapKernels::union));
+
+    private MapKernels() {}
+
+    /** Declines a NULL key, which Flink takes for zero or the empty text in some maps. */
+    static ListColumn keysWithoutNulls(Frame frame, ListColumn maps) {
+        ListColumn keys = maps.field(0);
+        if (keys.elements().getNullCount() > 0) {
+            frame.declineIf(frame.own(keys.column().listContainsNulls()), "a map has a NULL key");
+        }
+        return keys;
+    }
+
+    private static ListColumn fromArrays(Frame frame) {
+        ListColumn keys = lists(frame, 0);
+        ListColumn values = lists(frame, 1);
+        Numbers size = sizes(frame, keys);
+        Value agree = size.is(sizes(frame, values));
+        frame.declineIf(frame.not(agree), "the keys and the values differ in number");
+        if (frame.any(frame.is(agree, true, false))) {
+            // Without the other rows' elements, the keys and the values line up.
+            ColumnView kept = size.onlyIf(agree).column();
+            ColumnView start = size.constant(0).column();
+            keys = keys.slice(start, kept);
+            values = values.slice(start, kept);
+        }
+        return keys.withElements(frame.work().struct(List.of(keys.elements(), values.elements())));
+    }
+
+    private static ListColumn union(Frame frame) {
+        List<ListColumn> maps = NestedParts.allLists(frame);
+        for (ListColumn map : maps) {
+            NestedEquality.declineElements(
+                    frame, keysWithoutNulls(frame, map), NestedParts.elementType(frame));
+        }
+        return maps.stream().reduce((earlier, later) -> union(frame, earlier, later)).orElseThrow();
+    }
+
+    /**
+     * All the entries of the later map, and then those of the earlier whose key is new. An empty
+     * later map leaves the earlier as it is.
+     */
+    private static ListColumn union(Frame frame, ListColumn earlier, ListColumn later) {
+        ListColumn both = ArrayKernels.joined(frame, later, earlier);
+        if (both.elementCount() == 0) {
+            return both;
+        }
+        Numbers size = sizes(frame, later);
+        ColumnView isKept =
+                NestedParts.isAmongFirst(frame, both, size.except(size.is(0), Integer.MAX_VALUE));
+        return both.filter(NestedEquality.either(frame.work(), isKept, both.field(0).isFirst()));
+    }
+}
