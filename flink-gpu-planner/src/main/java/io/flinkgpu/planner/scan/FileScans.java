@@ -237,7 +237,7 @@ public final class FileScans {
 
             case ArrowFormatFactory.IDENTIFIER -> ScanColumn.isScalar(type);
 
-            default -> ScanColumn.isScalar(type) && TextScan.supports(type);
+            default -> TextScan.supports(type, format.equals("csv"));
         };
     }
 

@@ -5,192 +5,230 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /**
- * Sorts the {@link PackedCells} of some blocks into columns of strings in host memory. The checks
- * have counted each block's rows and bytes, so the blocks fill their parts of a column in parallel.
+ * Sorts the {@link PackedCells} of some blocks into columns of strings in host memory. A nested
+ * column has its own shape, with strings for leaves. The checks have counted each block's rows,
+ * elements and bytes, so the blocks fill their parts of a column in parallel.
  */
 final class CellColumns {
     private final Text text;
     private final MemorySegment segment;
+    private final List<JsonColumn> columns;
     private final List<TextBlock> blocks;
-    private final int columns;
-    private final int rows;
+
+    /** The columns and all their parts, by their numbers. */
+    private final List<JsonColumn> all;
+
+    /** Before each block and after the last, how many rows and offsets each of them has. */
+    private final Counts[] before;
+
+    @SuppressWarnings("ArrayRecordComponent") // Counts are never compared.
+    private record Counts(int[] rows, int[] offsets) {}
 
     /**
      * @param blocks at least one
      */
-    CellColumns(Text text, List<TextBlock> blocks) {
+    CellColumns(Text text, List<JsonColumn> columns, List<TextBlock> blocks) {
         this.text = text;
         this.segment = text.asSegment();
+        this.columns = columns;
         this.blocks = blocks;
-        this.columns = blocks.get(0).columnBytes().size();
-        this.rows = TextBlock.rows(blocks);
+        this.all =
+                columns.stream()
+                        .flatMap(JsonColumn::tree)
+                        .sorted(Comparator.comparingInt(JsonColumn::number))
+                        .toList();
+        this.before = new Counts[blocks.size() + 1];
+        before[0] = new Counts(new int[all.size()], new int[all.size()]);
+        for (int i = 0; i < blocks.size(); i++) {
+            before[i + 1] = new Counts(before[i].rows.clone(), before[i].offsets.clone());
+            for (JsonColumn column : columns) {
+                count(column, (int) blocks.get(i).rows(), blocks.get(i), before[i + 1]);
+            }
+        }
+    }
+
+    private static void count(JsonColumn column, int rows, TextBlock block, Counts counts) {
+        int size = block.columnSizes().get(column.number());
+        counts.rows[column.number()] += rows;
+        counts.offsets[column.number()] += size;
+        for (JsonColumn child : column.children()) {
+            count(child, isRow(column) ? rows : size, block, counts);
+        }
+    }
+
+    private static boolean isRow(JsonColumn column) {
+        return column.type().is(LogicalTypeRoot.ROW);
     }
 
     /** What the columns will take. Even a field that the lines lack has an offset in every row. */
     long byteSize() {
-        long bytes = columns * (validityBytes() + offsetBytes());
-        for (int column = 0; column < columns; column++) {
-            bytes += dataBytes(column);
-        }
-        return bytes;
+        return all.stream()
+                .mapToLong(
+                        column -> validityBytes(column) + offsetBytes(column) + dataBytes(column))
+                .sum();
     }
 
     /** The caller closes the result. */
     Batch build(BufferAllocator allocator) {
         try (Scope scope = new Scope()) {
-            Buffers[] buffers = new Buffers[columns];
-            for (int column = 0; column < columns; column++) {
-                int dataBytes = dataBytes(column);
-                buffers[column] =
-                        new Buffers(
-                                scope.own(RawBuffer.filled(allocator, validityBytes(), 0)),
-                                scope.own(RawBuffer.allocate(allocator, offsetBytes())),
-                                scope.own(RawBuffer.allocate(allocator, dataBytes)));
-                buffers[column].offsets().putInt(rows, dataBytes);
-            }
-            fill(buffers);
-            return Batch.build(columns, rows, column -> buffers[column].take(rows));
-        }
-    }
-
-    private void fill(Buffers[] buffers) {
-        try (ParallelReads threads = new ParallelReads()) {
-            int[] bytesBefore = new int[columns];
-            int rowsBefore = 0;
-            for (TextBlock block : blocks) {
-                int firstRow = rowsBefore;
-                int[] firstBytes = bytesBefore.clone();
-                threads.submit(() -> fill(buffers, block, firstRow, firstBytes));
-                rowsBefore += (int) block.rows();
-                for (int column = 0; column < columns; column++) {
-                    bytesBefore[column] += block.columnBytes().get(column);
+            List<CellPart.Buffers> buffers = new ArrayList<>();
+            for (JsonColumn column : all) {
+                RawBuffer offsets = RawBuffer.empty();
+                if (!isRow(column)) {
+                    offsets = scope.own(RawBuffer.allocate(allocator, offsetBytes(column)));
+                    offsets.putInt(rows(column), lastOffset(column));
                 }
+                buffers.add(
+                        new CellPart.Buffers(
+                                scope.own(RawBuffer.filled(allocator, validityBytes(column), 0)),
+                                offsets,
+                                scope.own(RawBuffer.allocate(allocator, dataBytes(column)))));
             }
-            threads.await();
-        }
-    }
-
-    private void fill(Buffers[] buffers, TextBlock block, int firstRow, int[] firstBytes) {
-        int endRow = firstRow + (int) block.rows();
-        Part[] parts = new Part[columns];
-        for (int column = 0; column < columns; column++) {
-            int firstByte = firstBytes[column];
-            int endByte = firstByte + block.columnBytes().get(column);
-            parts[column] = new Part(buffers[column], firstRow, endRow, firstByte, endByte);
-        }
-        int at = block.from();
-        for (int row = firstRow; row < endRow; ) {
-            long header = text.getLong(at);
-            int column = PackedCells.column(header);
-            if (column < 0) {
-                at += PackedCells.ROW_END_BYTES;
-                row++;
-            } else {
-                int length = PackedCells.length(header);
-                parts[column].put(row, at + PackedCells.HEADER_BYTES, length);
-                at += PackedCells.HEADER_BYTES + length;
+            try (ParallelReads threads = new ParallelReads()) {
+                for (int i = 0; i < blocks.size(); i++) {
+                    int block = i;
+                    threads.submit(() -> new Filling(buffers, block).fill());
+                }
+                threads.await();
             }
+            return Batch.build(
+                    columns.size(), TextBlock.rows(blocks), i -> take(columns.get(i), buffers));
         }
-        for (Part part : parts) {
-            part.skipTo(endRow);
-        }
     }
 
-    private long validityBytes() {
-        return (rows + 7L) / Byte.SIZE;
-    }
-
-    private long offsetBytes() {
-        return (rows + 1L) * Integer.BYTES;
-    }
-
-    private int dataBytes(int column) {
-        return blocks.stream().mapToInt(block -> block.columnBytes().get(column)).sum();
-    }
-
-    private record Buffers(RawBuffer validity, RawBuffer offsets, RawBuffer data) {
-        HostColumn take(int rows) {
+    private HostColumn take(JsonColumn column, List<CellPart.Buffers> buffers) {
+        CellPart.Buffers own = buffers.get(column.number());
+        int rows = rows(column);
+        ArrowBuf validity = own.validity().take();
+        if (!column.isNested()) {
             return new HostColumn(
-                    VarCharType.STRING_TYPE, rows, validity.take(), offsets.take(), data.take());
+                    VarCharType.STRING_TYPE,
+                    rows,
+                    validity,
+                    own.offsets().take(),
+                    own.data().take());
         }
+        List<HostColumn> children =
+                column.children().stream().map(child -> take(child, buffers)).toList();
+        LogicalType[] types = children.stream().map(HostColumn::type).toArray(LogicalType[]::new);
+        if (isRow(column)) {
+            return HostColumn.struct(RowType.of(types), rows, validity, children);
+        }
+        // The entries of a map are rows of a key and a value.
+        HostColumn elements =
+                children.size() == 1
+                        ? children.get(0)
+                        : HostColumn.struct(RowType.of(types), lastOffset(column), null, children);
+        return HostColumn.list(
+                new ArrayType(elements.type()), rows, validity, own.offsets().take(), elements);
     }
 
-    /** One block's part of a column. */
-    private final class Part {
-        private final RawBuffer validity;
-        private final RawBuffer offsets;
-        private final RawBuffer data;
-        private final int firstRow;
-        private final int endRow;
-        private final int endByte;
-        private int nextRow;
-        private int nextByte;
+    private int rows(JsonColumn column) {
+        return before[blocks.size()].rows[column.number()];
+    }
 
-        /** The rows from here to the next have values, and no validity bits yet. */
-        private int unmarkedRow;
+    private int lastOffset(JsonColumn column) {
+        return before[blocks.size()].offsets[column.number()];
+    }
 
-        Part(Buffers buffers, int firstRow, int endRow, int firstByte, int endByte) {
-            this.validity = buffers.validity();
-            this.offsets = buffers.offsets();
-            this.data = buffers.data();
-            this.firstRow = firstRow;
-            this.endRow = endRow;
-            this.endByte = endByte;
-            this.nextRow = firstRow;
-            this.unmarkedRow = firstRow;
-            this.nextByte = firstByte;
+    private long validityBytes(JsonColumn column) {
+        return (rows(column) + 7L) / Byte.SIZE;
+    }
+
+    private long offsetBytes(JsonColumn column) {
+        return isRow(column) ? 0 : (rows(column) + 1L) * Integer.BYTES;
+    }
+
+    private int dataBytes(JsonColumn column) {
+        return column.isNested() ? 0 : lastOffset(column);
+    }
+
+    /** Fills one block's parts of all columns. */
+    private final class Filling implements NestedJson.Target {
+        private final int block;
+        private final CellPart[] parts = new CellPart[all.size()];
+
+        Filling(List<CellPart.Buffers> buffers, int block) {
+            this.block = block;
+            Counts first = before[block];
+            Counts end = before[block + 1];
+            Arrays.setAll(
+                    parts,
+                    i ->
+                            new CellPart(
+                                    buffers.get(i),
+                                    first.rows[i],
+                                    end.rows[i],
+                                    first.offsets[i],
+                                    end.offsets[i]));
         }
 
-        /** The rows that were left out are NULL. */
-        void put(int row, int from, int length) {
-            if (nextRow < row) {
-                skipTo(row);
+        void fill() {
+            NestedJson nested = new NestedJson(text, false, this);
+            JsonColumn[] byNumber = columns.toArray(JsonColumn[]::new);
+            int at = blocks.get(block).from();
+            int endRow = before[block + 1].rows[0];
+            for (int row = before[block].rows[0]; row < endRow; ) {
+                long header = text.getLong(at);
+                int column = PackedCells.column(header);
+                if (column < 0) {
+                    at += PackedCells.ROW_END_BYTES;
+                    row++;
+                    continue;
+                }
+                int length = PackedCells.length(header);
+                at += PackedCells.HEADER_BYTES;
+                if (byNumber[column].isNested()) {
+                    nested.value(byNumber[column], row, at);
+                } else {
+                    parts[column].put(row, text, segment, at, length);
+                }
+                at += length;
             }
-            int to = nextByte;
-            nextRow = row + 1;
-            nextByte = to + length;
-            offsets.putInt(row, to);
-            if (length <= Long.BYTES && to + Long.BYTES <= endByte) {
-                data.putWord(to, Long.BYTES, text.getLong(from));
-            } else {
-                data.copyFrom(segment, from, to, length);
-            }
-        }
-
-        /** Ends a run of values, and makes the rows up to this one NULL. */
-        void skipTo(int row) {
-            while (unmarkedRow < nextRow) {
-                int bit = unmarkedRow % Byte.SIZE;
-                int count = Math.min(Byte.SIZE - bit, nextRow - unmarkedRow);
-                markValid(unmarkedRow / Byte.SIZE, ((1 << count) - 1) << bit);
-                unmarkedRow += count;
-            }
-            for (int skipped = nextRow; skipped < row; skipped++) {
-                offsets.putInt(skipped, nextByte);
-            }
-            nextRow = row;
-            unmarkedRow = row;
-        }
-
-        private void markValid(int index, int bits) {
-            if (index > firstRow / Byte.SIZE && index < endRow / Byte.SIZE) {
-                setBits(index, bits);
-                return;
-            }
-            // Neighbouring blocks share this byte.
-            synchronized (validity) {
-                setBits(index, bits);
+            for (CellPart part : parts) {
+                part.finish();
             }
         }
 
-        private void setBits(int index, int bits) {
-            validity.putByte(index, (byte) (validity.getByte(index) | bits));
+        @Override
+        public boolean wants(JsonColumn column) {
+            return column.used();
+        }
+
+        @Override
+        public int nextElement(JsonColumn list) {
+            return parts[list.number()].nextOffset();
+        }
+
+        @Override
+        public void putNested(JsonColumn column, int row, int elements) {
+            parts[column.number()].add(row, elements);
+        }
+
+        @Override
+        public boolean put(JsonColumn leaf, int row, int from, int to) {
+            parts[leaf.number()].put(row, text, segment, from, to - from);
+            return true;
+        }
+
+        @Override
+        public boolean put(JsonColumn leaf, int row, byte[] value) {
+            parts[leaf.number()].put(row, value);
+            return true;
         }
     }
 }

@@ -1,10 +1,9 @@
 package io.flinkgpu.formats.text;
 
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
  * Accepts lines that are one strict JSON object each, in which every column has at most one plain
@@ -15,31 +14,27 @@ final class JsonCheck {
     private static final int LEADS = 256;
 
     private final boolean needsEveryField;
-    private final byte[][] names;
-    private final CellCheck[] cells;
+    private final List<JsonColumn> columns;
+    private final JsonColumn[] byNumber;
+    private final int parts;
 
-    JsonCheck(TextFormat.Json format, RowType fileType, List<String> parsed) {
+    JsonCheck(TextFormat.Json format, List<JsonColumn> columns) {
         this.needsEveryField = format.needsEveryField();
-        this.names =
-                parsed.stream()
-                        .map(name -> name.getBytes(StandardCharsets.UTF_8))
-                        .toArray(byte[][]::new);
-        this.cells =
-                parsed.stream()
-                        .map(
-                                name ->
-                                        new CellCheck(
-                                                name,
-                                                fileType.getTypeAt(fileType.getFieldIndex(name)),
-                                                format.timeSeparator()))
-                        .toArray(CellCheck[]::new);
+        this.columns = columns;
+        this.byNumber = columns.toArray(JsonColumn[]::new);
+        this.parts = (int) columns.stream().flatMap(JsonColumn::tree).count();
     }
 
     /**
-     * @param columnBytes for each column, the length of its values among the {@link PackedCells}
+     * @param columnSizes by the number of each column and part, the bytes of its values or the
+     *     elements of its lists
      * @param fallbackReason why Flink's reader has to take the lines, if so
      */
-    record Verdict(int rows, List<Integer> columnBytes, Optional<String> fallbackReason) {}
+    record Verdict(int rows, List<Integer> columnSizes, Optional<String> fallbackReason) {}
+
+    List<JsonColumn> columns() {
+        return columns;
+    }
 
     /** Checks whole lines, the last of which ends with a line feed. Any thread may call it. */
     Verdict check(Text text, int from, int to) {
@@ -50,16 +45,18 @@ final class JsonCheck {
                 return new Verdict(0, List.of(), Optional.of(pass.reason));
             }
         }
-        return new Verdict(pass.rows, pass.packed.columnBytes(), Optional.empty());
+        return new Verdict(pass.rows, Arrays.stream(pass.sizes).boxed().toList(), Optional.empty());
     }
 
     /** A position of -1 means that the lines are refused. */
     private final class Pass {
         private final Text text;
+        private final int[] sizes = new int[parts];
         private final PackedCells packed;
+        private final NestedJson nested;
 
         /** For each column, the number of the last row that had it, from 1. */
-        private final int[] seenIn = new int[cells.length];
+        private final int[] seenIn = new int[byNumber.length];
 
         /** For each place in a line, what stood there last. */
         private final JsonLead[] leads = new JsonLead[LEADS];
@@ -73,7 +70,8 @@ final class JsonCheck {
 
         Pass(Text text, int from) {
             this.text = text;
-            this.packed = new PackedCells(text, from, cells.length);
+            this.packed = new PackedCells(text, from, sizes);
+            this.nested = new NestedJson(text, needsEveryField, new Measuring(text, sizes));
             Arrays.setAll(leads, place -> new JsonLead());
         }
 
@@ -89,7 +87,7 @@ final class JsonCheck {
             if (end < 0) {
                 return -1;
             }
-            if (needsEveryField && fields < cells.length) {
+            if (needsEveryField && fields < byNumber.length) {
                 reason = "a line lacks a field";
                 return -1;
             }
@@ -183,18 +181,9 @@ final class JsonCheck {
             int nameEnd = JsonValues.name(text, name);
             int value = nameEnd < 0 ? -1 : JsonValues.colon(text, nameEnd);
             if (value >= 0) {
-                lead.set(text, from, value, column(name + 1, nameEnd - 1));
+                lead.set(text, from, value, JsonColumn.find(columns, text, name + 1, nameEnd - 1));
             }
             return value >= 0;
-        }
-
-        private int column(int from, int to) {
-            for (int column = 0; column < names.length; column++) {
-                if (Bytes.equal(text, from, to, names[column])) {
-                    return column;
-                }
-            }
-            return -1;
         }
 
         /**
@@ -205,7 +194,7 @@ final class JsonCheck {
          */
         private boolean take(int column, int start, int end, boolean simple) {
             byte first = text.get(start);
-            if (seenIn[column] == rows || first == '{' || first == '[') {
+            if (seenIn[column] == rows) {
                 return refuseValue(column);
             }
             seenIn[column] = rows;
@@ -213,9 +202,15 @@ final class JsonCheck {
             if (first == 'n') {
                 return true;
             }
+            if (first == '{' || first == '[') {
+                return takeNested(column, start, end);
+            }
             int quote = first == '"' ? 1 : 0;
-            if (!cells[column].accepts(text, start + quote, end - quote)) {
+            if (!byNumber[column].check().accepts(text, start + quote, end - quote)) {
                 return refuseValue(column);
+            }
+            if (!byNumber[column].used()) {
+                return true;
             }
             if (simple) {
                 packed.addWithoutEscapes(column, start + quote, end - quote);
@@ -225,9 +220,61 @@ final class JsonCheck {
             return true;
         }
 
+        private boolean takeNested(int column, int start, int end) {
+            if (nested.value(byNumber[column], 0, start) < 0) {
+                return refuseValue(column);
+            }
+            if (byNumber[column].used()) {
+                packed.addNested(column, start, end);
+            }
+            return true;
+        }
+
         private boolean refuseValue(int column) {
-            reason = cells[column].complaint();
+            reason = byNumber[column].check().complaint();
             return false;
+        }
+    }
+
+    /** Checks the leaves of nested values, and adds up the sizes of the parts that are used. */
+    private static final class Measuring implements NestedJson.Target {
+        private final Text text;
+        private final int[] sizes;
+
+        Measuring(Text text, int[] sizes) {
+            this.text = text;
+            this.sizes = sizes;
+        }
+
+        @Override
+        public boolean wants(JsonColumn column) {
+            return true;
+        }
+
+        @Override
+        public int nextElement(JsonColumn list) {
+            return sizes[list.number()];
+        }
+
+        @Override
+        public void putNested(JsonColumn column, int row, int elements) {
+            count(column, elements);
+        }
+
+        @Override
+        public boolean put(JsonColumn leaf, int row, int from, int to) {
+            count(leaf, to - from);
+            return leaf.check().accepts(text, from, to);
+        }
+
+        @Override
+        public boolean put(JsonColumn leaf, int row, byte[] value) {
+            count(leaf, value.length);
+            return leaf.type().is(LogicalTypeFamily.CHARACTER_STRING);
+        }
+
+        private void count(JsonColumn column, int size) {
+            sizes[column.number()] += column.used() ? size : 0;
         }
     }
 }

@@ -96,7 +96,7 @@ final class JsonLoad implements Load<TextBlock> {
                 to,
                 verdict.rows(),
                 verdict.fallbackReason(),
-                verdict.columnBytes(),
+                verdict.columnSizes(),
                 List.of());
     }
 
@@ -110,7 +110,7 @@ final class JsonLoad implements Load<TextBlock> {
         if (task.stock().stored().isEmpty()) {
             return;
         }
-        CellColumns columns = new CellColumns(buffer.text(), run);
+        CellColumns columns = new CellColumns(buffer.text(), task.check().columns(), run);
         long bytes = columns.byteSize();
         if (bytes > (long) MAX_LOADS_OF_CELLS * run.get(0).range().range().sizes().load()) {
             throw new DeclinedException("its lines have few of very many columns", null);

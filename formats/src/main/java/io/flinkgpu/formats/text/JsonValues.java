@@ -43,6 +43,12 @@ final class JsonValues {
         return text.get(end) == '"' && end - from < MAX_TOKEN_BYTES ? end + 1 : -1;
     }
 
+    /** A name in an inner object. It may be a map's key, and so may have escapes. */
+    static int innerName(Text text, int from) {
+        int end = text.get(from) == '"' ? string(text, from) : -1;
+        return end - from <= MAX_TOKEN_BYTES ? end : -1;
+    }
+
     /** A colon and the spaces around it. */
     static int colon(Text text, int from) {
         int at = spaces(text, from);
@@ -123,7 +129,7 @@ final class JsonValues {
         }
         while (true) {
             if (closing == '}') {
-                at = name(text, at);
+                at = innerName(text, at);
                 at = at < 0 ? -1 : colon(text, at);
             }
             at = at < 0 ? -1 : value(text, at, depth);

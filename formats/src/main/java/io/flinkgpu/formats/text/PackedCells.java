@@ -1,30 +1,30 @@
 package io.flinkgpu.formats.text;
 
-import java.util.Arrays;
-import java.util.List;
+import java.util.function.IntConsumer;
 
 /**
  * Overwrites checked JSON lines, from their start, with the values that a query reads.
  *
- * <p>A cell is its column in two bytes, its length in three, and its text with no escapes. A NULL
- * has no cell. Two bytes of -1 end a row. The shortest text before a value ({@code ,"a":}) and
- * after a row's last are just as long, so the cells never overtake the reading, however few of the
- * columns a line has.
+ * <p>A cell is its column in two bytes, its length in three, and its text with no escapes. An array
+ * or object stays as it is. A NULL has no cell. Two bytes of -1 end a row. The shortest text before
+ * a value ({@code ,"a":}) and after a row's last are just as long, so the cells never overtake the
+ * reading, however few of the columns a line has.
  */
 final class PackedCells {
     static final int MAX_COLUMNS = Short.MAX_VALUE;
     static final int HEADER_BYTES = 5;
     static final int ROW_END_BYTES = 2;
 
-    private static final long BACKSLASHES = Bytes.repeat('\\');
-    private static final String ESCAPED = "\"\\/\b\f\n\r\t";
-
     private final Text text;
-    private final int[] columnBytes;
+    private final int[] sizes;
+    private final IntConsumer append = this::put;
     private int end;
 
-    PackedCells(Text text, int from, int columns) {
-        this.columnBytes = new int[columns];
+    /**
+     * @param sizes for each column, counts the bytes of its values
+     */
+    PackedCells(Text text, int from, int[] sizes) {
+        this.sizes = sizes;
         this.text = text;
         this.end = from;
     }
@@ -38,18 +38,13 @@ final class PackedCells {
         return (int) (header >>> Short.SIZE) & 0xffffff;
     }
 
-    /** For each column, the length of its values so far. */
-    List<Integer> columnBytes() {
-        return Arrays.stream(columnBytes).boxed().toList();
-    }
-
     /** Takes a checked value without its quotes. Nothing from {@code to} on is changed. */
     void add(int column, int from, int to) {
         int header = end;
         end += HEADER_BYTES;
         int at = copyUnescaped(from, to);
         while (at < to) {
-            at = unescape(at);
+            at = JsonEscapes.resolveOne(text, at, append);
             at = at == to || text.get(at) == '\\' ? at : copyUnescaped(at, to);
         }
         finish(header, column);
@@ -63,6 +58,12 @@ final class PackedCells {
         finish(header, column);
     }
 
+    /** Takes a checked array or object, whose bytes are not counted. */
+    void addNested(int column, int from, int to) {
+        addWithoutEscapes(column, from, to);
+        sizes[column] -= to - from;
+    }
+
     /** Call it once the row's line break is read. */
     void endRow() {
         text.putShort(end, (short) -1);
@@ -73,12 +74,12 @@ final class PackedCells {
         int length = end - header - HEADER_BYTES;
         text.putInt(header, column | length << Short.SIZE);
         text.put(header + Integer.BYTES, (byte) (length >>> Short.SIZE));
-        columnBytes[column] += length;
+        sizes[column] += length;
     }
 
     /** Gives the position of the next escape, or else {@code to}. */
     private int copyUnescaped(int from, int to) {
-        int escape = Bytes.find(text, from, to, BACKSLASHES);
+        int escape = JsonEscapes.find(text, from, to);
         copy(from, escape - from);
         return escape;
     }
@@ -91,34 +92,6 @@ final class PackedCells {
             text.move(from, end, length);
         }
         end += length;
-    }
-
-    /** Gives the position after the escape, which is longer than what it stands for. */
-    private int unescape(int at) {
-        if (text.get(at + 1) != 'u') {
-            put(ESCAPED.charAt(JsonValues.ESCAPE_LETTERS.indexOf(text.get(at + 1))));
-            return at + 2;
-        }
-        char unit = JsonValues.codeUnit(text, at);
-        int next = at + JsonValues.UNIT_ESCAPE_BYTES;
-        if (!Character.isHighSurrogate(unit)) {
-            putUtf8(unit);
-            return next;
-        }
-        putUtf8(Character.toCodePoint(unit, JsonValues.codeUnit(text, next)));
-        return next + JsonValues.UNIT_ESCAPE_BYTES;
-    }
-
-    private void putUtf8(int character) {
-        if (character < 0x80) {
-            put(character);
-            return;
-        }
-        int following = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-        put((0xff80 >> following) | (character >> (6 * following)));
-        while (following-- > 0) {
-            put(0x80 | ((character >> (6 * following)) & 0x3f));
-        }
     }
 
     private void put(int lowestByte) {

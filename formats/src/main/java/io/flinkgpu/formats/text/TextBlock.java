@@ -12,8 +12,7 @@ import java.util.Optional;
  * Whole rows between two places in the buffer of a load.
  *
  * @param rows unknown where there is a fallback reason
- * @param columnBytes for JSON, the length of each column's values among the {@link PackedCells}
- *     that have replaced the lines
+ * @param columnSizes for JSON, as the {@link JsonCheck.Verdict} has them
  * @param patches for CSV, the odd rows among the plain ones
  */
 record TextBlock(
@@ -22,7 +21,7 @@ record TextBlock(
         int to,
         long rows,
         Optional<String> fallbackReason,
-        List<Integer> columnBytes,
+        List<Integer> columnSizes,
         List<Patches.Patch> patches)
         implements Block {
     /** In place of {@code to}: the block ends with its first row, wherever that may be. */

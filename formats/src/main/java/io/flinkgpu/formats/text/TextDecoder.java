@@ -18,7 +18,7 @@ public interface TextDecoder extends HostBuffer.Allocator {
     Batch decode(List<Extent> text, List<LogicalType> types, int rows);
 
     /**
-     * @param cells the engine's strings, a column for each type; borrowed
+     * @param cells the engine's strings, as a column in the shape of each type; borrowed
      * @throws DeclinedException if Flink's reader must decode these rows
      */
     Batch convert(Batch cells, List<LogicalType> types);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringEscapeUtils;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -117,11 +118,19 @@ public sealed interface TextFormat extends Serializable {
             if (parsed.size() > PackedCells.MAX_COLUMNS) {
                 return Optional.of("over " + PackedCells.MAX_COLUMNS + " columns are read");
             }
-            return parsed.stream()
-                    .map(RowType.RowField::getName)
-                    .filter(name -> !StandardCharsets.US_ASCII.newEncoder().canEncode(name))
+            return names(new RowType(parsed))
+                    .filter(
+                            name ->
+                                    !StandardCharsets.US_ASCII.newEncoder().canEncode(name)
+                                            || name.contains("\\"))
                     .findFirst()
-                    .map(name -> "the name of the column " + name + " is not ASCII");
+                    .map(name -> "the name of the field " + name + " is not plain ASCII");
+        }
+
+        private static Stream<String> names(LogicalType type) {
+            return Stream.concat(
+                    type instanceof RowType row ? row.getFieldNames().stream() : Stream.empty(),
+                    type.getChildren().stream().flatMap(Json::names));
         }
     }
 }

@@ -25,9 +25,9 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
     /** Only for the choice of parallelism. */
     private static final int GUESSED_LINE_BYTES = 100;
 
-    /** Whether a decoder can read a column of this type. */
-    public static boolean supports(LogicalType type) {
-        return CellCheck.supports(type);
+    /** Whether a decoder can read a column of this type from CSV, or else from JSON lines. */
+    public static boolean supports(LogicalType type, boolean csv) {
+        return csv ? CellCheck.supports(type) : JsonColumn.supports(type);
     }
 
     @Override

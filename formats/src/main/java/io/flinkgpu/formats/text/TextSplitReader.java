@@ -6,6 +6,7 @@ import io.flinkgpu.formats.loader.Loader;
 import io.flinkgpu.formats.loader.Loading;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
+import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.formats.scan.StockScan;
@@ -13,8 +14,12 @@ import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Gives the text of a task's splits to the loader, after expanding what is compressed. */
 final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBlock> {
@@ -31,12 +36,12 @@ final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBl
         this.context = context;
         this.sizes = TextSizes.forBatches(context.memory().targetBatchBytes());
         this.loader = new Loader<>(context, this, decoder);
-        this.fallbackReason =
-                scan.format()
-                        .fallbackReason(
-                                stock.fileType().getFields().stream()
-                                        .filter(field -> stock.parsed().contains(field.getName()))
-                                        .toList());
+        RowType fileType = stock.fileType();
+        List<RowType.RowField> parsed =
+                stock.parsed().stream()
+                        .map(name -> fileType.getFields().get(fileType.getFieldIndex(name)))
+                        .toList();
+        this.fallbackReason = scan.format().fallbackReason(parsed);
         if (scan.format() instanceof TextFormat.Csv csv) {
             CsvLoad.Task task =
                     new CsvLoad.Task(
@@ -49,9 +54,13 @@ final class TextSplitReader implements FileScan.Reader, Format<TextRange, TextBl
                             new HashMap<>());
             this.loads = (pieces, loading) -> new CsvLoad(task, pieces, loading);
         } else {
+            Map<String, LogicalType> used =
+                    stock.stored().stream()
+                            .collect(Collectors.toMap(ScanColumn::name, ScanColumn::usedType));
             JsonCheck check =
                     new JsonCheck(
-                            (TextFormat.Json) scan.format(), stock.fileType(), stock.parsed());
+                            (TextFormat.Json) scan.format(),
+                            JsonColumn.of(parsed, used, scan.format().timeSeparator()));
             JsonLoad.Task task = new JsonLoad.Task(context, stock, check, decoder);
             this.loads = (pieces, loading) -> new JsonLoad(task, pieces, loading);
         }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.NestedTables;
-import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.time.DefaultZone;
@@ -153,23 +152,8 @@ abstract class NestedOrcContract {
         RowType used =
                 TestTables.rowType(
                         "r ROW<added INT>, l ARRAY<ROW<b STRING>>, m MAP<STRING, ROW<a INT>>");
-        StockScan whole = stock(declared);
-        List<ScanColumn> columns = new ArrayList<>(whole.columns());
-        for (int i = 0; i < used.getFieldCount(); i++) {
-            ScanColumn column = columns.get(i);
-            columns.set(
-                    i,
-                    new ScanColumn(
-                            column.name(),
-                            column.type(),
-                            column.origin(),
-                            null,
-                            used.getTypeAt(i)));
-        }
-        List<List<Object>> rows =
-                read(
-                        new StockScan(
-                                whole.table(), columns, declared, whole.parsed(), whole.format()));
+
+        List<List<Object>> rows = read(NestedTables.using(stock(declared), used));
 
         // A row whose used field the file lacks is read through its first one.
         RowType masked =

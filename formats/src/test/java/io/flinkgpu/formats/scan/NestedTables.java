@@ -119,6 +119,24 @@ public final class NestedTables {
                         .toList());
     }
 
+    /** The same scan, for a query that looks only at these fields of its first columns. */
+    public static StockScan using(StockScan whole, RowType used) {
+        List<ScanColumn> columns = new ArrayList<>(whole.columns());
+        for (int i = 0; i < used.getFieldCount(); i++) {
+            ScanColumn column = columns.get(i);
+            columns.set(
+                    i,
+                    new ScanColumn(
+                            column.name(),
+                            column.type(),
+                            column.origin(),
+                            null,
+                            used.getTypeAt(i)));
+        }
+        return new StockScan(
+                whole.table(), columns, whole.fileType(), whole.parsed(), whole.format());
+    }
+
     /** What Flink's format reads, and then the name of each row's file. */
     public static List<List<Object>> stockRows(StockScan scan) throws IOException {
         return TestTables.stockRows(scan, row -> RandomNested.plain(scan.storedTypes(), row));

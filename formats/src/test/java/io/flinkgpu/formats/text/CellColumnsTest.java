@@ -7,7 +7,6 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.testing.TestBatches;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -78,11 +77,7 @@ class CellColumnsTest {
     /** Takes blocks of ASCII. */
     private static List<Object> values(List<String> blocks) {
         Text text = Texts.padded(String.join("", blocks));
-        JsonCheck check =
-                new JsonCheck(
-                        (TextFormat.Json) TextFormat.of("json", Map.of()),
-                        TYPE,
-                        TYPE.getFieldNames());
+        JsonCheck check = Texts.jsonCheck(TYPE);
         List<TextBlock> checked = new ArrayList<>();
         int from = 0;
         for (String block : blocks) {
@@ -95,11 +90,11 @@ class CellColumnsTest {
                             to,
                             verdict.rows(),
                             verdict.fallbackReason(),
-                            verdict.columnBytes(),
+                            verdict.columnSizes(),
                             List.of()));
             from = to;
         }
-        CellColumns columns = new CellColumns(text, checked);
+        CellColumns columns = new CellColumns(text, check.columns(), checked);
         try (BufferAllocator allocator = new RootAllocator();
                 Batch cells = columns.build(allocator)) {
             assertThat(cells.byteSize()).isEqualTo(columns.byteSize());

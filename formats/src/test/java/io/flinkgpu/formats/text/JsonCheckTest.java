@@ -6,7 +6,6 @@ import io.flinkgpu.formats.scan.TestTables;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
@@ -20,9 +19,7 @@ class JsonCheckTest {
             TestTables.rowType(
                     "a INT, eight INT, longer_than_a_word INT, a_name_that_is_longer_than_five_words_of_eight INT");
 
-    private final JsonCheck check =
-            new JsonCheck(
-                    (TextFormat.Json) TextFormat.of("json", Map.of()), TYPE, TYPE.getFieldNames());
+    private final JsonCheck check = Texts.jsonCheck(TYPE);
 
     @ParameterizedTest
     @ValueSource(

@@ -7,8 +7,10 @@ import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.TestBuffers;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.BatchRow;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.testing.TestBatches;
+import io.flinkgpu.runtime.testing.RandomNested;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -16,11 +18,19 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -66,7 +76,7 @@ final class PlainDecoder implements TextDecoder {
                             .toList());
         }
         assertThat(cell.end()).as("the end of the last row").isEqualTo(all.length());
-        return toBatch(cells, types);
+        return toBatch(cells.stream().map(row -> convertRow(row, types)).toList(), types);
     }
 
     private Map<String, String> nextRow(TextFormat.Csv csv, Matcher cell) {
@@ -98,25 +108,53 @@ final class PlainDecoder implements TextDecoder {
 
     @Override
     public Batch convert(Batch cells, List<LogicalType> types) {
-        return toBatch(TestBatches.rows(engine, cells), types);
+        List<RowData> rows = new ArrayList<>();
+        try (Batch host = engine.download(cells)) {
+            BatchRow row = new BatchRow(host);
+            for (int i = 0; i < host.rowCount(); i++) {
+                row.moveTo(i);
+                rows.add(convertRow(RandomNested.plain(host.types(), row), types));
+            }
+        }
+        return toBatch(rows, types);
     }
 
-    private Batch toBatch(List<List<Object>> cells, List<LogicalType> types) {
-        if (cells.size() > mostRows) {
+    private Batch toBatch(List<RowData> rows, List<LogicalType> types) {
+        if (rows.size() > mostRows) {
             throw new DeclinedException("the test says so", null);
         }
-        return TestBatches.of(
-                engine, types, cells.stream().map(row -> values(row, types)).toList());
+        return RandomNested.batch(engine, types, rows);
     }
 
-    private static List<Object> values(List<?> cells, List<LogicalType> types) {
-        return IntStream.range(0, types.size())
-                .mapToObj(
-                        i ->
-                                cells.get(i) == null
-                                        ? null
-                                        : value((String) cells.get(i), types.get(i)))
-                .toList();
+    private static RowData convertRow(List<?> cells, List<LogicalType> types) {
+        return GenericRowData.of(
+                IntStream.range(0, types.size())
+                        .mapToObj(i -> convertCell(cells.get(i), types.get(i)))
+                        .toArray());
+    }
+
+    /** A map's cell is a list of its entries. */
+    private static Object convertCell(Object cell, LogicalType type) {
+        if (!(cell instanceof List<?> parts)) {
+            return cell == null
+                    ? null
+                    : DataStructureConverters.getConverter(DataTypes.of(type))
+                            .toInternal(value(cell.toString(), type));
+        }
+        List<LogicalType> children = PhysicalType.childTypes(type);
+        if (type instanceof RowType) {
+            return convertRow(parts, children);
+        }
+        List<Object> elements =
+                parts.stream().map(part -> convertCell(part, children.get(0))).toList();
+        if (type instanceof ArrayType) {
+            return new GenericArrayData(elements.toArray());
+        }
+        Map<Object, Object> entries = new LinkedHashMap<>();
+        elements.stream()
+                .map(GenericRowData.class::cast)
+                .forEach(entry -> entries.put(entry.getField(0), entry.getField(1)));
+        return new GenericMapData(entries);
     }
 
     private static Object value(String text, LogicalType type) {

@@ -99,7 +99,7 @@ abstract class TextScanHarness {
     /** Gives the number of rows, of which there have to be some. */
     int assertSame(TextScan scan) throws IOException {
         List<String> rows = inFileOrder(read(scan));
-        assertThat(rows).isNotEmpty().isEqualTo(inFileOrder(TestTables.stockRows(scan.stock())));
+        assertThat(rows).isNotEmpty().isEqualTo(inFileOrder(stockRows(scan)));
         return rows.size();
     }
 
@@ -112,7 +112,7 @@ abstract class TextScanHarness {
     int assertSameOrRefused(TextScan scan, String file, String input) {
         List<List<Object>> expected;
         try {
-            expected = TestTables.stockRows(scan.stock());
+            expected = stockRows(scan);
         } catch (IOException | RuntimeException refusal) {
             assertThat(catchException(() -> read(scan)))
                     .as(input)
@@ -130,6 +130,10 @@ abstract class TextScanHarness {
                 .sorted(Comparator.comparing(row -> (String) row.get(row.size() - 1)))
                 .map(row -> comparable(List.of(row)).get(0))
                 .toList();
+    }
+
+    List<List<Object>> stockRows(TextScan scan) throws IOException {
+        return TestTables.stockRows(scan.stock());
     }
 
     List<List<Object>> read(TextScan scan) {

@@ -2,6 +2,10 @@ package io.flinkgpu.formats.text;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Text as the checks take it. */
 final class Texts {
@@ -13,5 +17,17 @@ final class Texts {
 
     static Text padded(byte[] bytes) {
         return new Text(ByteBuffer.allocateDirect(bytes.length + Bytes.PADDING).put(0, bytes));
+    }
+
+    /** A check with the default options, for a scan of all columns. */
+    static JsonCheck jsonCheck(RowType type) {
+        Map<String, LogicalType> used =
+                type.getFields().stream()
+                        .collect(
+                                Collectors.toMap(
+                                        RowType.RowField::getName, RowType.RowField::getType));
+        return new JsonCheck(
+                (TextFormat.Json) TextFormat.of("json", Map.of()),
+                JsonColumn.of(type.getFields(), used, ' '));
     }
 }

@@ -16,7 +16,10 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.text.TextDecoder;
 import io.flinkgpu.formats.text.TextFormat;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.CudfTrees;
+import io.flinkgpu.runtime.engine.cudf.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.step.ScanPhase;
 import io.flinkgpu.runtime.step.StepContext;
@@ -109,6 +112,16 @@ public final class CudfTextDecoder implements TextDecoder {
     }
 
     private ColumnView convert(ColumnView read, LogicalType type, Workspace work) {
+        if (PhysicalType.isNested(type)) {
+            // The cast widens timestamps, which are never narrow inside a value.
+            return CudfTrees.mapLeaves(
+                    read,
+                    type,
+                    work,
+                    (leaf, leafType) ->
+                            work.cast(
+                                    values.convert(leaf, leafType, work), CudfTypes.of(leafType)));
+        }
         if (!read.getType().equals(DType.STRING)) {
             throw new DeclinedException("cuDF gives text as " + read.getType(), null);
         }

@@ -1,0 +1,6 @@
+package io.flinkgpu.formats.text;
+
+import org.junit.jupiter.api.Tag;
+
+@Tag("gpu")
+class CudfNestedJsonTest extends NestedJsonContract {}
