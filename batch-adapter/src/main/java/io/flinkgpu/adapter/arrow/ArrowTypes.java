@@ -1,6 +1,8 @@
 package io.flinkgpu.adapter.arrow;
 
 import io.flinkgpu.runtime.batch.PhysicalType;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -10,6 +12,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -25,20 +28,47 @@ public final class ArrowTypes {
     public static Schema schema(RowType row) {
         return new Schema(
                 row.getFields().stream()
-                        .map(
-                                field ->
-                                        new Field(
-                                                field.getName(),
-                                                new FieldType(
-                                                        field.getType().isNullable(),
-                                                        of(field),
-                                                        null),
-                                                null))
+                        .map(column -> field(column.getName(), column.getType(), column))
                         .toList());
     }
 
-    private static ArrowType of(RowType.RowField field) {
-        LogicalType type = field.getType();
+    /** The parts of lists and maps have the names that Arrow's own libraries give them. */
+    private static Field field(String name, LogicalType type, RowType.RowField column) {
+        List<Field> children = new ArrayList<>();
+        ArrowType stored = of(type, column);
+        if (type instanceof RowType row) {
+            // The fields of a NULL row are NULL.
+            for (RowType.RowField part : row.getFields()) {
+                LogicalType declared = part.getType();
+                children.add(
+                        field(
+                                part.getName(),
+                                declared.copy(declared.isNullable() || row.isNullable()),
+                                column));
+            }
+        } else if (type instanceof ArrayType array) {
+            children.add(field("item", array.getElementType(), column));
+        } else if (stored instanceof ArrowType.Map) {
+            List<LogicalType> entry = PhysicalType.childTypes(type).get(0).getChildren();
+            children.add(
+                    new Field(
+                            "entries",
+                            FieldType.notNullable(ArrowType.Struct.INSTANCE),
+                            List.of(
+                                    field("key", entry.get(0).copy(false), column),
+                                    field("value", entry.get(1), column))));
+        }
+        return new Field(name, new FieldType(type.isNullable(), stored, null), children);
+    }
+
+    private static ArrowType of(LogicalType type, RowType.RowField column) {
+        if (PhysicalType.isNested(type)) {
+            return switch (type.getTypeRoot()) {
+                case ROW -> ArrowType.Struct.INSTANCE;
+                case ARRAY -> ArrowType.List.INSTANCE;
+                default -> new ArrowType.Map(false);
+            };
+        }
         return switch (type.getTypeRoot()) {
             case BOOLEAN -> ArrowType.Bool.INSTANCE;
             case TINYINT, SMALLINT, INTEGER, BIGINT ->
@@ -59,7 +89,8 @@ public final class ArrowTypes {
             default ->
                     throw new ValidationException(
                             "The column %s has the type %s, which flink-gpu does not convert to or from Arrow. Cast it, or leave it out."
-                                    .formatted(field.getName(), type.asSummaryString()));
+                                    .formatted(
+                                            column.getName(), column.getType().asSummaryString()));
         };
     }
 

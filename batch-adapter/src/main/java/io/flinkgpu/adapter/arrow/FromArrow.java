@@ -6,217 +6,239 @@ import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
-import java.util.function.IntConsumer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.VariableWidthFieldVector;
-import org.apache.arrow.vector.types.DateUnit;
-import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
-/** Copies a range of an Arrow vector into a host column. It trusts no offset or length. */
+/**
+ * Copies rows of Arrow's vectors into host columns. The fields of a row are found by name, and
+ * dictionaries are resolved at any depth. It trusts no offset, length or index.
+ */
 @Internal
 public final class FromArrow {
-    private final FieldVector vector;
-    private final LogicalType type;
-    private final int from;
-    private final int rows;
-    private final BufferAllocator allocator;
+    private final DictionaryProvider dictionaries;
 
-    private FromArrow(
-            FieldVector vector, LogicalType type, int from, int rows, BufferAllocator allocator) {
-        this.vector = vector;
-        this.type = type;
-        this.from = from;
-        this.rows = rows;
-        this.allocator = allocator;
+    public FromArrow(DictionaryProvider dictionaries) {
+        this.dictionaries = dictionaries;
     }
 
-    /** Whether a column of this Flink type can take the values of this Arrow type. */
-    public static boolean reads(ArrowType stored, LogicalType type) {
-        return stored instanceof ArrowType.Null
-                || switch (type.getTypeRoot()) {
-                    case BOOLEAN -> stored instanceof ArrowType.Bool;
-                    case TINYINT, SMALLINT, INTEGER, BIGINT ->
-                            stored instanceof ArrowType.Int integer
-                                    && integer.getBitWidth() + (integer.getIsSigned() ? 0 : 1)
-                                            <= PhysicalType.of(type).width() * Byte.SIZE;
-                    case FLOAT ->
-                            stored.equals(
-                                    new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE));
-                    case DOUBLE ->
-                            stored.equals(
-                                    new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE));
-                    case DECIMAL ->
-                            stored instanceof ArrowType.Decimal decimal
-                                    && decimal.getBitWidth() == 128
-                                    && decimal.getScale() == LogicalTypeChecks.getScale(type)
-                                    && decimal.getPrecision()
-                                            <= LogicalTypeChecks.getPrecision(type);
-                    case CHAR, VARCHAR ->
-                            stored instanceof ArrowType.Utf8
-                                    || stored instanceof ArrowType.LargeUtf8
-                                    || stored instanceof ArrowType.Utf8View;
-                    case BINARY, VARBINARY ->
-                            stored instanceof ArrowType.Binary
-                                    || stored instanceof ArrowType.LargeBinary
-                                    || stored instanceof ArrowType.BinaryView;
-                    case DATE -> stored.equals(new ArrowType.Date(DateUnit.DAY));
-                    case TIME_WITHOUT_TIME_ZONE -> stored instanceof ArrowType.Time;
-                    case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                            stored instanceof ArrowType.Timestamp;
-                    default -> false;
-                };
+    /** The vector that has the values: its dictionary, if it has one. */
+    public FieldVector values(FieldVector vector) {
+        DictionaryEncoding encoding = vector.getField().getDictionary();
+        return encoding == null ? vector : dictionaries.lookup(encoding.getId()).getVector();
     }
 
-    /** A column, which the caller closes, of a type that {@link #reads} the vector's. */
-    public static HostColumn copy(
-            FieldVector vector, LogicalType type, int from, int rows, BufferAllocator allocator) {
-        return new FromArrow(vector, type, from, rows, allocator).copy();
-    }
-
-    private HostColumn copy() {
-        int width = PhysicalType.of(type).width();
-        try (Scope scope = new Scope()) {
-            RawBuffer validity = scope.own(validity());
-            RawBuffer offsets =
-                    scope.own(
-                            width == 0
-                                    ? RawBuffer.filled(allocator, (rows + 1L) * Integer.BYTES, 0)
-                                    : RawBuffer.empty());
-            RawBuffer data;
-            if (vector.getField().getType() instanceof ArrowType.Null) {
-                data = scope.own(RawBuffer.filled(allocator, (long) rows * width, 0));
-            } else if (width == 0) {
-                data =
-                        scope.own(
-                                vector instanceof BaseVariableWidthVector && validity.size() == 0
-                                        ? adjacentStrings(offsets)
-                                        : scatteredStrings(offsets));
-            } else {
-                data = scope.own(RawBuffer.allocate(allocator, (long) rows * width));
-                fill(data, width);
-            }
-            return new HostColumn(
-                    type, rows, validity.takeIfOwned(), offsets.takeIfOwned(), data.take());
+    /** Whether a column of this Flink type can take the vector's values. */
+    public boolean reads(FieldVector vector, LogicalType type) {
+        FieldVector values = values(vector);
+        ArrowType stored = values.getField().getType();
+        if (stored instanceof ArrowType.Null) {
+            return true;
         }
+        if (!PhysicalType.isNested(type)) {
+            return FlatArrowValues.reads(stored, type);
+        }
+        boolean sameKind =
+                switch (type.getTypeRoot()) {
+                    case ROW -> stored instanceof ArrowType.Struct;
+                    case ARRAY ->
+                            stored instanceof ArrowType.List
+                                    || stored instanceof ArrowType.LargeList
+                                    || stored instanceof ArrowType.FixedSizeList;
+                    default -> stored instanceof ArrowType.Map;
+                };
+        if (!sameKind) {
+            return false;
+        }
+        List<LogicalType> types = partTypes(type);
+        return IntStream.range(0, types.size())
+                .allMatch(
+                        i ->
+                                part(values, type, i)
+                                        .filter(part -> reads(part, types.get(i)))
+                                        .isPresent());
+    }
+
+    /** Those of a row's fields, an array's element, or a map's key and value. */
+    private static List<LogicalType> partTypes(LogicalType type) {
+        List<LogicalType> children = PhysicalType.childTypes(type);
+        return isMap(type) ? children.get(0).getChildren() : children;
+    }
+
+    private static boolean isMap(LogicalType type) {
+        return type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET);
+    }
+
+    /** Writers differ in their names for an element, a key and a value. */
+    private static Optional<FieldVector> part(FieldVector vector, LogicalType type, int index) {
+        List<FieldVector> children = vector.getChildrenFromFields();
+        if (type instanceof RowType row) {
+            String name = row.getFieldNames().get(index);
+            return children.stream().filter(child -> child.getName().equals(name)).findFirst();
+        }
+        return (isMap(type) ? children.get(0).getChildrenFromFields() : children)
+                .stream().skip(index).findFirst();
+    }
+
+    /**
+     * A column, which the caller closes, of a type that {@link #reads} the vector.
+     *
+     * @param used the type without the fields that may be left NULL
+     */
+    public HostColumn copy(
+            FieldVector vector,
+            LogicalType type,
+            LogicalType used,
+            int from,
+            int rows,
+            BufferAllocator allocator) {
+        return copy(vector, type, used, ArrowRows.range(from, rows), allocator);
+    }
+
+    /**
+     * @param vector null if all rows are NULL
+     */
+    private HostColumn copy(
+            @Nullable FieldVector vector,
+            LogicalType type,
+            LogicalType used,
+            ArrowRows wanted,
+            BufferAllocator allocator) {
+        ArrowRows rows =
+                vector == null ? wanted.map(row -> ArrowRows.NULL) : wanted.withValuesIn(vector);
+        if (vector != null && vector.getField().getDictionary() != null) {
+            FieldVector words = values(vector);
+            return copy(
+                    words,
+                    type,
+                    used,
+                    rows.map(row -> index((BaseIntVector) vector, row, words)),
+                    allocator);
+        }
+        FieldVector values =
+                vector == null || vector.getField().getType() instanceof ArrowType.Null
+                        ? null
+                        : vector;
+        try (Scope scope = new Scope()) {
+            RawBuffer validity = scope.own(validity(rows, allocator));
+            if (!PhysicalType.isNested(type)) {
+                return new FlatArrowValues(values, type, rows, allocator).copy(validity);
+            }
+            if (type instanceof RowType) {
+                List<HostColumn> fields = copyParts(values, type, used, rows, allocator);
+                return HostColumn.struct(type, rows.count(), validity.takeIfOwned(), fields);
+            }
+            RawBuffer offsets =
+                    scope.own(RawBuffer.filled(allocator, (rows.count() + 1L) * Integer.BYTES, 0));
+            ArrowRows elements =
+                    values == null ? ArrowRows.range(0, 0) : elements(values, rows, offsets);
+            List<HostColumn> parts = copyParts(values, type, used, elements, allocator);
+            HostColumn child =
+                    isMap(type)
+                            ? HostColumn.struct(
+                                    PhysicalType.childTypes(type).get(0),
+                                    elements.count(),
+                                    null,
+                                    parts)
+                            : parts.get(0);
+            return HostColumn.list(
+                    type, rows.count(), validity.takeIfOwned(), offsets.take(), child);
+        }
+    }
+
+    private List<HostColumn> copyParts(
+            @Nullable FieldVector vector,
+            LogicalType type,
+            LogicalType used,
+            ArrowRows rows,
+            BufferAllocator allocator) {
+        List<LogicalType> types = partTypes(type);
+        List<HostColumn> parts = new ArrayList<>();
+        try (Scope scope = new Scope()) {
+            for (int i = 0; i < types.size(); i++) {
+                int usedAt =
+                        used instanceof RowType row
+                                ? row.getFieldIndex(((RowType) type).getFieldNames().get(i))
+                                : i;
+                parts.add(
+                        scope.own(
+                                vector == null || usedAt < 0
+                                        ? copy(null, types.get(i), types.get(i), rows, allocator)
+                                        : copy(
+                                                part(vector, type, i).orElseThrow(),
+                                                types.get(i),
+                                                partTypes(used).get(usedAt),
+                                                rows,
+                                                allocator)));
+            }
+            scope.transfer();
+            return parts;
+        }
+    }
+
+    private static int index(BaseIntVector indexes, int row, FieldVector words) {
+        long index = indexes.getValueAsLong(row);
+        checkState(
+                index >= 0 && index < words.getValueCount(),
+                "An index lies outside its dictionary");
+        return (int) index;
     }
 
     /** No bytes if every row has a value. */
-    private RawBuffer validity() {
-        try (Scope scope = new Scope()) {
-            RawBuffer bits = RawBuffer.empty();
-            for (int row = 0; row < rows; row++) {
-                if (vector.isNull(from + row)) {
-                    bits =
-                            bits.size() == 0
-                                    ? scope.own(
-                                            RawBuffer.filled(
-                                                    allocator, (rows + 7L) / Byte.SIZE, -1))
-                                    : bits;
-                    bits.clearBit(row);
-                }
+    private static RawBuffer validity(ArrowRows rows, BufferAllocator allocator) {
+        RawBuffer bits = RawBuffer.empty();
+        for (int i = 0; !rows.isRange() && i < rows.count(); i++) {
+            if (rows.get(i) == ArrowRows.NULL) {
+                bits =
+                        bits.size() == 0
+                                ? RawBuffer.filled(allocator, (rows.count() + 7L) / Byte.SIZE, -1)
+                                : bits;
+                bits.clearBit(i);
             }
-            scope.transfer();
-            return bits;
         }
+        return bits;
     }
 
-    private void fill(RawBuffer data, int width) {
-        ArrowType stored = vector.getField().getType();
-        RawBuffer source = RawBuffer.borrow(vector.getDataBuffer());
-        if (stored instanceof ArrowType.Bool) {
-            each(row -> data.putByte(row, (byte) (source.getBit(from + row) ? 1 : 0)));
-        } else if (stored instanceof ArrowType.Timestamp timestamp) {
-            long unit = ArrowTypes.nanoseconds(timestamp.getUnit());
-            each(
-                    row -> {
-                        long ticks = source.getLong(from + row);
-                        data.putLong(2L * row, ticks * unit);
-                        data.putLong(2L * row + 1, Math.multiplyHigh(ticks, unit));
-                    });
-        } else if (stored instanceof ArrowType.Time time) {
-            long unit = ArrowTypes.nanoseconds(time.getUnit());
-            boolean wide = time.getBitWidth() == Long.SIZE;
-            each(
-                    row ->
-                            data.putInt(
-                                    row,
-                                    (int)
-                                            ((wide
-                                                            ? source.getLong(from + row)
-                                                            : source.getInt(from + row))
-                                                    * unit
-                                                    / 1_000_000)));
-        } else if (stored instanceof ArrowType.Decimal && width == Long.BYTES) {
-            each(row -> data.putLong(row, source.getLong(2L * (from + row))));
-        } else if (stored instanceof ArrowType.Int integer
-                && integer.getBitWidth() < width * Byte.SIZE) {
-            int spare = Long.SIZE - integer.getBitWidth();
-            int bytes = integer.getBitWidth() / Byte.SIZE;
-            each(
-                    row -> {
-                        long bits = source.getWord((long) (from + row) * bytes, bytes);
-                        long value = integer.getIsSigned() ? bits << spare >> spare : bits;
-                        switch (width) {
-                            case Short.BYTES -> data.putShort(row, (short) value);
-                            case Integer.BYTES -> data.putInt(row, (int) value);
-                            default -> data.putLong(row, value);
-                        }
-                    });
-        } else {
-            data.copyFrom(source, (long) from * width, 0, (long) rows * width);
+    /** Fills in the offsets. A NULL list may have elements in Arrow, and must have none here. */
+    private static ArrowRows elements(FieldVector lists, ArrowRows rows, RawBuffer offsets) {
+        int stored = lists.getChildrenFromFields().get(0).getValueCount();
+        int[] starts = new int[rows.count()];
+        for (int i = 0; i < starts.length; i++) {
+            long start = rows.get(i) == ArrowRows.NULL ? 0 : offset(lists, rows.get(i));
+            long end = rows.get(i) == ArrowRows.NULL ? 0 : offset(lists, rows.get(i) + 1);
+            checkState(
+                    0 <= start && start <= end && end <= stored,
+                    "A list lies outside its elements");
+            starts[i] = (int) start;
+            offsets.putInt(i + 1L, Math.addExact(offsets.getInt(i), (int) (end - start)));
         }
+        int[] elements = new int[offsets.getInt(starts.length)];
+        for (int i = 0, at = 0; i < starts.length; i++) {
+            for (int next = starts[i]; at < offsets.getInt(i + 1L); at++) {
+                elements[at] = next++;
+            }
+        }
+        return ArrowRows.of(elements);
     }
 
-    private RawBuffer adjacentStrings(RawBuffer offsets) {
-        RawBuffer starts = RawBuffer.borrow(vector.getOffsetBuffer());
-        RawBuffer source = RawBuffer.borrow(vector.getDataBuffer());
-        int first = starts.getInt(from);
-        each(
-                row -> {
-                    int end = starts.getInt(from + row + 1L);
-                    checkState(
-                            first >= 0 && end >= starts.getInt(from + row) && end <= source.size(),
-                            "A string lies outside its buffer");
-                    offsets.putInt(row + 1L, end - first);
-                });
-        RawBuffer data = RawBuffer.allocate(allocator, offsets.getInt(rows));
-        data.copyFrom(source, first, 0, data.size());
-        return data;
-    }
-
-    /** Also for strings among NULLs, which may have a length in Arrow and must have none here. */
-    private RawBuffer scatteredStrings(RawBuffer offsets) {
-        VariableWidthFieldVector strings = (VariableWidthFieldVector) vector;
-        each(
-                row -> {
-                    int length =
-                            strings.isNull(from + row) ? 0 : strings.getValueLength(from + row);
-                    checkState(length >= 0, "A string has a negative length");
-                    offsets.putInt(row + 1L, Math.addExact(offsets.getInt(row), length));
-                });
-        try (Scope scope = new Scope()) {
-            RawBuffer data = scope.own(RawBuffer.allocate(allocator, offsets.getInt(rows)));
-            each(
-                    row -> {
-                        int length = offsets.getInt(row + 1L) - offsets.getInt(row);
-                        if (length > 0) {
-                            data.copyFrom(strings.get(from + row), 0, offsets.getInt(row), length);
-                        }
-                    });
-            scope.transfer();
-            return data;
+    private static long offset(FieldVector lists, int row) {
+        ArrowType type = lists.getField().getType();
+        if (type instanceof ArrowType.FixedSizeList fixed) {
+            return (long) row * fixed.getListSize();
         }
-    }
-
-    private void each(IntConsumer action) {
-        for (int row = 0; row < rows; row++) {
-            action.accept(row);
-        }
+        RawBuffer offsets = RawBuffer.borrow(lists.getOffsetBuffer());
+        return type instanceof ArrowType.LargeList ? offsets.getLong(row) : offsets.getInt(row);
     }
 }

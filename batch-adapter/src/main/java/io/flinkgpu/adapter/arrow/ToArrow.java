@@ -36,33 +36,50 @@ public final class ToArrow {
      */
     public static void load(Batch hostBatch, VectorSchemaRoot root) {
         for (int i = 0; i < hostBatch.columnCount(); i++) {
-            load((HostColumn) hostBatch.column(i), root.getVector(i));
+            FieldVector vector = root.getVector(i);
+            load((HostColumn) hostBatch.column(i), vector, vector.getName());
         }
         root.setRowCount(hostBatch.rowCount());
     }
 
-    private static void load(HostColumn column, FieldVector vector) {
+    /**
+     * @param name the top-level column's
+     */
+    private static void load(HostColumn column, FieldVector vector, String name) {
         BufferAllocator allocator = vector.getAllocator();
         int rows = column.rowCount();
         ArrowBuf validity = column.validity();
         List<ArrowBuf> buffers =
                 new ArrayList<>(List.of(validity == null ? allocator.getEmpty() : validity));
-        if (column.physicalType() == PhysicalType.BYTES) {
+        if (column.physicalType().hasOffsets()) {
             buffers.add(column.offsets());
         }
-        try (ArrowBuf converted = converted(column, vector, allocator)) {
-            buffers.add(converted == null ? column.data() : converted);
-            vector.loadFieldBuffers(
-                    new ArrowFieldNode(
-                            rows,
-                            validity == null ? 0 : BitVectorHelper.getNullCount(validity, rows)),
-                    buffers);
+        try (ArrowBuf converted = converted(column, vector, name)) {
+            if (column.children().isEmpty()) {
+                buffers.add(converted == null ? column.data() : converted);
+            }
+            vector.loadFieldBuffers(new ArrowFieldNode(rows, nullCount(column)), buffers);
         }
+        if (vector.getField().getType() instanceof ArrowType.Map
+                && nullCount(column.children().get(0).children().get(0)) > 0) {
+            throw new TableRuntimeException(
+                    "The column %s holds a map with a NULL key, which Arrow does not allow. Replace such keys, or leave them out."
+                            .formatted(name));
+        }
+        for (int i = 0; i < column.children().size(); i++) {
+            load(column.children().get(i), vector.getChildrenFromFields().get(i), name);
+        }
+    }
+
+    private static int nullCount(HostColumn column) {
+        ArrowBuf validity = column.validity();
+        return validity == null ? 0 : BitVectorHelper.getNullCount(validity, column.rowCount());
     }
 
     /** Null if the layouts agree. */
     private static @Nullable ArrowBuf converted(
-            HostColumn column, FieldVector vector, BufferAllocator allocator) {
+            HostColumn column, FieldVector vector, String name) {
+        BufferAllocator allocator = vector.getAllocator();
         ArrowType type = vector.getField().getType();
         ColumnReader values = new ColumnReader(column);
         int rows = column.rowCount();
@@ -91,11 +108,7 @@ public final class ToArrow {
                             row,
                             values.isNull(row)
                                     ? 0
-                                    : ticks(
-                                            values.low(row),
-                                            values.high(row),
-                                            unit,
-                                            vector.getName()));
+                                    : ticks(values.low(row), values.high(row), unit, name));
                 }
                 return ticks.take();
             }

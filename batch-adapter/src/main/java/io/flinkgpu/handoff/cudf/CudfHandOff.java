@@ -17,7 +17,9 @@ import org.apache.flink.table.api.TableResult;
  *
  * <p>Columns come as the engine holds them: DATE is an INT32 of days and TIME one of milliseconds,
  * a timestamp is a DECIMAL128 of nanoseconds since 1970, a binary string is a STRING, and a decimal
- * is a DECIMAL64 up to 18 digits and a DECIMAL128 above.
+ * is a DECIMAL64 up to 18 digits and a DECIMAL128 above. An array is a LIST and a row a STRUCT,
+ * with leaves of those types. A map is a LIST of STRUCTs of a key and a value, and a multiset one
+ * of an element and its count. A NULL list has no elements, and the fields of a NULL row are NULL.
  */
 @PublicEvolving
 public final class CudfHandOff {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import ai.rapids.cudf.DType;
+import ai.rapids.cudf.HostColumnVector;
+import ai.rapids.cudf.HostColumnVectorCore;
 import ai.rapids.cudf.Scalar;
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Failures;
@@ -22,7 +24,9 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.MapVector;
 import org.apache.arrow.vector.util.ValueVectorUtility;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -72,6 +76,14 @@ class ArrowITCase {
                                     ", ",
                                     "SELECT ",
                                     ", IF(n < 5, 'p', 'q') FROM (VALUES 1, 2, 3, 4, 5, 6, 7, 8, 9, 10) AS t (n)"));
+
+    private static final String NESTED_ROWS =
+            """
+            SELECT n,
+              CASE WHEN n <> 2 THEN ARRAY[n, NULLIF(n, 1)] END AS a,
+              CASE WHEN n <> 3 THEN CAST(ROW(n = 1, ARRAY[CAST(n AS DECIMAL(5, 1))]) AS ROW<b BOOLEAN, m ARRAY<DECIMAL(5, 1)>>) END AS r,
+              CASE WHEN n <> 1 THEN MAP[REPEAT('k', n), NULLIF(n, 2)] END AS m
+            FROM (VALUES 1, 2, 3) AS t (n)""";
 
     @Nested
     class OnHost extends Cases {
@@ -135,7 +147,9 @@ class ArrowITCase {
             assertThatThrownBy(
                             () ->
                                     ArrowHandOff.execute(
-                                            session.environment().sqlQuery("SELECT ARRAY[1] AS a"),
+                                            session.environment()
+                                                    .sqlQuery(
+                                                            "SELECT ARRAY[INTERVAL '1' DAY] AS a"),
                                             batch -> {}))
                     .hasMessageContaining("The column a has the type ARRAY");
             session.set("table.gpu.enabled", "false");
@@ -166,6 +180,17 @@ class ArrowITCase {
     class OnCudf extends Cases {
         OnCudf() {
             super(EngineKind.CUDF);
+        }
+
+        @Test
+        void deviceTablesHoldListsAndStructs() throws Exception {
+            Table table = session.environment().sqlQuery(NESTED_ROWS + " ORDER BY n");
+
+            assertThat(gathered(CudfHandOff.execute(table, new DeviceLines())))
+                    .containsExactly(
+                            "[1, [1, null], [true, [1.0]], null]",
+                            "[2, null, [false, [2.0]], [[kk, null]]]",
+                            "[3, [3, 3], null, [[kkk, 3]]]");
         }
 
         @Test
@@ -264,6 +289,52 @@ class ArrowITCase {
         }
 
         @Test
+        void arrowBatchesHoldListsStructsAndMaps() throws Exception {
+            Table table = session.environment().sqlQuery(NESTED_ROWS + " ORDER BY n");
+
+            assertThat(gathered(ArrowHandOff.execute(table, new ArrowLines())))
+                    .map(line -> line.replace("\"", ""))
+                    .containsExactly(
+                            "[1, [1,null], {b:true,m:[1.0]}, null]",
+                            "[2, null, {b:false,m:[2.0]}, [{key:kk}]]",
+                            "[3, [3,3], null, [{key:kkk,value:3}]]");
+        }
+
+        @Test
+        void filesHoldRowsArraysAndMaps() throws Exception {
+            session.execute(
+                    "CREATE TABLE trees (n INT, a ARRAY<INT>, r ROW<b BOOLEAN, m ARRAY<DECIMAL(5, 1)>>, m MAP<STRING, INT>) WITH ('connector' = 'arrow', 'path' = '%s')"
+                            .formatted(folder));
+            List<String> expected = session.queryOnStockFlink(NESTED_ROWS).sortedRows();
+            String insert = "INSERT INTO trees " + NESTED_ROWS;
+            assertThat(session.plan(insert)).contains("GpuSink");
+            assertThat(session.plan("SELECT * FROM trees")).contains("GpuScan");
+
+            session.execute(insert);
+
+            assertThat(session.queryOnStockFlink("SELECT * FROM trees").sortedRows())
+                    .isEqualTo(expected);
+            assertThat(session.queryOnEngine("SELECT * FROM trees").sortedRows())
+                    .isEqualTo(expected);
+            assertThat(session.queryOnEngine("SELECT r.m[1] FROM trees").sortedRows())
+                    .isEqualTo(session.queryOnStockFlink("SELECT r.m[1] FROM trees").sortedRows());
+        }
+
+        @Test
+        void aNullKeyIsRefused() {
+            Table table =
+                    session.environment().sqlQuery("SELECT MAP[CAST(NULL AS STRING), 1] AS m");
+
+            assertThat(
+                            Failures.messages(
+                                    catchThrowable(
+                                            () ->
+                                                    ArrowHandOff.execute(table, batch -> {})
+                                                            .await())))
+                    .contains("The column m holds a map with a NULL key");
+        }
+
+        @Test
         void aHandOffTakesManyBatchesFromFlinksOperatorsToo() throws Exception {
             Session shop =
                     Shop.session(Cluster.GPU_SHUFFLE, engine)
@@ -333,7 +404,11 @@ class ArrowITCase {
     private static final class ArrowLines extends Lines<VectorSchemaRoot> {
         @Override
         public void accept(VectorSchemaRoot batch) {
-            ValueVectorUtility.validateFull(batch);
+            for (FieldVector vector : batch.getFieldVectors()) {
+                // Arrow's check of types refuses every map, but not its entries.
+                ValueVectorUtility.validateFull(
+                        vector instanceof MapVector map ? map.getDataVector() : vector);
+            }
             IntStream.range(0, batch.getRowCount())
                     .forEach(
                             row ->
@@ -342,6 +417,43 @@ class ArrowITCase {
                                                     batch.getFieldVectors().stream()
                                                             .map(vector -> vector.getObject(row))
                                                             .toArray())));
+        }
+    }
+
+    private static final class DeviceLines extends Lines<ai.rapids.cudf.Table> {
+        @Override
+        public void accept(ai.rapids.cudf.Table batch) {
+            for (int row = 0; row < batch.getRowCount(); row++) {
+                List<Object> values = new ArrayList<>();
+                for (int i = 0; i < batch.getNumberOfColumns(); i++) {
+                    try (HostColumnVector column = batch.getColumn(i).copyToHost()) {
+                        values.add(value(column, row));
+                    }
+                }
+                lines.add(values.toString());
+            }
+        }
+
+        private static Object value(HostColumnVectorCore column, int row) {
+            if (column.isNull(row)) {
+                return null;
+            }
+            return switch (column.getType().getTypeId()) {
+                case LIST ->
+                        IntStream.range(
+                                        (int) column.getStartListOffset(row),
+                                        (int) column.getEndListOffset(row))
+                                .mapToObj(element -> value(column.getChildColumnView(0), element))
+                                .toList();
+                case STRUCT ->
+                        IntStream.range(0, column.getNumChildren())
+                                .mapToObj(field -> value(column.getChildColumnView(field), row))
+                                .toList();
+                case BOOL8 -> column.getBoolean(row);
+                case DECIMAL64 -> column.getBigDecimal(row);
+                case STRING -> column.getJavaString(row);
+                default -> column.getInt(row);
+            };
         }
     }
 

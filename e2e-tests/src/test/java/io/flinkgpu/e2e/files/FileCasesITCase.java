@@ -224,7 +224,10 @@ class FileCasesITCase {
                                 "column \\w+ (has the|of) type (ARRAY|MAP|ROW|TIME|BYTES)");
                 assertThat(createTable(record))
                         .as("a table that stays on Flink")
-                        .doesNotContain("'parquet'");
+                        .containsPattern(
+                                plan.matches("(?s).*type (ARRAY|MAP|ROW).*")
+                                        ? "'csv'"
+                                        : "'(csv|json)'");
                 decoder = "Flink's source";
             } else {
                 if (plan.contains("GpuScan")) {

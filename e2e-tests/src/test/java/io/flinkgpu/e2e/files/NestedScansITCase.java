@@ -102,6 +102,11 @@ class NestedScansITCase {
                 .containsPattern("GpuScan.*device, tags, attrs, items");
     }
 
+    @Test
+    void anEverydayQueryWritesNestedColumns() {
+        assertThat(everydayPlan("write_nested")).contains("GpuScan", "GpuSink", "Conversions: 0.");
+    }
+
     private static String everydayPlan(String name) {
         Workload workload =
                 EverydayWorkload.prepare(

@@ -235,7 +235,7 @@ public final class FileScans {
 
             case "orc" -> ScanColumn.hasScalarLeaves(type);
 
-            case ArrowFormatFactory.IDENTIFIER -> ScanColumn.isScalar(type);
+            case ArrowFormatFactory.IDENTIFIER -> ScanColumn.hasScalarLeaves(type);
 
             default -> TextScan.supports(type, format.equals("csv"));
         };

@@ -6,6 +6,7 @@ import io.flinkgpu.adapter.arrow.FromArrow;
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import java.io.IOException;
@@ -19,27 +20,24 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.dictionary.DictionaryEncoder;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.message.ArrowBlock;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.flink.util.IOUtils;
 
 /** An open Arrow IPC file, which holds one record batch at a time and gives it out in pieces. */
 final class ArrowFile implements AutoCloseable {
     private final DataFile file;
-    private final List<RowType.RowField> columns;
+    private final List<ScanColumn> columns;
     private final Scope resources = new Scope();
-    private final Scope decoded = new Scope();
     private final ArrowFileReader reader;
+    private final FromArrow copier;
     private final List<FieldVector> vectors = new ArrayList<>();
     private int rowCount;
     private int position;
 
     /** Reads the footer. The columns are found by name. */
-    ArrowFile(DataFile file, List<RowType.RowField> columns) {
+    ArrowFile(DataFile file, List<ScanColumn> columns) {
         this.file = file;
         this.columns = columns;
         try {
@@ -51,7 +49,7 @@ final class ArrowFile implements AutoCloseable {
                                             resources.own(ByteSource.open(file)), file.length()),
                                     allocator,
                                     CommonsCompressionFactory.INSTANCE));
-            resources.own(decoded);
+            copier = new FromArrow(reader);
             reader.getVectorSchemaRoot();
             columns.forEach(this::checkColumn);
         } catch (IOException | RuntimeException | LinkageError e) {
@@ -60,27 +58,25 @@ final class ArrowFile implements AutoCloseable {
         }
     }
 
-    private void checkColumn(RowType.RowField column) {
-        FieldVector vector = root().getVector(column.getName());
+    private void checkColumn(ScanColumn column) {
+        FieldVector vector = root().getVector(column.name());
         if (vector == null) {
             throw new FileReadException(
                     file.path(),
                     "it has no column "
-                            + column.getName()
+                            + column.name()
                             + ", but "
                             + root().getSchema().getFields());
         }
-        DictionaryEncoding encoding = vector.getField().getDictionary();
-        ArrowType stored =
-                (encoding == null ? vector : reader.lookup(encoding.getId()).getVector())
-                        .getField()
-                        .getType();
-        if (!FromArrow.reads(stored, column.getType())) {
+        if (!copier.reads(vector, column.type())) {
+            Field field = copier.values(vector).getField();
+            String stored =
+                    field.getType()
+                            + (field.getChildren().isEmpty() ? "" : " of " + field.getChildren());
             throw new FileReadException(
                     file.path(),
                     "its column %s is %s, which cannot be read as %s; declare the type that the file has"
-                            .formatted(
-                                    column.getName(), stored, column.getType().asSummaryString()));
+                            .formatted(column.name(), stored, column.type().asSummaryString()));
         }
     }
 
@@ -95,21 +91,10 @@ final class ArrowFile implements AutoCloseable {
 
     /** Reads a record batch in the place of the last. */
     void load(int block) {
-        decoded.close();
         vectors.clear();
         try {
             checkState(reader.loadRecordBatch(blocks().get(block)), "The file ends early");
-            for (RowType.RowField column : columns) {
-                FieldVector vector = root().getVector(column.getName());
-                DictionaryEncoding encoding = vector.getField().getDictionary();
-                vectors.add(
-                        encoding == null
-                                ? vector
-                                : decoded.own(
-                                        (FieldVector)
-                                                DictionaryEncoder.decode(
-                                                        vector, reader.lookup(encoding.getId()))));
-            }
+            columns.forEach(column -> vectors.add(root().getVector(column.name())));
         } catch (IOException | RuntimeException | LinkageError e) {
             throw failure(
                     "record batch " + block + " is damaged, or the library of its codec is missing",
@@ -130,8 +115,21 @@ final class ArrowFile implements AutoCloseable {
                 .mapToLong(
                         vector ->
                                 Math.max(
-                                        Long.BYTES, vector.getBufferSize() / Math.max(1, rowCount)))
+                                        Long.BYTES,
+                                        (vector.getBufferSize() + wordBytes(vector))
+                                                / Math.max(1, rowCount)))
                 .sum();
+    }
+
+    /** About how many bytes the words take that a vector's indexes stand for, at any depth. */
+    private long wordBytes(FieldVector vector) {
+        if (vector.getField().getDictionary() == null) {
+            return vector.getChildrenFromFields().stream().mapToLong(this::wordBytes).sum();
+        }
+        FieldVector words = copier.values(vector);
+        return (long) vector.getValueCount()
+                * words.getBufferSize()
+                / Math.max(1, words.getValueCount());
     }
 
     /** Copies the next rows into host columns, which the caller closes, and does not move on. */
@@ -141,9 +139,10 @@ final class ArrowFile implements AutoCloseable {
                     vectors.size(),
                     rows,
                     i ->
-                            FromArrow.copy(
+                            copier.copy(
                                     vectors.get(i),
-                                    columns.get(i).getType(),
+                                    columns.get(i).type(),
+                                    columns.get(i).usedType(),
                                     position,
                                     rows,
                                     allocator));

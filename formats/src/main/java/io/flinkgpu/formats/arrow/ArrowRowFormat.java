@@ -1,8 +1,10 @@
 package io.flinkgpu.formats.arrow;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BatchRow;
+import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -58,7 +60,14 @@ record ArrowRowFormat(RowType type) implements BulkFormat<RowData, FileSourceSpl
                     new ArrowFile(
                             new DataFile(
                                     split.path(), split.fileSize(), split.fileModificationTime()),
-                            type.getFields());
+                            type.getFields().stream()
+                                    .map(
+                                            field ->
+                                                    new ScanColumn(
+                                                            field.getName(),
+                                                            field.getType(),
+                                                            ScanColumn.Origin.FILE))
+                                    .toList());
             getters =
                     IntStream.range(0, type.getFieldCount())
                             .mapToObj(

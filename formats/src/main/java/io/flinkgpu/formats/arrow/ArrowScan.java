@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.ipc.message.ArrowBlock;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Arrow IPC files into batches. A part of a file is some of its record batches. */
@@ -63,7 +62,6 @@ public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements Fi
                 file,
                 columns.stream()
                         .filter(column -> column.origin() == ScanColumn.Origin.FILE)
-                        .map(column -> new RowType.RowField(column.name(), column.type()))
                         .toList());
     }
 

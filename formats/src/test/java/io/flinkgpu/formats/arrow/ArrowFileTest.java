@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.runtime.testing.RandomNested;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -13,11 +14,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.LargeVarCharVector;
 import org.apache.arrow.vector.TimeNanoVector;
 import org.apache.arrow.vector.TimeStampSecVector;
@@ -26,6 +29,10 @@ import org.apache.arrow.vector.UInt1Vector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ViewVarCharVector;
+import org.apache.arrow.vector.complex.FixedSizeListVector;
+import org.apache.arrow.vector.complex.LargeListVector;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
 import org.apache.arrow.vector.compression.NoCompressionCodec;
 import org.apache.arrow.vector.dictionary.Dictionary;
@@ -33,12 +40,15 @@ import org.apache.arrow.vector.dictionary.DictionaryEncoder;
 import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowFileWriter;
 import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
 import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.src.util.RecordAndPosition;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
@@ -95,6 +105,65 @@ class ArrowFileTest {
                 .containsExactly(
                         "+I(y,255,-2,0001-01-01T00:00,1999,é," + LONG_TEXT + ")",
                         "+I(null,null,null,null,null,null,null)");
+    }
+
+    /** The NULL list and the NULL row have values under them. */
+    @Test
+    void readsOtherLayoutsOfNestedValues() throws IOException {
+        FieldType integers = FieldType.nullable(new ArrowType.Int(Integer.SIZE, true));
+        FixedSizeListVector fixed = FixedSizeListVector.empty("f", 2, allocator);
+        IntVector numbers = fixed.<IntVector>addOrGetVector(integers).getVector();
+        fixed.allocateNew();
+        IntStream.range(0, 6).forEach(n -> numbers.setSafe(n, n));
+        fixed.setNotNull(0);
+        fixed.setNotNull(2);
+        LargeListVector large = LargeListVector.empty("l", allocator);
+        dictionaries.put(
+                new Dictionary(strings("words", "x", "y"), new DictionaryEncoding(0, false, null)));
+        IntVector indexes =
+                large.<IntVector>addOrGetVector(
+                                new FieldType(
+                                        true,
+                                        integers.getType(),
+                                        dictionaries.lookup(0).getEncoding()))
+                        .getVector();
+        large.allocateNew();
+        large.startNewValue(1);
+        indexes.setSafe(0, 1);
+        indexes.setSafe(2, 0);
+        large.endValue(1, 3);
+        StructVector struct = StructVector.empty("r", allocator);
+        IntVector other = struct.addOrGet("other", integers, IntVector.class);
+        IntVector field = struct.addOrGet("n", integers, IntVector.class);
+        struct.allocateNew();
+        IntStream.range(0, 3).forEach(n -> field.setSafe(n, 7 + n));
+        other.setSafe(0, -1);
+        struct.setIndexDefined(0);
+        struct.setIndexDefined(2);
+        Path file = write(CodecType.NO_COMPRESSION, 3, 1, fixed, large, struct);
+
+        assertThat(read(file, "f ARRAY<BIGINT>, l ARRAY<STRING>, r ROW<n INT>", null))
+                .containsExactly(
+                        "+I([0, 1],null,[7])", "+I(null,[y, null, x],null)", "+I([4, 5],null,[9])");
+        assertThatThrownBy(() -> read(file, "r ROW<m INT>", null))
+                .hasMessageContaining(
+                        "r is Struct of [other: Int(32, true), n: Int(32, true)], which cannot be read as ROW<`m` INT>");
+    }
+
+    @Test
+    void refusesAListThatLeavesItsElements() throws IOException {
+        ListVector damaged = ListVector.empty("l", allocator);
+        damaged.addOrGetVector(FieldType.nullable(ArrowType.Bool.INSTANCE));
+        damaged.allocateNew();
+        for (int row = 0; row < 2; row++) {
+            damaged.startNewValue(row);
+            damaged.endValue(row, 1);
+        }
+        damaged.getOffsetBuffer().setInt(Integer.BYTES, 1 << 30);
+        Path file = write(CodecType.NO_COMPRESSION, 2, 1, damaged);
+
+        assertThatThrownBy(() -> read(file, "l ARRAY<BOOLEAN>", null))
+                .hasMessageContaining("a record batch is damaged");
     }
 
     @Test
@@ -196,7 +265,11 @@ class ArrowFileTest {
                 for (RecordAndPosition<RowData> row = batch.next();
                         row != null;
                         row = batch.next()) {
-                    rows.add(row.getRecord().toString());
+                    rows.add(
+                            GenericRowData.of(
+                                            RandomNested.plain(type.getChildren(), row.getRecord())
+                                                    .toArray())
+                                    .toString());
                     positions.add(
                             new CheckpointedPosition(row.getOffset(), row.getRecordSkipCount()));
                 }

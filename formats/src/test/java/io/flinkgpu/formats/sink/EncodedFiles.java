@@ -6,16 +6,25 @@ import io.flinkgpu.runtime.engine.Engine;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Runs cuDF's encoder without a sink around it. */
-final class EncodedFiles {
+/** Runs an encoder without a sink around it. */
+public final class EncodedFiles {
     private EncodedFiles() {}
 
-    /** The file of a borrowed batch. */
+    /** cuDF's file of a borrowed batch. */
     static byte[] encode(Engine engine, Configuration options, RowType type, Batch batch) {
+        return encode(table -> CudfFileEncoder.create(engine, table), options, type, batch);
+    }
+
+    public static byte[] encode(
+            Function<SinkTable, FileEncoder> encoder,
+            Configuration options,
+            RowType type,
+            Batch batch) {
         SinkTable table =
                 new SinkTable(
                         ObjectIdentifier.of("c", "d", "t"),
@@ -25,7 +34,7 @@ final class EncodedFiles {
                         Map.of(),
                         false);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (FileEncoder.Encoded file = CudfFileEncoder.create(engine, table).encode(batch)) {
+        try (FileEncoder.Encoded file = encoder.apply(table).encode(batch)) {
             file.forEachPiece(bytes::writeBytes);
         }
         return bytes.toByteArray();

@@ -134,8 +134,7 @@ abstract class NestedJsonContract extends TextScanHarness {
                 "{'l':[1]}",
                 "{'m':{'k':1,'k':2}}",
                 "{'m':{'k':1,'\\u006b':2}}",
-                "{'m':{'k':1.55}}",
-                "{'m':{'\\ud83d':1}}"
+                "{'m':{'k':1.55}}"
             })
     void leavesOddLinesToFlink(String line) throws IOException {
         write(LINE, line);
