@@ -81,6 +81,7 @@ enum Input {
     FIRM("ROW<A INT NOT NULL>"),
     PAIR("ROW<A INT, B STRING>"),
     PAIRS("ARRAY<ROW<A INT, B STRING>>"),
+    SHELF("ROW<NAME STRING, GRID ARRAY<ARRAY<INT>>, ITEMS ARRAY<ROW<Z BOOLEAN, A BYTES>>>"),
     TREE(
             "ROW<LEAF %1$s, LEAVES ARRAY<%1$s>, NAMED MAP<STRING, %1$s>, GRID ARRAY<ARRAY<INT>>>"
                     .formatted("ROW<NAME STRING, SIZE DOUBLE>")),
@@ -122,6 +123,44 @@ enum Input {
                     + "a, b".repeat(80),
             "aé".repeat(200) + "|" + "é,\uD83D\uDE00ab".repeat(70) + "|" + "€".repeat(150) + "c"),
     BLANK("STRING", "", "| "),
+    FOREIGN(
+            "STRING",
+            "|Straße|İzmir ırmak|CAFÉ filtre|Чайник 7|蓝牙耳机|αβς Ω|\uD83D\uDE00x|"
+                    + "Üß İ".repeat(40),
+            "ΟΔΟΣ|Σ|ŉ|ǅ|\uFB00|\uD801\uDC00|\uD801\uDC28|ᲐⱯ|\uFFFD|é|" + "ŉΐ".repeat(50)),
+    BLOCK(
+            "STRING",
+            "|é|"
+                    + "a".repeat(55)
+                    + "|"
+                    + "b".repeat(56)
+                    + "|"
+                    + "c".repeat(111)
+                    + "|"
+                    + "d".repeat(112),
+            "e".repeat(64) + "|" + "f".repeat(247) + "|" + "g".repeat(248) + "|" + "h".repeat(496)),
+    CODED(
+            "STRING",
+            "|QQ==|QUI=|QUJD|QQ|QUI|w6k+/w==|QR==",
+            "=|Q|QQ=|QUJD====|QQ==QQ==|Q Q|é|QUJD\n|-_"),
+    SETTINGS(
+            "STRING",
+            "|a=1|k1=v1,k2=v2,k3=é|a=,b,=c,,|,|x=1=2&y=&utm_source=mail&ref=7|p:=1..q:=2..r|Aa=1,BB=2,z=3,y=4,x=5,w=6,v=7",
+            "a=1,a=2|é=1|,,a|a=1&a=1|AaAaAaAa,AaAaAaBB,AaAaBBAa,AaAaBBBB,AaBBAaAa,AaBBAaBB,AaBBBBAa,AaBBBBBB,BBAaAaAa,q,r"),
+    DOCUMENT(
+            "STRING",
+            new RandomJson().documents(40),
+            "{\"a\":{\"b\":1,\"b\":2}}|{\"a\":\"\\u00e9\\/\"}|\"\\uD83D\\uDE00\"|\"\\uDE00\"|{\"a\":[1e3,-0]}|{\"\\\"\":1,\"#\":2}|{\"\uFB00\":1,\"\uD83D\uDE00\":2}|[\"\\u12\"]|"
+                    + "[".repeat(29)
+                    + "]".repeat(29)
+                    + "|"
+                    + "{\"a\":".repeat(40)
+                    + "1"
+                    + "}".repeat(40)),
+    TYPED(
+            "STRING",
+            "{\"i\":7,\"b\":true,\"d\":1.5}|{\"d\":-0.0,\"b\":false,\"i\":-2147483648}|{\"i\":null,\"d\":123456.789}|{\"i\":[1],\"b\":{}}|{}|null",
+            "{\"i\":2147483648,\"d\":1}|{\"i\":\"1\",\"b\":\"true\"}|{\"i\":1.0,\"d\":1e3}|{\"i\":-0,\"d\":0.1234567890123456789}|none| "),
     NUMBER(
             "STRING",
             "0|7|-12|+5| 42 |007|1.9|-0.5|-0|12.345|99.994",

@@ -41,7 +41,17 @@ public record KernelCase(List<String> functions, String sql, String zone, Declin
     }
 
     static final List<String> FILES =
-            List.of("numbers", "logic", "text", "patterns", "time", "nested", "collections");
+            List.of(
+                    "numbers",
+                    "logic",
+                    "text",
+                    "patterns",
+                    "json",
+                    "hashes",
+                    "splits",
+                    "time",
+                    "nested",
+                    "collections");
 
     private static final Pattern CHOICE = Pattern.compile("<<(.*?)>>(?!>)");
     private static final Pattern LINE = Pattern.compile("([?~!] |)(?:@(\\S+) )?(.*)");

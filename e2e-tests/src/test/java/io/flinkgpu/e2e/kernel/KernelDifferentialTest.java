@@ -61,6 +61,21 @@ class KernelDifferentialTest {
     }
 
     @TestFactory
+    Stream<DynamicTest> json() {
+        return tests("json");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> hashes() {
+        return tests("hashes");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> splits() {
+        return tests("splits");
+    }
+
+    @TestFactory
     Stream<DynamicTest> randomPatterns() {
         return tests(
                 new RandomPatterns()

@@ -25,6 +25,14 @@ final class RandomLiterals {
                     () -> "REPLACE(letters, " + word() + ", " + word() + ")",
                     () -> "TRANSLATE(letters, " + word() + ", " + word() + ")",
                     () -> "SPLIT_INDEX(letters, " + word() + ", " + number(0, 3) + ")",
+                    () -> "SPLIT(letters, " + word() + ")",
+                    () ->
+                            pick("JSON_VALUE", "JSON_QUERY")
+                                    + "(document, '"
+                                    + pick("", "lax ")
+                                    + "$"
+                                    + join(3, "", ".a", ".b", "[0]", "[1]", "[3]", "[\"c d\"]")
+                                    + "')",
                     () -> pick("LTRIM", "RTRIM", "BTRIM") + "(letters, " + word() + ")",
                     () ->
                             "TRIM("

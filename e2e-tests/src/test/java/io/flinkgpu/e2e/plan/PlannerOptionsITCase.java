@@ -57,8 +57,8 @@ class PlannerOptionsITCase {
                 .containsPattern(
                         "OverAggregate\\(.*\\) stays on Flink: the aggregate function LISTAGG has no reduction")
                 .containsPattern("Exchange\\(.*\\) stays on Flink: it serves an operator");
-        assertThat(session.plan("SELECT TO_BASE64(store) AS coded FROM sales"))
-                .contains("Flink's code inside GpuCalc evaluates coded: TO_BASE64 has no kernel");
+        assertThat(session.plan("SELECT UNHEX(store) AS coded FROM sales"))
+                .contains("Flink's code inside GpuCalc evaluates coded: UNHEX has no kernel");
         assertThat(session.plan("SELECT DISTINCT ARRAY[weight] AS weights FROM sales"))
                 .contains("an engine cannot compare column weights of type ARRAY<DOUBLE>");
         assertThat(session.plan("SELECT s.id FROM sales s, items i WHERE s.id + RAND() > i.kind"))

@@ -17,7 +17,10 @@ final class Declines {
     static final String AMBIGUOUS_TIME = "a local time that a change of clocks skips or repeats";
     static final String OTHER_TIME_TEXT =
             "text that is not a valid date or time with every digit written";
-    static final String AMBIGUOUS_ORDER = "two texts that are both not ASCII";
+    static final String AMBIGUOUS_ORDER =
+            "invalid UTF-8, or a character past U+FFFF in one text and one from U+E000 to U+FFFF in the other";
+    static final String SPECIAL_CASE =
+            "a character that cuDF and the JVM map differently, as `i` and `I` in a Turkish locale, or a rare one that changes its length";
     static final String NULL_KEY = "a NULL key in a map";
     static final String AMBIGUOUS_EQUALITY =
             "NaN, -0.0, or a NULL in an array that is compared as a whole";

@@ -30,6 +30,7 @@ public final class Signatures {
                             PatternSignature.values(),
                             EncodingSignature.values(),
                             JsonSignature.values(),
+                            SplitSignature.values(),
                             NestedSignature.values(),
                             ArraySignature.values(),
                             MapSignature.values(),

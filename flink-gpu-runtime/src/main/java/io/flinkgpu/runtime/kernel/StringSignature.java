@@ -10,7 +10,7 @@ import static io.flinkgpu.runtime.kernel.Arguments.literalBetween;
 import static io.flinkgpu.runtime.kernel.Arguments.oneOf;
 import static io.flinkgpu.runtime.kernel.Arguments.textThat;
 import static io.flinkgpu.runtime.kernel.Declines.INVALID_TEXT;
-import static io.flinkgpu.runtime.kernel.Declines.NOT_ASCII;
+import static io.flinkgpu.runtime.kernel.Declines.SPECIAL_CASE;
 import static io.flinkgpu.runtime.kernel.Declines.SUPPLEMENTARY;
 
 import io.flinkgpu.runtime.expression.Expression;
@@ -51,9 +51,11 @@ public enum StringSignature implements Signature {
                             call.arguments().size() > 1
                                     && TEXT_LITERAL.test(call.arguments().get(0))
                                     && Types.takesOnly(call, Types::isText))),
-    UPPER(Form.of("UPPER", "text", are(TEXT)).declining(NOT_ASCII)),
-    LOWER(Form.of("LOWER", "text", are(TEXT)).declining(NOT_ASCII)),
-    CAPITALIZE(Form.of("INITCAP", "text", are(TEXT)).declining(NOT_ASCII)),
+    UPPER(Form.of("UPPER", "text", are(TEXT)).declining(INVALID_TEXT, SPECIAL_CASE)),
+    LOWER(
+            Form.of("LOWER", "text", are(TEXT))
+                    .declining(INVALID_TEXT, SPECIAL_CASE, "a capital sigma")),
+    CAPITALIZE(Form.of("INITCAP", "text", are(TEXT)).declining(INVALID_TEXT)),
     TRIM(
             Form.of(
                             "TRIM",

@@ -50,8 +50,8 @@ class SignaturesTest {
 
     @Test
     void namesAnUnknownFunction() {
-        assertThat(Signatures.unsupportedReason(call("SHA256", STRING, column(STRING))))
-                .contains("SHA256 has no kernel");
+        assertThat(Signatures.unsupportedReason(call("UNHEX", STRING, column(STRING))))
+                .contains("UNHEX has no kernel");
     }
 
     @Test
@@ -65,7 +65,7 @@ class SignaturesTest {
     void ignoresCallsAmongTheArguments() {
         assertThat(
                         Signatures.unsupportedReason(
-                                test("IS NULL", call("SHA256", STRING, column(STRING)))))
+                                test("IS NULL", call("UNHEX", STRING, column(STRING)))))
                 .isEmpty();
     }
 

@@ -138,7 +138,8 @@ final class ComparisonKernels {
 
     /**
      * Flink compares text by UTF-16 units or by UTF-8 bytes, according to how it happens to hold
-     * it. The two orders differ only if both sides have characters past U+D7FF.
+     * it. For valid text the two orders differ only between a character past U+FFFF and one from
+     * U+E000 to U+FFFF.
      */
     private static void declineAmbiguousOrder(Frame frame, Value left, Value right) {
         boolean settled =
@@ -149,13 +150,28 @@ final class ComparisonKernels {
                                         ((String) text.constant())
                                                 .chars()
                                                 .allMatch(unit -> unit < Character.MIN_SURROGATE));
-        if (!settled) {
+        if (settled) {
+            return;
+        }
+        Text first = Text.raw(frame, left);
+        Text second = Text.raw(frame, right);
+        if (!first.isAllAscii() && !second.isAllAscii()) {
+            Text.valid(frame, left);
+            Text.valid(frame, right);
             frame.declineIf(
-                    frame.and(
-                            Text.raw(frame, left).isBeyondAscii(),
-                            Text.raw(frame, right).isBeyondAscii()),
+                    frame.or(sortsTwoWays(first, second), sortsTwoWays(second, first)),
                     "the order of two texts depends on their encoding");
         }
+    }
+
+    private static Value sortsTwoWays(Text first, Text second) {
+        if (first.utf8().greatestByte() < Utf8.FIRST_LEAD_OF_FOUR) {
+            return Value.constant(false);
+        }
+        return first.frame()
+                .and(
+                        first.hasByte(code -> code >= Utf8.FIRST_LEAD_OF_FOUR),
+                        second.hasByte(code -> code == 0xEE || code == 0xEF));
     }
 
     private static Value search(Frame frame) {

@@ -35,7 +35,9 @@ final class ConversionKernels {
                             ConversionSignature.FLOAT_TO_DECIMAL,
                             ConversionKernels::floatToDecimal),
                     toText(ConversionSignature.TEXT_TO_TEXT, Text::first),
-                    toText(ConversionSignature.EXACT_TO_TEXT, ConversionKernels::exactToText),
+                    toText(
+                            ConversionSignature.EXACT_TO_TEXT,
+                            frame -> exactToText(frame, frame.argument(0), frame.type(0))),
                     toText(
                             ConversionSignature.BOOLEAN_TO_TEXT,
                             frame ->
@@ -111,15 +113,15 @@ final class ConversionKernels {
                         type);
     }
 
-    private static Text exactToText(Frame frame) {
-        if (Types.isInteger(frame.type(0))) {
-            return Numbers.longs(frame, frame.argument(0)).digits();
+    static Text exactToText(Frame frame, Value value, LogicalType type) {
+        if (Types.isInteger(type)) {
+            return Numbers.longs(frame, value).digits();
         }
         Workspace work = frame.work();
         ColumnView decimals =
                 work.reinterpret(
-                        frame.column(frame.argument(0), Workspace.INT128),
-                        CudfTypes.decimal128(Types.scale(frame.type(0))));
+                        frame.column(value, Workspace.INT128),
+                        CudfTypes.decimal128(Types.scale(type)));
         return new Text(frame, work.cast(decimals, DType.STRING));
     }
 
@@ -161,7 +163,7 @@ final class ConversionKernels {
     }
 
     /** The digits and the power of ten are exact, so their quotient is the nearest double. */
-    private static Value textToDouble(Text text) {
+    static Value textToDouble(Text text) {
         Frame frame = text.frame();
         Text number = trimmed(text).shaped(PLAIN_NUMBER, "a text is not a plain number");
         Text digits = number.replace(Map.of(".", "", "-", "", "+", ""));

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.kernel.cudf;
 
+import static io.flinkgpu.runtime.kernel.cudf.Lookup.BYTE_VALUES;
 import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.ColumnVector;
@@ -18,7 +19,7 @@ import java.util.stream.IntStream;
 
 /** Hashes, character codes, URLs and addresses. */
 final class EncodingKernels {
-    private static final int BYTE_VALUES = 256;
+
     private static final int ADDRESS_BYTES = 4;
     private static final Regex ADDRESS = Regex.of("^\\d{1,3}(\\.\\d{1,3}){3}\\z");
     private static final Regex WELL_ESCAPED = Regex.of("^([^%]|%[0-9A-Fa-f]{2})*\\z");
@@ -49,6 +50,15 @@ final class EncodingKernels {
                             EncodingSignature.MD5, frame -> hash(frame, ColumnVector::md5Hash)),
                     StringKernels.text(
                             EncodingSignature.SHA1, frame -> hash(frame, ColumnVector::sha1Hash)),
+                    StringKernels.text(
+                            EncodingSignature.SHA2,
+                            frame ->
+                                    new Sha2(EncodingSignature.digestBits(frame.call()))
+                                            .hash(frame)),
+                    StringKernels.text(
+                            EncodingSignature.TO_BASE64,
+                            frame -> Base64Codec.encode(Text.raw(frame, frame.argument(0)))),
+                    StringKernels.text(EncodingSignature.FROM_BASE64, Base64Codec::decode),
                     StringKernels.text(
                             EncodingSignature.HEXADECIMAL,
                             frame -> withoutLeadingZeros(hexadecimal(frame))),
@@ -92,8 +102,7 @@ final class EncodingKernels {
     private static Value firstByte(Frame frame) {
         Text text = Text.raw(frame, frame.argument(0));
         Numbers code =
-                Numbers.ints(frame, Value.of(new Utf8(frame.work(), text.column()).firstBytes()))
-                        .except(text.isEmpty(), 0);
+                Numbers.ints(frame, Value.of(text.utf8().firstBytes())).except(text.isEmpty(), 0);
         return frame.onlyIf(frame.isPresent(text.value()), code.value(), DType.INT32);
     }
 

@@ -1,165 +1,208 @@
 package io.flinkgpu.runtime.kernel.cudf;
 
 import ai.rapids.cudf.DType;
+import io.flinkgpu.runtime.engine.cudf.CudfTypes;
+import io.flinkgpu.runtime.kernel.JsonPath;
 import io.flinkgpu.runtime.kernel.JsonSignature;
-import io.flinkgpu.runtime.kernel.Regex;
 import io.flinkgpu.runtime.kernel.Signature;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.function.Function;
 
-/**
- * Functions on JSON text. cuDF's own parser does not validate, and takes the first of two members
- * with one name where Flink takes the last, so these work with regular expressions.
- */
+/** Functions that read JSON text. */
 final class JsonKernels {
-    private static final int MAX_DEPTH = 8;
-
-    /** Within the limits of Flink's parser on names and strings. */
-    private static final int MAX_BYTES = 40_000;
-
-    /**
-     * Stand for a string and for any other value while a document is reduced. JSON forbids both.
-     */
-    private static final String STRING_MARK = "\u0001";
-
-    private static final String VALUE_MARK = "\u0002";
-
-    private static final String SPACE = "[ \t\n\r]*";
-    private static final String MARK = "[" + STRING_MARK + VALUE_MARK + "]";
-    private static final Regex STARTS_LIKE_JSON =
-            Regex.of("^" + SPACE + "([{\\[\"0-9-]|true|false|null)");
-    private static final Regex STRING = Regex.of("\"([^\"\\\\\\x01-\\x1f]|\\\\[\"\\\\/bfnrt])*\"");
-    private static final Regex ATOM =
-            Regex.of("-?(0|[1-9]\\d{0,19})(\\.\\d{1,20})?([eE][+-]?\\d{1,3})?|true|false|null");
-    private static final Regex FLAT =
-            Regex.of(
-                    "\\[(M(,M)*)?]|\\{(S:M(,S:M)*)?}".replace("M", MARK).replace("S", STRING_MARK));
-
-    /** The values whose text Flink does not rewrite. */
-    private static final Regex VERBATIM =
-            Regex.of(
-                    "^(\"[^\\\\]*|true|false|-?([1-9]\\d*(\\.\\d+)?|0\\.0{0,5}[1-9]\\d*)|0(\\.0{1,6})?)\\z");
-
-    private static final String ANY_STRING = "\"(?:[^\"\\\\]|\\\\.)*\"";
-    private static final Regex CONTAINER = Regex.of("^[{\\[]");
-
-    private static final Map<String, String> ESCAPES =
-            Map.of(
-                    "\"", "\\\"", "\\", "\\\\", "/", "\\/", "\b", "\\b", "\f", "\\f", "\n", "\\n",
-                    "\r", "\\r", "\t", "\\t");
+    private static final JsonPath ROOT = new JsonPath(false, List.of());
 
     static final Map<Signature, Kernel> KERNELS =
             Map.ofEntries(
-                    StringKernels.text(JsonSignature.VALUE, JsonKernels::value),
+                    Kernel.strict(JsonSignature.VALUE, JsonKernels::value),
+                    Kernel.strict(JsonSignature.QUERY, JsonKernels::query),
+                    Kernel.strict(JsonSignature.QUERY_ARRAY, JsonKernels::queryArray),
                     Kernel.strict(JsonSignature.EXISTS, JsonKernels::exists),
-                    Map.entry(JsonSignature.IS_VALUE, frame -> beginsWith(frame, "[^ \t\n\r]")),
-                    Map.entry(JsonSignature.IS_OBJECT, frame -> beginsWith(frame, "\\{")),
-                    Map.entry(JsonSignature.IS_ARRAY, frame -> beginsWith(frame, "\\[")),
-                    Map.entry(
-                            JsonSignature.IS_SCALAR, frame -> beginsWith(frame, "[^ \t\n\r{\\[]")),
-                    StringKernels.text(JsonSignature.QUOTE, JsonKernels::quote));
+                    test(
+                            JsonSignature.IS_VALUE,
+                            root -> root.frame().isPresent(root.first().value())),
+                    test(JsonSignature.IS_OBJECT, root -> root.is(JsonToken.OPEN_OBJECT)),
+                    test(JsonSignature.IS_ARRAY, root -> root.is(JsonToken.OPEN_ARRAY)),
+                    test(
+                            JsonSignature.IS_SCALAR,
+                            root -> root.frame().or(root.isScalar(), root.is(JsonToken.NULL))),
+                    Kernel.strict(JsonSignature.PARSE, JsonKernels::parse),
+                    StringKernels.text(JsonSignature.UNQUOTE, JsonKernels::unquote),
+                    StringKernels.text(
+                            JsonSignature.QUOTE,
+                            frame ->
+                                    Text.ascii(frame, frame.argument(0))
+                                            .replace(JsonStrings.SHORT_ESCAPES)
+                                            .between("\"", "\"")),
+                    Map.entry(JsonSignature.OBJECT, JsonWriter::object),
+                    Map.entry(JsonSignature.ARRAY, JsonWriter::array),
+                    Kernel.strict(JsonSignature.STRING, frame -> JsonWriter.argument(frame, 0)));
 
     private JsonKernels() {}
 
-    /**
-     * The first argument, with NULL for what is plainly not JSON. Declines unless the rest can be
-     * reduced to one value.
-     */
-    private static Text documents(Frame frame) {
-        Text all = Text.first(frame);
-        Text documents = all.onlyIf(all.contains(STARTS_LIKE_JSON));
-        frame.declineIf(
-                Stream.of("\0", STRING_MARK, VALUE_MARK)
-                        .map(documents::contains)
-                        .reduce(documents.byteCount().isAbove(MAX_BYTES), frame::or),
-                "a text is too long or has control characters");
-        frame.declineIf(
-                frame.briefly(inner -> isIrreducible(new Text(inner, documents.column()))),
-                "a text is not plain JSON");
-        return documents;
+    /** NULL is not JSON. */
+    private static Map.Entry<Signature, Kernel> test(
+            Signature signature, Function<JsonValues, Value> test) {
+        return Map.entry(
+                signature,
+                frame -> {
+                    Value holds =
+                            frame.argument(0).isNull()
+                                    ? Value.constant(false)
+                                    : test.apply(JsonValues.at(frame, ROOT));
+                    return frame.call().function().startsWith("IS NOT") ? frame.not(holds) : holds;
+                });
     }
 
-    private static Value isIrreducible(Text documents) {
-        Frame frame = documents.frame();
-        Text rest =
-                documents
-                        .replace(STRING, STRING_MARK)
-                        .replace(ATOM, VALUE_MARK)
-                        .replace(Map.of(" ", "", "\t", "", "\n", "", "\r", ""));
-        for (int depth = 0; depth < MAX_DEPTH && frame.any(rest.byteCount().isAbove(1)); depth++) {
-            rest = rest.replace(FLAT, VALUE_MARK);
-        }
-        return frame.not(frame.or(rest.is(STRING_MARK), rest.is(VALUE_MARK)));
-    }
-
-    /** The text of the value at the path; of an array only the bracket. */
-    private static Text member(Frame frame) {
-        String path = frame.literal(1);
-        Text value = documents(frame);
-        int depth = MAX_DEPTH;
-        for (String name : Pattern.compile("\\.").splitAsStream(path).skip(1).toList()) {
-            depth--;
-            String any = "\\{" + members(depth) + "}|" + ANY_STRING + "|\\[|[\\w.+-]+";
-            value =
-                    value.extract(
-                            Regex.of(
-                                    "^"
-                                            + SPACE
-                                            + "\\{"
-                                            + members(depth)
-                                            + "\""
-                                            + name
-                                            + "\""
-                                            + SPACE
-                                            + ":"
-                                            + SPACE
-                                            + "("
-                                            + any
-                                            + ")",
-                                    1));
-        }
-        return value;
+    private static JsonPath path(Frame frame) {
+        return JsonPath.parse(frame.literal(1)).orElseThrow();
     }
 
     /**
-     * Matches as much as it can of an object's inside, without stopping in a string or in a nested
-     * object.
+     * A call's result in the rows that have no answer. In strict mode each is an error. In lax mode
+     * each is empty, even if it is not JSON, but for the document {@code null}.
+     *
+     * @param result NULL in those rows
+     * @param onEmpty nothing where Flink raises an error
      */
-    private static String members(int depth) {
-        return "(?:[^\"{}]|"
-                + ANY_STRING
-                + (depth == 0 ? "" : "|\\{" + members(depth - 1) + "}")
-                + ")*";
+    private static Value settle(
+            Frame frame,
+            Value answered,
+            Value result,
+            DType type,
+            Optional<Value> onEmpty,
+            Optional<Value> onError) {
+        if (onEmpty.filter(Value::isNull).isPresent()
+                && onError.filter(Value::isNull).isPresent()) {
+            return result;
+        }
+        Value open = frame.and(frame.isPresent(frame.argument(0)), frame.not(answered));
+        Value errors = path(frame).lax() ? JsonValues.at(frame, ROOT).is(JsonToken.NULL) : open;
+        Value filled = fill(frame, result, type, errors, onError);
+        return fill(frame, filled, type, frame.and(open, frame.not(errors)), onEmpty);
     }
 
-    private static Text value(Frame frame) {
-        Text member = member(frame);
-        Text scalar =
-                member.onlyIf(frame.not(frame.or(member.contains(CONTAINER), member.is("null"))))
-                        .shaped(VERBATIM, "a value has an escape or an exponent");
-        return scalar.then(column -> column.strip(scalar.scalar("\"")));
+    private static Value fill(
+            Frame frame, Value result, DType type, Value rows, Optional<Value> replacement) {
+        if (replacement.isEmpty()) {
+            frame.declineIf(rows, "Flink raises an error for a missing JSON value");
+            return result;
+        }
+        return frame.choose(rows, replacement.get(), result, type);
+    }
+
+    private static Value value(Frame frame) {
+        JsonValues values = JsonValues.at(frame, path(frame));
+        Value result =
+                switch (frame.resultType().getTypeRoot()) {
+                    case BOOLEAN -> values.asBoolean();
+                    case INTEGER -> values.asInteger();
+                    case DOUBLE -> values.asDouble();
+                    default -> values.asText();
+                };
+        return settle(
+                frame,
+                values.isScalar(),
+                result,
+                CudfTypes.of(frame.resultType()),
+                JsonSignature.fallback(frame.call(), "EMPTY").map(frame::evaluate),
+                JsonSignature.fallback(frame.call(), "ERROR").map(frame::evaluate));
+    }
+
+    private static Value query(Frame frame) {
+        JsonValues values = JsonValues.at(frame, path(frame));
+        String wrapper = frame.literal(2);
+        boolean bare = wrapper.equals("WITHOUT_ARRAY");
+        Value answered = bare ? values.documents().isContainer(values.first()) : values.exists();
+        Text json = Text.raw(frame, values.onlyIf(answered).asJson());
+        if (!bare) {
+            Text wrapped = json.between("[", "]");
+            json =
+                    wrapper.equals("CONDITIONAL_ARRAY")
+                            ? wrapped.except(values.is(JsonToken.OPEN_ARRAY), json.value())
+                            : wrapped;
+        }
+        return settle(
+                frame,
+                answered,
+                json.value(),
+                DType.STRING,
+                emptyJson(frame.literal(3)),
+                emptyJson(frame.literal(4)));
+    }
+
+    private static Optional<Value> emptyJson(String behavior) {
+        return switch (behavior) {
+            case "NULL" -> Optional.of(Value.NULL);
+            case "EMPTY_ARRAY" -> Optional.of(Value.constant("[]"));
+            case "EMPTY_OBJECT" -> Optional.of(Value.constant("{}"));
+            default -> Optional.empty();
+        };
+    }
+
+    /** An object is an error even in lax mode. */
+    private static Value queryArray(Frame frame) {
+        JsonValues values = JsonValues.at(frame, path(frame));
+        Optional<Value> onError = emptySize(frame.literal(4));
+        Value sizes =
+                settle(
+                        frame,
+                        values.documents().isContainer(values.first()),
+                        Value.NULL,
+                        DType.INT32,
+                        emptySize(frame.literal(3)),
+                        onError);
+        return values.onlyIf(values.is(JsonToken.OPEN_ARRAY))
+                .asArray(
+                        fill(frame, sizes, DType.INT32, values.is(JsonToken.OPEN_OBJECT), onError));
+    }
+
+    private static Optional<Value> emptySize(String behavior) {
+        return switch (behavior) {
+            case "NULL" -> Optional.of(Value.NULL);
+            case "EMPTY_ARRAY" -> Optional.of(Value.constant(0));
+            default -> Optional.empty();
+        };
     }
 
     private static Value exists(Frame frame) {
-        return frame.onlyIf(
-                frame.isPresent(frame.argument(0)),
-                frame.is(member(frame).is("null"), false, true),
-                DType.BOOL8);
-    }
-
-    private static Value beginsWith(Frame frame, String first) {
-        return frame.is(documents(frame).contains(Regex.of("^" + SPACE + first)), true, true);
-    }
-
-    private static Text quote(Frame frame) {
-        Value quote = Value.constant("\"");
-        return Text.concatenate(
+        Value exists = JsonValues.at(frame, path(frame)).exists();
+        Optional<Value> onError =
+                switch (frame.argumentCount() > 2 ? frame.literal(2) : "FALSE") {
+                    case "TRUE" -> Optional.of(Value.constant(true));
+                    case "FALSE" -> Optional.of(Value.constant(false));
+                    case "UNKNOWN" -> Optional.of(Value.NULL);
+                    default -> Optional.empty();
+                };
+        return settle(
                 frame,
-                List.of(
-                        quote,
-                        Text.ascii(frame, frame.argument(0)).replace(ESCAPES).value(),
-                        quote));
+                exists,
+                frame.onlyIf(exists, exists, DType.BOOL8),
+                DType.BOOL8,
+                Optional.of(Value.constant(false)),
+                onError);
+    }
+
+    private static Value parse(Frame frame) {
+        JsonValues roots = JsonValues.at(frame, ROOT);
+        frame.declineIf(
+                frame.and(
+                        frame.isPresent(frame.argument(0)),
+                        frame.not(frame.isPresent(roots.first().value()))),
+                "a text is not JSON");
+        return roots.asJson();
+    }
+
+    /** Anything but one string with no space around it stays as it is. */
+    private static Text unquote(Frame frame) {
+        JsonValues roots = JsonValues.at(frame, ROOT);
+        Text text = Text.raw(frame, frame.argument(0));
+        Value quoted =
+                frame.and(
+                        roots.is(JsonToken.STRING),
+                        frame.and(text.startsWith("\""), text.endsWith("\"")));
+        return text.except(quoted, roots.onlyIf(quoted).asText());
     }
 }

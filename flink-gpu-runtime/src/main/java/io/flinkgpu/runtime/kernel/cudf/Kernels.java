@@ -47,6 +47,7 @@ public final class Kernels {
                             PatternKernels.KERNELS,
                             EncodingKernels.KERNELS,
                             JsonKernels.KERNELS,
+                            SplitKernels.KERNELS,
                             NestedKernels.KERNELS,
                             ArrayKernels.KERNELS,
                             MapKernels.KERNELS,

@@ -51,7 +51,7 @@ final class PatternKernels {
     }
 
     /** The first argument, if the two dialects agree on it. */
-    private static Text subject(Frame frame, Regex regex) {
+    static Text subject(Frame frame, Regex regex) {
         Text text = regex.hasWordBoundary() ? ascii(frame) : Text.first(frame);
         if (regex.hasLineEnd()) {
             frame.declineIf(

@@ -1,6 +1,5 @@
 package io.flinkgpu.runtime.kernel.cudf;
 
-import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.Scalar;
@@ -8,23 +7,34 @@ import io.flinkgpu.runtime.engine.cudf.Workspace;
 import io.flinkgpu.runtime.kernel.Signature;
 import io.flinkgpu.runtime.kernel.StringSignature;
 import java.util.HashMap;
-import java.util.Locale;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Functions on text. */
 final class StringKernels {
     private static final int MAX_REPEATS = 65_535;
     private static final int MAX_OVERLAID = 1 << 30;
 
-    /** What ends a word for INITCAP: all ASCII but letters and digits. */
-    private static final String SEPARATORS =
-            IntStream.range(0, Utf8.FIRST_NOT_ASCII)
-                    .filter(character -> !Character.isLetterOrDigit(character))
-                    .mapToObj(Character::toString)
-                    .collect(Collectors.joining());
+    /** Flink's words are runs of ASCII letters and digits. */
+    private static final Lookup IN_WORD =
+            Lookup.ofBytes(
+                    code -> code < Utf8.FIRST_NOT_ASCII && Character.isLetterOrDigit(code) ? 1 : 0);
+
+    /** Takes whether a word has begun as the higher byte, and a byte of text as the lower. */
+    private static final Lookup CAPITALIZED =
+            new Lookup(
+                    2 * Lookup.BYTE_VALUES,
+                    DType.UINT8,
+                    pair -> {
+                        int code = pair % Lookup.BYTE_VALUES;
+                        if (code >= Utf8.FIRST_NOT_ASCII) {
+                            return code;
+                        }
+                        return pair == code
+                                ? Character.toUpperCase(code)
+                                : Character.toLowerCase(code);
+                    });
 
     static final Map<Signature, Kernel> KERNELS =
             Map.ofEntries(
@@ -44,12 +54,8 @@ final class StringKernels {
                             StringSignature.CONCATENATE,
                             frame -> Text.concatenate(frame, frame.arguments())),
                     Map.entry(StringSignature.JOIN, StringKernels::join),
-                    text(
-                            StringSignature.UPPER,
-                            frame -> inAnyLocale(frame).then(ColumnView::upper)),
-                    text(
-                            StringSignature.LOWER,
-                            frame -> inAnyLocale(frame).then(ColumnView::lower)),
+                    text(StringSignature.UPPER, CaseMapping.UPPER::apply),
+                    text(StringSignature.LOWER, CaseMapping.LOWER::apply),
                     text(StringSignature.CAPITALIZE, StringKernels::capitalize),
                     text(
                             StringSignature.TRIM,
@@ -93,32 +99,21 @@ final class StringKernels {
         return text.tail(text.length().minus(count));
     }
 
-    /** Flink maps case in the JVM's locale, which in Turkish changes even ASCII. */
-    private static Text inAnyLocale(Frame frame) {
-        if (!"i".toUpperCase(Locale.getDefault()).equals("I")) {
-            throw new Declined("the locale has its own case mapping");
-        }
-        return Text.ascii(frame, frame.argument(0));
-    }
-
     private static Text capitalize(Frame frame) {
-        Text text = Text.ascii(frame, frame.argument(0));
-        return text.then(column -> column.capitalize(text.scalar(SEPARATORS)));
+        Text text = Text.first(frame);
+        Utf8 rows = text.utf8().terminated(' ');
+        Codes bytes = rows.bytes();
+        Codes capitalized =
+                bytes.map(IN_WORD)
+                        .earlier(1)
+                        .followedBy(bytes, Lookup.BYTE_VALUES, DType.UINT16)
+                        .map(CAPITALIZED);
+        return new Text(frame, capitalized.asStrings(rows.offsets())).head(text.length());
     }
 
-    /** Skips NULLs. */
     private static Value join(Frame frame) {
-        ColumnView[] parts =
-                frame.arguments().stream()
-                        .skip(1)
-                        .map(part -> frame.column(part, DType.STRING))
-                        .toArray(ColumnView[]::new);
-        Text first = new Text(frame, parts[0]);
-        return parts.length == 1
-                ? first.orElse("").value()
-                : frame.own(
-                        ColumnVector.stringConcatenate(
-                                first.scalar(frame.literal(0)), first.scalar(""), parts, false));
+        List<Value> parts = frame.arguments().subList(1, frame.argumentCount());
+        return Text.join(frame, frame.literal(0), parts).value();
     }
 
     /**
@@ -168,19 +163,24 @@ final class StringKernels {
                         });
     }
 
+    /** A length or count that is not negative. The rows with a huge one are declined. */
+    private static Numbers modest(Numbers counts) {
+        Value huge = counts.isAbove(MAX_REPEATS);
+        counts.frame().declineIf(huge, "the result might be too long");
+        return counts.except(huge, 0).atLeast(0);
+    }
+
     /** The greatest count, which limits what every row is given room for. */
     private static int greatest(Numbers counts, long bytesEach) {
         long most = counts.magnitude();
-        if (most > MAX_REPEATS || most * bytesEach > Integer.MAX_VALUE) {
-            throw new Declined("the result might be too long");
-        }
+        Utf8.requireRoom(most * bytesEach);
         return (int) most;
     }
 
     /** A longer text is cut, and a negative length gives NULL. */
     private static Text pad(Frame frame, boolean left) {
         Text text = Text.basic(frame, frame.argument(0));
-        Numbers length = integer(frame, 1).atLeast(0);
+        Numbers length = modest(integer(frame, 1));
         String unit = frame.literal(2);
         int most = greatest(length, 3L * frame.rowCount());
         Text filler =
@@ -251,8 +251,8 @@ final class StringKernels {
 
     private static Text repeat(Frame frame) {
         Text text = Text.first(frame);
-        Numbers count = integer(frame, 1).atLeast(0);
-        return greatest(count, new Utf8(frame.work(), text.column()).size()) == 0
+        Numbers count = modest(integer(frame, 1));
+        return greatest(count, text.utf8().size()) == 0
                 ? text.head(count)
                 : text.then(column -> column.repeatStrings(count.column()));
     }

@@ -15,10 +15,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 
 /**
- * A string column under evaluation. Positions count characters from 0. The factories check the
- * encoding in all rows, whether or not Flink would evaluate them.
+ * A string column under evaluation. Positions count characters from 0. The factories decline the
+ * rows whose encoding a kernel cannot take, and empty those among them that Flink would skip.
  */
 record Text(Frame frame, ColumnView column) {
     /** For work on bytes, whatever they are. */
@@ -26,26 +27,23 @@ record Text(Frame frame, ColumnView column) {
         return new Text(frame, frame.column(value, DType.STRING));
     }
 
-    /** Declines unless it is UTF-8. */
+    /** Declines the rows that are not UTF-8. */
     static Text valid(Frame frame, Value value) {
-        return raw(frame, value).withBytesBelow(Integer.MAX_VALUE, "a text is not valid UTF-8");
+        Text text = raw(frame, value);
+        return text.isAllAscii()
+                ? text
+                : text.declining(text.test(Utf8::isInvalid), "a text is not valid UTF-8");
     }
 
     /** For where Flink counts UTF-16 units. */
     static Text basic(Frame frame, Value value) {
-        return raw(frame, value)
-                .withBytesBelow(
-                        Utf8.FIRST_LEAD_OF_FOUR,
-                        "a text has characters past U+FFFF, or is not valid UTF-8");
+        return valid(frame, value)
+                .withBytesBelow(Utf8.FIRST_LEAD_OF_FOUR, "a text has characters past U+FFFF");
     }
 
-    /** Declines unless it is ASCII in the rows that Flink evaluates, and UTF-8 in the others. */
+    /** Declines the rows that are not ASCII. */
     static Text ascii(Frame frame, Value value) {
-        Text text = raw(frame, value);
-        if (new Utf8(frame.work(), text.column).greatestByte() >= Utf8.FIRST_NOT_ASCII) {
-            frame.declineIf(valid(frame, text.value()).isBeyondAscii(), "a text is not ASCII");
-        }
-        return text;
+        return raw(frame, value).withBytesBelow(Utf8.FIRST_NOT_ASCII, "a text is not ASCII");
     }
 
     /** The first argument, which must be UTF-8. */
@@ -54,27 +52,70 @@ record Text(Frame frame, ColumnView column) {
     }
 
     private Text withBytesBelow(int limit, String reason) {
-        try (Workspace work = new Workspace()) {
-            Utf8 bytes = new Utf8(work, column);
-            int greatest = bytes.greatestByte();
-            if (greatest >= limit || (greatest >= Utf8.FIRST_NOT_ASCII && !bytes.isValid())) {
-                throw new Declined(reason);
-            }
-        }
-        return this;
+        return utf8().greatestByte() < limit
+                ? this
+                : declining(hasByte(code -> code >= limit), reason);
+    }
+
+    /** Declines some rows, and empties those among them that Flink skips. */
+    Text declining(Value rows, String reason) {
+        frame.declineIf(rows, reason);
+        return except(rows, Value.constant(""));
+    }
+
+    /** The same text, for work whose temporaries belong to another frame. */
+    Text in(Frame other) {
+        return new Text(other, column);
+    }
+
+    Utf8 utf8() {
+        return new Utf8(frame.work(), column);
+    }
+
+    private Value test(Function<Utf8, Value> test) {
+        return frame.briefly(inner -> test.apply(in(inner).utf8()));
+    }
+
+    /** Never NULL. */
+    Value hasByte(IntPredicate wanted) {
+        return test(bytes -> bytes.has(wanted));
+    }
+
+    /** Waits for the device. */
+    boolean isAllAscii() {
+        return utf8().greatestByte() < Utf8.FIRST_NOT_ASCII;
     }
 
     /** NULL if a part is. */
     static Text concatenate(Frame frame, List<Value> parts) {
-        ColumnView[] columns =
-                parts.stream()
-                        .map(part -> frame.column(part, DType.STRING))
-                        .toArray(ColumnView[]::new);
+        ColumnView[] columns = columns(frame, parts);
         return new Text(
                 frame,
                 columns.length == 1
                         ? columns[0]
                         : frame.work().own(ColumnVector.stringConcatenate(columns)));
+    }
+
+    /** Skips NULLs. */
+    static Text join(Frame frame, String separator, List<Value> parts) {
+        if (parts.size() < 2) {
+            return raw(frame, parts.isEmpty() ? Value.NULL : parts.get(0)).orElse("");
+        }
+        Workspace work = frame.work();
+        return raw(
+                frame,
+                frame.own(
+                        ColumnVector.stringConcatenate(
+                                work.scalar(DType.STRING, separator),
+                                work.scalar(DType.STRING, ""),
+                                columns(frame, parts),
+                                false)));
+    }
+
+    private static ColumnView[] columns(Frame frame, List<Value> parts) {
+        return parts.stream()
+                .map(part -> frame.column(part, DType.STRING))
+                .toArray(ColumnView[]::new);
     }
 
     Value value() {
@@ -166,6 +207,15 @@ record Text(Frame frame, ColumnView column) {
         return concatenate(frame, List.of(value(), more));
     }
 
+    Text between(String before, String after) {
+        return concatenate(frame, List.of(Value.constant(before), value(), Value.constant(after)));
+    }
+
+    /** Without its first and last character. */
+    Text withoutEnds() {
+        return then(text -> text.substring(1, -1));
+    }
+
     /** Pads on the left with zeros. */
     Text zeroFilled(int width) {
         return then(text -> text.pad(width, PadSide.LEFT, "0"));
@@ -214,7 +264,7 @@ record Text(Frame frame, ColumnView column) {
                 : group;
     }
 
-    private static RegexProgram program(Regex regex) {
+    static RegexProgram program(Regex regex) {
         return new RegexProgram(
                 regex.toCompile(), EnumSet.of(RegexFlag.DOTALL), CaptureGroups.EXTRACT);
     }

@@ -3,15 +3,14 @@ package io.flinkgpu.runtime.kernel.cudf;
 import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.BaseDeviceMemoryBuffer;
-import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.OutOfBoundsPolicy;
-import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * Looks at the bytes of a string column as one run of numbers, since cuDF's functions on characters
@@ -23,131 +22,142 @@ final class Utf8 {
 
     private static final int FIRST_LEAD = 0xC0;
     private static final int FIRST_LEAD_OF_THREE = 0xE0;
-    private static final int MAX_CONTINUATIONS = 3;
+
+    /** The first of each range of bytes that UTF-8 treats alike. */
+    private static final int[] RANGES = {
+        0, 0x80, 0x90, 0xA0, 0xC0, 0xC2, 0xE0, 0xE1, 0xED, 0xEE, 0xF0, 0xF1, 0xF4, 0xF5, 0xF6, 0xF7
+    };
+
+    private static final Lookup RANGE =
+            Lookup.ofBytes(code -> (int) IntStream.of(RANGES).filter(at -> at <= code).count() - 1);
+
+    /** Takes the ranges of four bytes in a row, and judges the last. */
+    private static final Lookup FLAW =
+            Lookup.test(
+                    Lookup.SHORT_VALUES,
+                    four ->
+                            isFlaw(
+                                    RANGES[four >> 12],
+                                    RANGES[(four >> 8) & 15],
+                                    RANGES[(four >> 4) & 15],
+                                    RANGES[four & 15]));
 
     private final ColumnView text;
     private final Workspace work;
-    private final @Nullable BaseDeviceMemoryBuffer data;
+    private final int size;
 
+    /** The column has at least one row. */
     Utf8(Workspace work, ColumnView text) {
+        BaseDeviceMemoryBuffer data = text.getData();
         this.work = work;
         this.text = text;
-        this.data = text.getData();
-        if (data != null && data.getLength() > Integer.MAX_VALUE - 2 * MAX_CONTINUATIONS) {
+        this.size = data == null ? 0 : requireRoom(data.getLength() + text.getRowCount()) - rows();
+    }
+
+    /** A count of bytes, if a column can hold as many. */
+    static int requireRoom(long bytes) {
+        if (bytes >= Integer.MAX_VALUE) {
             throw new Declined("a column has too much text");
         }
+        return (int) bytes;
+    }
+
+    private int rows() {
+        return (int) text.getRowCount();
     }
 
     int size() {
-        return data == null ? 0 : (int) data.getLength();
+        return size;
+    }
+
+    ColumnView column() {
+        return text;
+    }
+
+    /** Unsigned. There must be some text. */
+    Codes bytes() {
+        return Codes.in(work, requireNonNull(text.getData()), DType.UINT8, size);
+    }
+
+    /** Where each row starts, and where the last one ends. There must be some text. */
+    Codes offsets() {
+        return Codes.in(work, text.getOffsets(), DType.INT32, rows() + 1);
     }
 
     /** Unsigned. Waits for the device. */
     int greatestByte() {
-        return size() == 0 ? 0 : Byte.toUnsignedInt(work.own(bytes(DType.UINT8).max()).getByte());
+        return size == 0 ? 0 : Byte.toUnsignedInt(work.own(bytes().column().max()).getByte());
     }
 
     /** The signed byte at which each row starts. It means nothing for an empty row. */
     ColumnView firstBytes() {
-        int rows = (int) text.getRowCount();
-        if (size() == 0) {
-            return work.repeat(DType.INT8, 0, rows);
+        if (size == 0) {
+            return work.repeat(DType.INT8, 0, rows());
         }
-        ColumnView starts = view(text.getOffsets(), 0, DType.INT32, rows);
-        Table all = work.own(new Table(work.own(bytes(DType.INT8).copyToColumnVector())));
-        return work.own(all.gather(starts, OutOfBoundsPolicy.NULLIFY)).getColumn(0);
+        return work.own(
+                        work.table(List.of(bytes().regrouped(DType.INT8).column()))
+                                .gather(
+                                        offsets().part(0, rows()).column(),
+                                        OutOfBoundsPolicy.NULLIFY))
+                .getColumn(0);
     }
 
-    /**
-     * Whether the whole run is well formed, and no row starts inside a character. There must be
-     * some text.
-     */
-    boolean isValid() {
-        if (work.any(work.compare(BinaryOp.LESS, firstBytes(), (byte) FIRST_LEAD))) {
-            return false;
-        }
-        ColumnView margin = work.repeat(DType.INT8, 0, MAX_CONTINUATIONS);
-        ColumnVector padded = work.own(ColumnVector.concatenate(margin, bytes(DType.INT8), margin));
-        IntFunction<ColumnView> back =
-                distance ->
-                        view(
-                                padded.getData(),
-                                MAX_CONTINUATIONS - distance,
-                                DType.UINT8,
-                                size() + MAX_CONTINUATIONS);
-        ColumnView current = back.apply(0);
-        ColumnView previous = back.apply(1);
+    /** Appends a byte to each row, so that no pattern of bytes spans two. NULL counts as empty. */
+    Utf8 terminated(int terminator) {
+        ColumnView[] parts = {
+            text, work.repeat(DType.STRING, new byte[] {(byte) terminator}, rows())
+        };
+        return new Utf8(
+                work,
+                work.own(
+                        ColumnVector.stringConcatenate(
+                                work.scalar(DType.STRING, ""),
+                                work.scalar(DType.STRING, ""),
+                                parts)));
+    }
+
+    /** Whether each row has such a byte; never NULL. */
+    Value has(IntPredicate wanted) {
+        return size == 0
+                ? Value.constant(false)
+                : bytes().map(Lookup.test(Lookup.BYTE_VALUES, wanted)).anyInRows(offsets());
+    }
+
+    /** Whether each row is anything but well formed; never NULL. */
+    Value isInvalid() {
+        Utf8 rows = terminated(0);
+        Codes pairs =
+                rows.bytes()
+                        .briefly(
+                                bytes -> {
+                                    Codes ranges = bytes.map(RANGE);
+                                    return ranges.earlier(1)
+                                            .followedBy(ranges, RANGES.length, DType.UINT8);
+                                });
+        return pairs.earlier(2)
+                .followedBy(pairs, Lookup.BYTE_VALUES, DType.UINT16)
+                .map(FLAW)
+                .anyInRows(rows.offsets());
+    }
+
+    private static boolean isFlaw(int first, int second, int third, int last) {
+        boolean due =
+                third >= FIRST_LEAD
+                        || (second >= FIRST_LEAD_OF_THREE && continues(third))
+                        || (first >= FIRST_LEAD_OF_FOUR && continues(second) && continues(third));
         // Overlong forms, surrogates, and characters past U+10FFFF show in their first two bytes.
-        return continuesWhereDue(back)
-                && !hasPair(previous, 0xC0, 0xC1, current, 0x80, 0xBF)
-                && !hasPair(previous, 0xE0, 0xE0, current, 0x80, 0x9F)
-                && !hasPair(previous, 0xED, 0xED, current, 0xA0, 0xBF)
-                && !hasPair(previous, 0xF0, 0xF0, current, 0x80, 0x8F)
-                && !hasPair(previous, 0xF4, 0xF4, current, 0x90, 0xBF)
-                && !hasPair(previous, 0xF5, 0xFF, current, 0x80, 0xBF);
+        return due != continues(last)
+                || switch (third) {
+                    case 0xC0 -> true;
+                    case 0xE0 -> last < 0xA0;
+                    case 0xED -> last >= 0xA0;
+                    case 0xF0 -> last < 0x90;
+                    case 0xF4 -> last >= 0x90;
+                    default -> third > 0xF4;
+                };
     }
 
-    private static boolean continuesWhereDue(IntFunction<ColumnView> back) {
-        try (Workspace work = new Workspace()) {
-            ColumnView due = atLeast(work, back.apply(1), FIRST_LEAD);
-            due =
-                    work.binary(
-                            BinaryOp.LOGICAL_OR,
-                            due,
-                            atLeast(work, back.apply(2), FIRST_LEAD_OF_THREE),
-                            DType.BOOL8);
-            due =
-                    work.binary(
-                            BinaryOp.LOGICAL_OR,
-                            due,
-                            atLeast(work, back.apply(3), FIRST_LEAD_OF_FOUR),
-                            DType.BOOL8);
-            return !work.any(
-                    work.binary(
-                            BinaryOp.NOT_EQUAL,
-                            due,
-                            between(work, back.apply(0), FIRST_NOT_ASCII, FIRST_LEAD - 1),
-                            DType.BOOL8));
-        }
-    }
-
-    private static boolean hasPair(
-            ColumnView first,
-            int firstFrom,
-            int firstTo,
-            ColumnView second,
-            int secondFrom,
-            int secondTo) {
-        try (Workspace work = new Workspace()) {
-            ColumnView leads = between(work, first, firstFrom, firstTo);
-            return work.any(leads)
-                    && work.any(
-                            work.binary(
-                                    BinaryOp.LOGICAL_AND,
-                                    leads,
-                                    between(work, second, secondFrom, secondTo),
-                                    DType.BOOL8));
-        }
-    }
-
-    private static ColumnView between(Workspace work, ColumnView bytes, int from, int to) {
-        return work.binary(
-                BinaryOp.LOGICAL_AND,
-                atLeast(work, bytes, from),
-                work.binary(BinaryOp.LESS_EQUAL, bytes, work.scalar(DType.INT32, to), DType.BOOL8),
-                DType.BOOL8);
-    }
-
-    private static ColumnView atLeast(Workspace work, ColumnView bytes, int least) {
-        return work.binary(
-                BinaryOp.GREATER_EQUAL, bytes, work.scalar(DType.INT32, least), DType.BOOL8);
-    }
-
-    private ColumnView bytes(DType type) {
-        return view(requireNonNull(data), 0, type, size());
-    }
-
-    private ColumnView view(BaseDeviceMemoryBuffer buffer, int start, DType type, int rows) {
-        return work.own(ColumnView.fromDeviceBuffer(buffer, start, type, rows));
+    private static boolean continues(int code) {
+        return code >= FIRST_NOT_ASCII && code < FIRST_LEAD;
     }
 }

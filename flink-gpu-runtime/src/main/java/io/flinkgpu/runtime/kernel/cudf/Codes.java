@@ -1,0 +1,278 @@
+package io.flinkgpu.runtime.kernel.cudf;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.rapids.cudf.BaseDeviceMemoryBuffer;
+import ai.rapids.cudf.BinaryOp;
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.OrderByArg;
+import ai.rapids.cudf.OutOfBoundsPolicy;
+import ai.rapids.cudf.Table;
+import io.flinkgpu.runtime.engine.cudf.Workspace;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * A run of integers without NULLs that is not tied to the rows of a batch, such as all the bytes of
+ * a string column. Each operation is one even pass over the run, however long the rows are, which
+ * makes a few of them much quicker than a regular expression. Arithmetic wraps.
+ */
+record Codes(Workspace work, ColumnView column) {
+    /** Views a part of a buffer, from its start. */
+    static Codes in(Workspace work, BaseDeviceMemoryBuffer buffer, DType type, int size) {
+        return new Codes(work, work.own(ColumnView.fromDeviceBuffer(buffer, 0, type, size)));
+    }
+
+    /** A condition of each row of a frame, with FALSE for NULL. */
+    static Codes mask(Frame frame, Value condition) {
+        Workspace work = frame.work();
+        return new Codes(work, work.replaceNulls(frame.column(condition, DType.BOOL8), false));
+    }
+
+    /** The first code of each of two or more runs, then the second of each, and so on. */
+    static Codes interleave(List<Codes> runs) {
+        Codes first = runs.get(0);
+        return first.own(
+                first.work.table(runs.stream().map(Codes::column).toList()).interleaveColumns());
+    }
+
+    int size() {
+        return (int) column.getRowCount();
+    }
+
+    private Codes own(ColumnVector result) {
+        return new Codes(work, work.own(result));
+    }
+
+    /** The same codes, for work whose temporaries belong to another workspace. */
+    Codes in(Workspace other) {
+        return new Codes(other, column);
+    }
+
+    /** The same codes, valid for as long as another workspace is open. */
+    Codes keptIn(Workspace owner) {
+        return new Codes(owner, owner.own(column.copyToColumnVector()));
+    }
+
+    /** Computes from these codes, and frees the temporaries at once. */
+    Codes briefly(UnaryOperator<Codes> formula) {
+        try (Workspace inner = new Workspace()) {
+            return formula.apply(in(inner)).keptIn(work);
+        }
+    }
+
+    Codes as(DType type) {
+        return new Codes(work, work.cast(column, type));
+    }
+
+    /** Views the same bytes as codes of another width. There must be some. */
+    Codes regrouped(DType type) {
+        BaseDeviceMemoryBuffer data = requireNonNull(column.getData());
+        long bytes = (long) size() * column.getType().getSizeInBytes();
+        return in(work, data, type, (int) (bytes / type.getSizeInBytes()));
+    }
+
+    /** With the bytes of each code in the opposite order. There must be some. */
+    Codes withBytesSwapped() {
+        return briefly(
+                all ->
+                        new Codes(
+                                        all.work,
+                                        all.work.child(all.work.own(column.asByteList(true)), 0))
+                                .regrouped(column.getType()));
+    }
+
+    /** With one more code, for INT32. */
+    Codes append(int code) {
+        return own(ColumnVector.concatenate(column, work.repeat(DType.INT32, code, 1)));
+    }
+
+    /** With other codes at some places, of which no two are the same. */
+    Codes with(Codes places, Codes others) {
+        Table changed =
+                work.table(List.of(others.column))
+                        .scatter(places.column, work.table(List.of(column)));
+        return new Codes(work, work.own(changed).getColumn(0));
+    }
+
+    /** Each code so many times. */
+    Codes repeated(Codes counts) {
+        return new Codes(
+                work, work.own(work.table(List.of(column)).repeat(counts.column)).getColumn(0));
+    }
+
+    /** The indexes in ascending order of these codes, and then of another column. */
+    Codes sortOrder(ColumnView second) {
+        return own(
+                work.table(List.of(column, second))
+                        .sortOrder(OrderByArg.asc(0), OrderByArg.asc(1)));
+    }
+
+    /** Views a part. */
+    Codes part(int start, int size) {
+        DType type = column.getType();
+        if (size == 0) {
+            return new Codes(work, work.repeat(DType.INT32, 0, 0)).as(type);
+        }
+        long offset = (long) start * type.getSizeInBytes();
+        return new Codes(
+                work, work.own(ColumnView.fromDeviceBuffer(column.getData(), offset, type, size)));
+    }
+
+    /** For each place the code so many places earlier, or later if negative; 0 beyond the ends. */
+    Codes earlier(int distance) {
+        int margin = Math.min(Math.abs(distance), size());
+        ColumnView zeros = work.cast(work.repeat(DType.INT32, 0, margin), column.getType());
+        ColumnView rest = part(distance > 0 ? 0 : margin, size() - margin).column;
+        return own(
+                distance > 0
+                        ? ColumnVector.concatenate(zeros, rest)
+                        : ColumnVector.concatenate(rest, zeros));
+    }
+
+    Codes apply(BinaryOp operator, Codes other, DType result) {
+        return new Codes(work, work.binary(operator, column, other.column, result));
+    }
+
+    Codes apply(BinaryOp operator, int other, DType result) {
+        return new Codes(
+                work, work.binary(operator, column, work.scalar(DType.INT32, other), result));
+    }
+
+    /** The result has this type. */
+    Codes apply(BinaryOp operator, Codes other) {
+        return apply(operator, other, column.getType());
+    }
+
+    Codes apply(BinaryOp operator, int other) {
+        return apply(operator, other, column.getType());
+    }
+
+    Codes plus(Codes other) {
+        return apply(BinaryOp.ADD, other);
+    }
+
+    Codes plus(int other) {
+        return apply(BinaryOp.ADD, other);
+    }
+
+    Codes is(int code) {
+        return apply(BinaryOp.EQUAL, code, DType.BOOL8);
+    }
+
+    /** These codes as the higher digit, and others as the lower one. */
+    Codes followedBy(Codes lower, int radix, DType result) {
+        return briefly(higher -> higher.apply(BinaryOp.MUL, radix, result).plus(lower));
+    }
+
+    /** The sum of all codes up to each, itself included, in their own type. */
+    Codes runningSum() {
+        return own(column.prefixSum());
+    }
+
+    /**
+     * A running sum that starts anew in each row. It is quickest if every row adds up to 0.
+     *
+     * @param offsets where each row starts, and where the last one ends. No row is empty
+     */
+    Codes runningSums(Codes offsets) {
+        int rows = offsets.size() - 1;
+        Codes ends = offsets.in(work).part(1, rows);
+        Codes sums = runningSum();
+        Codes before = sums.at(ends.plus(-1)).earlier(1);
+        return before.as(DType.BOOL8).any()
+                ? sums.apply(
+                        BinaryOp.SUB,
+                        before.repeated(ends.apply(BinaryOp.SUB, offsets.in(work).part(0, rows))))
+                : sums;
+    }
+
+    /** Every code must be in the function's range. */
+    Codes map(Lookup function) {
+        return own(function.upload()).at(this);
+    }
+
+    /** Every index must be in range. The column may have any type. */
+    Codes at(Codes indexes) {
+        Table found =
+                work.table(List.of(column)).gather(indexes.column, OutOfBoundsPolicy.DONT_CHECK);
+        return new Codes(work, work.own(found).getColumn(0));
+    }
+
+    /** The code for each row's index: NULL past the end or for NULL, and the last for -1. */
+    Numbers at(Numbers indexes) {
+        return indexes.like(
+                size() == 0
+                        ? Value.NULL
+                        : indexes.frame().lookUp(column.copyToColumnVector(), indexes.value()));
+    }
+
+    /** Those where a mask is TRUE. */
+    Codes where(Codes mask) {
+        return new Codes(
+                work, work.own(work.table(List.of(column)).filter(mask.column)).getColumn(0));
+    }
+
+    /** Whether this mask is TRUE somewhere. Waits for the device. */
+    boolean any() {
+        return work.any(column);
+    }
+
+    /** The indexes at which this mask is TRUE. */
+    Codes places() {
+        return briefly(mask -> new Codes(mask.work, mask.work.rowNumbers(size())).where(mask));
+    }
+
+    /** For each limit, how many of these ascending codes are less. */
+    Codes countBelow(Codes limits) {
+        boolean[] no = {false};
+        return own(
+                work.table(List.of(column)).lowerBound(no, work.table(List.of(limits.column)), no));
+    }
+
+    /** The same for a limit in each row. NULL counts as 0. */
+    Numbers countBelow(Numbers limits) {
+        Workspace rows = limits.frame().work();
+        return limits.like(
+                Value.of(
+                        in(rows).countBelow(new Codes(rows, rows.replaceNulls(limits.column(), 0)))
+                                .column));
+    }
+
+    /**
+     * For each row, whether one of these ascending indexes is among its own.
+     *
+     * @param offsets where each row starts, and where the last one ends
+     */
+    Value inRows(Codes offsets) {
+        if (size() == 0) {
+            return Value.constant(false);
+        }
+        Codes before = countBelow(offsets);
+        int rows = offsets.size() - 1;
+        return Value.of(
+                before.part(0, rows)
+                        .apply(BinaryOp.LESS, before.part(1, rows), DType.BOOL8)
+                        .column);
+    }
+
+    /** For each row, whether this mask is TRUE at one of its places. Waits for the device. */
+    Value anyInRows(Codes offsets) {
+        return any() ? places().inRows(offsets) : Value.constant(false);
+    }
+
+    /** Views these bytes as strings between the offsets, of which there is at least one. */
+    ColumnView asStrings(Codes offsets) {
+        return work.own(
+                new ColumnView(
+                        DType.STRING,
+                        offsets.size() - 1,
+                        Optional.of(0L),
+                        column.getData(),
+                        null,
+                        offsets.column.getData()));
+    }
+}

@@ -1,0 +1,200 @@
+package io.flinkgpu.runtime.kernel.cudf;
+
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
+import io.flinkgpu.runtime.engine.cudf.ListColumn;
+import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.kernel.JsonPath;
+import io.flinkgpu.runtime.kernel.Regex;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * One value of some documents for each row of a frame, or NULL.
+ *
+ * @param first each value's first token
+ * @param depth 1 for the roots, 2 for their members and elements, and so on
+ * @param decline takes a condition for each row of this frame, which need not be the batch's
+ */
+record JsonValues(JsonDocuments documents, Numbers first, int depth, Consumer<Value> decline) {
+    /** The numbers that Flink writes as it read them. */
+    private static final Regex VERBATIM =
+            Regex.of("^(-?([1-9]\\d*(\\.\\d+)?|0\\.0{0,5}[1-9]\\d*)|0(\\.0{1,6})?)\\z");
+
+    private static final Lookup NUMBERS = JsonToken.test((kind, depth) -> kind == JsonToken.NUMBER);
+
+    /** Those at a path in the first argument. */
+    static JsonValues at(Frame frame, JsonPath path) {
+        JsonDocuments documents = JsonDocuments.of(frame);
+        return new JsonValues(
+                documents,
+                documents.find(frame, path),
+                path.steps().size() + 1,
+                rows -> frame.declineIf(rows, "Flink rewrites or refuses a JSON value"));
+    }
+
+    Frame frame() {
+        return first.frame();
+    }
+
+    /** Never NULL. */
+    Value is(JsonToken... kinds) {
+        return documents.is(first, kinds);
+    }
+
+    /** Whether there is a value, and not JSON's null. */
+    Value exists() {
+        return frame().and(frame().isPresent(first.value()), frame().not(is(JsonToken.NULL)));
+    }
+
+    Value isScalar() {
+        return is(JsonToken.STRING, JsonToken.NUMBER, JsonToken.BOOLEAN);
+    }
+
+    JsonValues onlyIf(Value condition) {
+        return new JsonValues(documents, first.onlyIf(condition), depth, decline);
+    }
+
+    /** Reads the tokens of one kind, and gives NULL for the other rows. */
+    private Value read(JsonToken kind, Function<Text, Value> reader) {
+        Value rows = is(kind);
+        return frame().any(rows) ? reader.apply(documents.text(first.onlyIf(rows))) : Value.NULL;
+    }
+
+    /** The scalars as Java prints them. */
+    Value asText() {
+        Value strings =
+                read(
+                        JsonToken.STRING,
+                        quoted ->
+                                (documents.hasEscapes()
+                                                ? JsonStrings.unescaped(quoted, decline)
+                                                : quoted)
+                                        .withoutEnds()
+                                        .value());
+        Value numbers =
+                read(
+                        JsonToken.NUMBER,
+                        number -> {
+                            decline.accept(frame().not(number.contains(VERBATIM)));
+                            return number.value();
+                        });
+        return either(either(strings, numbers), read(JsonToken.BOOLEAN, Text::value));
+    }
+
+    private Value either(Value one, Value other) {
+        if (one.isNull() || other.isNull()) {
+            return one.isNull() ? other : one;
+        }
+        return frame().choose(frame().isPresent(one), one, other, DType.STRING);
+    }
+
+    /** Flink casts the scalar that its parser made, and fails on one of another class. */
+    Value asBoolean() {
+        decline.accept(is(JsonToken.STRING, JsonToken.NUMBER));
+        return read(JsonToken.BOOLEAN, word -> word.is("true"));
+    }
+
+    Value asInteger() {
+        return number(
+                number -> frame().own(number.column().isInteger(DType.INT32)),
+                number -> number.parse(DType.INT32).value());
+    }
+
+    /** Flink fails on a number without a fraction or an exponent, and has no negative zero. */
+    Value asDouble() {
+        return number(
+                number -> number.contains("."),
+                number ->
+                        Numbers.doubles(frame(), ConversionKernels.textToDouble(number))
+                                .plus(0)
+                                .value());
+    }
+
+    private Value number(Function<Text, Value> fits, Function<Text, Value> parser) {
+        decline.accept(is(JsonToken.STRING, JsonToken.BOOLEAN));
+        return read(
+                JsonToken.NUMBER,
+                number -> {
+                    Value misfits = frame().not(fits.apply(number));
+                    decline.accept(misfits);
+                    return parser.apply(
+                            frame().any(misfits)
+                                    ? number.except(misfits, Value.constant("0"))
+                                    : number);
+                });
+    }
+
+    /** As Flink writes them again: without white space, and with the members in order of name. */
+    Value asJson() {
+        Workspace work = frame().work();
+        ListColumn spans = ranges(first, documents.end(first, depth).minus(first).plus(1));
+        if (spans.elementCount() == 0) {
+            return Value.NULL;
+        }
+        Codes indexes = new Codes(work, spans.elements());
+        Codes offsets = new Codes(work, spans.offsets());
+        Codes tokens = documents.tokens().in(work).at(indexes);
+        Text texts = JsonDocuments.trimmed(documents.texts(frame(), indexes));
+        JsonMembers members = new JsonMembers(tokens, texts);
+        decline.accept(
+                frame().or(
+                                isRewritten(tokens, texts).anyInRows(offsets),
+                                members.ambiguous().inRows(offsets)));
+        Utf8 sorted = new Utf8(work, work.gather(texts.column(), members.order().column()));
+        return new Text(frame(), sorted.bytes().asStrings(sorted.offsets().at(offsets)))
+                .wherePresent(first.value())
+                .value();
+    }
+
+    private Codes isRewritten(Codes tokens, Text texts) {
+        Frame each = texts.frame();
+        Value rewritten =
+                each.not(texts.onlyIf(Value.of(tokens.map(NUMBERS).column())).contains(VERBATIM));
+        return Codes.mask(
+                each,
+                documents.hasEscapes()
+                        ? each.or(rewritten, each.or(texts.contains("\\/"), texts.contains("\\u")))
+                        : rewritten);
+    }
+
+    /**
+     * The elements of these arrays: scalars as text, and the others as JSON.
+     *
+     * @param otherwise the size for the rows without an array, 0 or NULL
+     */
+    Value asArray(Value otherwise) {
+        Workspace work = frame().work();
+        Codes separators = documents.separators(frame(), depth);
+        Numbers end = documents.end(first, depth);
+        Numbers start = separators.countBelow(first);
+        Numbers sizes =
+                separators
+                        .countBelow(end)
+                        .minus(start)
+                        .except(end.is(first.plus(1)), 0)
+                        .except(frame().not(frame().isPresent(first.value())), end.like(otherwise));
+        ListColumn lists = ranges(start, sizes);
+        ColumnView elements = work.repeat(DType.STRING, "", 0);
+        if (lists.elementCount() > 0) {
+            Frame each = frame().withRows(lists.elementCount());
+            Codes offsets = new Codes(work, lists.offsets());
+            Codes starts = separators.at(new Codes(work, lists.elements())).plus(1);
+            JsonValues all =
+                    new JsonValues(
+                            documents,
+                            Numbers.ints(each, Value.of(starts.column())),
+                            depth + 1,
+                            rows -> decline.accept(Codes.mask(each, rows).anyInRows(offsets)));
+            Value containers = all.onlyIf(documents.isContainer(all.first)).asJson();
+            elements = each.column(all.either(all.asText(), containers), DType.STRING);
+        }
+        return Value.of(ListColumn.ofSizes(work, sizes.column(), elements).column());
+    }
+
+    private ListColumn ranges(Numbers starts, Numbers sizes) {
+        Workspace work = frame().work();
+        return ListColumn.ranges(
+                work, work.replaceNulls(starts.column(), 0), work.replaceNulls(sizes.column(), 0));
+    }
+}
