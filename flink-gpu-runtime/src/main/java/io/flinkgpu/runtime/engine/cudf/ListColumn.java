@@ -9,6 +9,7 @@ import ai.rapids.cudf.DuplicateKeepOption;
 import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
+import io.flinkgpu.runtime.batch.ColumnTooLongException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
@@ -42,6 +43,7 @@ public final class ListColumn {
 
     /** A list for each row, of that row's values in one or more columns of one type. */
     public static ListColumn ofColumns(Workspace work, List<ColumnView> columns) {
+        ColumnTooLongException.checkRows(columns.get(0).getRowCount() * columns.size());
         return new ListColumn(
                 work, work.own(ColumnVector.makeList(columns.toArray(ColumnView[]::new))));
     }

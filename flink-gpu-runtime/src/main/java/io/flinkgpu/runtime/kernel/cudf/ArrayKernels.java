@@ -27,7 +27,10 @@ final class ArrayKernels {
 
     static final Map<Signature, Kernel> KERNELS =
             Map.ofEntries(
-                    takingNull(ArraySignature.CONTAINS, ArrayKernels::contains),
+                    Map.entry(
+                            ArraySignature.CONTAINS,
+                            ConstantCollections.orElse(
+                                    ConstantCollections::contains, ArrayKernels::contains)),
                     Kernel.strict(ArraySignature.POSITION, frame -> search(frame).plus(1).value()),
                     takingNull(ArraySignature.REMOVE, frame -> value(remove(frame))),
                     strict(ArraySignature.DISTINCT, frame -> compared(frame, 0).distinct()),
@@ -119,6 +122,9 @@ final class ArrayKernels {
     }
 
     private static Value contains(Frame frame) {
+        if (frame.argument(0).isNull()) {
+            return Value.NULL;
+        }
         Value found = search(frame).isAbove(-1);
         if (!frame.argument(1).hasNulls()) {
             return found;

@@ -19,10 +19,20 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 final class NestedKernels {
     static final Map<Signature, Kernel> KERNELS =
             Map.ofEntries(
-                    reading(NestedSignature.FIELD, NestedKernels::field),
-                    reading(NestedSignature.ARRAY_ITEM, NestedKernels::arrayItem),
-                    reading(NestedSignature.MAP_ITEM, NestedKernels::mapItem),
-                    reading(NestedSignature.ONLY_ELEMENT, NestedKernels::onlyElement),
+                    reading(NestedSignature.FIELD, Kernel.strict(NestedKernels::field)),
+                    reading(
+                            NestedSignature.ARRAY_ITEM,
+                            ConstantCollections.orElse(
+                                    ConstantCollections::arrayItem,
+                                    Kernel.strict(NestedKernels::arrayItem))),
+                    reading(
+                            NestedSignature.MAP_ITEM,
+                            ConstantCollections.orElse(
+                                    ConstantCollections::mapItem,
+                                    Kernel.strict(NestedKernels::mapItem))),
+                    reading(
+                            NestedSignature.ONLY_ELEMENT,
+                            Kernel.strict(NestedKernels::onlyElement)),
                     Kernel.strict(
                             NestedSignature.CARDINALITY,
                             frame -> Value.of(lists(frame, 0).sizes())),
@@ -41,7 +51,7 @@ final class NestedKernels {
         return Map.entry(
                 signature,
                 frame -> {
-                    Value result = Kernel.strict(body).apply(frame);
+                    Value result = body.apply(frame);
                     if (!frame.resultType().isNullable() || !heldType(frame).isNullable()) {
                         frame.declineIf(
                                 frame.not(frame.isPresent(result)), "a NOT NULL value is missing");
