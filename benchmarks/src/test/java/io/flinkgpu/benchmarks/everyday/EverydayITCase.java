@@ -49,6 +49,8 @@ class EverydayITCase {
                 List.of(
                         "approximate_users",
                         "user_function",
+                        "log_features",
+                        "write_with_uuid",
                         "newest_rows",
                         "write_nested",
                         "hourly_shanghai");

@@ -132,6 +132,31 @@ class PlannerOptionsITCase {
     }
 
     @Test
+    void costPlacementKnowsWhatTheRowsOfAnotherConnectorCost() {
+        session.set("table.gpu.placement", "cost")
+                .execute(
+                        "CREATE TABLE wide (n INT, tags ARRAY<STRING>, attributes MAP<STRING, STRING>, items ARRAY<ROW<sku INT, name STRING>>) WITH ('connector' = 'datagen', 'number-of-rows' = '9')")
+                .execute(
+                        "CREATE TABLE narrow (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '9')");
+
+        assertThat(
+                        session.plan(
+                                "SELECT tag, COUNT(*) FROM wide, UNNEST(tags) AS t(tag) GROUP BY tag"))
+                .as("every column would be converted for the UNNEST")
+                .doesNotContain("GpuUnnest");
+        assertThat(
+                        session.plan(
+                                "SELECT attributes['a'], SUM(n) FROM wide WHERE n > 5 GROUP BY attributes['a']"))
+                .as("Flink's calc leaves two flat columns to convert")
+                .containsPattern("RowToGpu.*\\n.*- Calc");
+        assertThat(
+                        session.set("table.gpu.fallback", "fail")
+                                .plan("SELECT n, COUNT(*) FROM narrow WHERE n > 5 GROUP BY n"))
+                .as("a user who allows no fallback keeps the calc of a plan that pays")
+                .contains("GpuCalc");
+    }
+
+    @Test
     void hintsAndTheUsersThresholdChooseTheJoinStrategy() {
         assertThat(session.plan(PLAIN_JOIN))
                 .containsPattern("distribution=\\[broadcast]\\)\n.*default_database.items");

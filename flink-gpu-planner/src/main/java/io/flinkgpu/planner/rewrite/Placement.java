@@ -18,6 +18,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalExchange;
 
@@ -28,6 +30,9 @@ final class Placement {
 
     private static final String NEEDS_FUSION =
             "the order of rows or a timestamp's finer digits depend on how Flink fuses its operators, which it does only in a statement without GPU nodes";
+
+    private static final String POOR_GAIN =
+            "it would not repay the conversions around it ('" + GpuOptions.PLACEMENT.key() + "')";
 
     private final Planning planning;
     private final FineTimestamps timestamps;
@@ -40,14 +45,22 @@ final class Placement {
         List<RelNode> nodes = PlanGraph.nodes(roots, RelNode::getInputs);
         nodes.forEach(this::tag);
         keepVariableScaleDecimalsOnFlink(roots);
+        ReadableConfig config = planning.settings().config();
+        boolean byCost = config.get(GpuOptions.PLACEMENT) != GpuOptions.Placement.ALWAYS;
+        boolean mayKeepCalcs =
+                byCost && config.get(GpuOptions.FALLBACK) != GpuOptions.Fallback.FAIL;
         boolean unsettled = true;
         while (unsettled) {
             // Each node that goes back to Flink may take others with it.
             unsettled =
                     nodes.stream()
-                            .anyMatch(node -> mendSplitPhases(node) || keepRowOrder(node, order));
+                            .anyMatch(
+                                    node ->
+                                            mendSplitPhases(node)
+                                                    || keepRowOrder(node, order)
+                                                    || mayKeepCalcs && convertAfterCalc(node));
         }
-        if (planning.settings().config().get(GpuOptions.PLACEMENT) != GpuOptions.Placement.ALWAYS) {
+        if (byCost) {
             // Giving up an island brings back the sorts below it, which are islands to judge too.
             boolean changed = true;
             while (changed) {
@@ -91,6 +104,27 @@ final class Placement {
                 rule(node).flatMap(rule -> order.fallbackReason(node, converted::containsKey));
         fallbackReason.ifPresent(reason -> giveBack(node, reason));
         return fallbackReason.isPresent();
+    }
+
+    /**
+     * A calc that takes Flink's rows stays there if it drops so many rows or columns that its
+     * result is cheaper to convert than its input. Returns whether it was given back.
+     */
+    private boolean convertAfterCalc(RelNode node) {
+        Rule<RelNode> rule = converted.get(node);
+        if (rule == null
+                || !(node instanceof Calc calc)
+                || converted.containsKey(calc.getInput())
+                || !inputs(calc).equals(calc.getInputs())) {
+            return false;
+        }
+        boolean cheaper =
+                rule.gain(calc, planning) + planning.conversionCost(calc)
+                        < planning.conversionCost(calc.getInput());
+        if (cheaper) {
+            giveBack(calc, POOR_GAIN);
+        }
+        return cheaper;
     }
 
     Optional<Rule<RelNode>> rule(RelNode node) {
@@ -204,13 +238,7 @@ final class Placement {
                 }
             }
         }
-        for (RelNode node : dropped) {
-            giveBack(
-                    node,
-                    "it would not repay the conversions around it ('"
-                            + GpuOptions.PLACEMENT.key()
-                            + "')");
-        }
+        dropped.forEach(node -> giveBack(node, POOR_GAIN));
         return !dropped.isEmpty();
     }
 
@@ -218,12 +246,12 @@ final class Placement {
         double rowsIn =
                 inputs(node).stream()
                         .filter(input -> !converted.containsKey(input))
-                        .mapToDouble(planning::rows)
+                        .mapToDouble(planning::conversionCost)
                         .sum();
         boolean givesRows =
                 consumers.isEmpty() || !consumers.stream().allMatch(converted::containsKey);
         return rule(node).orElseThrow().gain(node, planning)
                 - rowsIn
-                - (givesRows ? planning.rows(node) : 0);
+                - (givesRows ? planning.conversionCost(node) : 0);
     }
 }

@@ -9,6 +9,11 @@ import io.flinkgpu.planner.node.CopiedColumns;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.kernel.ComparisonSignature;
+import io.flinkgpu.runtime.kernel.LogicSignature;
+import io.flinkgpu.runtime.kernel.Signatures;
+import io.flinkgpu.runtime.kernel.Types;
 import io.flinkgpu.runtime.step.StepFactory;
 import java.util.Arrays;
 import java.util.List;
@@ -60,11 +65,36 @@ final class CalcRule implements Rule.Narrowing<BatchPhysicalCalc> {
                         .filter(RexCall.class::isInstance)
                         .mapToDouble(
                                 call ->
-                                        compiler.kernels(call).isPresent()
-                                                ? GAIN_PER_EXPRESSION
-                                                : -GAIN_PER_EXPRESSION)
+                                        compiler.kernels(call)
+                                                .map(CalcRule::gain)
+                                                .orElse(-GAIN_PER_EXPRESSION))
                         .sum();
         return perRow * planning.rows(calc.getInput());
+    }
+
+    /** Flink takes about as long over a function of text as over converting a row. */
+    private static double gain(Expression kernels) {
+        return Math.max(GAIN_PER_EXPRESSION, countTextFunctions(kernels));
+    }
+
+    private static int countTextFunctions(Expression tree) {
+        if (!(tree instanceof Expression.Call call)) {
+            return 0;
+        }
+        boolean readsText =
+                call.arguments().stream()
+                                .anyMatch(
+                                        argument ->
+                                                !(argument instanceof Expression.Literal)
+                                                        && Types.isText(argument.type()))
+                        && Signatures.find(call)
+                                .filter(
+                                        signature ->
+                                                signature instanceof ComparisonSignature
+                                                        || signature instanceof LogicSignature)
+                                .isEmpty();
+        return (readsText ? 1 : 0)
+                + call.arguments().stream().mapToInt(CalcRule::countTextFunctions).sum();
     }
 
     /** The outputs, then the condition if there is one. */

@@ -20,6 +20,14 @@ public interface Planning {
         return rows(node) * estimates().rowBytes(node);
     }
 
+    /**
+     * What it costs to turn all the node's rows into batches, or back, in the unit of {@link
+     * Rule#gain}.
+     */
+    default double conversionCost(RelNode node) {
+        return rows(node) * RowCosts.of(node);
+    }
+
     /** A new compiler, for the expressions of one node. */
     default ExpressionCompiler compiler() {
         return new ExpressionCompiler(

@@ -36,7 +36,10 @@ public interface Rule<R extends RelNode> {
         return true;
     }
 
-    /** What running the node on an engine saves, in conversions of one row to or from a batch. */
+    /**
+     * What running the node on an engine saves, in conversions of one narrow row to or from a
+     * batch.
+     */
     double gain(R node, Planning planning);
 
     /** Whether the order of the input shows in the output, so that a sort below has to stay. */

@@ -46,7 +46,7 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
     /** Decoding saves no more than making rows of the result costs. */
     @Override
     public double gain(BatchPhysicalTableSourceScan scan, Planning planning) {
-        return planning.rows(scan);
+        return planning.conversionCost(scan);
     }
 
     @Override

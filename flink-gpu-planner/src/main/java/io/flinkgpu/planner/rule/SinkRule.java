@@ -82,7 +82,7 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
 
     @Override
     public double gain(BatchPhysicalSink sink, Planning planning) {
-        return GAIN_PER_ROW * planning.rows(sink.getInput()) - FIXED_COST;
+        return GAIN_PER_ROW * planning.conversionCost(sink.getInput()) - FIXED_COST;
     }
 
     @Override

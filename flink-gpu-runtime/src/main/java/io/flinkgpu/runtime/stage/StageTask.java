@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -35,6 +36,9 @@ import org.slf4j.LoggerFactory;
 /** One task's run of a stage: it takes all the build sides, then streams the main input. */
 final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StageTask.class);
+
+    /** So many declined rows take milliseconds, and are no reason to have more tasks scan. */
+    private static final int FEW_HOST_ROWS = 50_000;
 
     private final StagePlan<I, B, O> plan;
     private final List<StagePlan.Probe<B>> probes;
@@ -56,6 +60,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     private final List<Supplier<Optional<Expression>>> wantedKeys = new ArrayList<>();
     private @Nullable Pipeline<I> pipeline;
     private volatile boolean evaluatesOnHost;
+    private final AtomicLong hostRows = new AtomicLong();
 
     StageTask(
             StagePlan<I, B, O> plan,
@@ -204,7 +209,9 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
 
     @Override
     public void countHostEvaluated(long rows) {
-        evaluatesOnHost = true;
+        if (hostRows.addAndGet(rows) > FEW_HOST_ROWS) {
+            evaluatesOnHost = true;
+        }
         metrics.countHostEvaluated(rows);
     }
 

@@ -2,6 +2,7 @@ package io.flinkgpu.runtime.kernel.cudf;
 
 import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.DType;
+import ai.rapids.cudf.UnaryOp;
 import io.flinkgpu.runtime.engine.cudf.Workspace;
 import java.math.BigInteger;
 import java.util.List;
@@ -11,11 +12,14 @@ import org.apache.flink.table.types.logical.DecimalType;
 
 /**
  * Integer arithmetic that never overflows, under decimals and timestamps. An operation runs in 64
- * bits if the operands' bounds allow, as they stand or once measured, else in 128, and declines
- * past that. No operand is a NULL constant.
+ * bits if the operands' bounds allow, as they stand or once measured, else in 128, and declines the
+ * rows past that. No operand is a NULL constant.
  */
 final class Integers {
     private static final int WIDE_BITS = 128;
+
+    /** So far below 2^127 that the rounding of doubles cannot hide an overflow. */
+    private static final double MOST_WIDE = 1.7e38;
 
     private final Frame frame;
 
@@ -179,7 +183,12 @@ final class Integers {
             }
         }
         if (bits.getAsInt() >= WIDE_BITS) {
-            throw new Declined("a value might not fit in 128 bits");
+            Numbers first = Numbers.doubles(frame, representable(left)).unary(UnaryOp.ABS);
+            Numbers second = Numbers.doubles(frame, representable(right)).unary(UnaryOp.ABS);
+            frame.declineIf(
+                    (operator == BinaryOp.MUL ? first.times(second) : first.plus(second))
+                            .isAbove(MOST_WIDE),
+                    "a value might not fit in 128 bits");
         }
         return frame.apply(
                 operator,

@@ -1,0 +1,46 @@
+package io.flinkgpu.planner.rule;
+
+import io.flinkgpu.runtime.batch.PhysicalType;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/**
+ * What it costs to turn one row into a part of a batch, or back. The unit is a row of about eight
+ * flat columns, and the other figures follow the times of the batch writer.
+ */
+final class RowCosts {
+    private static final double FIXED_WIDTH = 0.07;
+    private static final double TEXT = 0.25;
+    private static final double SERIALIZED = 2;
+
+    /** For a row, array or map itself, apart from what it holds. */
+    private static final double NESTING = 0.5;
+
+    /** No statistics tell the length of an array or map. */
+    private static final int ELEMENTS = 4;
+
+    private RowCosts() {}
+
+    /** A narrower row costs a unit too, which covers its passage through another operator. */
+    static double of(RelNode node) {
+        return Math.max(1, sum(ColumnTypes.of(node)));
+    }
+
+    private static double sum(List<LogicalType> types) {
+        return types.stream().mapToDouble(RowCosts::of).sum();
+    }
+
+    private static double of(LogicalType type) {
+        if (PhysicalType.isNested(type)) {
+            return NESTING
+                    + (type.is(LogicalTypeRoot.ROW) ? 1 : ELEMENTS)
+                            * sum(PhysicalType.childTypes(type));
+        }
+        if (!PhysicalType.supports(type)) {
+            return SERIALIZED;
+        }
+        return PhysicalType.of(type) == PhysicalType.BYTES ? TEXT : FIXED_WIDTH;
+    }
+}
