@@ -1,6 +1,7 @@
 package io.flinkgpu.e2e.files;
 
 import static org.apache.flink.table.api.Expressions.$;
+import static org.apache.flink.table.api.Expressions.call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchException;
 
@@ -207,6 +208,11 @@ class NestedScansITCase {
                     session,
                     events.select($("device").flatten()).select($("device$screen").get("dpi")),
                     "device.screen.dpi");
+            check(
+                    session,
+                    events.joinLateral(call(Twice.class, $("device").get("os")).as("os"))
+                            .select($("id"), $("os")),
+                    "id, device.os");
         }
 
         /** The file has microseconds, which Flink keeps until it stores a row. */
