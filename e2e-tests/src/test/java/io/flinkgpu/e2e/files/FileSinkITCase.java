@@ -20,6 +20,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -152,14 +154,8 @@ class FileSinkITCase {
             assertThat(insert("INTO %s SELECT * FROM numbers").hostEvaluatedRows())
                     .as("rows left to the CPU; the log has the reason")
                     .isZero();
-            assertSameRows("SELECT * FROM %s", ROWS);
-            assertSameFooters(format);
+            assertReadAlike(format, ROWS);
             assertSameRows("SELECT id FROM %s WHERE id >= 2990 AND id < 2995 AND s <> 'x'", 5);
-            assertThat(session.queryOnEngine("SELECT * FROM ours").sortedRows())
-                    .isEqualTo(session.queryOnStockFlink("SELECT * FROM stock").sortedRows());
-            if (format.equals("parquet")) {
-                assertThat(duckDbRows("ours")).hasSize(ROWS).isEqualTo(duckDbRows("stock"));
-            }
         }
 
         @ParameterizedTest
@@ -184,13 +180,40 @@ class FileSinkITCase {
 
             assertThat(insert("INTO %s SELECT * FROM source").hostEvaluatedRows()).isZero();
 
-            assertSameRows("SELECT * FROM %s", ROWS);
-            assertSameFooters(format);
-            assertThat(session.queryOnEngine("SELECT * FROM ours").sortedRows())
-                    .isEqualTo(session.queryOnStockFlink("SELECT * FROM stock").sortedRows());
-            if (format.equals("parquet")) {
-                assertThat(duckDbRows("ours")).hasSize(ROWS).isEqualTo(duckDbRows("stock"));
+            assertReadAlike(format, ROWS);
+        }
+
+        /** cuDF ends a page after 20,000 rows. */
+        @ParameterizedTest
+        @CsvSource({"parquet, 1, 21000", "parquet, 2, 500", "orc, 3, 500"})
+        void writesRandomNestedTypes(String format, int seed, int rows) throws Exception {
+            List<DuckDbValues.Column> columns =
+                    Stream.generate(new DuckDbValues(seed)::nested)
+                            .filter(
+                                    column ->
+                                            format.equals("parquet")
+                                                    || !column.type().contains("BYTES"))
+                            .limit(4)
+                            .toList();
+            StringJoiner types = new StringJoiner(", ", "(", ")");
+            StringJoiner values = new StringJoiner(", ");
+            for (int i = 0; i < columns.size(); i++) {
+                types.add("c" + i + " " + columns.get(i).type());
+                values.add(columns.get(i).value() + " AS c" + i);
             }
+            Path source = folder.resolve("source");
+            NestedScansITCase.duckDb(
+                    "COPY (SELECT %s FROM range(%d) r(i)) TO '%s' (FORMAT parquet)"
+                            .formatted(values, rows, source));
+            create(format, types.toString(), "");
+            session.execute(
+                    "CREATE TABLE source WITH ('format' = 'parquet', 'path' = '"
+                            + source
+                            + "') LIKE stock");
+
+            assertThat(insert("INTO %s SELECT * FROM source").hostEvaluatedRows()).isZero();
+
+            assertReadAlike(format, rows);
         }
 
         @Test
@@ -380,6 +403,20 @@ class FileSinkITCase {
             assertThat(engine == EngineKind.CUDF ? report.cudfTasks() : report.hostTasks())
                     .isPositive();
             return report;
+        }
+
+        /** Flink, the plugin and DuckDB find the rows of Flink's own files. */
+        private void assertReadAlike(String format, int count) throws Exception {
+            List<String> stock = session.queryOnStockFlink("SELECT * FROM stock").sortedRows();
+            assertThat(stock).hasSize(count);
+            assertSameFooters(format);
+            Session.assertSameRows(
+                    "Flink", session.queryOnStockFlink("SELECT * FROM ours").sortedRows(), stock);
+            Session.assertSameRows(
+                    "the plugin", session.queryOnEngine("SELECT * FROM ours").sortedRows(), stock);
+            if (format.equals("parquet")) {
+                Session.assertSameRows("DuckDB", duckDbRows("ours"), duckDbRows("stock"));
+            }
         }
 
         void assertSameRows(String query, int count) throws Exception {
