@@ -104,7 +104,7 @@ public enum JsonSignature implements Signature {
         static final String PATH = "a literal path of names and subscripts";
         static final String NUMBER = "a number that Java prints in another way, such as `1e3`";
         static final String REWRITTEN =
-                "in the result, the escapes `\\/` and `\\u`, and a name that is repeated or has an escape or a character past U+DFFF";
+                "in the result, a name that is repeated, needs an escape or has a character past U+DFFF";
     }
 
     private final Form form;

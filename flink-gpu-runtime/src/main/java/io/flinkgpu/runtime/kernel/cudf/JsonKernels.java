@@ -44,14 +44,14 @@ final class JsonKernels {
 
     /** NULL is not JSON. */
     private static Map.Entry<Signature, Kernel> test(
-            Signature signature, Function<JsonValues, Value> test) {
+            Signature signature, Function<JsonSelection, Value> test) {
         return Map.entry(
                 signature,
                 frame -> {
                     Value holds =
                             frame.argument(0).isNull()
                                     ? Value.constant(false)
-                                    : test.apply(JsonValues.at(frame, ROOT));
+                                    : test.apply(JsonSelection.at(frame, ROOT));
                     return frame.call().function().startsWith("IS NOT") ? frame.not(holds) : holds;
                 });
     }
@@ -79,7 +79,7 @@ final class JsonKernels {
             return result;
         }
         Value open = frame.and(frame.isPresent(frame.argument(0)), frame.not(answered));
-        Value errors = path(frame).lax() ? JsonValues.at(frame, ROOT).is(JsonToken.NULL) : open;
+        Value errors = path(frame).lax() ? JsonSelection.at(frame, ROOT).is(JsonToken.NULL) : open;
         Value filled = fill(frame, result, type, errors, onError);
         return fill(frame, filled, type, frame.and(open, frame.not(errors)), onEmpty);
     }
@@ -94,7 +94,7 @@ final class JsonKernels {
     }
 
     private static Value value(Frame frame) {
-        JsonValues values = JsonValues.at(frame, path(frame));
+        JsonSelection values = JsonSelection.at(frame, path(frame));
         Value result =
                 switch (frame.resultType().getTypeRoot()) {
                     case BOOLEAN -> values.asBoolean();
@@ -112,7 +112,7 @@ final class JsonKernels {
     }
 
     private static Value query(Frame frame) {
-        JsonValues values = JsonValues.at(frame, path(frame));
+        JsonSelection values = JsonSelection.at(frame, path(frame));
         String wrapper = frame.literal(2);
         boolean bare = wrapper.equals("WITHOUT_ARRAY");
         Value answered = bare ? values.documents().isContainer(values.first()) : values.exists();
@@ -144,7 +144,7 @@ final class JsonKernels {
 
     /** An object is an error even in lax mode. */
     private static Value queryArray(Frame frame) {
-        JsonValues values = JsonValues.at(frame, path(frame));
+        JsonSelection values = JsonSelection.at(frame, path(frame));
         Optional<Value> onError = emptySize(frame.literal(4));
         Value sizes =
                 settle(
@@ -168,7 +168,7 @@ final class JsonKernels {
     }
 
     private static Value exists(Frame frame) {
-        Value exists = JsonValues.at(frame, path(frame)).exists();
+        Value exists = JsonSelection.at(frame, path(frame)).exists();
         Optional<Value> onError =
                 switch (frame.argumentCount() > 2 ? frame.literal(2) : "FALSE") {
                     case "TRUE" -> Optional.of(Value.constant(true));
@@ -186,7 +186,7 @@ final class JsonKernels {
     }
 
     private static Value parse(Frame frame) {
-        JsonValues roots = JsonValues.at(frame, ROOT);
+        JsonSelection roots = JsonSelection.at(frame, ROOT);
         frame.declineIf(
                 frame.and(
                         frame.isPresent(frame.argument(0)),
@@ -197,7 +197,7 @@ final class JsonKernels {
 
     /** Anything but one string with no space around it stays as it is. */
     private static Text unquote(Frame frame) {
-        JsonValues roots = JsonValues.at(frame, ROOT);
+        JsonSelection roots = JsonSelection.at(frame, ROOT);
         Text text = Text.raw(frame, frame.argument(0));
         Value quoted =
                 frame.and(

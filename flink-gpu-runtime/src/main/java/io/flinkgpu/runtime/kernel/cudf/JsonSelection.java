@@ -16,7 +16,7 @@ import java.util.function.Function;
  * @param depth 1 for the roots, 2 for their members and elements, and so on
  * @param decline takes a condition for each row of this frame, which need not be the batch's
  */
-record JsonValues(JsonDocuments documents, Numbers first, int depth, Consumer<Value> decline) {
+record JsonSelection(JsonDocuments documents, Numbers first, int depth, Consumer<Value> decline) {
     /** The numbers that Flink writes as it read them. */
     private static final Regex VERBATIM =
             Regex.of("^(-?([1-9]\\d*(\\.\\d+)?|0\\.0{0,5}[1-9]\\d*)|0(\\.0{1,6})?)\\z");
@@ -24,9 +24,9 @@ record JsonValues(JsonDocuments documents, Numbers first, int depth, Consumer<Va
     private static final Lookup NUMBERS = JsonToken.test((kind, depth) -> kind == JsonToken.NUMBER);
 
     /** Those at a path in the first argument. */
-    static JsonValues at(Frame frame, JsonPath path) {
+    static JsonSelection at(Frame frame, JsonPath path) {
         JsonDocuments documents = JsonDocuments.of(frame);
-        return new JsonValues(
+        return new JsonSelection(
                 documents,
                 documents.find(frame, path),
                 path.steps().size() + 1,
@@ -51,8 +51,8 @@ record JsonValues(JsonDocuments documents, Numbers first, int depth, Consumer<Va
         return is(JsonToken.STRING, JsonToken.NUMBER, JsonToken.BOOLEAN);
     }
 
-    JsonValues onlyIf(Value condition) {
-        return new JsonValues(documents, first.onlyIf(condition), depth, decline);
+    JsonSelection onlyIf(Value condition) {
+        return new JsonSelection(documents, first.onlyIf(condition), depth, decline);
     }
 
     /** Reads the tokens of one kind, and gives NULL for the other rows. */
@@ -135,27 +135,35 @@ record JsonValues(JsonDocuments documents, Numbers first, int depth, Consumer<Va
         Codes indexes = new Codes(work, spans.elements());
         Codes offsets = new Codes(work, spans.offsets());
         Codes tokens = documents.tokens().in(work).at(indexes);
-        Text texts = JsonDocuments.trimmed(documents.texts(frame(), indexes));
+        Text texts =
+                withFewestEscapes(
+                        JsonDocuments.trimmed(documents.texts(frame(), indexes)), offsets);
         JsonMembers members = new JsonMembers(tokens, texts);
-        decline.accept(
-                frame().or(
-                                isRewritten(tokens, texts).anyInRows(offsets),
-                                members.ambiguous().inRows(offsets)));
+        Text numbers = texts.onlyIf(Value.of(tokens.map(NUMBERS).column()));
+        declineParts(texts.frame(), offsets).accept(texts.frame().not(numbers.contains(VERBATIM)));
+        decline.accept(members.ambiguous().inRows(offsets));
         Utf8 sorted = new Utf8(work, work.gather(texts.column(), members.order().column()));
         return new Text(frame(), sorted.bytes().asStrings(sorted.offsets().at(offsets)))
                 .wherePresent(first.value())
                 .value();
     }
 
-    private Codes isRewritten(Codes tokens, Text texts) {
-        Frame each = texts.frame();
-        Value rewritten =
-                each.not(texts.onlyIf(Value.of(tokens.map(NUMBERS).column())).contains(VERBATIM));
-        return Codes.mask(
-                each,
-                documents.hasEscapes()
-                        ? each.or(rewritten, each.or(texts.contains("\\/"), texts.contains("\\u")))
-                        : rewritten);
+    private Text withFewestEscapes(Text tokens, Codes offsets) {
+        if (!documents.hasEscapes()) {
+            return tokens;
+        }
+        Frame each = tokens.frame();
+        Value needless = each.or(tokens.contains("\\/"), tokens.contains("\\u"));
+        if (!each.any(needless)) {
+            return tokens;
+        }
+        Text plain = JsonStrings.unescaped(tokens.onlyIf(needless), declineParts(each, offsets));
+        return tokens.except(needless, JsonStrings.quoted(plain.withoutEnds()).value());
+    }
+
+    /** Declines a row for a condition of any of its parts, which are the rows of another frame. */
+    private Consumer<Value> declineParts(Frame parts, Codes offsets) {
+        return condition -> decline.accept(Codes.mask(parts, condition).anyInRows(offsets));
     }
 
     /**
@@ -180,12 +188,12 @@ record JsonValues(JsonDocuments documents, Numbers first, int depth, Consumer<Va
             Frame each = frame().withRows(lists.elementCount());
             Codes offsets = new Codes(work, lists.offsets());
             Codes starts = separators.at(new Codes(work, lists.elements())).plus(1);
-            JsonValues all =
-                    new JsonValues(
+            JsonSelection all =
+                    new JsonSelection(
                             documents,
                             Numbers.ints(each, Value.of(starts.column())),
                             depth + 1,
-                            rows -> decline.accept(Codes.mask(each, rows).anyInRows(offsets)));
+                            declineParts(each, offsets));
             Value containers = all.onlyIf(documents.isContainer(all.first)).asJson();
             elements = each.column(all.either(all.asText(), containers), DType.STRING);
         }
