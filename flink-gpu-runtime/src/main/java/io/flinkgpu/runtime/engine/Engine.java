@@ -81,6 +81,14 @@ public interface Engine {
     Batch groupAndReduce(Batch batch, int[] keys, List<Reduction> reductions);
 
     /**
+     * A DOUBLE column for each fraction from 0 to 1, with that {@link Percentile} of each row's
+     * values, or NULL if it has none. -0.0 precedes 0.0 and NaN follows every number.
+     *
+     * @param tallies maps, none of them NULL, from DOUBLE values to their positive BIGINT counts
+     */
+    Batch percentiles(Column tallies, List<Double> fractions);
+
+    /**
      * For each of {@code rows}, how many of the {@code source} rows lie before its boundary, as
      * INT. Both batches are sorted by the boundary's keys, in which they have the same types.
      */

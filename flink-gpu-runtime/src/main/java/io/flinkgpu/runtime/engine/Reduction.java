@@ -52,7 +52,25 @@ public record Reduction(Kind kind, int column, LogicalType resultType) implement
          * The sum of the squared deviations of samples from their {@link #POOLED_MEAN}, whose two
          * columns precede that of the samples' own such sums. NULL without values.
          */
-        POOLED_SQUARES
+        POOLED_SQUARES,
+        /**
+         * An array of the values, NULL or not, of the rows in which the column before is TRUE, in
+         * the order of the rows. NULL without such rows.
+         */
+        LIST,
+        /** The elements of arrays in the order of the rows. NULL without elements. */
+        MERGED_LISTS,
+        /**
+         * A map or multiset, in any order, from each value to the sum of the integers that the
+         * column before has beside it. All NaNs are one value. Empty without values.
+         */
+        TALLY,
+        /** The {@link #TALLY} of the entries of tallies. */
+        MERGED_TALLIES,
+        /** The {@link Registers} that the values reach. Empty without values. */
+        REGISTERS,
+        /** The greatest rank of each of the {@link Registers}. */
+        MERGED_REGISTERS
     }
 
     /** The reduction that combines partial results of this one, found in the given column. */
@@ -62,6 +80,9 @@ public record Reduction(Kind kind, int column, LogicalType resultType) implement
                     case COUNT, COUNT_ROWS -> Kind.SUM_FROM_ZERO;
                     case SUM_FROM_ZERO ->
                             resultType.is(LogicalTypeRoot.DECIMAL) ? Kind.SUM_STRICT : kind;
+                    case LIST, MERGED_LISTS -> Kind.MERGED_LISTS;
+                    case TALLY, MERGED_TALLIES -> Kind.MERGED_TALLIES;
+                    case REGISTERS, MERGED_REGISTERS -> Kind.MERGED_REGISTERS;
                     case SUM,
                             SUM_STRICT,
                             MIN,

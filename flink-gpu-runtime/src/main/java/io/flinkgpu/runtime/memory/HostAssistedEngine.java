@@ -173,6 +173,15 @@ record HostAssistedEngine(Engine device, Engine host, LongConsumer hostRows) imp
     }
 
     @Override
+    public Batch percentiles(Column tallies, List<Double> fractions) {
+        try (Batch maps = Batch.of(tallies.retain())) {
+            return one(
+                    List.of(maps),
+                    (engine, inputs) -> engine.percentiles(inputs.get(0).column(0), fractions));
+        }
+    }
+
+    @Override
     public Column sequence(long first, int rowCount) {
         return device.sequence(first, rowCount);
     }

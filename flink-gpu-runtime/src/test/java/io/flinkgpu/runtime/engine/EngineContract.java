@@ -57,6 +57,13 @@ abstract class EngineContract {
     }
 
     @Nested
+    class Collecting extends CollectContract {
+        Collecting() {
+            super(EngineContract.this::open);
+        }
+    }
+
+    @Nested
     class Summing extends SumContract {
         Summing() {
             super(EngineContract.this::open);

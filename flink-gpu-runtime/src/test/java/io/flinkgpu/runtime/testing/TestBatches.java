@@ -91,9 +91,12 @@ public final class TestBatches {
 
     private static List<DataStructureConverter<Object, Object>> converters(
             List<LogicalType> types) {
-        return types.stream()
-                .map(TypeConversions::fromLogicalToDataType)
-                .map(DataStructureConverters::getConverter)
-                .toList();
+        List<DataStructureConverter<Object, Object>> converters =
+                types.stream()
+                        .map(TypeConversions::fromLogicalToDataType)
+                        .map(DataStructureConverters::getConverter)
+                        .toList();
+        converters.forEach(converter -> converter.open(TestBatches.class.getClassLoader()));
+        return converters;
     }
 }

@@ -49,6 +49,7 @@ final class Aggregation {
     private final Set<Request> requests = new LinkedHashSet<>();
     private final Map<Request, ColumnVector> results = new HashMap<>();
     private @Nullable ColumnVector rowNumbers;
+    private @Nullable ColumnView groupNumbers;
     private List<ColumnVector> groupKeys = List.of();
 
     /** With keys there must be a row. */
@@ -83,6 +84,13 @@ final class Aggregation {
 
     /** After {@link #run}: for each row, the number of its group. */
     ColumnView groupOfEachRow() {
+        if (groupNumbers == null) {
+            groupNumbers = findGroups();
+        }
+        return groupNumbers;
+    }
+
+    private ColumnView findGroups() {
         return keys.isEmpty()
                 ? work.repeat(DType.INT32, 0, rowCount)
                 : work.own(
@@ -95,19 +103,25 @@ final class Aggregation {
 
     /** The first or the last value. */
     Supplier<ColumnView> outermost(ColumnView values, boolean last) {
+        return pick(values, request(last ? Function.MAX : Function.MIN, rowsOf(values)));
+    }
+
+    /** The numbers of the rows, or NULL where there is no value. */
+    private ColumnView rowsOf(ColumnView values) {
         if (rowNumbers == null) {
             rowNumbers = work.rowNumbers(rowCount);
         }
-        ColumnView candidates =
-                values.getNullCount() == 0
-                        ? rowNumbers
-                        : work.replace(rowNumbers, work.own(values.isNull()), null);
-        return pick(values, request(last ? Function.MAX : Function.MIN, candidates));
+        return values.getNullCount() == 0
+                ? rowNumbers
+                : work.replace(rowNumbers, work.own(values.isNull()), null);
     }
 
     /** Gives INT32. */
     Supplier<ColumnView> count(ColumnView values) {
-        return values.getNullCount() == 0 ? countRows() : request(Function.COUNT, values);
+        return values.getNullCount() == 0
+                ? countRows()
+                : request(
+                        Function.COUNT, values.getType().isNestedType() ? rowsOf(values) : values);
     }
 
     /** Gives INT32. */
@@ -126,7 +140,7 @@ final class Aggregation {
     private Supplier<ColumnView> pick(ColumnView values, Supplier<ColumnView> rows) {
         return () -> {
             ColumnView picked = rows.get();
-            if (picked.getNullCount() == picked.getRowCount()) {
+            if (picked.getNullCount() == picked.getRowCount() && !values.getType().isNestedType()) {
                 return work.repeat(values.getType(), null, (int) picked.getRowCount());
             }
             OutOfBoundsPolicy policy =

@@ -154,6 +154,11 @@ public final class CudfEngine implements Engine {
     }
 
     @Override
+    public Batch percentiles(Column tallies, List<Double> fractions) {
+        return TallyPercentiles.of(tallies, fractions);
+    }
+
+    @Override
     public Column sequence(long first, int rowCount) {
         return Locating.sequence(first, rowCount);
     }

@@ -23,6 +23,13 @@ public final class FloatKeys {
                 column, column.getType().equals(DType.FLOAT32) ? DType.INT32 : DType.INT64);
     }
 
+    /** Gives every NaN the bits of Java's. Other columns pass. */
+    static ColumnView withOneNan(Workspace work, ColumnView column) {
+        return isFloat(column.getType())
+                ? work.replace(column, work.own(column.isNan()), Double.NaN)
+                : column;
+    }
+
     /**
      * Turns floats into integers that have the order of {@link Double#compare}. Other columns pass.
      */

@@ -82,9 +82,14 @@ final class Grouping {
             case COUNT -> asBigint(aggregation.count(values(reduction)));
             case MIN -> extreme(values(reduction), true);
             case MAX -> extreme(values(reduction), false);
-            case ANY, FIRST -> aggregation.outermost(values(reduction), false);
-            case LAST -> aggregation.outermost(values(reduction), true);
+            case ANY, FIRST, LAST ->
+                    batch.rowCount() == 0
+                            ? () -> work.nulls(reduction.resultType(), 1)
+                            : aggregation.outermost(
+                                    values(reduction), reduction.kind() == Reduction.Kind.LAST);
             case JOIN -> () -> Joining.join(work, aggregation, batch, reduction.column());
+            case LIST, MERGED_LISTS, TALLY, MERGED_TALLIES, REGISTERS, MERGED_REGISTERS ->
+                    () -> Collecting.reduce(work, aggregation, batch, reduction);
             case POOLED_MEAN -> new Pooling(work, batch, reduction.column()).mean(aggregation);
             case POOLED_SQUARES ->
                     new Pooling(work, batch, reduction.column() - 1).squares(aggregation);

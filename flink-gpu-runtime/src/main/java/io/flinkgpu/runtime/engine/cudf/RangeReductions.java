@@ -77,10 +77,9 @@ final class RangeReductions {
                             : extreme(values, kind == Reduction.Kind.MIN);
             case ANY, FIRST, LAST ->
                     noValues
-                            ? work.repeat(type, null, count)
+                            ? work.nulls(reduction.resultType(), count)
                             : outermost(values, kind == Reduction.Kind.LAST);
-            case JOIN, POOLED_MEAN, POOLED_SQUARES ->
-                    throw new IllegalArgumentException(kind + " does not reduce ranges");
+            default -> throw new IllegalArgumentException(kind + " does not reduce ranges");
         };
     }
 

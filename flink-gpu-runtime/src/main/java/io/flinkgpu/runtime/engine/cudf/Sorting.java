@@ -1,7 +1,10 @@
 package io.flinkgpu.runtime.engine.cudf;
 
+import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.OrderByArg;
+import ai.rapids.cudf.OutOfBoundsPolicy;
+import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.engine.SortKey;
@@ -11,6 +14,21 @@ import java.util.List;
 /** Finds the order of a batch's rows. */
 final class Sorting {
     private Sorting() {}
+
+    /**
+     * Sorts rows by an INT32 that is neither negative nor NULL, and keeps the order of ties. With
+     * the row's number in its lower half, the key is still one integer, which cuDF sorts by radix.
+     */
+    static Table stablyByFirstColumn(Workspace work, Table rows) {
+        try (Workspace scratch = new Workspace()) {
+            Words keys = scratch.own(new Words(rows.getColumn(0)));
+            keys.apply(BinaryOp.SHIFT_LEFT, Integer.SIZE)
+                    .xor(scratch.own(new Words(scratch.rowNumbers((int) rows.getRowCount()))));
+            ColumnView order =
+                    scratch.own(scratch.table(List.of(keys.column())).sortOrder(OrderByArg.asc(0)));
+            return work.own(rows.gather(order, OutOfBoundsPolicy.DONT_CHECK));
+        }
+    }
 
     static Column order(Batch batch, List<SortKey> keys) {
         try (Workspace work = new Workspace()) {

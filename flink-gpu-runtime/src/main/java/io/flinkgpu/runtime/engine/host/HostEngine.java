@@ -122,6 +122,11 @@ public final class HostEngine implements Engine {
     }
 
     @Override
+    public Batch percentiles(Column tallies, List<Double> fractions) {
+        return TallyPercentiles.of(allocator, tallies, fractions);
+    }
+
+    @Override
     public Column sequence(long first, int rowCount) {
         return Constants.sequence(allocator, first, rowCount);
     }

@@ -56,8 +56,7 @@ final class RangeReducer {
                     ranges.sum(new ColumnReader(batch.column(reduction.column())), kind);
             case MIN, MAX, ANY, FIRST, LAST ->
                     ranges.choose(batch.column(reduction.column()), kind);
-            case JOIN, POOLED_MEAN, POOLED_SQUARES ->
-                    throw new IllegalArgumentException(kind + " does not reduce ranges");
+            default -> throw new IllegalArgumentException(kind + " does not reduce ranges");
         };
     }
 

@@ -72,6 +72,8 @@ final class Reducer {
             case COUNT_ROWS -> count(type, null);
             case MIN, MAX, ANY, FIRST, LAST -> choose(reduction);
             case JOIN -> JoinedStrings.reduce(allocator, groups, batch, reduction);
+            case LIST, MERGED_LISTS, TALLY, MERGED_TALLIES, REGISTERS, MERGED_REGISTERS ->
+                    Collector.reduce(allocator, groups, batch, reduction);
             case POOLED_MEAN, POOLED_SQUARES ->
                     PooledSamples.reduce(allocator, groups, batch, reduction);
         };

@@ -1,0 +1,24 @@
+package io.flinkgpu.runtime.engine.cudf;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import java.util.List;
+
+/** Binary searches in ascending columns that have rows and no NULLs. Results are INT32. */
+final class Searches {
+    private Searches() {}
+
+    /** For each wanted row, how many of the sorted ones are less. */
+    static ColumnVector countBelow(
+            Workspace work, List<ColumnView> sorted, List<ColumnView> wanted) {
+        boolean[] unset = new boolean[sorted.size()];
+        return work.own(work.table(sorted).lowerBound(unset, work.table(wanted), unset));
+    }
+
+    /** For each wanted value, how many of the sorted ones are less or equal. */
+    static ColumnVector countUpTo(Workspace work, ColumnView sorted, ColumnView wanted) {
+        boolean[] unset = {false};
+        return work.own(
+                work.table(List.of(sorted)).upperBound(unset, work.table(List.of(wanted)), unset));
+    }
+}

@@ -1,0 +1,312 @@
+package io.flinkgpu.runtime.engine.cudf;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.rapids.cudf.BaseDeviceMemoryBuffer;
+import ai.rapids.cudf.BinaryOp;
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.Cuda;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.HostColumnVector;
+import ai.rapids.cudf.OrderByArg;
+import ai.rapids.cudf.Table;
+import io.flinkgpu.runtime.engine.Registers;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.runtime.functions.aggregate.hyperloglog.XXH64;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/**
+ * {@link Registers#hash} of a column that has rows and no NULLs. cuDF's Java API has no xxHash, so
+ * each of its operations is one pass over a column of words.
+ */
+final class XxHash {
+    private static final long PRIME_1 = 0x9E37_79B1_85EB_CA87L;
+    private static final long PRIME_2 = 0xC2B2_AE3D_27D4_EB4FL;
+    private static final long PRIME_3 = 0x1656_67B1_9E37_79F9L;
+    private static final long PRIME_4 = 0x85EB_CA77_C2B2_AE63L;
+    private static final long PRIME_5 = 0x27D4_EB2F_1656_67C5L;
+    private static final long SEED = XXH64.DEFAULT_SEED;
+    private static final long[] LANE_SEEDS = {
+        SEED + PRIME_1 + PRIME_2, SEED + PRIME_2, SEED, SEED - PRIME_1
+    };
+    private static final int[] LANE_ROTATIONS = {1, 7, 12, 18};
+    private static final int STRIPE_BYTES = 32;
+    private static final int WIDE_BYTES = 16;
+
+    /** The passes grow with the longest string, so the CPU is quicker for any beyond this. */
+    private static final int LONGEST_STRING = 4096;
+
+    private final Workspace work;
+
+    /** The bytes of all values as words, and then zeros for the reads that pass their end. */
+    private final Table words;
+
+    private XxHash(Workspace work, ColumnView content) {
+        this.work = work;
+        BaseDeviceMemoryBuffer bytes = content.getData();
+        long size = bytes == null ? 0 : bytes.getLength();
+        ColumnVector padded = work.repeat(DType.INT64, 0, (int) (size / Long.BYTES) + 6);
+        if (size > 0) {
+            padded.getData()
+                    .copyFromDeviceBufferAsync(
+                            0, requireNonNull(bytes), 0, size, Cuda.DEFAULT_STREAM);
+        }
+        this.words = work.table(List.of(padded));
+    }
+
+    /** The caller closes the result. */
+    static Words of(ColumnView values, LogicalType type) {
+        try (Workspace work = new Workspace()) {
+            return new Words(hash(work, values, type));
+        }
+    }
+
+    private static ColumnView hash(Workspace work, ColumnView values, LogicalType type) {
+        return switch (type.getTypeRoot()) {
+            case TINYINT, SMALLINT, INTEGER -> ofNumbers(work, values, Integer.BYTES);
+            case BIGINT, DATE, TIME_WITHOUT_TIME_ZONE -> ofNumbers(work, values, Long.BYTES);
+            case FLOAT, DOUBLE ->
+                    ofNumbers(
+                            work,
+                            FloatKeys.bits(
+                                    work,
+                                    FloatKeys.withOneNan(
+                                            work, work.apply(BinaryOp.ADD, values, 0))),
+                            values.getType().getSizeInBytes());
+            case DECIMAL ->
+                    values.getType().getSizeInBytes() == Long.BYTES
+                            ? ofNumbers(work, work.unscaled(values), Long.BYTES)
+                            : ofWideDecimals(work, work.unscaled(values));
+            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                    ofNumbers(work, milliseconds(work, values), Long.BYTES);
+            case CHAR, VARCHAR -> ofStrings(work, values);
+            default -> throw new IllegalArgumentException("Flink has no hash of " + type);
+        };
+    }
+
+    private static ColumnView milliseconds(Workspace work, ColumnView nanoseconds) {
+        long unit = TimeUnit.MILLISECONDS.toNanos(1);
+        ColumnView truncated = work.apply(BinaryOp.DIV, nanoseconds, unit);
+        ColumnView roundedUp =
+                work.binary(
+                        BinaryOp.GREATER,
+                        work.apply(BinaryOp.MUL, truncated, unit),
+                        nanoseconds,
+                        DType.BOOL8);
+        return work.binary(
+                BinaryOp.SUB,
+                work.cast(truncated, DType.INT64),
+                work.cast(roundedUp, DType.INT64),
+                DType.INT64);
+    }
+
+    private static ColumnView ofNumbers(Workspace work, ColumnView integers, int width) {
+        Words hash = work.own(new Words(integers));
+        scramble(hash, width).apply(BinaryOp.BITWISE_XOR, SEED + PRIME_5 + width);
+        return avalanche(stir(hash, width)).column();
+    }
+
+    /** Prepares the first 8, 4 or 1 bytes of each word for being mixed into a hash. */
+    private static Words scramble(Words input, int width) {
+        return switch (width) {
+            case Long.BYTES -> round(input.times(PRIME_2));
+            case Integer.BYTES -> input.and(0xFFFF_FFFFL).times(PRIME_1);
+            default -> input.and(0xFF).times(PRIME_5);
+        };
+    }
+
+    /** What follows the mixing in of so many bytes. */
+    private static Words stir(Words hash, int width) {
+        return switch (width) {
+            case Long.BYTES -> hash.rotateLeft(27).times(PRIME_1).plus(PRIME_4);
+            case Integer.BYTES -> hash.rotateLeft(23).times(PRIME_2).plus(PRIME_3);
+            default -> hash.rotateLeft(11).times(PRIME_1);
+        };
+    }
+
+    private static Words round(Words lane) {
+        return lane.rotateLeft(31).times(PRIME_1);
+    }
+
+    private static Words avalanche(Words hash) {
+        return hash.xorShifted(33).times(PRIME_2).xorShifted(29).times(PRIME_3).xorShifted(32);
+    }
+
+    /** Flink hashes the fewest bytes that hold the number and its sign, the highest first. */
+    private static ColumnView ofWideDecimals(Workspace work, ColumnView unscaled) {
+        int rowCount = (int) unscaled.getRowCount();
+        ColumnView halves =
+                work.own(
+                        ColumnView.fromDeviceBuffer(
+                                unscaled.getData(), 0, DType.INT64, 2 * rowCount));
+        Words bigEndian = work.own(new Words(work.rowNumbers(2 * rowCount)));
+        bigEndian.apply(BinaryOp.BITWISE_XOR, 1).lookUp(work.table(List.of(halves))).reverseBytes();
+
+        // The length changes at each of these, and is 1 between the two in the middle.
+        BigInteger[] bounds =
+                IntStream.range(1, WIDE_BYTES)
+                        .mapToObj(bytes -> BigInteger.ONE.shiftLeft(Byte.SIZE * bytes - 1))
+                        .flatMap(bound -> Stream.of(bound, bound.negate()))
+                        .sorted()
+                        .toArray(BigInteger[]::new);
+        ColumnView passed =
+                Searches.countUpTo(
+                        work, work.own(ColumnVector.decimalFromBigInt(0, bounds)), unscaled);
+        ColumnView lengths =
+                work.apply(
+                        BinaryOp.ADD,
+                        work.own(work.apply(BinaryOp.SUB, passed, bounds.length / 2).abs()),
+                        1);
+        Words starts = work.own(new Words(work.rowNumbers(rowCount)));
+        starts.plus(1).times(WIDE_BYTES).apply(BinaryOp.SUB, work.cast(lengths, DType.INT64));
+        return new XxHash(work, bigEndian.column()).ofRanges(starts.column(), lengths, WIDE_BYTES);
+    }
+
+    private static ColumnView ofStrings(Workspace work, ColumnView views) {
+        ColumnVector strings = work.vector(views);
+        int rowCount = (int) strings.getRowCount();
+        ColumnView lengths = work.own(strings.getByteCount());
+        int longest = work.greatest(lengths).intValueExact();
+        ColumnView starts =
+                work.own(
+                        ColumnView.fromDeviceBuffer(
+                                strings.getOffsets(), 0, DType.INT32, rowCount));
+        XxHash hasher = new XxHash(work, strings);
+        if (longest <= LONGEST_STRING) {
+            return hasher.ofRanges(starts, lengths, longest);
+        }
+        ColumnView isLong = work.compare(BinaryOp.GREATER, lengths, LONGEST_STRING);
+        ColumnView others = work.replace(lengths, isLong, 0);
+        Table longOnes =
+                work.own(work.table(List.of(strings, work.rowNumbers(rowCount))).filter(isLong));
+        HostColumnVector onHost = work.own(longOnes.getColumn(0).copyToHost());
+        long[] hashes = new long[(int) onHost.getRowCount()];
+        Arrays.setAll(hashes, row -> Registers.hashBytes(onHost.getUTF8(row)));
+        return scatter(
+                work,
+                work.own(ColumnVector.fromLongs(hashes)),
+                longOnes.getColumn(1),
+                hasher.ofRanges(starts, others, work.greatest(others).intValueExact()));
+    }
+
+    private static ColumnVector scatter(
+            Workspace work, ColumnView values, ColumnView rows, ColumnView target) {
+        return work.own(work.table(List.of(values)).scatter(rows, work.table(List.of(target))))
+                .getColumn(0);
+    }
+
+    /** Mixes in whole stripes, then up to three words, half a word, and up to three bytes. */
+    private ColumnView ofRanges(ColumnView starts, ColumnView lengths, int longest) {
+        Words hash =
+                work.own(
+                        new Words(
+                                work.repeat(
+                                        DType.INT64, SEED + PRIME_5, (int) lengths.getRowCount())));
+        if (longest >= STRIPE_BYTES) {
+            mixStripes(hash, starts, lengths, longest / STRIPE_BYTES);
+        }
+        ColumnView wideLengths = work.cast(lengths, DType.INT64);
+        hash.apply(BinaryOp.ADD, wideLengths);
+        Words position = work.own(new Words(wideLengths));
+        position.and(-STRIPE_BYTES).apply(BinaryOp.ADD, work.cast(starts, DType.INT64));
+        Words left = work.own(new Words(wideLengths)).and(STRIPE_BYTES - 1);
+        for (int width : new int[] {8, 8, 8, 4, 1, 1, 1}) {
+            try (Workspace pass = new Workspace()) {
+                ColumnView takes = pass.compare(BinaryOp.GREATER_EQUAL, left.column(), width);
+                if (pass.any(takes)) {
+                    Words mixed = pass.own(wordsAt(position.column()));
+                    stir(scramble(mixed, width).xor(hash), width);
+                    hash.become(takes.ifElse(mixed.column(), hash.column()));
+                    ColumnView taken = pass.own(new Words(takes)).times(width).column();
+                    position.apply(BinaryOp.ADD, taken);
+                    left.apply(BinaryOp.SUB, taken);
+                }
+            }
+        }
+        return avalanche(hash).column();
+    }
+
+    /**
+     * Sets the hash of the values that have a stripe. They are sorted by their number of stripes,
+     * so that each pass works on only the last of them, which have one more.
+     */
+    private void mixStripes(Words hash, ColumnView starts, ColumnView lengths, int mostStripes) {
+        ColumnView stripes = work.apply(BinaryOp.DIV, lengths, STRIPE_BYTES);
+        ColumnVector order = work.own(work.table(List.of(stripes)).sortOrder(OrderByArg.asc(0)));
+        HostColumnVector finishedAfter =
+                work.own(
+                        Searches.countUpTo(
+                                        work,
+                                        work.gather(stripes, order),
+                                        work.rowNumbers(mostStripes + 1))
+                                .copyToHost());
+        int[] finished = IntStream.rangeClosed(0, mostStripes).map(finishedAfter::getInt).toArray();
+        ColumnView rows = work.own(order.subVector(finished[0]));
+        ColumnView firstBytes = work.gather(starts, rows);
+
+        List<Words> lanes = new ArrayList<>();
+        Words merged = work.own(new Words(work.repeat(DType.INT64, 0, (int) rows.getRowCount())));
+        for (int i = 0; i < LANE_SEEDS.length; i++) {
+            lanes.add(work.own(lane(i, firstBytes, finished)));
+            try (Words rotated = new Words(lanes.get(i).column())) {
+                merged.apply(BinaryOp.ADD, rotated.rotateLeft(LANE_ROTATIONS[i]).column());
+            }
+        }
+        for (Words lane : lanes) {
+            merged.xor(scramble(lane, Long.BYTES)).times(PRIME_1).plus(PRIME_4);
+        }
+        hash.become(scatter(work, merged.column(), rows, hash.column()).incRefCount());
+    }
+
+    /**
+     * Accumulates one word of every stripe. The caller closes the result.
+     *
+     * @param finished for each number of stripes, how many values have no more than that
+     */
+    private Words lane(int lane, ColumnView starts, int[] finished) {
+        try (Workspace scratch = new Workspace()) {
+            Words position = scratch.own(new Words(starts)).plus((long) lane * Long.BYTES);
+            Words state = scratch.own(new Words(starts)).and(0).plus(LANE_SEEDS[lane]);
+            List<ColumnView> parts = new ArrayList<>();
+            for (int stripe = 1; stripe < finished.length; stripe++) {
+                try (Words input = wordsAt(position.column())) {
+                    round(state.apply(BinaryOp.ADD, input.times(PRIME_2).column()));
+                }
+                position.plus(STRIPE_BYTES);
+                int ending = finished[stripe] - finished[stripe - 1];
+                if (ending > 0 && stripe < finished.length - 1) {
+                    parts.add(scratch.own(state.column().subVector(0, ending)));
+                    state.become(state.column().subVector(ending));
+                    position.become(position.column().subVector(ending));
+                }
+            }
+            parts.add(state.column());
+            return new Words(
+                    parts.size() == 1
+                            ? state.column()
+                            : scratch.own(
+                                    ColumnVector.concatenate(parts.toArray(ColumnView[]::new))));
+        }
+    }
+
+    /** The eight bytes from each position on, out of two aligned words. The caller closes them. */
+    private Words wordsAt(ColumnView positions) {
+        try (Words low = new Words(positions);
+                Words shift = new Words(positions);
+                Words high = new Words(low.shiftRight(3).column())) {
+            shift.and(Long.BYTES - 1).times(Byte.SIZE);
+            low.lookUp(words).apply(BinaryOp.SHIFT_RIGHT_UNSIGNED, shift.column());
+            // A shift by all 64 bits is undefined, so this one is made in two parts.
+            shift.apply(BinaryOp.BITWISE_XOR, Long.SIZE - 1);
+            high.plus(1).lookUp(words).times(2).apply(BinaryOp.SHIFT_LEFT, shift.column());
+            return new Words(low.xor(high).column());
+        }
+    }
+}
