@@ -168,7 +168,10 @@ final class ComparisonKernels {
         if (first.utf8().greatestByte() < Utf8.FIRST_LEAD_OF_FOUR) {
             return Value.constant(false);
         }
-        return first.frame().and(first.hasSurrogates(), second.hasUnitAboveSurrogates());
+        return first.frame()
+                .and(
+                        first.hasByte(code -> code >= Utf8.FIRST_LEAD_OF_FOUR),
+                        second.hasByte(code -> code == 0xEE || code == 0xEF));
     }
 
     private static Value search(Frame frame) {
