@@ -6,17 +6,23 @@ import io.flinkgpu.runtime.expression.Calling;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.expression.Extension;
+import io.flinkgpu.runtime.expression.MathLoops;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -192,12 +198,44 @@ final class ColumnLayout {
                     FlinkTypeFactory.toLogicalType(definition.expression().getType()),
                     code.addPart(Columns.renumber(definition.expression(), read), test));
         }
+        Calling calling = requireNonNull(group.get(0).calling());
         return new Extension.HostCall(
                 code.generate(),
                 positions(read),
                 shared == null ? null : numbers.indexOf(shared.getIndex()),
                 code.types(),
-                requireNonNull(group.get(0).calling()));
+                calling,
+                calling == Calling.ANY_THREAD ? loops(group, read) : List.of());
+    }
+
+    /** A loop for each of the calls, or none unless all have one. */
+    private List<Expression.Call> loops(List<Definition> group, int[] read) {
+        List<Expression.Call> loops =
+                group.stream()
+                        .map(each -> Columns.renumber(each.expression(), read))
+                        .flatMap(expression -> flatCall(expression).stream())
+                        .filter(MathLoops::supports)
+                        .toList();
+        return loops.size() == group.size() ? loops : List.of();
+    }
+
+    /** The expression, if it is one call of numeric columns and literals. */
+    private Optional<Expression.Call> flatCall(RexNode expression) {
+        if (!(expression instanceof RexCall call)
+                || call.isA(SqlKind.SEARCH)
+                || !call.getOperands().stream()
+                        .allMatch(
+                                operand ->
+                                        SqlTypeUtil.isNumeric(operand.getType())
+                                                && (operand instanceof RexInputRef
+                                                        || operand instanceof RexLiteral))) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Expression.Call(
+                        call.getOperator().getName(),
+                        call.getOperands().stream().map(this::translate).toList(),
+                        FlinkTypeFactory.toLogicalType(call.getType())));
     }
 
     private FlinkCode codeOver(int[] read) {
@@ -214,8 +252,12 @@ final class ColumnLayout {
     }
 
     private Expression kernels(RexNode expression) {
+        return placed(translate(expression));
+    }
+
+    private Expression translate(RexNode expression) {
         try {
-            return placed(trees.translate(expression));
+            return trees.translate(expression);
         } catch (NoKernelException e) {
             throw new IllegalStateException(expression + " was left for the kernels", e);
         }

@@ -25,12 +25,25 @@ public sealed interface Extension extends Serializable {
      * @param arguments the columns that it reads
      * @param guard a BOOLEAN column, or null for all rows. Where it is not TRUE, the code is not
      *     called and its results are NULL.
+     * @param loops if {@link MathLoops} can take the code's place, a call over the arguments for
+     *     each result; else none
      */
     record HostCall(
             GeneratedFunction<MapFunction<RowData, RowData>> code,
             int[] arguments,
             @Nullable Integer guard,
             List<LogicalType> types,
-            Calling calling)
-            implements Extension {}
+            Calling calling,
+            List<Expression.Call> loops)
+            implements Extension {
+        /** A call that only the code can make. */
+        public HostCall(
+                GeneratedFunction<MapFunction<RowData, RowData>> code,
+                int[] arguments,
+                @Nullable Integer guard,
+                List<LogicalType> types,
+                Calling calling) {
+            this(code, arguments, guard, types, calling, List.of());
+        }
+    }
 }

@@ -4,7 +4,10 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -15,6 +18,16 @@ import org.apache.flink.annotation.Internal;
  */
 @Internal
 public record HostArguments(Batch values, Batch guard) implements AutoCloseable {
+    /** Enough to repay a thread and a copy to the engine. */
+    static final int ROWS_IN_RUN = 1 << 16;
+
+    /** Neighbouring rows of the input, and those of the values that belong to them. */
+    record Run(int from, int to, int firstValue, int valueCount) {
+        int rowCount() {
+            return to - from;
+        }
+    }
+
     /** Call it inside a retry. */
     public static HostArguments download(Engine engine, Extension.HostCall call, Batch input) {
         Integer guard = call.guard();
@@ -36,6 +49,25 @@ public record HostArguments(Batch values, Batch guard) implements AutoCloseable 
     /** The rows of the input, whether or not the guard lets them through. */
     public int rowCount() {
         return guard.rowCount();
+    }
+
+    /** Divides the rows. There is at least one run. */
+    List<Run> runs() {
+        IntPredicate selected = selection();
+        List<Run> runs = new ArrayList<>();
+        int from = 0;
+        int firstValue = 0;
+        do {
+            int to = from + Math.min(ROWS_IN_RUN, rowCount() - from);
+            int count =
+                    guard.columnCount() == 0
+                            ? to - from
+                            : (int) IntStream.range(from, to).filter(selected).count();
+            runs.add(new Run(from, to, firstValue, count));
+            firstValue += count;
+            from = to;
+        } while (from < rowCount());
+        return runs;
     }
 
     /** Tells which rows of the input have a row of values. */

@@ -6,6 +6,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.expression.HostArguments.Run;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -34,21 +36,10 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class HostFunction implements AutoCloseable {
-    /** Enough to repay a thread and a copy to the engine. */
-    static final int ROWS_IN_RUN = 1 << 16;
-
     private final Extension.HostCall call;
     private final StepContext context;
     private final Scope resources = new Scope();
     private final List<Worker> workers = new ArrayList<>();
-
-    /**
-     * Neighbouring rows of the input.
-     *
-     * @param firstValue the row of the values that belongs to the first row that the guard lets
-     *     through
-     */
-    private record Run(int from, int to, int firstValue) {}
 
     /** What a worker made of a run: results for its first rows, or a failure. */
     private record Piece(@Nullable Batch results, int calls, @Nullable Throwable failure) {}
@@ -81,14 +72,14 @@ public final class HostFunction implements AutoCloseable {
      * @throws FlinkCodeException for the first row that fails
      */
     public HostResults apply(HostArguments arguments, long mostBytes) {
-        List<Run> runs = runs(arguments);
+        List<Run> runs = arguments.runs();
         int threads =
                 call.calling() == Calling.ANY_THREAD
                         ? Math.min(
-                                1 + arguments.values().rowCount() / ROWS_IN_RUN,
+                                1 + arguments.values().rowCount() / HostArguments.ROWS_IN_RUN,
                                 Runtime.getRuntime().availableProcessors())
                         : 1;
-        hire(threads);
+        hire(call.loops().isEmpty() ? threads : 0);
         Piece[] pieces = new Piece[runs.size()];
         Thread task = Thread.currentThread();
         AtomicInteger next = new AtomicInteger();
@@ -102,11 +93,10 @@ public final class HostFunction implements AutoCloseable {
                                     i < pieces.length;
                                     i = next.getAndIncrement()) {
                                 Run run = runs.get(i);
-                                pieces[i] =
-                                        workers.get(thread).work(arguments, run, mostBytes, task);
+                                pieces[i] = work(thread, arguments, run, mostBytes, task);
                                 Batch results = pieces[i].results();
                                 if (results == null
-                                        || results.rowCount() < run.to() - run.from()
+                                        || results.rowCount() < run.rowCount()
                                         || room.addAndGet(-results.byteSize()) <= 0) {
                                     next.set(pieces.length);
                                 }
@@ -115,21 +105,25 @@ public final class HostFunction implements AutoCloseable {
         return firstRows(runs, pieces);
     }
 
-    private static List<Run> runs(HostArguments arguments) {
-        IntPredicate selected = arguments.selection();
-        List<Run> runs = new ArrayList<>();
-        int from = 0;
-        int firstValue = 0;
-        do {
-            int to = from + Math.min(ROWS_IN_RUN, arguments.rowCount() - from);
-            runs.add(new Run(from, to, firstValue));
-            firstValue +=
-                    arguments.guard().columnCount() == 0
-                            ? to - from
-                            : (int) IntStream.range(from, to).filter(selected).count();
-            from = to;
-        } while (from < arguments.rowCount());
-        return runs;
+    private Piece work(int thread, HostArguments arguments, Run run, long mostBytes, Thread task) {
+        try {
+            return call.loops().isEmpty()
+                    ? workers.get(thread).work(arguments, run, mostBytes, task)
+                    : loop(arguments, run);
+        } catch (RuntimeException | Error e) {
+            return new Piece(null, 0, e);
+        }
+    }
+
+    private Piece loop(HostArguments arguments, Run run) {
+        BufferAllocator allocator = context.engine().hostAllocator();
+        return new Piece(
+                Batch.build(
+                        call.loops().size(),
+                        run.rowCount(),
+                        i -> MathLoops.evaluate(call.loops().get(i), arguments, run, allocator)),
+                run.valueCount(),
+                null);
     }
 
     /** Keeps the pieces up to the first gap. Those after it are made again later. */
@@ -210,7 +204,7 @@ public final class HostFunction implements AutoCloseable {
                 return new Piece(writer.take(), value - run.firstValue(), null);
             } catch (RuntimeException | Error e) {
                 writer.close();
-                return new Piece(null, 0, e);
+                throw e;
             }
         }
 

@@ -9,11 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** The buffers of a column of known length, owned until {@link #build}. */
-final class ColumnBuilder implements AutoCloseable {
+@Internal
+public final class ColumnBuilder implements AutoCloseable {
     /** The type of a column of row numbers. */
     static final LogicalType ROW_NUMBER = new IntType();
 
@@ -25,14 +27,14 @@ final class ColumnBuilder implements AutoCloseable {
     private RawBuffer data = RawBuffer.empty();
     private final List<HostColumn> children = new ArrayList<>();
 
-    ColumnBuilder(BufferAllocator allocator, LogicalType type, int rowCount) {
+    public ColumnBuilder(BufferAllocator allocator, LogicalType type, int rowCount) {
         this.allocator = allocator;
         this.type = type;
         this.rowCount = rowCount;
     }
 
     /** Allocates the values of a fixed-width column. */
-    RawBuffer allocateValues() {
+    public RawBuffer allocateValues() {
         data = RawBuffer.allocate(allocator, (long) rowCount * PhysicalType.of(type).width());
         return data;
     }
@@ -56,14 +58,14 @@ final class ColumnBuilder implements AutoCloseable {
     }
 
     /** A column without NULLs gets no validity bits. */
-    void setNull(int row) {
+    public void setNull(int row) {
         if (validity.size() == 0) {
             validity = RawBuffer.filled(allocator, (rowCount + 7L) / 8, -1);
         }
         validity.clearBit(row);
     }
 
-    HostColumn build() {
+    public HostColumn build() {
         ArrowBuf bits = validity.takeIfOwned();
         HostColumn column =
                 switch (PhysicalType.of(type)) {
