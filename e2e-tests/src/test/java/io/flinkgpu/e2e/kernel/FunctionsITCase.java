@@ -8,11 +8,13 @@ import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.engine.EngineKind;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -187,6 +190,38 @@ class FunctionsITCase {
                             .where($("a").isGreater(3));
 
             assertThat(renamed.explain()).contains("GpuCalc").doesNotContain("Flink's code");
+        }
+
+        @Test
+        void theReadersOfOneCalcSeeTheSameRandomValues(@TempDir Path directory) throws Exception {
+            Table marked =
+                    session.environment()
+                            .sqlQuery("SELECT id, UUID() AS mark, Watched(id) AS seen FROM sales");
+            StatementSet inserts = session.environment().createStatementSet();
+            for (String name : List.of("first_copy", "second_copy")) {
+                session.execute(
+                        "CREATE TABLE "
+                                + name
+                                + " (id INT, mark STRING, seen INT)"
+                                + Shop.parquet(directory.resolve(name)));
+                inserts.addInsert(name, marked);
+            }
+            session.set("table.gpu.fallback", "fail");
+            takeEvents();
+            inserts.execute().await();
+
+            assertThat(takeEvents()).filteredOn("call 7"::equals).hasSize(1);
+            assertThat(session.query("SELECT * FROM first_copy").sortedRows())
+                    .isNotEmpty()
+                    .isEqualTo(session.query("SELECT * FROM second_copy").sortedRows());
+        }
+
+        @Test
+        void aFunctionWithStateSeesAFileInItsOrder() {
+            assertThat(session.plan("SELECT MAX(Counter(id)) FROM sales"))
+                    .contains("rowOrder=[kept]");
+            assertThat(session.plan("SELECT MAX(Inverse(id) + RAND()) FROM sales"))
+                    .doesNotContain("rowOrder");
         }
 
         @Test

@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
@@ -218,7 +219,9 @@ final class Converter implements Conversion {
     private boolean isCheapToRepeat(RelNode node) {
         return isConverted(node)
                 && (node.getInputs().isEmpty()
-                        || node instanceof Calc && isCheapToRepeat(placement.inputs(node).get(0)));
+                        || node instanceof Calc calc
+                                && RowWiseCalls.canRepeat(calc)
+                                && isCheapToRepeat(placement.inputs(node).get(0)));
     }
 
     @Override

@@ -182,7 +182,8 @@ final class RowOrder {
     private static boolean isRepeatedForEachConsumer(RelNode node, Predicate<RelNode> converted) {
         return converted.test(node)
                 && (node.getInputs().isEmpty()
-                        || node instanceof Calc
+                        || node instanceof Calc calc
+                                && RowWiseCalls.canRepeat(calc)
                                 && isRepeatedForEachConsumer(node.getInput(0), converted));
     }
 
