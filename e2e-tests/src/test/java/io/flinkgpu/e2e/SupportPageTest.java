@@ -56,8 +56,8 @@ class SupportPageTest {
             %s
             ## User-defined functions
 
-            A scalar function runs on the host, inside the GPU's stage, if it cannot tell the difference: it is deterministic, overrides neither `open` nor `close`,
-            and has no fields but constants. With any other function the whole operator stays on Flink, so its calls and life cycle are Flink's.
+            A scalar function runs on the host, [inside the GPU's stage](architecture.md#calls-without-a-kernel). One that is not deterministic, overrides `open` or `close`,
+            or has fields other than constants gets Flink's life cycle and one call a row, in order; a join whose condition calls it stays on Flink.
             State that a function keeps in another class is not noticed.
 
             ## Built-in functions
@@ -69,12 +69,12 @@ class SupportPageTest {
             These have none: %s.
             Logarithms, exponentials and trigonometry are left out because CUDA's results may differ from Java's in the last place.
 
-            Flink's code evaluates a call without a kernel on the host. The rest of the expression stays on the GPU, unless the call is in a branch of `CASE` or `IF`
-            or after the first operand of `AND` or `OR`; then that whole construct goes to the host. With `table.exec.legacy-cast-behaviour` no cast has a kernel.
+            Flink's code evaluates a call without a kernel on the host. The rest of the expression stays on the GPU.
+            With `table.exec.legacy-cast-behaviour` no cast has a kernel.
 
             ### Kernels
 
-            A kernel declines a batch that has one of the values in the last column, and Flink's code then evaluates the expression for that batch.
+            A kernel declines the rows that have one of the values in the last column, and Flink's code then evaluates the expression for them.
             `TRY_CAST`, `TO_DATE` without a format and `TO_TIMESTAMP` give NULL for empty text and for words such as `N/A` without declining.
 
             `KernelDifferentialTest` compares every kernel with Flink's generated code, and each has passed it on an H200.

@@ -21,7 +21,7 @@ public interface Signature {
      *
      * @param functions the names under which the planner knows it
      * @param takes what {@code test} lets through, to follow "it takes" in a message
-     * @param declines what in a batch makes the kernel leave it to Flink's code
+     * @param declines what makes the kernel leave a row to Flink's code
      * @param canFail the calls for which Flink's code raises an error on some row. Running out of
      *     stack and reading past the end of text that is not UTF-8 do not count
      */
