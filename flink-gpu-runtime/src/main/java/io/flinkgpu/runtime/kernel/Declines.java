@@ -25,7 +25,7 @@ final class Declines {
     static final String AMBIGUOUS_EQUALITY =
             "NaN, -0.0, or a NULL in an array that is compared as a whole";
     static final String AMBIGUOUS_ELEMENT_ORDER =
-            "NaN, -0.0, or text that is not ASCII in a batch with a character past U+FFFF";
+            "NaN, -0.0, or texts with both a character past U+FFFF and one from U+E000 to U+FFFF";
     static final String DENIED_NULL = "a missing value that is declared `NOT NULL`";
 
     private Declines() {}

@@ -209,10 +209,16 @@ final class ArrayKernels {
                 && new Utf8(frame.work(), elements).greatestByte() >= Utf8.FIRST_LEAD_OF_FOUR) {
             Text all = new Text(frame.withRows(arrays.elementCount()), elements);
             frame.declineIf(
-                    Value.of(arrays.any(all.isBeyondAscii().column())),
+                    frame.and(
+                            any(arrays, all, all.hasSurrogates()),
+                            any(arrays, all, all.hasUnitAboveSurrogates())),
                     "the order of texts depends on their encoding");
         }
         return arrays;
+    }
+
+    private static Value any(ListColumn arrays, Text elements, Value condition) {
+        return Value.of(arrays.any(elements.frame().column(condition, DType.BOOL8)));
     }
 
     /** Flink's comparator never says "equal", at which Java's sort may throw once it merges. */

@@ -168,10 +168,7 @@ final class ComparisonKernels {
         if (first.utf8().greatestByte() < Utf8.FIRST_LEAD_OF_FOUR) {
             return Value.constant(false);
         }
-        return first.frame()
-                .and(
-                        first.hasByte(code -> code >= Utf8.FIRST_LEAD_OF_FOUR),
-                        second.hasByte(code -> code == 0xEE || code == 0xEF));
+        return first.frame().and(first.hasSurrogates(), second.hasUnitAboveSurrogates());
     }
 
     private static Value search(Frame frame) {

@@ -81,6 +81,16 @@ record Text(Frame frame, ColumnView column) {
         return test(bytes -> bytes.has(wanted));
     }
 
+    /** Whether a row has a character past U+FFFF. Never NULL. */
+    Value hasSurrogates() {
+        return hasByte(code -> code >= Utf8.FIRST_LEAD_OF_FOUR);
+    }
+
+    /** Whether a row has a character from U+E000 to U+FFFF. Never NULL. */
+    Value hasUnitAboveSurrogates() {
+        return hasByte(code -> code == 0xEE || code == 0xEF);
+    }
+
     /** Waits for the device. */
     boolean isAllAscii() {
         return utf8().greatestByte() < Utf8.FIRST_NOT_ASCII;
