@@ -2,6 +2,7 @@ package io.flinkgpu.e2e.kernel;
 
 import static org.apache.flink.table.api.Expressions.$;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Outcome;
@@ -178,6 +179,24 @@ class FunctionsITCase {
             assertThat(session.queryOnEngine(query).sortedRows())
                     .isNotEmpty()
                     .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        }
+
+        /** One output fails in an early row, and the other in a later one. */
+        @ParameterizedTest
+        @ValueSource(
+                strings = {
+                    "SELECT Inverse(CAST(id < 900 AS INT)), CAST(IF(id > 50, 'x', '1') AS INT) FROM some_sales",
+                    "SELECT CAST(IF(id > 900, 'x', '1') AS INT), Inverse(CAST(id < 50 AS INT)) FROM some_sales",
+                    "SELECT 7 / CAST(id < 50 AS INT) FROM some_sales WHERE CAST(IF(id > 900, 'x', '1') AS INT) > 0"
+                })
+        void theErrorIsThatOfTheFirstRowThatFails(String query) throws Exception {
+            Shop.declareOneFile(session);
+            Throwable stock = catchThrowable(() -> session.queryOnStockFlink(query));
+
+            assertThat(session.plan(query)).contains("GpuCalc");
+            assertThat(catchThrowable(() -> session.query(query)))
+                    .rootCause()
+                    .hasToString(assertThat(stock).rootCause().actual().toString());
         }
 
         @Test

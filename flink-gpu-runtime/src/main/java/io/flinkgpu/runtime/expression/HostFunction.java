@@ -41,7 +41,10 @@ public final class HostFunction implements AutoCloseable {
     private final Scope resources = new Scope();
     private final List<Worker> workers = new ArrayList<>();
 
-    /** What a worker made of a run: results for its first rows, or a failure. */
+    /**
+     * What a worker made of a run: results for its first rows, a failure, or both if the code
+     * failed.
+     */
     private record Piece(@Nullable Batch results, int calls, @Nullable Throwable failure) {}
 
     public HostFunction(Extension.HostCall call, StepContext context) {
@@ -56,6 +59,9 @@ public final class HostFunction implements AutoCloseable {
     Batch evaluate(Batch input) {
         try (HostArguments arguments = HostArguments.download(context.engine(), call, input);
                 HostResults results = apply(arguments, Long.MAX_VALUE)) {
+            if (results.failure() != null) {
+                throw results.failure();
+            }
             Batch uploaded = results.upload(context.engine());
             context.countHostEvaluated(results.calls());
             return uploaded;
@@ -63,13 +69,11 @@ public final class HostFunction implements AutoCloseable {
     }
 
     /**
-     * Calls the code for the first rows, at least one, until the results have about so many bytes.
+     * Calls the code for the first rows, until one fails or the results have about so many bytes.
      * It uses no engine memory unless the engine is the host's.
      *
      * <p>Code that is called {@link Calling#ONCE_IN_ORDER} waits for memory by itself, so call this
      * outside a retry for such code, and inside one for any other.
-     *
-     * @throws FlinkCodeException for the first row that fails
      */
     public HostResults apply(HostArguments arguments, long mostBytes) {
         List<Run> runs = arguments.runs();
@@ -135,9 +139,12 @@ public final class HostFunction implements AutoCloseable {
             List<Batch> batches = new ArrayList<>();
             int rows = 0;
             int calls = 0;
+            FlinkCodeException failure = null;
             for (int i = 0; i < made.size() && rows == runs.get(i).from(); i++) {
                 Piece piece = made.get(i);
-                if (piece.failure() != null) {
+                if (piece.failure() instanceof FlinkCodeException ofRow) {
+                    failure = ofRow;
+                } else if (piece.failure() != null) {
                     ExceptionUtils.rethrow(piece.failure());
                 }
                 batches.add(kept.own(requireNonNull(piece.results()).retain()));
@@ -145,7 +152,7 @@ public final class HostFunction implements AutoCloseable {
                 calls += piece.calls();
             }
             kept.transfer();
-            return new HostResults(batches, calls);
+            return new HostResults(batches, calls, failure);
         }
     }
 
@@ -186,10 +193,10 @@ public final class HostFunction implements AutoCloseable {
         }
 
         Piece work(HostArguments arguments, Run run, long mostBytes, Thread task) {
+            int value = run.firstValue();
             try {
                 IntPredicate selected = arguments.selection();
                 BatchRow values = new BatchRow(arguments.values());
-                int value = run.firstValue();
                 for (int row = run.from(); row < run.to() && writer.byteSize() < mostBytes; row++) {
                     if (task.isInterrupted()) {
                         throw new CancelTaskException();
@@ -202,6 +209,8 @@ public final class HostFunction implements AutoCloseable {
                     }
                 }
                 return new Piece(writer.take(), value - run.firstValue(), null);
+            } catch (FlinkCodeException e) {
+                return new Piece(writer.take(), value - run.firstValue(), e);
             } catch (RuntimeException | Error e) {
                 writer.close();
                 throw e;

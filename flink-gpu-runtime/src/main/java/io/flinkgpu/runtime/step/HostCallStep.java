@@ -5,6 +5,7 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Calling;
 import io.flinkgpu.runtime.expression.Extension;
+import io.flinkgpu.runtime.expression.FlinkCodeException;
 import io.flinkgpu.runtime.expression.HostArguments;
 import io.flinkgpu.runtime.expression.HostFunction;
 import io.flinkgpu.runtime.expression.HostResults;
@@ -40,6 +41,9 @@ public final class HostCallStep implements Step<Batch> {
     private final BatchQueue pending = resources.own(new BatchQueue());
     private final HostFunction function;
 
+    /** It waits until the rows before it have gone on, since Flink might fail on those first. */
+    private @Nullable FlinkCodeException failure;
+
     private HostCallStep(Extension.HostCall call, StepContext context) {
         this.call = call;
         this.context = context;
@@ -59,10 +63,17 @@ public final class HostCallStep implements Step<Batch> {
 
     @Override
     public @Nullable Batch next() {
+        if (failure != null) {
+            throw failure;
+        }
         if (pending.isEmpty()) {
             return null;
         }
         try (HostResults results = call()) {
+            failure = results.failure();
+            if (failure != null && results.rowCount() == 0) {
+                throw failure;
+            }
             context.countHostEvaluated(results.calls());
             if (results.rowCount() < pending.first().rowCount()) {
                 pending.splitFirst(memory, results.rowCount());
