@@ -318,9 +318,12 @@ class FunctionsITCase {
                     "SELECT id, MAP['s1', 1, 's2', 2][store] + id, COALESCE(ARRAY[7, 8][MOD(id, 4)], 0), ARRAY[7, 8][MOD(id, 4)] IS NULL FROM sales";
             session.set("table.gpu.fallback", "fail");
 
-            assertThat(session.plan(query)).contains("evaluates a part of ");
-            assertThat(session.queryOnEngine(query).sortedRows())
-                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+            List<String> stock = session.queryOnStockFlink(query).sortedRows();
+
+            assertThat(session.queryOnEngine(query).sortedRows()).isEqualTo(stock);
+            assertThat(session.set("table.gpu.disabled", "ITEM").plan(query))
+                    .contains("evaluates a part of ");
+            assertThat(session.queryOnEngine(query).sortedRows()).isEqualTo(stock);
         }
 
         /**
