@@ -113,7 +113,7 @@ class SupportPageTest {
                             "it calls an asynchronous function, `PROCTIME` or `CURRENT_WATERMARK`"),
                     Map.entry(
                             "aggregate",
-                            "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; a key is nested; or Flink sorts to group by floats"),
+                            "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, `ARRAY_AGG`, `COLLECT`, `APPROX_COUNT_DISTINCT`, `PERCENTILE` with constant percentages, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; a key is nested; or Flink sorts to group by floats"),
                     Map.entry(
                             "join",
                             "its keys are nested or differ in type; Flink merges on floats, or because `table.exec.disabled-operators` lists `HashJoin`; or "

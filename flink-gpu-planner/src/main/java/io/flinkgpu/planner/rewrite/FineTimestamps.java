@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.planner.rule.AggregateRule;
 import io.flinkgpu.planner.rule.JoinStrategy;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.rule.Rules;
@@ -309,7 +310,9 @@ final class FineTimestamps {
         }
         if (node instanceof Expand
                 || node instanceof BatchPhysicalHashAggregateBase
-                || node instanceof BatchPhysicalWindowAggregateBase) {
+                || node instanceof BatchPhysicalWindowAggregateBase
+                || (node instanceof BatchPhysicalGroupAggregateBase sorting
+                        && AggregateRule.hasOwnBuffers(sorting))) {
             return !first.isEmpty();
         }
         // Any other node may run a user's function, which can give finer digits of its own.
@@ -343,7 +346,9 @@ final class FineTimestamps {
                     .isEmpty();
         }
         if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
-            return aggregate.grouping().length > 0;
+            // These buffers lose the digits on their way to the next phase, so their input may too.
+            return aggregate.grouping().length > 0
+                    || (!aggregate.isFinal() && AggregateRule.hasOwnBuffers(aggregate));
         }
         return node instanceof Exchange
                 || node instanceof BatchPhysicalSort

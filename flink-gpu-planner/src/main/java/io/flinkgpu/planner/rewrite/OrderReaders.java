@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -78,11 +79,24 @@ final class OrderReaders {
 
     private OrderReaders() {}
 
-    static Optional<Need> of(RelNode node, Planning planning) {
+    static Optional<Need> of(RelNode node, ElementOrder elements, Planning planning) {
         if (node instanceof BatchPhysicalSink sink) {
             return ofSink(sink);
         }
-        Optional<AggregateCall> call = calls(node).filter(OrderReaders::heedsOrder).findFirst();
+        List<AggregateCall> calls = calls(node).toList();
+        Optional<AggregateCall> call =
+                IntStream.range(0, calls.size())
+                        .filter(
+                                i ->
+                                        calls.get(i).getAggregation().getKind() == SqlKind.ARRAY_AGG
+                                                        && node
+                                                                instanceof
+                                                                BatchPhysicalGroupAggregateBase
+                                                                        aggregate
+                                                ? elements.shows(aggregate, i)
+                                                : heedsOrder(calls.get(i)))
+                        .mapToObj(calls::get)
+                        .findFirst();
         if (call.isPresent()) {
             return call.filter(unused -> !isScrambled(node, planning))
                     .map(
@@ -97,7 +111,7 @@ final class OrderReaders {
     }
 
     /** The aggregate calls that take rows in an order that the query leaves open. */
-    private static Stream<AggregateCall> calls(RelNode node) {
+    static Stream<AggregateCall> calls(RelNode node) {
         if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
             return JavaScalaConversionUtil.toJava(aggregate.getAggCallList()).stream();
         }

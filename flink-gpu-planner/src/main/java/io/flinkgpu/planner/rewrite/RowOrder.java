@@ -39,6 +39,7 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSor
 final class RowOrder {
     private final Planning planning;
     private final Map<RelNode, List<RelNode>> consumers;
+    private final ElementOrder elements;
 
     /** For each node that has to keep the order, the reason. */
     private final Map<RelNode, String> readers = new IdentityHashMap<>();
@@ -53,9 +54,10 @@ final class RowOrder {
     RowOrder(PhysicalPlan plan, Planning planning) {
         this.planning = planning;
         this.consumers = PlanGraph.consumers(plan.roots(), RelNode::getInputs);
+        this.elements = new ElementOrder(consumers);
         // Where a node has both kinds of need, EXPLAIN gives the one that no option lifts.
         for (RelNode node : consumers.keySet()) {
-            OrderReaders.of(node, planning).ifPresent(need -> meet(node, need));
+            OrderReaders.of(node, elements, planning).ifPresent(need -> meet(node, need));
         }
         Ties ties = new Ties(plan.roots(), planning);
         for (RelNode node : consumers.keySet()) {
@@ -136,7 +138,8 @@ final class RowOrder {
      */
     Optional<String> fallbackReason(RelNode node, Predicate<RelNode> converted) {
         return Optional.ofNullable(readers.get(node))
-                .filter(reason -> !node.getInputs().isEmpty() && !canKeepOrder(node, converted));
+                .filter(reason -> !node.getInputs().isEmpty() && !canKeepOrder(node, converted))
+                .or(() -> elements.fallbackReason(node, readers::containsKey));
     }
 
     private boolean canKeepOrder(RelNode node, Predicate<RelNode> converted) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
@@ -25,6 +26,8 @@ import org.apache.flink.table.planner.functions.aggfunctions.SumAggFunction;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.functions.sql.SqlThrowExceptionFunction;
 import org.apache.flink.table.planner.plan.utils.AggFunctionFactory;
+import org.apache.flink.table.runtime.functions.aggregate.ArrayAggFunction;
+import org.apache.flink.table.runtime.functions.aggregate.BatchApproxCountDistinctAggFunctions.ApproxCountDistinctAggFunction;
 import org.apache.flink.table.runtime.functions.aggregate.BuiltInAggregateFunction;
 import org.apache.flink.table.runtime.functions.aggregate.FirstValueAggFunction;
 import org.apache.flink.table.runtime.functions.aggregate.LastValueAggFunction;
@@ -38,8 +41,8 @@ import scala.Tuple2;
 
 /**
  * Flink's aggregate functions as reductions. Each has one reduction for each column of Flink's
- * buffer, so one phase can run on Flink and the other on an engine. The buffer of a variance is an
- * object instead, and both of its phases are converted or neither.
+ * buffer, so one phase can run on Flink and the other on an engine. The buffer of a variance or of
+ * a {@link Collected} function is an object instead, and both phases are converted or neither.
  */
 final class AggregateFunctions {
     private static final Map<Class<?>, List<Reduction.Kind>> BUFFERS =
@@ -91,17 +94,31 @@ final class AggregateFunctions {
                 .createAggFunction(call, 0);
     }
 
-    /** Why one of the calls has to stay on Flink. */
+    /**
+     * Why one of the calls has to stay on Flink.
+     *
+     * @param rows the input of the first phase, whose calls these are
+     */
     static Optional<String> fallbackReason(
-            List<Tuple2<AggregateCall, UserDefinedFunction>> calls, PlanSettings settings) {
+            List<Tuple2<AggregateCall, UserDefinedFunction>> calls,
+            RelNode rows,
+            PlanSettings settings) {
         for (Tuple2<AggregateCall, UserDefinedFunction> call : calls) {
-            String name = call._1().getAggregation().getName();
+            String name =
+                    call._2() instanceof ApproxCountDistinctAggFunction
+                            ? "APPROX_COUNT_DISTINCT"
+                            : call._1().getAggregation().getName();
             // Where a FILTER passes no row, Flink's partial result has a comma for its separator.
             int mostArguments = joins(call._2()) && !call._1().hasFilter() ? 2 : 1;
-            if (call._1().isDistinct()
-                    || call._1().getArgList().size() > mostArguments
-                    || reductions(call._2()).isEmpty()) {
+            Optional<Collected> collected = Collected.of(call._2());
+            if ((call._1().isDistinct() && !call._1().isApproximate())
+                    || (collected.isEmpty() && call._1().getArgList().size() > mostArguments)
+                    || !isReduced(call._2())) {
                 return Optional.of("the aggregate function " + name + " has no reduction");
+            }
+            Optional<String> reason = collected.flatMap(one -> one.fallbackReason(call._1(), rows));
+            if (reason.isPresent()) {
+                return reason;
             }
             if (settings.isDisabled(name)) {
                 return Optional.of(name + " is listed in '" + GpuOptions.DISABLED.key() + "'");
@@ -110,6 +127,16 @@ final class AggregateFunctions {
         return Optional.empty();
     }
 
+    static boolean isReduced(UserDefinedFunction function) {
+        return Collected.of(function).isPresent() || reductions(function).isPresent();
+    }
+
+    /** Whether an engine's partial results are not laid out as Flink's are. */
+    static boolean hasOwnBuffer(UserDefinedFunction function) {
+        return pools(function) || Collected.of(function).isPresent();
+    }
+
+    /** Empty also for a {@link Collected} function. */
     static Optional<List<Reduction.Kind>> reductions(UserDefinedFunction function) {
         if (pools(function)) {
             return Optional.of(POOLED);
@@ -134,6 +161,7 @@ final class AggregateFunctions {
 
     static boolean heedsOrder(UserDefinedFunction function) {
         return joins(function)
+                || function instanceof ArrayAggFunction
                 || function instanceof FirstValueAggFunction
                 || function instanceof LastValueAggFunction;
     }

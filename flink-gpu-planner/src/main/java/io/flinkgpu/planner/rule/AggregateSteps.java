@@ -8,13 +8,17 @@ import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.step.StepFactory;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
-import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
@@ -25,6 +29,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DoubleType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import scala.Tuple2;
 
 /**
  * Takes one aggregate apart: arguments to compute first, reductions, and results to compute last.
@@ -50,6 +55,11 @@ final class AggregateSteps {
 
     private final List<LogicalType> reducedTypes = new ArrayList<>();
 
+    /** The buffers of {@link Collected} functions, by their keys. */
+    private final Map<Object, RexInputRef> collections = new HashMap<>();
+
+    private final Summaries summaries;
+
     AggregateSteps(
             RelNode input,
             int[] keys,
@@ -63,6 +73,7 @@ final class AggregateSteps {
         this.rex = input.getCluster().getRexBuilder();
         this.typeFactory = (FlinkTypeFactory) rex.getTypeFactory();
         this.arguments = Columns.references(input);
+        this.summaries = new Summaries(new Terms(input));
         List<LogicalType> inputTypes = ColumnTypes.of(input);
         for (int key : keys) {
             results.add(nextColumn(inputTypes.get(key)));
@@ -79,7 +90,44 @@ final class AggregateSteps {
                 : merges ? AggregateStep.Phase.FINAL : AggregateStep.Phase.COMPLETE;
     }
 
-    void addCall(AggregateCall call, UserDefinedFunction function) {
+    /**
+     * Adds all the calls at once, since the columns of summaries follow those of all reductions.
+     *
+     * @param rows the input that the calls refer to
+     */
+    void addCalls(List<Tuple2<AggregateCall, UserDefinedFunction>> calls, RelNode rows) {
+        List<Supplier<RexNode>> outputs = new ArrayList<>();
+        for (Tuple2<AggregateCall, UserDefinedFunction> call : calls) {
+            Optional<Collected> collected = Collected.of(call._2());
+            if (collected.isEmpty()) {
+                reduce(call._1(), call._2()).forEach(output -> outputs.add(() -> output));
+                continue;
+            }
+            int known = collections.size();
+            RexInputRef buffer =
+                    collections.computeIfAbsent(
+                            collected.get().bufferKey(call._1()),
+                            key -> collect(call._1(), collected.get()));
+            if (phase != AggregateStep.Phase.PARTIAL) {
+                outputs.add(summaries.result(collected.get(), call._1(), buffer, rows));
+            } else if (collections.size() > known) {
+                outputs.add(() -> buffer);
+            }
+        }
+        summaries.placeColumns(this::nextColumn);
+        outputs.forEach(output -> results.add(output.get()));
+    }
+
+    private RexInputRef collect(AggregateCall call, Collected function) {
+        if (phase != AggregateStep.Phase.FINAL) {
+            arguments.addAll(function.arguments(call, arguments, new Terms(input)));
+        }
+        return (RexInputRef)
+                reduce(function.kind(), arguments.size() - 1, function.bufferType(call));
+    }
+
+    /** Gives the columns of the buffer in the partial phase, and else the result. */
+    private List<RexNode> reduce(AggregateCall call, UserDefinedFunction function) {
         List<Reduction.Kind> kinds = AggregateFunctions.reductions(function).orElseThrow();
         List<LogicalType> types = AggregateFunctions.bufferTypes(function);
         int argument = phase == AggregateStep.Phase.FINAL ? -1 : argument(call);
@@ -108,11 +156,9 @@ final class AggregateSteps {
                             kind == Reduction.Kind.COUNT_ROWS ? -1 : argument + (several ? i : 0),
                             types.get(i).copy(true)));
         }
-        if (phase == AggregateStep.Phase.PARTIAL) {
-            results.addAll(buffer);
-        } else {
-            results.add(AggregateFunctions.result(function, buffer, call.getType(), rex));
-        }
+        return phase == AggregateStep.Phase.PARTIAL
+                ? buffer
+                : List.of(AggregateFunctions.result(function, buffer, call.getType(), rex));
     }
 
     /** The column that a call reads, or -1 for a plain COUNT(*). */
@@ -168,11 +214,6 @@ final class AggregateSteps {
                 terms.real(0));
     }
 
-    /** The output's type: that of Flink's node, unless a buffer has other columns here. */
-    RelDataType rowType(RelDataType flinks) {
-        return flinks.getFieldCount() == results.size() ? flinks : rowType();
-    }
-
     RelDataType rowType() {
         List<String> names = input.getRowType().getFieldNames();
         return RexUtil.createStructType(
@@ -202,9 +243,15 @@ final class AggregateSteps {
                 arguments.stream()
                         .map(argument -> FlinkTypeFactory.toLogicalType(argument.getType()))
                         .toList();
-        steps.add(new AggregateStep.Factory(phase, argumentTypes, keys, List.copyOf(reductions)));
-        if (results.size() < reducedTypes.size()
-                || results.stream().anyMatch(RexCall.class::isInstance)) {
+        steps.add(
+                new AggregateStep.Factory(
+                        phase, argumentTypes, keys, List.copyOf(reductions), summaries.list()));
+        if (results.size() != reducedTypes.size()
+                || IntStream.range(0, results.size())
+                        .anyMatch(
+                                i ->
+                                        !(results.get(i) instanceof RexInputRef column
+                                                && column.getIndex() == i))) {
             steps.add(compiler.calc(null, results, names, reducedTypes));
         }
         return steps;

@@ -23,6 +23,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.functions.BuiltInFunctionDefinition;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionKind;
@@ -38,12 +39,13 @@ import org.jspecify.annotations.Nullable;
  * Joins rows with those of a table function. The engine does the work of the built-in ones behind
  * UNNEST, EXCEPT ALL and INTERSECT ALL, and Flink's code calls any other inside the stage.
  */
-final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
+@Internal
+public final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
     private static final double GAIN_PER_ROW = 0.5;
 
     /** What Flink shows nowhere but in the node's description. */
-    record Invocation(RexCall call, boolean outer, @Nullable RexNode condition) {
-        static Invocation of(BatchPhysicalCorrelate correlate) {
+    public record Invocation(RexCall call, boolean outer, @Nullable RexNode condition) {
+        public static Invocation of(BatchPhysicalCorrelate correlate) {
             Map<String, Object> terms = GpuNode.Label.like("", correlate).terms();
             return new Invocation(
                     (RexCall) requireNonNull(terms.get("invocation")),
@@ -60,7 +62,7 @@ final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelate> {
             return calls(BuiltInFunctionDefinitions.INTERNAL_REPLICATE_ROWS);
         }
 
-        boolean withOrdinality() {
+        public boolean withOrdinality() {
             return calls(BuiltInFunctionDefinitions.INTERNAL_UNNEST_ROWS_WITH_ORDINALITY);
         }
 

@@ -77,7 +77,10 @@ final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
         return windows(first)
                 .fallbackReason(time)
                 .or(() -> KeyTypes.fallbackReason(first.getInput(), first.grouping()))
-                .or(() -> AggregateFunctions.fallbackReason(calls(first), planning.settings()));
+                .or(
+                        () ->
+                                AggregateFunctions.fallbackReason(
+                                        calls(first), first.getInput(), planning.settings()));
     }
 
     private static BatchPhysicalWindowAggregateBase firstPhase(RelNode node) {
@@ -158,7 +161,8 @@ final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
         AggregateSteps steps =
                 new AggregateSteps(
                         input, keys, aggregate.auxGrouping(), phase, conversion.compiler());
-        calls(firstPhase(aggregate)).forEach(call -> steps.addCall(call._1(), call._2()));
+        BatchPhysicalWindowAggregateBase first = firstPhase(aggregate);
+        steps.addCalls(calls(first), first.getInput());
         RelDataType rowType = steps.rowType();
         GpuNode.Label label =
                 GpuNode.Label.like("GpuAggregate", aggregate)

@@ -6,6 +6,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
@@ -84,6 +85,11 @@ final class Terms {
 
     RexNode greater(RexNode left, RexNode right) {
         return call(FlinkSqlOperatorTable.GREATER_THAN, left, right);
+    }
+
+    /** TRUE if there are no conditions. */
+    RexNode all(List<RexNode> conditions) {
+        return RexUtil.composeConjunction(rex, conditions);
     }
 
     /** Has the type of the first branch. */

@@ -1,6 +1,7 @@
 package io.flinkgpu.runtime.aggregate;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reduces each batch by itself and merges the partial results. The output is the keys, then one
- * column for each reduction. Groups that outgrow the task's share of memory are merged in buckets.
+ * column for each reduction, then those of the summaries. Groups that outgrow the task's share of
+ * memory are merged in buckets.
  */
 @Internal
 public final class AggregateStep implements Step<Batch> {
@@ -31,10 +33,23 @@ public final class AggregateStep implements Step<Batch> {
         COMPLETE
     }
 
-    /** Groups rows of the given types. */
+    /**
+     * Groups rows of the given types.
+     *
+     * @param summaries none in the partial phase
+     */
     public record Factory(
-            Phase phase, List<LogicalType> inputTypes, int[] keys, List<Reduction> reductions)
+            Phase phase,
+            List<LogicalType> inputTypes,
+            int[] keys,
+            List<Reduction> reductions,
+            List<Summary> summaries)
             implements StepFactory<Batch> {
+        public Factory(
+                Phase phase, List<LogicalType> inputTypes, int[] keys, List<Reduction> reductions) {
+            this(phase, inputTypes, keys, reductions, List.of());
+        }
+
         @Override
         public Step<Batch> create(StepContext context) {
             return new AggregateStep(this, context);
@@ -56,6 +71,7 @@ public final class AggregateStep implements Step<Batch> {
     private final List<Reduction> mergeReductions;
     private final BatchQueue pending = new BatchQueue();
     private final BatchQueue partials = new BatchQueue();
+    private final BatchQueue unsummarized = new BatchQueue();
 
     /** Whether the partial results are one batch with no key twice. */
     private boolean merged;
@@ -98,6 +114,27 @@ public final class AggregateStep implements Step<Batch> {
 
     @Override
     public @Nullable Batch next() {
+        if (unsummarized.isEmpty()) {
+            Batch groups = nextGroups();
+            if (groups == null || plan.summaries().isEmpty()) {
+                return groups;
+            }
+            unsummarized.add(memory.hold(groups));
+        }
+        return unsummarized.consumeSome(memory, this::summarize);
+    }
+
+    private Batch summarize(Batch groups) {
+        try (Scope made = new Scope()) {
+            Batch all = groups;
+            for (Summary summary : plan.summaries()) {
+                all = made.own(all.beside(made.own(summary.of(memory.engine(), groups))));
+            }
+            return all.retain();
+        }
+    }
+
+    private @Nullable Batch nextGroups() {
         while (!pending.isEmpty()) {
             int rowsBefore = pending.first().rowCount();
             Batch partial = pending.consumeSome(memory, this::reduce);
@@ -119,7 +156,9 @@ public final class AggregateStep implements Step<Batch> {
                 return mergeSome();
             }
             if (!mergeAll()) {
-                buckets = new BucketedMerge(mergeKeys, partialTypes, this::merge, context);
+                buckets =
+                        new BucketedMerge(
+                                mergeKeys, partialTypes, this::merge, plan.summaries(), context);
             }
         }
         if (buckets != null) {
@@ -149,32 +188,24 @@ public final class AggregateStep implements Step<Batch> {
         return null;
     }
 
-    /** Leaves one batch with no key twice, or says that the groups are too many for that. */
+    /** Leaves one batch with no key twice, or says that the groups are too large for that. */
     private boolean mergeAll() {
         long limit = context.share().workBytes();
-        boolean divisible = mergeKeys.length > 0;
         if (!merged) {
             // Merging starts once the partial results have passed the limit, by a batch at most.
-            if (divisible && !partials.fits(limit + memory.targetBatchBytes(), partialTypes)) {
+            if (!partials.fits(limit + memory.targetBatchBytes(), partialTypes)) {
                 return false;
             }
             try {
                 partials.replaceAll(memory, this::merge);
             } catch (BatchTooLargeException e) {
-                if (divisible) {
-                    return false;
-                }
-                memory.retryWithHost(
-                        () -> {
-                            partials.replaceAll(memory, this::merge);
-                            return partials;
-                        });
+                return false;
             }
             merged = true;
         }
         // Growing geometrically keeps the total work linear when there are many groups.
         mergeAtBytes = Math.min(limit, Math.max(mergeAtBytes, 3 * partials.byteSize()));
-        return finished || !divisible || partials.byteSize() <= limit * MERGEABLE_FRACTION;
+        return finished || partials.byteSize() <= limit * MERGEABLE_FRACTION;
     }
 
     private Batch reduce(Batch rows) {
@@ -195,6 +226,7 @@ public final class AggregateStep implements Step<Batch> {
     public void close() {
         pending.close();
         partials.close();
+        unsummarized.close();
         if (buckets != null) {
             buckets.close();
         }

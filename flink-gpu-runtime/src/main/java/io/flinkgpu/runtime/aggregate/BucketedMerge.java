@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Merges more groups than fit in memory. It divides them by key and merges one bucket at a time,
- * dividing again any that is too large. Each further division merges the batches that it reads, so
- * a key with many partial results shrinks to one row and cannot keep a bucket large.
+ * dividing again any that is too large. Each further division merges the batches that it reads. A
+ * bucket that is too large with only one key, or none, is a {@link LargeGroup}.
  */
 final class BucketedMerge implements AutoCloseable {
     /** The total is unknown at first. This many cost little, and seldom need a second division. */
@@ -31,6 +31,7 @@ final class BucketedMerge implements AutoCloseable {
     private final int[] keys;
     private final List<LogicalType> types;
     private final UnaryOperator<Batch> merge;
+    private final LargeGroup largeGroup;
     private final StepContext context;
     private final TaskMemory memory;
     private final Deque<Bucket> unmerged = new ArrayDeque<>();
@@ -42,19 +43,33 @@ final class BucketedMerge implements AutoCloseable {
      * @param merge retryable work that gives each key of a borrowed batch once
      */
     BucketedMerge(
-            int[] keys, List<LogicalType> types, UnaryOperator<Batch> merge, StepContext context) {
+            int[] keys,
+            List<LogicalType> types,
+            UnaryOperator<Batch> merge,
+            List<Summary> summaries,
+            StepContext context) {
         this.keys = keys;
         this.types = types;
         this.merge = merge;
         this.context = context;
         this.memory = context.memory();
-        this.filling = new HashBuckets(keys, 0, HashBuckets.countFor(FIRST_COUNT, memory));
-        context.count(MemoryMetric.PARTITIONED_AGGREGATES);
+        this.largeGroup = new LargeGroup(merge, summaries, context);
+        if (keys.length == 0) {
+            unmerged.add(new Bucket(new BatchQueue(), 0));
+        } else {
+            this.filling = new HashBuckets(keys, 0, HashBuckets.countFor(FIRST_COUNT, memory));
+            context.count(MemoryMetric.PARTITIONED_AGGREGATES);
+        }
     }
 
     /** Empties the queue. No rows may come after the first call of {@link #next}. */
     void add(BatchQueue partials) {
-        if (!partials.isEmpty()) {
+        if (partials.isEmpty()) {
+            return;
+        }
+        if (keys.length == 0) {
+            partials.moveTo(unmerged.getFirst().rows());
+        } else {
             requireNonNull(filling).distribute(partials, memory, Batch::retain);
         }
     }
@@ -69,7 +84,7 @@ final class BucketedMerge implements AutoCloseable {
             Bucket bucket = unmerged.pop();
             try (BatchQueue rows = bucket.rows()) {
                 long limit = context.share().workBytes();
-                if (rows.rowCount() == 1 || bucket.level() == MAX_LEVEL) {
+                if (bucket.level() == MAX_LEVEL) {
                     return memory.retryWithHost(() -> rows.consumeAll(memory, merge));
                 }
                 if (rows.fits(limit, types)) {
@@ -79,10 +94,31 @@ final class BucketedMerge implements AutoCloseable {
                         limit = rows.byteSize() / 2 + 1;
                     }
                 }
+                if (keys.length == 0 || rows.rowCount() == 1 || hasOneKey(rows)) {
+                    return largeGroup.merge(rows);
+                }
                 divide(rows, bucket.level() + 1, limit);
             }
         }
         return null;
+    }
+
+    private boolean hasOneKey(BatchQueue rows) {
+        try (BatchQueue unread = rows.share();
+                BatchQueue seen = new BatchQueue()) {
+            while (!unread.isEmpty() && seen.rowCount() <= 1) {
+                seen.add(memory.hold(unread.consumeFirst(memory, this::distinctKeys)));
+                seen.replaceAll(memory, this::distinctKeys);
+            }
+            return seen.rowCount() == 1;
+        } catch (BatchTooLargeException manyKeys) {
+            return false;
+        }
+    }
+
+    /** The keys are the first columns. */
+    private Batch distinctKeys(Batch rows) {
+        return memory.engine().groupAndReduce(rows, keys, List.of());
     }
 
     private void divide(BatchQueue rows, int level, long limit) {

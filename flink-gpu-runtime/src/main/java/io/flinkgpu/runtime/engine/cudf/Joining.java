@@ -3,7 +3,6 @@ package io.flinkgpu.runtime.engine.cudf;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
-import ai.rapids.cudf.OrderByArg;
 import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
@@ -15,9 +14,8 @@ import java.util.List;
  */
 final class Joining {
     private static final int GROUP = 0;
-    private static final int POSITION = 1;
-    private static final int SEPARATOR = 2;
-    private static final int VALUE = 3;
+    private static final int SEPARATOR = 1;
+    private static final int VALUE = 2;
 
     private Joining() {}
 
@@ -34,20 +32,16 @@ final class Joining {
                 work.table(
                         List.of(
                                 aggregation.groupOfEachRow(),
-                                work.rowNumbers(batch.rowCount()),
                                 CudfColumn.vector(batch.column(column - 1)),
                                 values));
         Table sorted =
-                work.own(
-                        work.own(all.filter(work.own(values.isNotNull())))
-                                .orderBy(OrderByArg.asc(GROUP), OrderByArg.asc(POSITION)));
+                Sorting.stablyByFirstColumn(
+                        work, work.own(all.filter(work.own(values.isNotNull()))));
         ColumnVector offsets =
-                work.own(
-                        work.table(List.of(sorted.getColumn(GROUP)))
-                                .lowerBound(
-                                        new boolean[] {true},
-                                        work.table(List.of(work.rowNumbers(groups + 1))),
-                                        new boolean[] {false}));
+                Searches.countBelow(
+                        work,
+                        List.of(sorted.getColumn(GROUP)),
+                        List.of(work.rowNumbers(groups + 1)));
         Table separators =
                 work.own(
                         work.table(List.of(sorted.getColumn(SEPARATOR)))
