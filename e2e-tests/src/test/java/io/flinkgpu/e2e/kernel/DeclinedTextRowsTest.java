@@ -260,19 +260,6 @@ class DeclinedTextRowsTest {
                     scope.own(new BatchWriter(List.of(Input.TEXT.type), engine.hostAllocator()));
             texts.forEach(text -> writer.write(GenericRowData.of(StringData.fromBytes(text))));
             Batch batch = scope.own(engine.upload(scope.own(writer.take())));
-            for (int i = 0;
-                    i < Integer.getInteger("flinkgpu.test.repeats", 0) && texts.size() == MANY;
-                    i++) {
-                long start = System.nanoTime();
-                engine.evaluateAll(List.of(kernels), batch).forEach(KernelResult::close);
-                System.out.println(
-                        ((Expression.Call) kernels).function()
-                                + " of "
-                                + MANY
-                                + " rows: "
-                                + (System.nanoTime() - start) / 1000
-                                + " microseconds");
-            }
             KernelResult result = engine.evaluateAll(List.of(kernels), batch).get(0);
             assertThat(result).isNotInstanceOf(KernelResult.DeclinedBatch.class);
             Column column =

@@ -47,6 +47,7 @@ public record KernelCase(List<String> functions, String sql, String zone, Declin
                     "text",
                     "patterns",
                     "json",
+                    "json-writing",
                     "hashes",
                     "splits",
                     "time",

@@ -66,6 +66,11 @@ class KernelDifferentialTest {
     }
 
     @TestFactory
+    Stream<DynamicTest> jsonWriting() {
+        return tests("json-writing");
+    }
+
+    @TestFactory
     Stream<DynamicTest> hashes() {
         return tests("hashes");
     }

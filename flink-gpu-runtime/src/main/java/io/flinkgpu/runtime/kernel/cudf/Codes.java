@@ -226,8 +226,11 @@ record Codes(Workspace work, ColumnView column) {
         return briefly(mask -> new Codes(mask.work, mask.work.rowNumbers(size())).where(mask));
     }
 
-    /** For each limit, how many of these ascending codes are less. */
+    /** For each of some limits, how many of these ascending codes are less. */
     Codes countBelow(Codes limits) {
+        if (size() == 0) {
+            return new Codes(work, work.repeat(DType.INT32, 0, limits.size()));
+        }
         boolean[] no = {false};
         return own(
                 work.table(List.of(column)).lowerBound(no, work.table(List.of(limits.column)), no));

@@ -120,7 +120,7 @@ final class JsonKernels {
         if (!bare) {
             Text wrapped = json.between("[", "]");
             json =
-                    wrapper.equals("CONDITIONAL_ARRAY")
+                    wrapper.equals("WITH_CONDITIONAL_ARRAY")
                             ? wrapped.except(values.is(JsonToken.OPEN_ARRAY), json.value())
                             : wrapped;
         }

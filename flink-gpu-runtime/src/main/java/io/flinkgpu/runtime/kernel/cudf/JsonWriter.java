@@ -40,7 +40,7 @@ final class JsonWriter {
     /** NULL if it is to be left out. */
     private static Value item(Frame frame, int index) {
         Value json = argument(frame, index);
-        return frame.literal(0).equals("ABSENT") ? json : orNull(frame, json);
+        return frame.literal(0).equals("ABSENT_ON_NULL") ? json : orNull(frame, json);
     }
 
     private static Value orNull(Frame frame, Value json) {
