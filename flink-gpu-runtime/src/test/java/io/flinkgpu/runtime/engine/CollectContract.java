@@ -185,19 +185,28 @@ abstract class CollectContract extends EngineFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 31, 32, 200, 4200})
+    @ValueSource(ints = {0, 31, 32, 130, 300})
     void hashesStringsOfEveryLengthUpTo(int longest) {
-        Random random = new Random(longest);
+        assertRegistersOfStrings(IntStream.rangeClosed(0, longest));
+    }
+
+    @Test
+    void hashesManyLongStringsAndOneVeryLong() {
+        assertRegistersOfStrings(
+                IntStream.range(0, 10_500).map(i -> i == 7 ? 100_000 : 260 + i % 9));
+    }
+
+    private void assertRegistersOfStrings(IntStream lengths) {
+        Random random = new Random(1);
         assertRegisters(
                 STRING,
-                IntStream.rangeClosed(0, longest)
-                        .filter(length -> length <= 200 || length > 4090)
-                        .mapToObj(
+                lengths.mapToObj(
                                 length ->
                                         row(
-                                                random.ints(length, ' ', '~')
-                                                        .mapToObj(Character::toString)
-                                                        .collect(Collectors.joining())))
+                                                new String(
+                                                        random.ints(length, ' ', '~').toArray(),
+                                                        0,
+                                                        length)))
                         .toList());
     }
 

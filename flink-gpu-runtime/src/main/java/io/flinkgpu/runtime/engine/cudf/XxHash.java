@@ -40,8 +40,13 @@ final class XxHash {
     private static final int STRIPE_BYTES = 32;
     private static final int WIDE_BYTES = 16;
 
-    /** The passes grow with the longest string, so the CPU is quicker for any beyond this. */
-    private static final int LONGEST_STRING = 4096;
+    /**
+     * Each further stripe takes a hundred passes, however few strings have it. So beyond this many
+     * bytes, the CPU hashes the {@link #FEW_STRINGS} longest.
+     */
+    private static final int SHORT_STRING = 256;
+
+    private static final int FEW_STRINGS = 10_000;
 
     private final Workspace work;
 
@@ -179,10 +184,11 @@ final class XxHash {
                         ColumnView.fromDeviceBuffer(
                                 strings.getOffsets(), 0, DType.INT32, rowCount));
         XxHash hasher = new XxHash(work, strings);
-        if (longest <= LONGEST_STRING) {
+        int limit = longest <= SHORT_STRING ? longest : longestOnDevice(work, lengths);
+        if (longest <= limit) {
             return hasher.ofRanges(starts, lengths, longest);
         }
-        ColumnView isLong = work.compare(BinaryOp.GREATER, lengths, LONGEST_STRING);
+        ColumnView isLong = work.compare(BinaryOp.GREATER, lengths, limit);
         ColumnView others = work.replace(lengths, isLong, 0);
         Table longOnes =
                 work.own(work.table(List.of(strings, work.rowNumbers(rowCount))).filter(isLong));
@@ -194,6 +200,18 @@ final class XxHash {
                 work.own(ColumnVector.fromLongs(hashes)),
                 longOnes.getColumn(1),
                 hasher.ofRanges(starts, others, work.greatest(others).intValueExact()));
+    }
+
+    private static int longestOnDevice(Workspace work, ColumnView lengths) {
+        Table longOnes =
+                work.own(
+                        work.table(List.of(lengths))
+                                .filter(work.compare(BinaryOp.GREATER, lengths, SHORT_STRING)));
+        if (longOnes.getRowCount() <= FEW_STRINGS) {
+            return SHORT_STRING;
+        }
+        ColumnVector sorted = work.own(longOnes.orderBy(OrderByArg.desc(0))).getColumn(0);
+        return work.own(sorted.getScalarElement(FEW_STRINGS)).getInt();
     }
 
     private static ColumnVector scatter(
