@@ -185,7 +185,7 @@ enum Input {
             "2020-02-29T23:59:59Z|2020-02-29T23:59:60.000Z"),
     URL(
             "STRING",
-            "http://a.example/p/q.html?k=1&key=x%20y&e=#top|https://b.example:8080|http://c.example?key=|http://d.example/#a?b|http://e.example/a/../b?#|http://f.example/?akey=2&key=3&key=4",
+            "http://a.example/p/q.html?k=1&key=x%20y&e=#top|https://b.example:8080|http://c.example?key=|http://d.example/#a?b|http://e.example/a/../b?#|http://f.example/?akey=2&key=3&key=4|https://g.example/é@伟?key=ü\uD83D\uDE00#ß?",
             "|ftp://a.example/x|http://u@a.example/|HTTP://a.example|http://a.example/é|http://a.example:/|a.example|http://a.example/a b"),
     ESCAPED("STRING", "|a+b|a%20b%2Bc|%C3%A9t%c3%a9|é%41|%25%32", "%|%4|%zz|%C3|%FF%41|%+1|%00"),
     ADDRESS(

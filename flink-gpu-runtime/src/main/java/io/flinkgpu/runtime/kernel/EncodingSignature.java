@@ -79,7 +79,7 @@ public enum EncodingSignature implements Signature {
                                                     oneOf("QUERY"),
                                                     textThat(key -> key.matches("[\\w-]{1,100}")))))
                     .declining(
-                            "anything but an http or https URL in ASCII with a named or IPv4 host and no user")),
+                            "anything but an http or https URL with an ASCII name or IPv4 address as its host, and no user, space or control character")),
     PARSE_ADDRESS(
             Form.of("INET_ATON", "text", are(TEXT))
                     .declining("text that is not four numbers of up to three digits")),

@@ -61,8 +61,7 @@ final class Base64Codec {
     }
 
     private static Text ofModestLength(Text text) {
-        Value huge = text.byteCount().isAbove(MAX_BYTES);
-        return text.frame().any(huge) ? text.declining(huge, "a text is too long") : text;
+        return text.declining(text.byteCount().isAbove(MAX_BYTES), "a text is too long");
     }
 
     /**

@@ -23,8 +23,8 @@ final class EncodingKernels {
     private static final int ADDRESS_BYTES = 4;
     private static final Regex ADDRESS = Regex.of("^\\d{1,3}(\\.\\d{1,3}){3}\\z");
     private static final Regex WELL_ESCAPED = Regex.of("^([^%]|%[0-9A-Fa-f]{2})*\\z");
-    private static final Regex PLAIN_URL =
-            Regex.of("^https?://[\\w.-]+(:\\d{1,5})?([/?#][!-~]*)?\\z");
+    private static final Regex PLAIN_AUTHORITY =
+            Regex.of("^https?://[\\w.-]+(:\\d{1,5})?([/?#]|\\z)");
 
     private static final Map<String, Regex> URL_PARTS =
             Map.of(
@@ -33,7 +33,6 @@ final class EncodingKernels {
                     "HOST", Regex.of("^[a-z]+://([^:/?#]+)", 1),
                     "PATH", Regex.of("^[a-z]+://[^/?#]+([^?#]*)", 1),
                     "FILE", Regex.of("^[a-z]+://[^/?#]+([^#]*)", 1),
-                    "QUERY", Regex.of("^[^?#]*\\?([^#]*)", 1),
                     "REF", Regex.of("#(.*)", 1));
 
     private static final Map<String, String> BITS_OF_DIGITS =
@@ -122,14 +121,29 @@ final class EncodingKernels {
         return Text.valid(frame, encoded.replace("+", " ").then(ColumnView::urlDecode).value());
     }
 
+    /** Java takes whatever follows the authority as it is, but for white space at the end. */
     private static Text urlPart(Frame frame) {
+        Text text = Text.first(frame);
+        Value odd =
+                frame.or(
+                        frame.not(text.contains(PLAIN_AUTHORITY)),
+                        text.hasByte(code -> code <= ' '));
+        Text url = text.declining(odd, "a text is not a plain URL");
         Text part =
-                Text.first(frame)
-                        .shaped(PLAIN_URL, "a text is not a plain URL")
-                        .extract(requireNonNull(URL_PARTS.get(frame.literal(1))));
+                frame.literal(1).equals("QUERY")
+                        ? query(url)
+                        : url.extract(requireNonNull(URL_PARTS.get(frame.literal(1))));
         return frame.argumentCount() == 2
                 ? part
                 : part.extract(Regex.of("(?:&|^)" + frame.literal(2) + "=([^&]*)", 1));
+    }
+
+    private static Text query(Text url) {
+        Numbers mark = url.indexOf("?", 0);
+        Numbers hash = url.indexOf("#", 0);
+        Numbers end = hash.except(hash.isBelow(0), Integer.MAX_VALUE);
+        return url.slice(
+                mark.plus(1), end.onlyIf(url.frame().and(mark.isAbove(-1), mark.isBelow(end))));
     }
 
     private static Value parseAddress(Frame frame) {

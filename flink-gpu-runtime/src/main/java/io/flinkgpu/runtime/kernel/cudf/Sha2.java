@@ -62,7 +62,7 @@ final class Sha2 {
         int blockBytes = BLOCK_WORDS * word.getSizeInBytes();
         Text whole = Text.raw(frame, frame.argument(0)).orElse("");
         Value huge = whole.byteCount().isAbove(MAX_BLOCKS * blockBytes - leastPadding());
-        Text text = frame.any(huge) ? whole.declining(huge, "a text is too long") : whole;
+        Text text = whole.declining(huge, "a text is too long");
         Utf8.requireRoom(text.utf8().size() + 2L * blockBytes * rows);
         Utf8 padded = padded(text, blockBytes).utf8();
         Codes words = padded.bytes().regrouped(word).withBytesSwapped();

@@ -60,7 +60,7 @@ record Text(Frame frame, ColumnView column) {
     /** Declines some rows, and empties those among them that Flink skips. */
     Text declining(Value rows, String reason) {
         frame.declineIf(rows, reason);
-        return except(rows, Value.constant(""));
+        return frame.any(rows) ? except(rows, Value.constant("")) : this;
     }
 
     /** The same text, for work whose temporaries belong to another frame. */
