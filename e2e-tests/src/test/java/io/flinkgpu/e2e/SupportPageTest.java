@@ -84,7 +84,7 @@ class SupportPageTest {
             %s
             - **Regular expressions** in the common subset have literals, `.`, classes without nesting or `&&`, `\\d`, `\\s`, `\\w` and their capitals outside classes, groups, alternatives that are not empty,
               greedy and lazy repetition of what cannot be empty, `^`, `$`, `\\A`, `\\z`, `\\Z`, `\\b` and a leading `(?i)` or `(?s)`. Look-around, back-references, possessive repetition, named groups and `\\p` are outside it.
-            - **Nested values**: `FIELD` stands for `row.field` and `ITEM` for a subscript. `CASE`, `COALESCE` and `IS NULL` take them too. Flink's code compares maps.
+            - **Nested values**: `FIELD` stands for `row.field` and `ITEM` for a subscript. `CASE`, `COALESCE` and `IS NULL` take them too.
             - **Numeric formats** have `yyyy`, `yy`, `MM`, `M`, `dd`, `d`, `HH`, `H`, `mm`, `m`, `ss`, `s`, a run of `S`, separators, `'T'` and `'Z'`. Those of fixed width have `yyyy`, `MM`, `dd` and leading two-digit fields of the time.
             - **A zone's table** runs from 1901 to 9999, and from year 0 for a fixed offset. It ends by 2037, or by 2100 on a newer Java, in the few zones, such as `Africa/Casablanca`, on whose later times Java's two time APIs disagree.
             """;

@@ -5,7 +5,9 @@ import static io.flinkgpu.runtime.kernel.Arguments.ofRoot;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.ARRAY;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.MAP;
 
+import io.flinkgpu.runtime.expression.Expression;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /** The functions of maps. */
 @Internal
@@ -25,7 +27,9 @@ public enum MapSignature implements Signature {
                                     ArraySignature.takesItsResultType(call)
                                             && NestedTypes.hasEquality(
                                                     NestedTypes.element(call.type())))
-                    .declining(Declines.NULL_KEY, Declines.AMBIGUOUS_EQUALITY));
+                    .declining(Declines.NULL_KEY, Declines.AMBIGUOUS_EQUALITY)),
+    EQUAL(equality("=")),
+    NOT_EQUAL(equality("<>"));
 
     private final Form form;
 
@@ -41,5 +45,25 @@ public enum MapSignature implements Signature {
     @Override
     public boolean takesNested() {
         return true;
+    }
+
+    private static Form equality(String function) {
+        return Form.of(
+                        function,
+                        "two maps of one type with text, decimals or timestamps as values",
+                        MapSignature::isComparison)
+                .declining("a map that has a key twice");
+    }
+
+    /** Flink compares other numbers in maps by the identity of their boxes. */
+    private static boolean isComparison(Expression.Call call) {
+        if (!Types.takes(call, 2, type -> type.is(MAP))) {
+            return false;
+        }
+        LogicalType map = Types.ofArgument(call, 0);
+        LogicalType value = map.getChildren().get(1);
+        return NestedTypes.areAlike(map, Types.ofArgument(call, 1))
+                && NestedTypes.hashesByValue(NestedTypes.element(map))
+                && (Types.isText(value) || Types.isDecimal(value) || Types.isTimestamp(value));
     }
 }

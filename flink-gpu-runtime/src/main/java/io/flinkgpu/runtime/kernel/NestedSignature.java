@@ -79,10 +79,7 @@ public enum NestedSignature implements Signature {
             return false;
         }
         LogicalType key = NestedTypes.element(Types.ofArgument(call, 0));
-        return PhysicalType.supports(key)
-                && !Types.isFloat(key)
-                && !Types.isBinary(key)
-                && NestedTypes.fits(Types.ofArgument(call, 1), key);
+        return NestedTypes.hashesByValue(key) && NestedTypes.fits(Types.ofArgument(call, 1), key);
     }
 
     /** The arguments stand for the parts of the type in turn. */

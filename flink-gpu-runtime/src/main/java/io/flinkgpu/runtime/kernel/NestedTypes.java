@@ -33,9 +33,14 @@ final class NestedTypes {
         return value.is(LogicalTypeRoot.NULL) || areAlike(value, place);
     }
 
+    /** Whether a Java hash table finds the keys of this type that {@code =} would. */
+    static boolean hashesByValue(LogicalType key) {
+        return PhysicalType.supports(key) && !Types.isFloat(key) && !Types.isBinary(key);
+    }
+
     /**
-     * Whether kernels can tell which values of a type are equal. Flink compares maps in or out of
-     * order according to how it holds them, and the numbers in them by the identity of their boxes.
+     * Whether kernels can tell which elements of a type are equal. Flink compares a map within
+     * another value in or out of order, according to how it holds that.
      */
     static boolean hasEquality(LogicalType type) {
         return PhysicalType.isNested(type)

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /**
  * Three-valued logic and conditionals. Every branch is computed for every row, under a {@link
@@ -71,10 +72,16 @@ final class LogicKernels {
         return firstThatHolds(frame, conditions, branches);
     }
 
-    /** Flink evaluates all the arguments. */
+    /** Flink evaluates all the arguments, and casts none to NOT NULL. */
     private static Value coalesce(Frame frame) {
+        LogicalType type = frame.resultType().copy(true);
         List<Value> branches =
-                IntStream.range(0, frame.argumentCount()).mapToObj(i -> branch(frame, i)).toList();
+                IntStream.range(0, frame.argumentCount())
+                        .mapToObj(
+                                i ->
+                                        CastKernels.convert(
+                                                frame, frame.evaluate(i), frame.type(i), type))
+                        .toList();
         List<Value> conditions =
                 branches.subList(0, branches.size() - 1).stream().map(frame::isPresent).toList();
         return firstThatHolds(frame, conditions, branches);

@@ -4,6 +4,7 @@ import static io.flinkgpu.runtime.kernel.cudf.NestedParts.lists;
 import static io.flinkgpu.runtime.kernel.cudf.NestedParts.sizes;
 
 import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.engine.cudf.ListColumn;
 import io.flinkgpu.runtime.kernel.MapSignature;
 import io.flinkgpu.runtime.kernel.Signature;
@@ -18,7 +19,9 @@ final class MapKernels {
                     ArrayKernels.strict(MapSignature.VALUES, frame -> lists(frame, 0).field(1)),
                     Kernel.strict(MapSignature.ENTRIES, frame -> frame.argument(0)),
                     ArrayKernels.strict(MapSignature.FROM_ARRAYS, MapKernels::fromArrays),
-                    ArrayKernels.strict(MapSignature.UNION, MapKernels::union));
+                    ArrayKernels.strict(MapSignature.UNION, MapKernels::union),
+                    Kernel.strict(MapSignature.EQUAL, MapKernels::equal),
+                    Kernel.strict(MapSignature.NOT_EQUAL, frame -> frame.not(equal(frame))));
 
     private MapKernels() {}
 
@@ -45,6 +48,24 @@ final class MapKernels {
             values = values.slice(start, kept);
         }
         return keys.withElements(frame.work().struct(List.of(keys.elements(), values.elements())));
+    }
+
+    /** The order of entries does not count, and a NULL value equals nothing. */
+    private static Value equal(Frame frame) {
+        ListColumn left = lists(frame, 0);
+        ListColumn right = lists(frame, 1);
+        for (ListColumn maps : List.of(left, right)) {
+            Numbers keys = sizes(frame, maps.field(0).distinct());
+            frame.declineIf(keys.isBelow(sizes(frame, maps)), "a map has a key twice");
+        }
+        Numbers size = sizes(frame, left);
+        Numbers entries = sizes(frame, ArrayKernels.joined(frame, left, right).distinct());
+        Value hasNull = frame.own(left.field(1).column().listContainsNulls());
+        Value equal =
+                frame.and(
+                        frame.and(size.is(sizes(frame, right)), size.is(entries)),
+                        frame.not(hasNull));
+        return frame.onlyIf(frame.isPresent(entries.value()), equal, DType.BOOL8);
     }
 
     private static ListColumn union(Frame frame) {
