@@ -7,6 +7,7 @@ import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepRuns;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -160,6 +161,28 @@ class EvaluationTest {
                 TestContext device = TestContext.cudf()) {
             assertThat(calculate(device, sql, rows)).isEqualTo(calculate(host, sql, rows));
             assertThat(device.hostEvaluatedRows()).isEqualTo(declined);
+        }
+    }
+
+    @Test
+    void aProductPast128BitsDeclinesOnlyItsRow() {
+        String sql = "ROW(whole * whole, whole + whole)";
+        List<List<Object>> rows =
+                IntStream.range(-50, 50)
+                        .mapToObj(
+                                i ->
+                                        List.<Object>of(
+                                                i == 3
+                                                        ? new BigDecimal("-" + "9".repeat(38))
+                                                        : i == 7
+                                                                ? BigDecimal.TEN.pow(25)
+                                                                : BigDecimal.valueOf(
+                                                                        i * 1_000_000_000_000L)))
+                        .toList();
+        try (TestContext host = TestContext.host();
+                TestContext device = TestContext.cudf()) {
+            assertThat(calculate(device, sql, rows)).isEqualTo(calculate(host, sql, rows));
+            assertThat(device.hostEvaluatedRows()).isEqualTo(4);
         }
     }
 

@@ -28,13 +28,24 @@ public record HostArguments(Batch values, Batch guard) implements AutoCloseable 
         }
     }
 
-    /** Call it inside a retry. */
-    public static HostArguments download(Engine engine, Extension.HostCall call, Batch input) {
+    /**
+     * Copies the first rows, at least one, which have about so many bytes. Call it inside a retry.
+     */
+    public static HostArguments download(
+            Engine engine, Extension.HostCall call, Batch input, long mostBytes) {
         Integer guard = call.guard();
         try (Scope onEngine = new Scope();
                 Scope onHost = new Scope()) {
             Batch values = onEngine.own(input.select(call.arguments()));
             Batch mask = onEngine.own(guard == null ? input.select() : input.select(guard));
+            if (values.byteSize() > mostBytes) {
+                int rows =
+                        Math.max(
+                                1,
+                                (int) ((double) mostBytes / values.byteSize() * input.rowCount()));
+                values = onEngine.own(engine.slice(values, 0, rows));
+                mask = onEngine.own(engine.slice(mask, 0, rows));
+            }
             if (guard != null) {
                 values = onEngine.own(engine.filter(values, mask.column(0)));
             }
@@ -46,7 +57,7 @@ public record HostArguments(Batch values, Batch guard) implements AutoCloseable 
         }
     }
 
-    /** The rows of the input, whether or not the guard lets them through. */
+    /** The rows that were taken from the input, whether or not the guard lets them through. */
     public int rowCount() {
         return guard.rowCount();
     }

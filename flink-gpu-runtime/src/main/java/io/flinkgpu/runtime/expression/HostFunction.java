@@ -57,7 +57,8 @@ public final class HostFunction implements AutoCloseable {
 
     /** The results for all rows of a borrowed batch. Call it inside a retry. */
     Batch evaluate(Batch input) {
-        try (HostArguments arguments = HostArguments.download(context.engine(), call, input);
+        try (HostArguments arguments =
+                        HostArguments.download(context.engine(), call, input, Long.MAX_VALUE);
                 HostResults results = apply(arguments, Long.MAX_VALUE)) {
             if (results.failure() != null) {
                 throw results.failure();

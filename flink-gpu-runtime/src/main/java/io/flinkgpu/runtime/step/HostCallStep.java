@@ -34,6 +34,9 @@ public final class HostCallStep implements Step<Batch> {
         }
     }
 
+    /** For arguments, and again for results. Every task may hold them, with or without a permit. */
+    private static final long MOST_HOST_BYTES = 64L << 20;
+
     private final Extension.HostCall call;
     private final StepContext context;
     private final TaskMemory memory;
@@ -111,7 +114,11 @@ public final class HostCallStep implements Step<Batch> {
 
     private HostArguments download() {
         return pending.applyToFirst(
-                memory, input -> HostArguments.download(memory.engine(), call, input));
+                memory, input -> HostArguments.download(memory.engine(), call, input, mostBytes()));
+    }
+
+    private long mostBytes() {
+        return Math.min(memory.targetBatchBytes(), MOST_HOST_BYTES);
     }
 
     /** Takes over the arguments. */
@@ -121,7 +128,7 @@ public final class HostCallStep implements Step<Batch> {
             if (memory.engine().kind() != EngineKind.HOST) {
                 memory.releasePermit();
             }
-            return function.apply(arguments, memory.targetBatchBytes());
+            return function.apply(arguments, mostBytes());
         }
     }
 
