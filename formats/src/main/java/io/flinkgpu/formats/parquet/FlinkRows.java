@@ -93,8 +93,10 @@ final class FlinkRows implements ScanWork {
                     decoders.add(open(i));
                 }
                 decoders.get(i).decode(rows);
-            } catch (IOException | RuntimeException | LinkageError e) {
-                // A LinkageError means that the library of the file's codec is missing.
+            } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
+                // A LinkageError means that the library of the file's codec is missing. Parquet's
+                // decoders
+                // allocate what a damaged count in a page asks for, which can pass any heap.
                 throw failure(i, e);
             }
         }

@@ -41,7 +41,7 @@ class DamagedPagesTest {
 
     @Test
     void onHost() throws Exception {
-        run(EngineKind.HOST, Integer.getInteger("flinkgpu.test.damage.trials", 3));
+        run(EngineKind.HOST, Integer.getInteger("flinkgpu.test.damage.trials", 10));
     }
 
     @Test
