@@ -49,7 +49,7 @@ public final class ArrowTypes {
         } else if (type instanceof ArrayType array) {
             children.add(field("item", array.getElementType(), column));
         } else if (stored instanceof ArrowType.Map) {
-            List<LogicalType> entry = PhysicalType.childTypes(type).get(0).getChildren();
+            List<LogicalType> entry = PhysicalType.partTypes(type);
             children.add(
                     new Field(
                             "entries",

@@ -18,7 +18,6 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -62,23 +61,13 @@ public final class FromArrow {
         if (!sameKind) {
             return false;
         }
-        List<LogicalType> types = partTypes(type);
+        List<LogicalType> types = PhysicalType.partTypes(type);
         return IntStream.range(0, types.size())
                 .allMatch(
                         i ->
                                 part(values, type, i)
                                         .filter(part -> reads(part, types.get(i)))
                                         .isPresent());
-    }
-
-    /** Those of a row's fields, an array's element, or a map's key and value. */
-    private static List<LogicalType> partTypes(LogicalType type) {
-        List<LogicalType> children = PhysicalType.childTypes(type);
-        return isMap(type) ? children.get(0).getChildren() : children;
-    }
-
-    private static boolean isMap(LogicalType type) {
-        return type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET);
     }
 
     /** Writers differ in their names for an element, a key and a value. */
@@ -88,7 +77,7 @@ public final class FromArrow {
             String name = row.getFieldNames().get(index);
             return children.stream().filter(child -> child.getName().equals(name)).findFirst();
         }
-        return (isMap(type) ? children.get(0).getChildrenFromFields() : children)
+        return (PhysicalType.isMap(type) ? children.get(0).getChildrenFromFields() : children)
                 .stream().skip(index).findFirst();
     }
 
@@ -146,7 +135,7 @@ public final class FromArrow {
                     values == null ? ArrowRows.range(0, 0) : elements(values, rows, offsets);
             List<HostColumn> parts = copyParts(values, type, used, elements, allocator);
             HostColumn child =
-                    isMap(type)
+                    PhysicalType.isMap(type)
                             ? HostColumn.struct(
                                     PhysicalType.childTypes(type).get(0),
                                     elements.count(),
@@ -164,7 +153,7 @@ public final class FromArrow {
             LogicalType used,
             ArrowRows rows,
             BufferAllocator allocator) {
-        List<LogicalType> types = partTypes(type);
+        List<LogicalType> types = PhysicalType.partTypes(type);
         List<HostColumn> parts = new ArrayList<>();
         try (Scope scope = new Scope()) {
             for (int i = 0; i < types.size(); i++) {
@@ -179,7 +168,7 @@ public final class FromArrow {
                                         : copy(
                                                 part(vector, type, i).orElseThrow(),
                                                 types.get(i),
-                                                partTypes(used).get(usedAt),
+                                                PhysicalType.partTypes(used).get(usedAt),
                                                 rows,
                                                 allocator)));
             }

@@ -218,7 +218,7 @@ class FileSinkITCase {
 
         @Test
         void writesBinaryStringsAndTimesToParquet() throws Exception {
-            create("parquet", "(y BYTES, t TIME(0))", "");
+            create("parquet", "(y BYTES, t TIME(0))", ", 'parquet.compression' = 'UNCOMPRESSED'");
 
             insert("INTO %s VALUES (x'FFFE', TIME '12:34:56'), (x'FF', CAST(NULL AS TIME))");
 
@@ -455,9 +455,9 @@ class FileSinkITCase {
                     Statement statement = duckDb.createStatement();
                     ResultSet result =
                             statement.executeQuery(
-                                    "SELECT CAST(r AS VARCHAR) FROM read_parquet('"
+                                    "SELECT CAST(whole AS VARCHAR) FROM read_parquet('"
                                             + folder.resolve(table)
-                                            + "/**/part-*') r ORDER BY 1")) {
+                                            + "/**/part-*') whole ORDER BY 1")) {
                 while (result.next()) {
                     rows.add(result.getString(1));
                 }

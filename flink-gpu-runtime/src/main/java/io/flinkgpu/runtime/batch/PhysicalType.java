@@ -75,6 +75,16 @@ public enum PhysicalType {
         };
     }
 
+    /** Whether this is a map or a multiset. */
+    public static boolean isMap(LogicalType type) {
+        return type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET);
+    }
+
+    /** As {@link #childTypes}, but with a map's key and value in place of its entry. */
+    public static List<LogicalType> partTypes(LogicalType type) {
+        return isMap(type) ? childTypes(type).get(0).getChildren() : childTypes(type);
+    }
+
     private static LogicalType entry(LogicalType key, LogicalType value) {
         return RowType.of(false, new LogicalType[] {key, value}, new String[] {"key", "value"});
     }

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +32,10 @@ record JsonColumn(
         if (!PhysicalType.isNested(type)) {
             return CellCheck.supports(type);
         }
-        List<LogicalType> children = childTypes(type);
+        List<LogicalType> children = PhysicalType.partTypes(type);
         return children.stream().allMatch(JsonColumn::supports)
-                && (!isMap(type) || children.get(0).is(LogicalTypeFamily.CHARACTER_STRING));
+                && (!PhysicalType.isMap(type)
+                        || children.get(0).is(LogicalTypeFamily.CHARACTER_STRING));
     }
 
     /**
@@ -69,7 +69,7 @@ record JsonColumn(
                 String name,
                 LogicalType type,
                 @Nullable LogicalType used) {
-            List<LogicalType> types = childTypes(type);
+            List<LogicalType> types = PhysicalType.partTypes(type);
             List<JsonColumn> children = new ArrayList<>();
             for (int i = 0; i < types.size(); i++) {
                 String field = type instanceof RowType row ? row.getFieldNames().get(i) : "";
@@ -80,7 +80,9 @@ record JsonColumn(
                                 column,
                                 field,
                                 types.get(i),
-                                used == null || usedAt < 0 ? null : childTypes(used).get(usedAt)));
+                                used == null || usedAt < 0
+                                        ? null
+                                        : PhysicalType.partTypes(used).get(usedAt)));
             }
             return new JsonColumn(
                     number,
@@ -90,15 +92,6 @@ record JsonColumn(
                     used != null,
                     List.copyOf(children));
         }
-    }
-
-    private static boolean isMap(LogicalType type) {
-        return type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET);
-    }
-
-    private static List<LogicalType> childTypes(LogicalType type) {
-        List<LogicalType> children = PhysicalType.childTypes(type);
-        return isMap(type) ? children.get(0).getChildren() : children;
     }
 
     /** The position of the column with the name that the text has here, or -1. */

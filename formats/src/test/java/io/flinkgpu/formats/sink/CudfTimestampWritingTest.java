@@ -5,11 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.TestTables;
-import io.flinkgpu.formats.time.DefaultZone;
 import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.testing.TestBatches;
-import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,38 +17,18 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.types.logical.RowType;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Flink reads the same timestamps from cuDF's files as from its own. */
 @Tag("gpu")
-class CudfTimestampWritingTest {
+class CudfTimestampWritingTest extends CudfWritingHarness {
     private static final RowType TYPE =
             TestTables.rowType("ts TIMESTAMP(9), recent TIMESTAMP(6), nothing TIMESTAMP(3)");
     private static final LocalDateTime FIRST_FRACTION = LocalDateTime.parse("1970-01-02T00:00");
-
-    @TempDir Path folder;
-    private final DefaultZone zone = new DefaultZone("UTC");
-    private TestContext context;
-
-    @BeforeEach
-    void openContext() {
-        context = TestContext.cudf();
-    }
-
-    @AfterEach
-    void checkLeaks() {
-        zone.close();
-        if (context != null) {
-            context.close();
-        }
-    }
 
     @ParameterizedTest
     @MethodSource(ZoneSamples.ZONES)

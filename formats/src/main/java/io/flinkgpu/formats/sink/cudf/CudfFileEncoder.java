@@ -42,7 +42,6 @@ import org.apache.flink.table.types.logical.RowType;
 public final class CudfFileEncoder implements FileEncoder {
 
     private static final int PIECE_BYTES = 1 << 20;
-    private static final int ORC_ROW_GROUP_ROWS = 10_000;
 
     private final Engine engine;
     private final SinkTable table;
@@ -128,15 +127,16 @@ public final class CudfFileEncoder implements FileEncoder {
 
     private ORCWriterOptions orcOptions(List<ColumnView> columns, Workspace work) {
         ORCWriterOptions.Builder options = ORCWriterOptions.builder();
-        if (describe(options, columns, work).hasUnalignedBooleans()) {
-            // cuDF starts a new byte of booleans with each row group, which the format allows only
-            // at the start of a stripe.
-            options.withStripeSizeRows(ORC_ROW_GROUP_ROWS);
+        describe(options, columns, work);
+        OrcRowGroups rowGroups = new OrcRowGroups(work);
+        columns.forEach(rowGroups::check);
+        if (rowGroups.needOwnStripes()) {
+            options.withStripeSizeRows(OrcRowGroups.ROWS);
         }
         return options.build();
     }
 
-    private WriterSchema describe(
+    private void describe(
             CompressionMetadataWriterOptions.Builder<?, ?> options,
             List<ColumnView> columns,
             Workspace work) {
@@ -149,7 +149,6 @@ public final class CudfFileEncoder implements FileEncoder {
         for (int i = 0; i < fields.size(); i++) {
             schema.add(options, fields.get(i), columns.get(i));
         }
-        return schema;
     }
 
     /** Owns the buffers that a writer has filled. */

@@ -10,14 +10,12 @@ import java.util.List;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Describes the columns of one file to cuDF's writers, and checks that they can hold the NULLs. */
 final class WriterSchema {
     private final boolean orc;
     private final Workspace work;
-    private boolean unalignedBooleans;
 
     WriterSchema(boolean orc, Workspace work) {
         this.orc = orc;
@@ -31,12 +29,7 @@ final class WriterSchema {
             ColumnWriterOptions.NestedBuilder<?, ?> file,
             RowType.RowField field,
             ColumnView column) {
-        addChild(file, field.getName(), field.getType(), column, 0, false);
-    }
-
-    /** Whether some booleans have NULLs among them or lie in a list. */
-    boolean hasUnalignedBooleans() {
-        return unalignedBooleans;
+        addChild(file, field.getName(), field.getType(), column, 0);
     }
 
     /**
@@ -47,11 +40,10 @@ final class WriterSchema {
             String name,
             LogicalType type,
             ColumnView column,
-            long nullRows,
-            boolean inList) {
+            long nullRows) {
         // Despite its name, this is the builder's one method that takes a column of any kind.
         parent.withMapColumn(
-                describe(name, type, column, isOptional(name, type, column, nullRows), inList));
+                describe(name, type, column, isOptional(name, type, column, nullRows)));
     }
 
     private boolean isOptional(String name, LogicalType type, ColumnView column, long nullRows) {
@@ -66,7 +58,7 @@ final class WriterSchema {
     }
 
     private ColumnWriterOptions describe(
-            String name, LogicalType type, ColumnView column, boolean optional, boolean inList) {
+            String name, LogicalType type, ColumnView column, boolean optional) {
         List<ColumnView> children = CudfTrees.children(column, work);
         List<LogicalType> types = PhysicalType.childTypes(type);
         switch (type.getTypeRoot()) {
@@ -80,15 +72,14 @@ final class WriterSchema {
                             names.get(i),
                             types.get(i),
                             children.get(i),
-                            column.getNullCount(),
-                            inList);
+                            column.getNullCount());
                 }
                 return row.build();
             }
             case ARRAY -> {
                 ColumnWriterOptions.ListBuilder list =
                         ColumnWriterOptions.listBuilder(name, optional);
-                addChild(list, "element", types.get(0), children.get(0), 0, true);
+                addChild(list, "element", types.get(0), children.get(0), 0);
                 return list.build();
             }
             case MAP, MULTISET -> {
@@ -99,8 +90,6 @@ final class WriterSchema {
                         optional);
             }
             default -> {
-                unalignedBooleans |=
-                        type.is(LogicalTypeRoot.BOOLEAN) && (inList || column.getNullCount() > 0);
                 return new ColumnWriterOptions(
                         name,
                         !orc && type.is(LogicalTypeFamily.TIMESTAMP),
@@ -119,13 +108,12 @@ final class WriterSchema {
         }
         return ColumnWriterOptions.mapColumn(
                 name,
-                describe("key", types.get(0), entry.get(0), false, true),
+                describe("key", types.get(0), entry.get(0), false),
                 describe(
                         "value",
                         types.get(1),
                         entry.get(1),
-                        isOptional("value", types.get(1), entry.get(1), 0),
-                        true),
+                        isOptional("value", types.get(1), entry.get(1), 0)),
                 optional);
     }
 }
