@@ -39,28 +39,17 @@ class EverydayITCase {
         }
     }
 
-    /**
-     * One query for each way of checking: a zone, a tolerance, a reference, nested values and a
-     * checksum.
-     */
+    /** Every node converts, the scans and sinks too, or the query would fail. */
     @Test
-    void checksThePluginAgainstDuckDb() throws InterruptedException {
-        List<String> queries =
-                List.of(
-                        "approximate_users",
-                        "user_function",
-                        "log_features",
-                        "write_with_uuid",
-                        "newest_rows",
-                        "write_nested",
-                        "hourly_shanghai");
+    void everyQueryRunsOnGpuNodesAndAgreesWithFlinkAndDuckDb() throws InterruptedException {
+        List<String> queries = EverydayQueries.NAMES;
         TimeZone zone = TimeZone.getDefault();
 
         Results results =
                 run(
                         EverydayWorkload.Writer.FLINK,
                         queries,
-                        Map.of(Contender.DUCKDB, 1, Contender.PLUGIN, 1));
+                        Map.of(Contender.DUCKDB, 1, Contender.FLINK, 1, Contender.PLUGIN, 1));
 
         assertThat(results.faults()).as(Summary.of(results)).isEmpty();
         assertThat(results.of(Contender.PLUGIN))
@@ -69,7 +58,7 @@ class EverydayITCase {
                         run -> {
                             assertThat(rows(run)).isNotEmpty();
                             assertThat(run.checks())
-                                    .containsExactly(new Measurement.Check(Contender.DUCKDB, null));
+                                    .contains(new Measurement.Check(Contender.DUCKDB, null));
                         });
         assertThat(TimeZone.getDefault()).isEqualTo(zone);
     }
@@ -81,7 +70,7 @@ class EverydayITCase {
                         EverydayWorkload.prepare(directory, 0.0005, writer, queries),
                         passes,
                         Duration.ofMinutes(5),
-                        Map.of(),
+                        Map.of("table.gpu.fallback", "fail", "table.gpu.placement", "always"),
                         false)
                 .run((measurement, results) -> {});
     }
