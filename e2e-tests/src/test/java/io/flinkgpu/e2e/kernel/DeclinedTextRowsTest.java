@@ -27,7 +27,6 @@ import org.apache.flink.table.api.JsonValueOnEmptyOrError;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.runtime.functions.SqlFunctionUtils;
 import org.apache.flink.table.runtime.functions.SqlJsonUtils;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -194,17 +193,6 @@ class DeclinedTextRowsTest {
                                         text.substring(
                                                 text.indexOf("lang") + 7,
                                                 text.indexOf("dark") - 3)))
-                .isEmpty();
-    }
-
-    @Test
-    void hashesManyTexts() {
-        List<String> texts =
-                IntStream.range(0, MANY)
-                        .mapToObj(i -> "0".repeat(24) + HexFormat.of().toHexDigits(i))
-                        .toList();
-
-        assertThat(compare("SHA256(text)", texts, text -> SqlFunctionUtils.hash("SHA-256", text)))
                 .isEmpty();
     }
 

@@ -128,17 +128,6 @@ enum Input {
             "|Straße|İzmir ırmak|CAFÉ filtre|Чайник 7|蓝牙耳机|αβς Ω|\uD83D\uDE00x|"
                     + "Üß İ".repeat(40),
             "ΟΔΟΣ|Σ|ŉ|ǅ|\uFB00|\uD801\uDC00|\uD801\uDC28|ᲐⱯ|\uFFFD|é|" + "ŉΐ".repeat(50)),
-    BLOCK(
-            "STRING",
-            "|é|"
-                    + "a".repeat(55)
-                    + "|"
-                    + "b".repeat(56)
-                    + "|"
-                    + "c".repeat(111)
-                    + "|"
-                    + "d".repeat(112),
-            "e".repeat(64) + "|" + "f".repeat(247) + "|" + "g".repeat(248) + "|" + "h".repeat(496)),
     CODED(
             "STRING",
             "|QQ==|QUI=|QUJD|QQ|QUI|w6k+/w==|QR==",

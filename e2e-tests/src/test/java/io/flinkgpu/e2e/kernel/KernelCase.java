@@ -48,7 +48,7 @@ public record KernelCase(List<String> functions, String sql, String zone, Declin
                     "patterns",
                     "json",
                     "json-writing",
-                    "hashes",
+                    "encodings",
                     "splits",
                     "time",
                     "nested",

@@ -71,8 +71,8 @@ class KernelDifferentialTest {
     }
 
     @TestFactory
-    Stream<DynamicTest> hashes() {
-        return tests("hashes");
+    Stream<DynamicTest> encodings() {
+        return tests("encodings");
     }
 
     @TestFactory

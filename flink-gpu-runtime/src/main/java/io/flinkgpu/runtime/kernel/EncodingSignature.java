@@ -3,15 +3,11 @@ package io.flinkgpu.runtime.kernel;
 import static io.flinkgpu.runtime.kernel.Arguments.INTEGER;
 import static io.flinkgpu.runtime.kernel.Arguments.TEXT;
 import static io.flinkgpu.runtime.kernel.Arguments.are;
-import static io.flinkgpu.runtime.kernel.Arguments.atLeast;
-import static io.flinkgpu.runtime.kernel.Arguments.literalBetween;
 import static io.flinkgpu.runtime.kernel.Arguments.ofType;
 import static io.flinkgpu.runtime.kernel.Arguments.oneOf;
 import static io.flinkgpu.runtime.kernel.Arguments.textThat;
 import static io.flinkgpu.runtime.kernel.Declines.INVALID_TEXT;
 
-import io.flinkgpu.runtime.expression.Expression;
-import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /** Hashes, character codes, URLs and addresses. */
@@ -19,20 +15,6 @@ import org.apache.flink.annotation.Internal;
 public enum EncodingSignature implements Signature {
     MD5(Form.of("MD5", "text", are(TEXT))),
     SHA1(Form.of("SHA1", "text", are(TEXT))),
-    SHA2(
-            Form.of(
-                            "SHA2",
-                            "text, and for SHA2 a literal 224, 256, 384 or 512",
-                            atLeast(1, TEXT, literalBetween(224, 512))
-                                    .and(
-                                            call ->
-                                                    List.of(224, 256, 384, 512)
-                                                            .contains(digestBits(call))))
-                    .alsoNamed("SHA224")
-                    .alsoNamed("SHA256")
-                    .alsoNamed("SHA384")
-                    .alsoNamed("SHA512")
-                    .declining("over 247 bytes, or over 495 for 384 and 512 bits")),
     TO_BASE64(
             Form.of("TO_BASE64", "text or a binary string", are(TEXT.or(ofType(Types::isBinary))))
                     .declining("over 128 MiB")),
@@ -94,11 +76,5 @@ public enum EncodingSignature implements Signature {
     @Override
     public Form form() {
         return form;
-    }
-
-    /** The length of a SHA-2 hash, which is in the function's name or its second argument. */
-    public static int digestBits(Expression.Call call) {
-        return Arguments.integer(
-                call, 1, Integer.parseInt(call.function().substring("SHA".length())));
     }
 }

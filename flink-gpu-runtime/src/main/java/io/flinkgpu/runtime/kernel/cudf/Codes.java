@@ -75,16 +75,6 @@ record Codes(Workspace work, ColumnView column) {
         return in(work, data, type, (int) (bytes / type.getSizeInBytes()));
     }
 
-    /** With the bytes of each code in the opposite order. There must be some. */
-    Codes withBytesSwapped() {
-        return briefly(
-                all ->
-                        new Codes(
-                                        all.work,
-                                        all.work.child(all.work.own(column.asByteList(true)), 0))
-                                .regrouped(column.getType()));
-    }
-
     /** With one more code, for INT32. */
     Codes append(int code) {
         return own(ColumnVector.concatenate(column, work.repeat(DType.INT32, code, 1)));

@@ -50,11 +50,6 @@ final class EncodingKernels {
                     StringKernels.text(
                             EncodingSignature.SHA1, frame -> hash(frame, ColumnVector::sha1Hash)),
                     StringKernels.text(
-                            EncodingSignature.SHA2,
-                            frame ->
-                                    new Sha2(EncodingSignature.digestBits(frame.call()))
-                                            .hash(frame)),
-                    StringKernels.text(
                             EncodingSignature.TO_BASE64,
                             frame -> Base64Codec.encode(Text.raw(frame, frame.argument(0)))),
                     StringKernels.text(EncodingSignature.FROM_BASE64, Base64Codec::decode),
