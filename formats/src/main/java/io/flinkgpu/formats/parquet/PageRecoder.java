@@ -44,7 +44,7 @@ final class PageRecoder {
         checkState(
                 stored.elements().size() == wanted.elements().size()
                         && (isDecimal(wanted)
-                                || stored.leaf().getType() == wanted.leaf().getType()),
+                                || holds(stored.leaf().getType(), wanted.leaf().getType())),
                 "A column was written as %s, and not as %s",
                 stored,
                 wanted);
@@ -68,6 +68,13 @@ final class PageRecoder {
                 "%s cannot become %s",
                 stored,
                 wanted);
+    }
+
+    /** Floats may have been written as their bits, which makes no difference to a page. */
+    private static boolean holds(Type stored, Type wanted) {
+        return stored == wanted
+                || (stored == Type.INT32 && wanted == Type.FLOAT)
+                || (stored == Type.INT64 && wanted == Type.DOUBLE);
     }
 
     private static boolean isDecimal(SchemaPath path) {

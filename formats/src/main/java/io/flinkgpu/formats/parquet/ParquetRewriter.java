@@ -49,7 +49,8 @@ public final class ParquetRewriter {
     }
 
     /**
-     * @param file has the leaves of Flink's schema, which but for decimals have its physical types
+     * @param file has the leaves of Flink's schema, with its physical types but for decimals, and
+     *     for floats that are stored as their bits
      * @param output takes the bytes in order; some are borrowed from the file
      */
     public static void rewrite(
@@ -106,10 +107,11 @@ public final class ParquetRewriter {
         SchemaElement leaf = wanted.leaf();
         // The format defines no order for INT96. cuDF writes bounds of eight bytes, for which
         // DuckDB refuses the file. It takes binary strings for text, whose bounds can leave out
-        // the bytes that UTF-8 lacks.
+        // the bytes that UTF-8 lacks. The bits of floats have another order than their values.
         if (leaf.getType() == Type.INT96
-                || (leaf.getType() == Type.BYTE_ARRAY && !leaf.isSetLogicalType())) {
-            chunk.unsetStatistics();
+                || (leaf.getType() == Type.BYTE_ARRAY && !leaf.isSetLogicalType())
+                || leaf.getType() != chunk.getType()) {
+            chunk.setType(leaf.getType()).unsetStatistics();
         }
         long start = position;
         long expandedBytes = 0;

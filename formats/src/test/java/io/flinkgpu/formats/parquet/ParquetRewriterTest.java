@@ -138,6 +138,29 @@ class ParquetRewriterTest {
         ParquetRecords.of(ours).assertEquals(ParquetRecords.of(stock));
     }
 
+    @Test
+    void makesFloatsOfTheirBits() throws IOException {
+        String declaration = "f FLOAT, d DOUBLE";
+        List<Double> values = List.of(-0.0, 0.0, -1.5);
+        Path written =
+                new Fixture("optional int32 f; optional int64 d;")
+                        .write(
+                                folder.resolve("written"),
+                                30,
+                                n ->
+                                        List.of(
+                                                Float.floatToIntBits(
+                                                        values.get(n % 3).floatValue()),
+                                                Double.doubleToLongBits(values.get(n % 3))));
+
+        Path ours = rewrite(written, declaration, "SNAPPY");
+
+        assertThat(StockReader.rows(Fixture.scan(ours, declaration)))
+                .hasSize(30)
+                .startsWith(List.of(-0.0f, -0.0), List.of(0.0f, 0.0), List.of(-1.5f, -1.5));
+        assertThat(chunks(ours)).noneMatch(chunk -> chunk.getStatistics().hasNonNullValue());
+    }
+
     /** The greatest value, the least, and then others. */
     private static BigDecimal decimal(int n, int precision) {
         BigInteger greatest = BigInteger.TEN.pow(precision).subtract(BigInteger.ONE);

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -66,6 +67,24 @@ abstract class NestedWritingContract extends CudfWritingHarness {
             }
         }
         assertThat(written).isGreaterThan(25);
+    }
+
+    /** So few values get a dictionary. */
+    @Test
+    void keepsTheSignOfZero() throws IOException {
+        RowType type = TestTables.rowType("f FLOAT, d DOUBLE, l ARRAY<DOUBLE>");
+
+        compare(
+                type,
+                IntStream.range(0, 500)
+                        .mapToDouble(n -> n % 2 == 0 ? 0.0 : -0.0)
+                        .<RowData>mapToObj(
+                                zero ->
+                                        GenericRowData.of(
+                                                (float) zero,
+                                                zero,
+                                                new GenericArrayData(new double[] {zero, 1})))
+                        .toList());
     }
 
     @Test

@@ -106,6 +106,13 @@ public final class CudfFileEncoder implements FileEncoder {
         if (type.is(LogicalTypeRoot.DATE)) {
             return work.reinterpret(column, DType.TIMESTAMP_DAYS);
         }
+        if (!encoding.orc() && type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
+            // cuDF's dictionaries take -0.0 and 0.0 for one value, but tell their bits apart.
+            boolean single = type.is(LogicalTypeRoot.FLOAT);
+            ColumnView bits = work.reinterpret(column, single ? DType.INT32 : DType.INT64);
+            long negativeZero = single ? Integer.MIN_VALUE : Long.MIN_VALUE;
+            return work.least(bits).longValueExact() == negativeZero ? bits : column;
+        }
         if (type instanceof DecimalType decimal) {
             if (work.magnitude(column).compareTo(BigInteger.TEN.pow(decimal.getPrecision())) >= 0) {
                 throw new DeclinedException("a value has more digits than its " + type, null);
