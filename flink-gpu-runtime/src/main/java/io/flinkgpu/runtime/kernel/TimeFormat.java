@@ -9,14 +9,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 
-/**
- * A date-time pattern of numeric fields and separators, such as {@code yyyy-MM-dd HH:mm:ss.SSS}.
- */
+/** A date-time pattern of numeric fields and plain text, such as {@code yyyy-MM-dd HH:00:00}. */
 @Internal
 public record TimeFormat(List<Part> parts) {
     private static final Pattern PART =
             Pattern.compile(
-                    "(yyyy|yy|MM?|dd?|HH?|mm?|ss?|S{1,9})(?!(?<=y)y|(?<=M)M|(?<=d)d|(?<=H)H|(?<=m)m|(?<=s)s|(?<=S)S)|'([TZ])'(?!')|([-/:., _])");
+                    "(yyyy|yy|MM?|dd?|HH?|mm?|ss?|S{1,9})(?!(?<=y)y|(?<=M)M|(?<=d)d|(?<=H)H|(?<=m)m|(?<=s)s|(?<=S)S)|'([TZ])'(?!')|([-/:., _0-9\\x80-\\x{D7FF}])");
     private static final Pattern FIXED_FIELDS = Pattern.compile("yyyyMMdd(HH(mm(ss(S{1,9})?)?)?)?");
     private static final String LETTERS = "yMdHmsS";
 
@@ -49,7 +47,10 @@ public record TimeFormat(List<Part> parts) {
                 : Optional.empty();
     }
 
-    /** Whether it has a whole date and leading fields of the time, each once and of fixed width. */
+    /**
+     * Whether it has a whole date and leading fields of the time, each once and of fixed width, and
+     * only separators between them.
+     */
     boolean canParse() {
         String fields =
                 parts.stream()
@@ -58,6 +59,11 @@ public record TimeFormat(List<Part> parts) {
                         .map(Part::text)
                         .collect(Collectors.joining());
         return FIXED_FIELDS.matcher(fields).matches()
+                && parts.stream()
+                        .allMatch(
+                                part ->
+                                        part.letter() < Byte.MAX_VALUE
+                                                && !Character.isDigit(part.letter()))
                 && parts.stream().filter(Part::isField).count()
                         == fields.chars().distinct().count();
     }
