@@ -6,6 +6,7 @@ import io.flinkgpu.runtime.expression.Calling;
 import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.expression.Extension;
+import io.flinkgpu.runtime.expression.HashLoops;
 import io.flinkgpu.runtime.expression.MathLoops;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -214,19 +215,21 @@ final class ColumnLayout {
                 group.stream()
                         .map(each -> Columns.renumber(each.expression(), read))
                         .flatMap(expression -> flatCall(expression).stream())
-                        .filter(MathLoops::supports)
+                        .filter(call -> MathLoops.supports(call) || HashLoops.supports(call))
                         .toList();
         return loops.size() == group.size() ? loops : List.of();
     }
 
-    /** The expression, if it is one call of numeric columns and literals. */
+    /** The expression, if it is one call of columns and literals that are numbers or text. */
     private Optional<Expression.Call> flatCall(RexNode expression) {
         if (!(expression instanceof RexCall call)
                 || call.isA(SqlKind.SEARCH)
                 || !call.getOperands().stream()
                         .allMatch(
                                 operand ->
-                                        SqlTypeUtil.isNumeric(operand.getType())
+                                        (SqlTypeUtil.isNumeric(operand.getType())
+                                                        || SqlTypeUtil.isCharacter(
+                                                                operand.getType()))
                                                 && (operand instanceof RexInputRef
                                                         || operand instanceof RexLiteral))) {
             return Optional.empty();

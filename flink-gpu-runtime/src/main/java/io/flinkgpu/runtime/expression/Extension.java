@@ -25,8 +25,8 @@ public sealed interface Extension extends Serializable {
      * @param arguments the columns that it reads
      * @param guard a BOOLEAN column, or null for all rows. Where it is not TRUE, the code is not
      *     called and its results are NULL.
-     * @param loops if {@link MathLoops} can take the code's place, a call over the arguments for
-     *     each result; else none
+     * @param loops if {@link MathLoops} and {@link HashLoops} can take the code's place, a call
+     *     over the arguments for each result; else none
      */
     record HostCall(
             GeneratedFunction<MapFunction<RowData, RowData>> code,

@@ -126,7 +126,12 @@ public final class HostFunction implements AutoCloseable {
                 Batch.build(
                         call.loops().size(),
                         run.rowCount(),
-                        i -> MathLoops.evaluate(call.loops().get(i), arguments, run, allocator)),
+                        i -> {
+                            Expression.Call loop = call.loops().get(i);
+                            return HashLoops.supports(loop)
+                                    ? HashLoops.evaluate(loop, arguments, run, allocator)
+                                    : MathLoops.evaluate(loop, arguments, run, allocator);
+                        }),
                 run.valueCount(),
                 null);
     }

@@ -40,14 +40,14 @@ public final class ColumnBuilder implements AutoCloseable {
     }
 
     /** Allocates the offsets of a string or list column, and sets the first. */
-    RawBuffer allocateOffsets() {
+    public RawBuffer allocateOffsets() {
         offsets = RawBuffer.allocate(allocator, (rowCount + 1L) * Integer.BYTES);
         offsets.putInt(0, 0);
         return offsets;
     }
 
     /** Allocates the bytes of a string column. */
-    RawBuffer allocateStrings(long bytes) {
+    public RawBuffer allocateStrings(long bytes) {
         data = RawBuffer.allocate(allocator, ColumnTooLongException.checkBytes(bytes));
         return data;
     }

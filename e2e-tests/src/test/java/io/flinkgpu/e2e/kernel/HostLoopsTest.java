@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The loops give the bits of Flink's generated code. */
-class MathLoopsTest {
+class HostLoopsTest {
     static Stream<String> calls() {
         return Stream.concat(
                 Stream.of(
@@ -32,6 +32,8 @@ class MathLoopsTest {
                 Stream.of(
                         "POWER(double, double2) + POWER(double, 3) + POWER(1.5, int) + POWER(money, rate) + POWER(double, 0.1e0)",
                         "LOG(double, double2) + LOG(2, big) + LOG(money, 7.25) + ATAN2(double, double2) + ATAN2(money, rate)",
+                        "SHA224(text) || SHA256(essay) || SHA384(blank) || SHA512(text) || SHA2(text, 256) || SHA2(foreign, 384)",
+                        "CASE WHEN bool THEN SHA256(text) END",
                         "CASE WHEN bool THEN LN(double) + POWER(int, double) END"));
     }
 
