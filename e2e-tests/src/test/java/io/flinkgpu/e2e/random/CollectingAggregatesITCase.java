@@ -156,7 +156,7 @@ class CollectingAggregatesITCase {
         void givesThemWithAlmostNoMemory(String keys) throws Exception {
             compare(
                     session(engine)
-                            .set("table.gpu.batch-size", "8kb")
+                            .set("table.gpu.batch-size", "32kb")
                             .set("table.gpu.memory.device-limit", "256kb")
                             .set("table.gpu.memory.host-limit", "0"),
                     "SELECT "

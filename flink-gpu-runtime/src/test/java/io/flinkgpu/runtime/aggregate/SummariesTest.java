@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.flink.table.runtime.functions.aggregate.BatchApproxCountDistinctAggFunctions.IntApproxCountDistinctAggFunction;
 import org.apache.flink.table.runtime.functions.aggregate.PercentileAggFunction.MultiPercentileAggFunction;
@@ -27,6 +28,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DoubleType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -58,7 +60,8 @@ class SummariesTest {
                                             new Reduction(
                                                     Reduction.Kind.REGISTERS, 0, Registers.TYPE)),
                                     List.of(new Summary.DistinctCount(0))),
-                            rows);
+                            rows,
+                            500);
 
             assertThat(groups)
                     .singleElement()
@@ -70,6 +73,18 @@ class SummariesTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void findsThePercentilesOfAGroupThatIsLargerThanTheEngine(int keyCount) throws Exception {
+        assertPercentilesOfLargeGroup(() -> TestContext.host(384 << 10, 16 << 10), keyCount, 500);
+    }
+
+    @Tag("gpu")
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void findsThoseOfAGroupThatIsLargerThanItsShareOfAGpu(int keyCount) throws Exception {
+        assertPercentilesOfLargeGroup(() -> TestContext.cudf(16 << 10), keyCount, 6000);
+    }
+
+    private static void assertPercentilesOfLargeGroup(
+            Supplier<TestContext> opener, int keyCount, int batchRows) throws Exception {
         Random random = new Random(keyCount);
         MultiPercentileAggFunction flinks =
                 new MultiPercentileAggFunction(new DoubleType(), new BigIntType());
@@ -83,7 +98,7 @@ class SummariesTest {
             rows.add(Arrays.asList(7, frequency, value));
             flinks.accumulate(buffer, value, FRACTIONS.toArray(Double[]::new), frequency);
         }
-        try (TestContext context = TestContext.host(384 << 10, 16 << 10).withShare(128 << 10)) {
+        try (TestContext context = opener.get().withShare(128 << 10)) {
             context.failAllocations(keyCount, 0.02);
 
             List<List<Object>> groups =
@@ -103,7 +118,8 @@ class SummariesTest {
                                                     -1,
                                                     new BigIntType())),
                                     List.of(new Summary.Percentiles(keyCount, FRACTIONS))),
-                            rows);
+                            rows,
+                            batchRows);
 
             assertThat(groups).hasSize(1);
             assertThat(groups.get(0).get(keyCount + 1)).isEqualTo((long) rows.size());
@@ -149,7 +165,10 @@ class SummariesTest {
     }
 
     private static List<List<Object>> run(
-            TestContext context, AggregateStep.Factory plan, List<List<Object>> rows) {
-        return StepRuns.run(plan.create(context), context, plan.inputTypes(), rows, 500);
+            TestContext context,
+            AggregateStep.Factory plan,
+            List<List<Object>> rows,
+            int batchRows) {
+        return StepRuns.run(plan.create(context), context, plan.inputTypes(), rows, batchRows);
     }
 }

@@ -234,23 +234,46 @@ abstract class CollectContract extends EngineFixture {
 
     @Test
     void keepsTheGreatestRankOfManyValues() {
-        assertRegisters(BIGINT, LongStream.range(0, 40_000).mapToObj(i -> row(i)).toList());
-    }
-
-    private void assertRegisters(LogicalType type, List<List<Object>> values) {
-        Function<List<Object>, RowData> toFlink = TestBatches.toFlink(List.of(type));
         assertReduces(
-                List.of(type),
-                values,
+                List.of(BIGINT),
+                LongStream.range(0, 40_000).mapToObj(i -> row(i)).toList(),
                 new Reduction(Kind.REGISTERS, 1, Registers.TYPE),
-                rows -> flinksRegisters(type, rows.stream().map(toFlink).toList()));
+                rows -> flinksRegisters(BIGINT, rows));
     }
 
-    private static Map<Short, Integer> flinksRegisters(LogicalType type, List<RowData> rows) {
+    /** The groups are small, so that no value hides another. */
+    private void assertRegisters(LogicalType type, List<List<Object>> values) {
+        List<List<Object>> rows =
+                IntStream.range(0, values.size())
+                        .mapToObj(i -> row(i % 200, values.get(i).get(0)))
+                        .toList();
+        Map<List<Object>, Object> wanted = new HashMap<>();
+        GroupContract.groups(rows, 0)
+                .forEach(
+                        (key, members) ->
+                                wanted.put(
+                                        key,
+                                        flinksRegisters(
+                                                type,
+                                                members.stream()
+                                                        .map(row -> pick(row, 1))
+                                                        .toList())));
+        int[] keys = {0};
+
+        Batch groups =
+                engine.groupAndReduce(
+                        own(TestBatches.of(engine, List.of(INT, type), rows)),
+                        keys,
+                        List.of(new Reduction(Kind.REGISTERS, 1, Registers.TYPE)));
+
+        assertThat(byKey(own(groups), keys)).isEqualTo(wanted);
+    }
+
+    private static Map<Short, Integer> flinksRegisters(LogicalType type, List<List<Object>> rows) {
         ApproxCountDistinctAggFunction<?> function = flinksFunction(type);
         HllBuffer buffer = function.createAccumulator();
         RowData.FieldGetter getter = RowData.createFieldGetter(type, 0);
-        for (RowData row : rows) {
+        for (RowData row : rows.stream().map(TestBatches.toFlink(List.of(type))).toList()) {
             Object value = getter.getFieldOrNull(row);
             if (value instanceof BinaryStringData text) {
                 text.ensureMaterialized();

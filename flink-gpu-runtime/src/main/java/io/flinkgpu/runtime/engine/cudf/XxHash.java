@@ -33,9 +33,12 @@ final class XxHash {
     private static final long PRIME_4 = 0x85EB_CA77_C2B2_AE63L;
     private static final long PRIME_5 = 0x27D4_EB2F_1656_67C5L;
     private static final long SEED = XXH64.DEFAULT_SEED;
+
+    @SuppressWarnings("ConstantOverflow") // The hash wraps.
     private static final long[] LANE_SEEDS = {
         SEED + PRIME_1 + PRIME_2, SEED + PRIME_2, SEED, SEED - PRIME_1
     };
+
     private static final int[] LANE_ROTATIONS = {1, 7, 12, 18};
     private static final int STRIPE_BYTES = 32;
     private static final int WIDE_BYTES = 16;
