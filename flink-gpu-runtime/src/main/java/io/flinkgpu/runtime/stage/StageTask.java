@@ -221,6 +221,11 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     }
 
     @Override
+    public boolean evaluatesOnHost() {
+        return evaluatesOnHost;
+    }
+
+    @Override
     public boolean worksOnHost() {
         return StepContext.super.worksOnHost()
                 || evaluatesOnHost

@@ -161,6 +161,11 @@ final class StepMeter implements StepContext {
     }
 
     @Override
+    public boolean evaluatesOnHost() {
+        return task.evaluatesOnHost();
+    }
+
+    @Override
     public boolean worksOnHost() {
         return task.worksOnHost();
     }

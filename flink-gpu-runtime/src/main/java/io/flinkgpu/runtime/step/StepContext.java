@@ -34,6 +34,11 @@ public interface StepContext {
     /** Announces that a step will give all its rows to the CPU. */
     default void expectHostWork() {}
 
+    /** Whether a step has announced that, or has given the CPU many rows. */
+    default boolean evaluatesOnHost() {
+        return false;
+    }
+
     /** Whether the task works on its rows with the CPU, and so gains from more tasks. */
     default boolean worksOnHost() {
         return engine().kind() == EngineKind.HOST;

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads splits, in their order. It keeps the last work that reads ahead until another split comes,
  * so that one is always being read while one is decoded. For {@link FileScan.Sharing#FULL_BATCHES}
- * it keeps work that has room instead.
+ * it keeps work that has room instead. A task that evaluates its rows on the host keeps nothing,
+ * since the second split is better given to an idle core.
  */
 final class ScanStep implements Step<ScanSplit> {
     private final FileScan.Reader reader;
@@ -71,7 +72,7 @@ final class ScanStep implements Step<ScanSplit> {
                 current = waiting.remove();
             }
             if (current.readAhead()) {
-                if (waiting.isEmpty() && !finished && !fillsBatches) {
+                if (waiting.isEmpty() && !finished && !fillsBatches && !context.evaluatesOnHost()) {
                     return null;
                 }
                 if (!waiting.isEmpty() && !isFilling()) {

@@ -10,6 +10,7 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.scan.SplitFeed;
 import io.flinkgpu.formats.scan.TableWithDeletes;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.batch.Batch;
@@ -28,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -72,6 +74,25 @@ class ParquetLoaderTest extends ParquetScanContract {
         assertStockRows(Fixture.scan(folder, DECLARATION), 0);
         assertThat(decodedRows).containsExactly(40, 40, 40);
         assertThat(buffers.mostOpen()).isEqualTo(2);
+    }
+
+    @Test
+    void aTaskThatEvaluatesOnTheHostWaitsForNoSecondSplit() throws IOException {
+        for (int file = 0; file < 3; file++) {
+            new Fixture(FIELDS)
+                    .write(folder.resolve("part" + file), 10, ParquetScanContract::person);
+        }
+        FileScan scan = adapt(Fixture.scan(folder, DECLARATION));
+
+        assertThat(SplitFeed.batches(scan, scan.open(context()), context(), Map.of()))
+                .containsExactly("2:10", "3:10", "3:10");
+        assertThat(
+                        SplitFeed.batches(
+                                scan,
+                                scan.open(context()),
+                                context(),
+                                Map.of("evaluatesOnHost", true)))
+                .containsExactly("1:10", "2:10", "3:10");
     }
 
     @Test
