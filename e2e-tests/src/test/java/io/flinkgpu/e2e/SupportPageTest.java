@@ -29,6 +29,7 @@ import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionKind;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.junit.jupiter.api.Test;
@@ -46,7 +47,7 @@ class SupportPageTest {
             | name in `table.gpu.disabled` | Flink's node | stays on Flink when |
             | --- | --- | --- |
             %s
-            Any operator stays if it promises an order on a nested column, if only Flink's gives the [row order](architecture.md#row-order), the [choice among ties](architecture.md#ties) or the [finer digits](architecture.md#finer-digits) that an answer shows, or if `table.gpu.placement` finds that it would not repay its conversions.
+            Any operator stays if it has a [nested key that the engines cannot compare](architecture.md#nested-types), if only Flink's gives the [row order](architecture.md#row-order), the [choice among ties](architecture.md#ties) or the [finer digits](architecture.md#finer-digits) that an answer shows, or if `table.gpu.placement` finds that it would not repay its conversions.
             Exchanges, and the sorts that Flink planned for an operator, go where the operator goes. Every other node stays on Flink.
 
             ## Types
@@ -102,7 +103,7 @@ class SupportPageTest {
             Map.ofEntries(
                     Map.entry(
                             "scan",
-                            "the table is not Arrow, or Parquet, ORC, CSV or JSON under the filesystem connector; it reads nested fields or watches for new files; or its partitions are pruned at run time"),
+                            "the table is not Arrow, or Parquet, ORC, CSV or JSON under the filesystem connector; it watches for new files; or its partitions are pruned at run time"),
                     Map.entry(
                             "sink",
                             "the table is not Arrow, or Parquet or ORC under the filesystem connector; the input differs from it in type; or a partition key is a float or nested"),
@@ -113,27 +114,27 @@ class SupportPageTest {
                             "it calls an asynchronous function, `PROCTIME` or `CURRENT_WATERMARK`"),
                     Map.entry(
                             "aggregate",
-                            "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, `ARRAY_AGG`, `COLLECT`, `APPROX_COUNT_DISTINCT`, `PERCENTILE` with constant percentages, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; a key is nested; or Flink sorts to group by floats"),
+                            "it calls anything but `COUNT`, `SUM`, `AVG`, `MIN`, `MAX`, `FIRST_VALUE`, `LAST_VALUE`, `LISTAGG`, `ARRAY_AGG`, `COLLECT`, `APPROX_COUNT_DISTINCT`, `PERCENTILE` with constant percentages, a variance or deviation, or a scalar subquery's `SINGLE_VALUE`; or Flink sorts to group by floats"),
                     Map.entry(
                             "join",
-                            "its keys are nested or differ in type; Flink merges on floats, or because `table.exec.disabled-operators` lists `HashJoin`; or "
+                            "its keys differ in type; Flink merges on floats, or because `table.exec.disabled-operators` lists `HashJoin`; or "
                                     + ROW_WISE),
                     Map.entry(
                             "sort", "it orders the partitions of an operator that stays on Flink"),
-                    Map.entry("top-n", "a key is nested"),
+                    Map.entry("top-n", ""),
                     Map.entry("limit", ""),
                     Map.entry("union", "its inputs differ in type"),
                     Map.entry("expand", ""),
-                    Map.entry("rank", "a key is a float or nested"),
+                    Map.entry("rank", "a key is a float"),
                     Map.entry(
                             "over",
-                            "a partition key, or an order key whose ties matter, is a float or nested; a function has no reduction over frames; a `RANGE` offset is on anything but a date, time or decimal, or leaves out the current row and may meet NULL keys; or `LEAD` or `LAG` has a varying offset, or a default and may find NULL"),
+                            "a partition key is a float, or an order key whose ties matter is a float or nested; a function has no reduction over frames; a `RANGE` offset is on anything but a date, time or decimal, or leaves out the current row and may meet NULL keys; or `LEAD` or `LAG` has a varying offset, or a default and may find NULL"),
                     Map.entry(
                             "window-function",
                             "its windows are sessions, or are over anything but `TIMESTAMP`"),
                     Map.entry(
                             "group-window",
-                            "its windows are over anything but a `TIMESTAMP` of milliseconds or less; a key is a float or nested; or a function has no reduction, or depends on the order of rows"),
+                            "its windows are over anything but a `TIMESTAMP` of milliseconds or less; a key is a float; or a function has no reduction, or depends on the order of rows"),
                     Map.entry("correlate", "it calls an asynchronous function"));
 
     private static final List<String> TYPES =
@@ -213,15 +214,13 @@ class SupportPageTest {
                 code(name),
                 PhysicalType.isOpaque(type)
                         ? "Flink's serialized bytes"
-                        : PhysicalType.of(type).name(),
-                PhysicalType.supports(type)
-                        ? "yes"
-                        : type.isAnyOf(
-                                        LogicalTypeRoot.ARRAY,
-                                        LogicalTypeRoot.MAP,
-                                        LogicalTypeRoot.ROW)
-                                ? "only kernels that look into it"
-                                : "no: the values pass through, and only Flink's code reads them");
+                        : (type.is(LogicalTypeFamily.TIMESTAMP) ? "INT64 or " : "")
+                                + PhysicalType.of(type).name(),
+                PhysicalType.isOpaque(type)
+                        ? "no: the values pass through, and only Flink's code reads them"
+                        : type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET)
+                                ? "only kernels"
+                                : "yes");
     }
 
     private static Stream<String> withoutKernels(List<String> withKernels) {

@@ -302,7 +302,7 @@ enum Input {
                             .limit(this == NONES ? 0 : random.nextInt(3))
                             .toArray());
         }
-        if (PhysicalType.isComposite(type)) {
+        if (!PhysicalType.supports(type)) {
             return new NestedInput(kind, random).next(type);
         }
         if (ordinary.isEmpty()) {

@@ -253,7 +253,7 @@ final class Trial implements AutoCloseable {
         if (expression instanceof Expression.ColumnReference column
                 && folded.test(column.index())) {
             Object value = row.getField(column.index());
-            if (value != null && PhysicalType.isComposite(column.type())) {
+            if (value != null && !PhysicalType.supports(column.type())) {
                 return column;
             }
             return new Expression.Literal(

@@ -57,7 +57,7 @@ class NestedColumnsITCase {
     private static void check(EngineKind engine, int seed) throws Exception {
         Session session =
                 new Session(seed % 2 == 0 ? Cluster.STOCK_SHUFFLE : Cluster.GPU_SHUFFLE, engine, 2)
-                        .set("table.gpu.batch-size", "4kb")
+                        .set("table.gpu.batch-size", "32kb")
                         .set("table.gpu.memory.device-limit", "128kb")
                         .set("table.gpu.memory.host-limit", "0");
         view(session, "anything", new RandomNested(seed), 5);

@@ -102,11 +102,6 @@ public enum PhysicalType {
         };
     }
 
-    /** Whether this type is nested or opaque. */
-    public static boolean isComposite(LogicalType type) {
-        return isNested(type) || isOpaque(type);
-    }
-
     /** Whether a column can hold this type, if only as an opaque one. */
     public static boolean canHold(LogicalType type) {
         return isNested(type)

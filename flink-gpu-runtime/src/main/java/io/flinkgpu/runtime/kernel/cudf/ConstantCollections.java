@@ -28,7 +28,7 @@ final class ConstantCollections {
         return frame -> {
             Expression first = frame.call().arguments().get(0);
             LogicalType element = NestedParts.elementType(frame);
-            if (!isConstant(first) || PhysicalType.isComposite(element) || Types.isFloat(element)) {
+            if (!isConstant(first) || !PhysicalType.supports(element) || Types.isFloat(element)) {
                 return general.apply(frame);
             }
             Value value = frame.withRows(1).evaluate(first);
