@@ -28,6 +28,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.VarBinaryType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -83,7 +84,7 @@ class SignaturesTest {
                 call("TO_DATE", DATE, column(STRING), text("d/M/yyyy")),
                 call("TO_DATE", DATE, column(STRING), text("yy-yy-MM-dd")),
                 call("FROM_UNIXTIME", STRING, column(INT), text("ss.S")),
-                call("JSON_VALUE", STRING, column(STRING), text("$.a[0]")),
+                call("JSON_VALUE", STRING, column(STRING), text("$.a[*]")),
                 call("CASE", new CharType(2), column(BOOLEAN), text("a"), text("bb")),
                 test("=", column(FLOAT), column(DOUBLE)),
                 test("<", column(TIMESTAMP), column(new LocalZonedTimestampType(9))),
@@ -91,8 +92,8 @@ class SignaturesTest {
                 test("IN", column(DOUBLE), integer(1)),
                 test("IN", column(INT), nullOf(INT)),
                 test("IN", column(new DecimalType(38, 0)), decimal("0.5")),
-                test("=", column(new ArrayType(INT)), column(new ArrayType(INT))),
-                test("ARRAY_CONTAINS", column(new ArrayType(DOUBLE)), column(DOUBLE)),
+                test("<", column(new ArrayType(INT)), column(new ArrayType(INT))),
+                call("ARRAY_MAX", new VarBinaryType(), column(new ArrayType(new VarBinaryType()))),
                 call("ITEM", INT, column(new MapType(INT, INT)), column(BIGINT)),
                 test("LIKE", column(STRING), text("a!b"), text("!")),
                 call("EXTRACT", BIGINT, symbol("HOUR"), column(DATE)));
