@@ -221,6 +221,10 @@ final class JsonCheck {
         }
 
         private boolean takeNested(int column, int start, int end) {
+            if (byNumber[column].used() && end - start > PackedCells.MAX_CELL_BYTES) {
+                reason = "an array or object has 16 MB or more";
+                return false;
+            }
             if (nested.value(byNumber[column], 0, start) < 0) {
                 return refuseValue(column);
             }

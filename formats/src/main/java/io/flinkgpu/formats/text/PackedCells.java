@@ -12,6 +12,7 @@ import java.util.function.IntConsumer;
  */
 final class PackedCells {
     static final int MAX_COLUMNS = Short.MAX_VALUE;
+    static final int MAX_CELL_BYTES = 0xffffff;
     static final int HEADER_BYTES = 5;
     static final int ROW_END_BYTES = 2;
 
@@ -35,7 +36,7 @@ final class PackedCells {
     }
 
     static int length(long header) {
-        return (int) (header >>> Short.SIZE) & 0xffffff;
+        return (int) (header >>> Short.SIZE) & MAX_CELL_BYTES;
     }
 
     /** Takes a checked value without its quotes. Nothing from {@code to} on is changed. */

@@ -149,6 +149,17 @@ abstract class NestedJsonContract extends TextScanHarness {
     }
 
     @Test
+    void leavesAHugeArrayToFlink() throws IOException {
+        useBatchesOf(128 << 20);
+        String element = "'" + "x".repeat(1 << 16) + "',";
+        write("{'l':['a']}", "{'l':[" + element.repeat(257) + "'last'],'id':2}", "{'id':3}");
+        TextScan scan = scan("l ARRAY<STRING>, id INT", "json");
+
+        NestedTables.assertSame(scan.stock().fileType(), read(scan), stockRows(scan));
+        assertThat(hostRows).isPositive();
+    }
+
+    @Test
     void failsOnAMissingFieldIfTheTableSaysSo() throws IOException {
         TextScan scan = scan("r ROW<a INT, b INT>", "json", "fail-on-missing-field=true");
         write("{'r':{'a':1,'b':null}}", "{'r':null}");
