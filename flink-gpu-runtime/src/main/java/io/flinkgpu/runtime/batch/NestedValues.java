@@ -15,7 +15,6 @@ import org.apache.flink.table.runtime.typeutils.InternalSerializers;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ public final class NestedValues {
 
     private NestedValues(ColumnReader column) {
         this.column = column;
-        boolean map = column.type().isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET);
+        boolean map = PhysicalType.isMap(column.type());
         List<ColumnReader> parts = map ? column.children().get(0).children() : column.children();
         this.children = new BatchRow(parts);
         // Any column may hold NULLs, whatever its type declares.

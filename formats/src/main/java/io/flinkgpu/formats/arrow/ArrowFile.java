@@ -15,7 +15,6 @@ import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.FieldVector;
@@ -44,15 +43,14 @@ final class ArrowFile implements AutoCloseable {
             BufferAllocator allocator = resources.own(new RootAllocator());
             reader =
                     resources.own(
-                            new ArrowFileReader(
+                            new CappedArrowReader(
                                     new Channel(
                                             resources.own(ByteSource.open(file)), file.length()),
-                                    allocator,
-                                    CommonsCompressionFactory.INSTANCE));
+                                    allocator));
             copier = new FromArrow(reader);
             reader.getVectorSchemaRoot();
             columns.forEach(this::checkColumn);
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             IOUtils.closeQuietly(resources);
             throw failure("it is not an Arrow IPC file, or its footer is damaged", e);
         }
@@ -95,7 +93,7 @@ final class ArrowFile implements AutoCloseable {
         try {
             checkState(reader.loadRecordBatch(blocks().get(block)), "The file ends early");
             columns.forEach(column -> vectors.add(root().getVector(column.name())));
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             throw failure(
                     "record batch " + block + " is damaged, or the library of its codec is missing",
                     e);
@@ -115,10 +113,17 @@ final class ArrowFile implements AutoCloseable {
                 .mapToLong(
                         vector ->
                                 Math.max(
-                                        Long.BYTES,
-                                        (vector.getBufferSize() + wordBytes(vector))
-                                                / Math.max(1, rowCount)))
+                                                Long.BYTES * mostValues(vector),
+                                                vector.getBufferSize() + wordBytes(vector))
+                                        / Math.max(1, rowCount))
                 .sum();
+    }
+
+    /** At any depth. Copying lists their positions on the heap, however small the values are. */
+    private static long mostValues(FieldVector vector) {
+        return vector.getChildrenFromFields().stream()
+                .mapToLong(ArrowFile::mostValues)
+                .reduce(vector.getValueCount(), Math::max);
     }
 
     /** About how many bytes the words take that a vector's indexes stand for, at any depth. */
@@ -151,6 +156,8 @@ final class ArrowFile implements AutoCloseable {
                 | IndexOutOfBoundsException
                 | ArithmeticException e) {
             throw failure("a record batch is damaged", e);
+        } catch (OutOfMemoryError e) {
+            throw failure("a record batch is damaged, or its lists are too long for the heap", e);
         }
     }
 

@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.runtime.testing.RandomNested;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +54,8 @@ import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.src.util.RecordAndPosition;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.junit.jupiter.api.AfterEach;
@@ -152,18 +158,50 @@ class ArrowFileTest {
 
     @Test
     void refusesAListThatLeavesItsElements() throws IOException {
-        ListVector damaged = ListVector.empty("l", allocator);
-        damaged.addOrGetVector(FieldType.nullable(ArrowType.Bool.INSTANCE));
-        damaged.allocateNew();
-        for (int row = 0; row < 2; row++) {
-            damaged.startNewValue(row);
-            damaged.endValue(row, 1);
-        }
+        ListVector damaged = lists(ArrowType.Bool.INSTANCE, 1, 2);
         damaged.getOffsetBuffer().setInt(Integer.BYTES, 1 << 30);
         Path file = write(CodecType.NO_COMPRESSION, 2, 1, damaged);
 
         assertThatThrownBy(() -> read(file, "l ARRAY<BOOLEAN>", null))
                 .hasMessageContaining("a record batch is damaged");
+    }
+
+    @Test
+    void doesNotGrowAVectorToADamagedCount() throws IOException {
+        Path file = write(CodecType.NO_COMPRESSION, 2, 1, lists(ArrowType.Bool.INSTANCE, 77, 4321));
+        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
+        int offsets =
+                IntStream.range(0, bytes.limit() - Long.BYTES)
+                        .filter(at -> bytes.getLong(at) == (4321L << Integer.SIZE | 77))
+                        .findFirst()
+                        .orElseThrow();
+        Files.write(file, bytes.putInt(offsets + Integer.BYTES, 1 << 30).array());
+
+        assertThatThrownBy(() -> read(file, "l ARRAY<BOOLEAN>", null))
+                .hasMessageContainingAll(file.toString(), "record batch 0 is damaged");
+    }
+
+    @Test
+    void namesTheFileOfAListThatNoHeapHolds() throws IOException {
+        ListVector endless = lists(ArrowType.Null.INSTANCE, Integer.MAX_VALUE);
+        Path file = write(CodecType.NO_COMPRESSION, 1, 1, endless);
+
+        assertThatThrownBy(() -> read(file, "l ARRAY<INT>", null))
+                .hasMessageContainingAll(file.toString(), "too long for the heap");
+    }
+
+    @Test
+    void weighsARowByItsElementsEvenIfTheyAreBits() throws IOException {
+        Path file = write(CodecType.NO_COMPRESSION, 1, 1, lists(ArrowType.Bool.INSTANCE, 1000));
+        ScanColumn column =
+                new ScanColumn("l", new ArrayType(new BooleanType()), ScanColumn.Origin.FILE);
+        DataFile data =
+                new DataFile(new org.apache.flink.core.fs.Path(file.toUri()), Files.size(file), 0);
+
+        try (ArrowFile open = new ArrowFile(data, List.of(column))) {
+            open.load(0);
+            assertThat(open.rowBytes()).isGreaterThan(1000 * Integer.BYTES);
+        }
     }
 
     @Test
@@ -203,6 +241,17 @@ class ArrowFileTest {
 
         assertThatThrownBy(() -> read(file, "s STRING", null))
                 .hasMessageContaining("a record batch is damaged");
+    }
+
+    /** Lists of NULLs that end at these offsets. */
+    private ListVector lists(ArrowType element, int... ends) {
+        ListVector lists = ListVector.empty("l", allocator);
+        lists.addOrGetVector(FieldType.nullable(element));
+        lists.allocateNew();
+        for (int row = 0; row < ends.length; row++) {
+            lists.endValue(row, ends[row] - lists.startNewValue(row));
+        }
+        return lists;
     }
 
     private VarCharVector strings(String name, String... values) {
