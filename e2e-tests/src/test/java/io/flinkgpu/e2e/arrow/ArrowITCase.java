@@ -194,6 +194,17 @@ class ArrowITCase {
         }
 
         @Test
+        void deviceTablesHoldTimestampsIn128Bits() throws Exception {
+            Table table =
+                    session.environment()
+                            .sqlQuery(
+                                    "SELECT * FROM (VALUES (TIMESTAMP '1969-12-31 23:59:59', TIMESTAMP '9999-01-01 00:00:00'))");
+
+            assertThat(gathered(CudfHandOff.execute(table, new DeviceLines())))
+                    .containsExactly("[-1000000000, 253370764800000000000]");
+        }
+
+        @Test
         void deviceTablesHoldTheRows() throws Exception {
             Table table =
                     Shop.session(Cluster.GPU_SHUFFLE, EngineKind.CUDF)
@@ -450,7 +461,7 @@ class ArrowITCase {
                                 .mapToObj(field -> value(column.getChildColumnView(field), row))
                                 .toList();
                 case BOOL8 -> column.getBoolean(row);
-                case DECIMAL64 -> column.getBigDecimal(row);
+                case DECIMAL64, DECIMAL128 -> column.getBigDecimal(row);
                 case STRING -> column.getJavaString(row);
                 default -> column.getInt(row);
             };
