@@ -16,6 +16,7 @@ import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
@@ -82,6 +83,21 @@ class HostPartsTest {
                                 line.replaceAll(
                                         "a part of the condition: (\\w+) has no kernel.*", "$1"))
                 .containsExactly(functions.split(", "));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "WHEN LN(double + %d) > 9 THEN 1, 200>1",
+        "WHEN double > %1$d THEN LN(double2 + %1$d), 400>1"
+    })
+    void aLongCaseTakesOneTrip(String branch, String trips) {
+        String sql =
+                IntStream.rangeClosed(1, 200)
+                        .mapToObj(branch::formatted)
+                        .collect(Collectors.joining(" ", "CASE ", " END"));
+
+        assertThat(trips(compile(SqlExpressions.compiler("UTC"), sql).extensions().stream()))
+                .isEqualTo(trips);
     }
 
     @Test

@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * calls {@code f} where the first is not FALSE, and kernels then combine the two truth values.
  */
 final class HostParts {
+    /** Each guard repeats the tests of those before it, and may take a trip of its own. */
+    private static final int MOST_GUARDS = 16;
+
     private final KernelTrees trees;
     private final RexBuilder rex;
     private final int inputWidth;
@@ -142,7 +145,9 @@ final class HostParts {
         if (reason.isEmpty()) {
             return isRoot && isRandom(node) ? node : drawOnce(node);
         }
-        if (node instanceof RexCall call && !choosesByOrderedCall(call)) {
+        if (node instanceof RexCall call
+                && !choosesByOrderedCall(call)
+                && !needsManyGuards(call, tests)) {
             int earlier = entries.size();
             RexNode rewritten = Operands.replace(call, rewriteOperands(call, tests), rex);
             reason = withoutKernel(rewritten);
@@ -177,6 +182,16 @@ final class HostParts {
                                         && RowWiseCalls.heedOrder(operands.subList(i, i + 1))
                                         && RowWiseCalls.heedOrder(
                                                 operands.subList(i + 1, operands.size())));
+    }
+
+    /** A long CASE with a host part in every branch is quicker to plan and to run as a whole. */
+    private boolean needsManyGuards(RexCall call, List<RexNode> tests) {
+        return isCondition(call, 0)
+                && tests.size()
+                                + call.getOperands().stream()
+                                        .filter(operand -> !cannotFail(operand))
+                                        .count()
+                        > MOST_GUARDS;
     }
 
     /** Whether Flink evaluates the later operands only for some values of this one. */
