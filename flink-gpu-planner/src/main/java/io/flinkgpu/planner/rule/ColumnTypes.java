@@ -56,18 +56,20 @@ public final class ColumnTypes {
                 : storedAlike(given, wanted);
     }
 
+    static boolean storedAlike(List<LogicalType> some, List<LogicalType> others) {
+        return some.size() == others.size()
+                && IntStream.range(0, some.size())
+                        .allMatch(i -> storedAlike(some.get(i), others.get(i)));
+    }
+
     /** Whether equal values of the two types have equal bits. */
     static boolean storedAlike(LogicalType one, LogicalType other) {
         if (PhysicalType.isOpaque(one)) {
             return false;
         }
         if (PhysicalType.isNested(one)) {
-            List<LogicalType> children = one.getChildren();
-            return one.getTypeRoot() == other.getTypeRoot()
-                    && children.size() == other.getChildren().size()
-                    && IntStream.range(0, children.size())
-                            .allMatch(
-                                    i -> storedAlike(children.get(i), other.getChildren().get(i)));
+            return one.is(other.getTypeRoot())
+                    && storedAlike(one.getChildren(), other.getChildren());
         }
         if (one instanceof DecimalType a && other instanceof DecimalType b) {
             return a.getScale() == b.getScale() && PhysicalType.of(a) == PhysicalType.of(b);

@@ -6,13 +6,11 @@ import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.scan.FileSinks;
-import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.sort.SortStep;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSink;
@@ -53,7 +51,7 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
 
     private static Optional<String> columnFallbackReason(SinkTable table, List<LogicalType> given) {
         List<LogicalType> declared = table.rowType().getChildren();
-        if (!storedAlike(given, declared)) {
+        if (!ColumnTypes.storedAlike(given, declared)) {
             return Optional.of("its input differs in type from the table");
         }
         return table.partitionKeys().stream()
@@ -64,20 +62,6 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
                                         || type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC))
                 .findFirst()
                 .map(type -> "a partition key has the type " + type.asSummaryString());
-    }
-
-    private static boolean storedAlike(List<LogicalType> given, List<LogicalType> declared) {
-        return given.size() == declared.size()
-                && IntStream.range(0, given.size())
-                        .allMatch(i -> storedAlike(given.get(i), declared.get(i)));
-    }
-
-    /** The files take the names and the nullability of fields from the table. */
-    private static boolean storedAlike(LogicalType given, LogicalType declared) {
-        return PhysicalType.isNested(declared)
-                ? given.is(declared.getTypeRoot())
-                        && storedAlike(given.getChildren(), declared.getChildren())
-                : ColumnTypes.storedAlike(given, declared);
     }
 
     @Override
