@@ -9,6 +9,7 @@ import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Failures;
 import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
+import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import java.util.List;
@@ -90,6 +91,13 @@ class TableFunctionsITCase {
         }
     }
 
+    /** Says whether its arguments are equal. */
+    public static final class Same extends TableFunction<Boolean> {
+        public void eval(Double one, Double other) {
+            collect(one.equals(other));
+        }
+    }
+
     /** Has state, so it must see each row once and in order. */
     public static final class Counter extends ScalarFunction {
         private int calls;
@@ -154,6 +162,7 @@ class TableFunctionsITCase {
                             Words.class,
                             Watched.class,
                             Series.class,
+                            Same.class,
                             Counter.class,
                             Points.class)) {
                 session.environment()
@@ -175,6 +184,9 @@ class TableFunctionsITCase {
                     "SELECT word FROM notes, LATERAL TABLE(Words(text, ' ')) WHERE size > 1",
                     "SELECT id, m FROM notes LEFT JOIN UNNEST(marks) AS u(m) ON m < 3",
                     "SELECT COUNT(*) FROM notes, LATERAL TABLE(Words('x y', ' '))",
+                    "SELECT word FROM notes, LATERAL TABLE(Words(text, ' ')) WHERE COALESCE(size, 9) > 1 AND Counter(size) <> 1",
+                    "SELECT id, m FROM notes LEFT JOIN UNNEST(marks) AS u(m) ON COALESCE(m, 9) > 2",
+                    "SELECT id, same FROM notes, LATERAL TABLE(Same(RAND() * id, RAND() * id)) AS s(same)",
                     "SELECT id, CHAR_LENGTH(line) FROM notes, LATERAL TABLE(Series(Counter(id))) AS s(line)",
                     "SELECT id, x, label FROM notes CROSS JOIN UNNEST(Points(id)) AS p(x, label)"
                 })
@@ -223,6 +235,15 @@ class TableFunctionsITCase {
                     .startsWith("open")
                     .endsWith("finish", "close")
                     .containsExactlyElementsOf(events);
+        }
+
+        @Test
+        void aFunctionWithStateSeesAFileInItsOrder() throws Exception {
+            Shop.declareOneFile(session);
+            String query = "SELECT MAX(n) FROM some_sales, LATERAL TABLE(%s(id)) AS f(n)";
+
+            assertThat(session.plan(query.formatted("Watched"))).contains("rowOrder=[kept]");
+            assertThat(session.plan(query.formatted("Series"))).doesNotContain("rowOrder");
         }
 
         @Test

@@ -22,7 +22,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.FunctionKind;
-import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.TableFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
@@ -81,7 +81,8 @@ public final class RowWiseCalls {
         return calls(expressions).anyMatch(RowWiseCalls::isUserCode);
     }
 
-    static boolean isUserCode(RexCall call) {
+    /** A user's function may have the name of a built-in one. */
+    public static boolean isUserCode(RexCall call) {
         return definition(call) instanceof UserDefinedFunction;
     }
 
@@ -148,7 +149,7 @@ public final class RowWiseCalls {
     }
 
     private static Optional<String> state(Class<?> function) {
-        if (function == ScalarFunction.class || function == UserDefinedFunction.class) {
+        if (function == TableFunction.class || function == UserDefinedFunction.class) {
             return Optional.empty();
         }
         try {

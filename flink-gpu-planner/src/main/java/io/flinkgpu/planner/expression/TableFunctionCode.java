@@ -35,12 +35,12 @@ final class TableFunctionCode {
                         LateSplitFunction.withoutSplitting(config.toMap()), classLoader);
         String row = CodeGenUtils.DEFAULT_INPUT1_TERM();
         String collector = CodeGenUtils.DEFAULT_COLLECTOR_TERM();
+        RowType result = FlinkTypeFactory.toLogicalRowType(invocation.getType());
+        String filter = addFilter(context, condition, result);
         GeneratedExpression call =
                 new ExprCodeGenerator(context, false)
                         .bindInput(input, row, Option.empty())
                         .generateExpression(invocation);
-        RowType result = FlinkTypeFactory.toLogicalRowType(invocation.getType());
-        String filter = addFilter(context, condition, result);
         String body =
                 """
                 %1$s.setCollector(%2$s);
@@ -78,11 +78,17 @@ final class TableFunctionCode {
                 config);
     }
 
-    /** Gives the name of a collector that passes on the rows that meet the condition. */
+    /**
+     * Gives the name of a collector that passes on the rows that meet the condition. Call it before
+     * the outer class has any code: the collector takes its functions from the start of that
+     * class's references.
+     */
     private static String addFilter(
             CodeGeneratorContext outer, @Nullable RexNode condition, RowType result) {
         CodeGeneratorContext context =
                 new CodeGeneratorContext(outer.tableConfig(), outer.classLoader(), outer);
+        outer.addReusableMember("private Object[] references;");
+        outer.addReusableInitStatement("this.references = references;");
 
         String collected = CodeGenUtils.DEFAULT_INPUT2_TERM();
         String body = "outputResult(" + collected + ");";

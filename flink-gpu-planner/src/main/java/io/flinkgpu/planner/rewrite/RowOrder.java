@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.planner.node.Layout;
+import io.flinkgpu.planner.rule.CorrelateRule;
 import io.flinkgpu.planner.rule.JoinStrategy;
 import io.flinkgpu.planner.rule.PartnerOrder;
 import io.flinkgpu.planner.rule.Planning;
@@ -66,13 +67,15 @@ final class RowOrder {
         plan.roots().stream()
                 .filter(root -> MixedPlan.isSink(root) && !MixedPlan.isQueryResult(root))
                 .forEach(sink -> offer(sink.getInput(0)));
-        // A function with state, such as a counter or a seeded RAND, shows the order of its rows.
-        consumers.keySet().stream()
-                .filter(
-                        node ->
-                                node instanceof Calc calc
-                                        && RowWiseCalls.heedOrder(calc.getProgram().getExprList()))
-                .forEach(this::offer);
+        consumers.keySet().stream().filter(RowOrder::keepsState).forEach(this::offer);
+    }
+
+    /** A function with state, such as a counter or a seeded RAND, shows the order of its rows. */
+    private static boolean keepsState(RelNode node) {
+        return node instanceof BatchPhysicalCorrelate correlate
+                ? RowWiseCalls.heedOrder(CorrelateRule.Invocation.of(correlate).expressions())
+                : node instanceof Calc calc
+                        && RowWiseCalls.heedOrder(calc.getProgram().getExprList());
     }
 
     private void meet(RelNode reader, OrderReaders.Need need) {

@@ -53,6 +53,11 @@ public final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelat
                     (RexNode) terms.get("condition"));
         }
 
+        /** The call, then the condition if there is one. */
+        public List<RexNode> expressions() {
+            return Stream.concat(Stream.of(call), Stream.ofNullable(condition)).toList();
+        }
+
         boolean calls(BuiltInFunctionDefinition definition) {
             return call.getOperator() instanceof BridgingSqlFunction function
                     && function.getDefinition() == definition;

@@ -8,6 +8,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.generated.GeneratedFunction;
@@ -58,11 +59,11 @@ final class TableFunctionCall {
         return code;
     }
 
-    /** Makes a value an argument, and refers to that. */
+    /** Makes a value an argument, and refers to that. Two random values are never the same one. */
     private RexNode send(RexNode value) {
-        if (!arguments.contains(value)) {
+        if (!arguments.contains(value) || !RexUtil.isDeterministic(value)) {
             arguments.add(value);
         }
-        return new RexInputRef(arguments.indexOf(value), value.getType());
+        return new RexInputRef(arguments.lastIndexOf(value), value.getType());
     }
 }
