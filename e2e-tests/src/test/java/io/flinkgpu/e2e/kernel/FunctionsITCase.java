@@ -82,6 +82,13 @@ class FunctionsITCase {
         }
     }
 
+    /** Gives the first element. */
+    public static final class First extends ScalarFunction {
+        public Integer eval(Integer[] numbers) {
+            return numbers[0];
+        }
+    }
+
     @Nested
     class OnHost extends Queries {
         OnHost() {
@@ -241,6 +248,18 @@ class FunctionsITCase {
                     .contains("rowOrder=[kept]");
             assertThat(session.plan("SELECT MAX(Inverse(id) + RAND()) FROM sales"))
                     .doesNotContain("rowOrder");
+        }
+
+        @Test
+        void aFunctionWithABuiltInNameMayShowTheOrderOfAnArray() throws Exception {
+            Shop.declareOneFile(session);
+            session.environment().createTemporarySystemFunction("ARRAY_MIN", First.class);
+            String query =
+                    "SELECT store, ARRAY_MIN(ARRAY_AGG(id)) FROM (SELECT DISTINCT id, store FROM some_sales WHERE id < 200) GROUP BY store";
+
+            assertThat(session.query(query).sortedRows())
+                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+            assertThat(session.plan(query)).contains("ARRAY_AGG depends on the order");
         }
 
         @Test

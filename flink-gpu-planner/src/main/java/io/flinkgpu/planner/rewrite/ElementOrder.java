@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.rule.CorrelateRule;
 import java.util.List;
 import java.util.Map;
@@ -182,7 +183,8 @@ final class ElementOrder {
         if (!(value instanceof RexCall call)) {
             return value instanceof RexInputRef ? Use.IN_ITS_ORDER : Use.SHOWS;
         }
-        String name = call.getOperator().getName();
+        // A user's function is in none of the lists, whatever it is called.
+        String name = RowWiseCalls.isUserCode(call) ? "" : call.getOperator().getName();
         Use result = Use.NONE;
         for (int i = 0; i < call.getOperands().size(); i++) {
             RexNode operand = call.getOperands().get(i);

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.planner.scan.Usage;
 import java.util.List;
@@ -9,8 +10,6 @@ import org.apache.calcite.rex.RexFieldAccess;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.flink.table.functions.BuiltInFunctionDefinition;
-import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
 
 /** Finds how much of its input's columns an expression looks at. */
 final class ExpressionUsage {
@@ -50,7 +49,7 @@ final class ExpressionUsage {
         RexNode operand = call.getOperands().get(0);
         boolean map = operand.getType().getSqlTypeName() == SqlTypeName.MAP;
         boolean array = operand.getType().getSqlTypeName() == SqlTypeName.ARRAY;
-        if (!map && !array && !operand.getType().isStruct() || isUsers(call)) {
+        if (!map && !array && !operand.getType().isStruct() || RowWiseCalls.isUserCode(call)) {
             return Usage.WHOLE;
         }
         return switch (call.getOperator().getName().toUpperCase(Locale.ROOT)) {
@@ -68,11 +67,5 @@ final class ExpressionUsage {
                             : Usage.WHOLE;
             default -> Usage.WHOLE;
         };
-    }
-
-    /** A user's function may have the name of a built-in one. */
-    private static boolean isUsers(RexCall call) {
-        return call.getOperator() instanceof BridgingSqlFunction function
-                && !(function.getDefinition() instanceof BuiltInFunctionDefinition);
     }
 }
