@@ -19,6 +19,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelTraitSet;
@@ -48,6 +49,7 @@ final class Converter implements Conversion {
     private final Map<RelNode, List<RelNode>> consumers;
     private final Map<RelNode, GpuNode> asBatches = new IdentityHashMap<>();
     private final Map<RelNode, RelNode> asRows = new IdentityHashMap<>();
+    private final Map<RelNode, UUID> identities = new IdentityHashMap<>();
     private final Map<RelNode, String> reasons = new IdentityHashMap<>();
     private final Map<RelNode, Function<GpuNode, GpuNode>> changes = new IdentityHashMap<>();
 
@@ -266,6 +268,11 @@ final class Converter implements Conversion {
     @Override
     public Usage usage(RelNode node) {
         return usedColumns.of(node);
+    }
+
+    @Override
+    public UUID identity(RelNode node) {
+        return identities.computeIfAbsent(node, unknown -> UUID.randomUUID());
     }
 
     @Override

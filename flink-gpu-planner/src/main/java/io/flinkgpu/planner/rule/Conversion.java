@@ -6,6 +6,7 @@ import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.scan.Usage;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
@@ -43,6 +44,12 @@ public interface Conversion extends Planning {
 
     /** How much of a node's rows the statement looks at. The parts are its columns. */
     Usage usage(RelNode node);
+
+    /**
+     * Tells a node from all others, also from those of other statements, however often it is
+     * converted.
+     */
+    UUID identity(RelNode node);
 
     /** Whether a node is converted, and has one consumer. */
     default boolean isPrivate(RelNode node) {

@@ -70,7 +70,7 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
                                 table.contextResolvedTable().getIdentifier().asSummaryString())
                         .with("fields", FileScans.describe(scan, columns, usage));
         boolean ordered = conversion.keepsRowOrder(scan);
-        ScanPlan plan = FileScans.plan(scan, columns, pruning, usage);
+        ScanPlan plan = FileScans.plan(scan, columns, pruning, usage, conversion.identity(scan));
         return new GpuNode(
                 scan.getCluster(),
                 ordered ? label.inFlinksOrder() : label,

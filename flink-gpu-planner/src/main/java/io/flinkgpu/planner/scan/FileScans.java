@@ -8,6 +8,8 @@ import io.flinkgpu.formats.parquet.ParquetScan;
 import io.flinkgpu.formats.parquet.RowGroupFilter;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanPlan;
+import io.flinkgpu.formats.scan.ScanTable;
+import io.flinkgpu.formats.scan.SharedListing;
 import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.formats.text.TextFormat;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -73,18 +76,20 @@ public final class FileScans {
      * @param columns the fields of the scan's row type that the batches have, possibly none
      * @param filters conjuncts over the scan's row type; rows that fail them may still be read
      * @param usage that of the scan's rows; what it leaves out may be NULL
+     * @param listing the same for scans that have to read the same files
      */
     public static ScanPlan plan(
             BatchPhysicalTableSourceScan scan,
             int[] columns,
             List<Expression> filters,
-            Usage usage) {
+            Usage usage,
+            UUID listing) {
         TableSourceTable table = scan.tableSourceTable();
         List<ScanColumn> all = columns(scan);
         List<ScanColumn> wanted = used(all, columns, usage);
         Configuration options = FileTables.options(table);
         String format = FileTables.format(table);
-        FileTable files = FileTables.files(table).withPartitionsFound();
+        ScanTable files = new SharedListing(FileTables.files(table).withPartitionsFound(), listing);
         if (format.equals("parquet")) {
             return ScanPlan.of(
                     new ParquetScan(

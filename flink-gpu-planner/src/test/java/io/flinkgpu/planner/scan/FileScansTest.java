@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.Configuration;
@@ -125,7 +126,8 @@ class FileScansTest {
                                         scan("SELECT id FROM t"),
                                         new int[0],
                                         List.of(small),
-                                        Usage.WHOLE)))
+                                        Usage.WHOLE,
+                                        UUID.randomUUID())))
                 .flatExtracting(ScanSplit::parts)
                 .extracting(FilePart::rows)
                 .containsExactly(2L);
@@ -137,7 +139,12 @@ class FileScansTest {
                 Files.createDirectories(folder.resolve("flat")).resolve("notes.txt"),
                 "This is not Parquet.");
         ScanPlan plan =
-                FileScans.plan(scan("SELECT id FROM flat"), new int[] {0}, List.of(), Usage.WHOLE);
+                FileScans.plan(
+                        scan("SELECT id FROM flat"),
+                        new int[] {0},
+                        List.of(),
+                        Usage.WHOLE,
+                        UUID.randomUUID());
         assertThatThrownBy(() -> run(plan))
                 .rootCause()
                 .hasMessageContainingAll("notes.txt", "not a Parquet file");

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.batch;
 
+import java.lang.reflect.Array;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
@@ -16,6 +17,7 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +89,12 @@ public final class NestedValues {
     @SuppressWarnings("unchecked") // The serializer is that of the elements.
     private GenericArrayData objects(int row) {
         TypeSerializer<Object> serializer = (TypeSerializer<Object>) serializers[0];
-        @Nullable Object[] elements = new Object[column.length(row)];
+        // Flink's converters cast the array to that of the elements' class.
+        @Nullable Object[] elements =
+                (Object[])
+                        Array.newInstance(
+                                LogicalTypeUtils.toInternalConversionClass(types.get(0)),
+                                column.length(row));
         for (int i = 0; i < elements.length; i++) {
             children.moveTo(column.start(row) + i);
             Object value = getters[0].getFieldOrNull(children);

@@ -8,6 +8,7 @@ import io.flinkgpu.runtime.testing.SampleType;
 import io.flinkgpu.runtime.testing.TestBatches;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -26,6 +28,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -332,6 +335,20 @@ class BatchWriterTest {
     private static List<List<Object>> takeRows(BatchWriter writer) {
         try (Batch batch = writer.take()) {
             return SampleType.fromExternal(batch.types(), TestBatches.hostRows(batch));
+        }
+    }
+
+    /** A user's function that takes internal values gets this very array. */
+    @Test
+    void anArrayOfTimestampsHasTheClassOfItsElements() {
+        List<LogicalType> types = List.of(new ArrayType(new TimestampType(3)));
+        List<Object> row =
+                List.of((Object) new LocalDateTime[] {LocalDateTime.parse("2024-01-01T00:00")});
+
+        try (BufferAllocator memory = new RootAllocator();
+                Batch batch = TestBatches.onHost(memory, types, List.of(row))) {
+            assertThat(((GenericArrayData) new BatchRow(batch).getArray(0)).toObjectArray())
+                    .isInstanceOf(TimestampData[].class);
         }
     }
 }
