@@ -30,7 +30,6 @@ import org.apache.flink.table.functions.FunctionKind;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.junit.jupiter.api.Test;
 
@@ -218,9 +217,7 @@ class SupportPageTest {
                                 + PhysicalType.of(type).name(),
                 PhysicalType.isOpaque(type)
                         ? "no: the values pass through, and only Flink's code reads them"
-                        : type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET)
-                                ? "only kernels"
-                                : "yes");
+                        : PhysicalType.isMap(type) ? "only kernels" : "yes");
     }
 
     private static Stream<String> withoutKernels(List<String> withKernels) {

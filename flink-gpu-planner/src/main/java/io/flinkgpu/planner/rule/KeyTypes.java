@@ -34,7 +34,7 @@ final class KeyTypes {
      */
     private static boolean differsFromFlink(LogicalType type) {
         return PhysicalType.isOpaque(type)
-                || type.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET)
+                || PhysicalType.isMap(type)
                 || type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)
                 || (type.is(LogicalTypeRoot.ROW)
                         && type.getChildren().stream().anyMatch(KeyTypes::hasTwoNullForms));

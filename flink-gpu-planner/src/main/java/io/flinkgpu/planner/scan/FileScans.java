@@ -236,11 +236,8 @@ public final class FileScans {
     /** Whether the plugin reads a column of this type from files of the format. */
     private static boolean reads(String format, LogicalType type) {
         return switch (format) {
-            case "parquet" -> ScanColumn.hasScalarLeaves(type);
-
-            case "orc" -> ScanColumn.hasScalarLeaves(type);
-
-            case ArrowFormatFactory.IDENTIFIER -> ScanColumn.hasScalarLeaves(type);
+            case "parquet", "orc", ArrowFormatFactory.IDENTIFIER ->
+                    ScanColumn.hasScalarLeaves(type);
 
             default -> TextScan.supports(type, format.equals("csv"));
         };

@@ -11,7 +11,7 @@ import org.apache.flink.annotation.Internal;
  * <ul>
  *   <li>a number, its lowest 64 bits;
  *   <li>a string, the first eight hexadecimal digits of its MD5, read as the bytes of a number.
- *       That is the only hash that cuDF gives as a column;
+ *       cuDF gives no quicker hash as a column;
  *   <li>a list, its length plus the digests of its elements;
  *   <li>a row, for each field in turn, the sum so far times the multiplier plus the field's digest.
  * </ul>

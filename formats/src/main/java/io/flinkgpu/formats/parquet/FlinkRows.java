@@ -94,9 +94,9 @@ final class FlinkRows implements ScanWork {
                 }
                 decoders.get(i).decode(rows);
             } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
-                // A LinkageError means that the library of the file's codec is missing. Parquet's
-                // decoders
-                // allocate what a damaged count in a page asks for, which can pass any heap.
+                // A LinkageError means that the library of the file's codec is missing.
+                // Parquet's decoders allocate what a damaged count in a page asks for, which can
+                // pass any heap.
                 throw failure(i, e);
             }
         }

@@ -63,11 +63,11 @@ final class Partitioner {
     }
 
     private static int hash(ColumnReader key, int row) {
-        if (key.isNull(row) && key.children().isEmpty()) {
-            return NULL_HASH;
-        }
         if (!key.children().isEmpty()) {
             return Murmur3.hash(NestedKeys.digest(key, row));
+        }
+        if (key.isNull(row)) {
+            return NULL_HASH;
         }
         int width = key.physicalType().width();
         return width == 0
