@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /** Spillable batches in order. It owns them until they are taken. */
 @Internal
@@ -71,10 +72,14 @@ public final class BatchQueue implements AutoCloseable {
 
     /** An upper bound, for all the strings and lists together. */
     private long stringBytes(List<LogicalType> types) {
-        List<PhysicalType> physical = types.stream().map(PhysicalType::of).toList();
-        return physical.stream().anyMatch(type -> type.width() == 0)
-                ? byteSize - rowCount * physical.stream().mapToLong(PhysicalType::width).sum()
+        return types.stream().anyMatch(type -> leastBytes(type) == 0)
+                ? byteSize - rowCount * types.stream().mapToLong(BatchQueue::leastBytes).sum()
                 : 0;
+    }
+
+    /** What a value takes at least. The GPU may hold a timestamp in half its width. */
+    private static long leastBytes(LogicalType type) {
+        return type.is(LogicalTypeFamily.TIMESTAMP) ? Long.BYTES : PhysicalType.of(type).width();
     }
 
     /** Hands the first handle to the caller. */
