@@ -25,6 +25,7 @@
     <module>flink-gpu-planner</module>
     <module>benchmarks</module>
     <module>examples</module>
+    <module>cli</module>
     <module>dist</module>
     <module>e2e-tests</module>
   </modules>
@@ -39,6 +40,7 @@
     <arrow.version>19.0.0</arrow.version>
     <aws.version>2.41.34</aws.version>
     <hadoop.version>3.4.1</hadoop.version>
+    <paimon.version>2.0.0</paimon.version>
     <log4j.version>2.25.3</log4j.version>
     <junit.version>5.14.2</junit.version>
     <test.groups />

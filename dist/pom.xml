@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>dist</artifactId>
-  <description>The plugin jar, the flink-gpu command and the tarball</description>
+  <description>Packages the plugin jar and the tarball, and tests them as they are installed</description>
 
   <properties>
     <checkout>${project.basedir}/..</checkout>
@@ -32,86 +32,19 @@
       <artifactId>benchmarks</artifactId>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-api-java-bridge</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-table-planner-loader</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-datagen</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-csv</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-sql-orc</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-json</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>ai.rapids</groupId>
-      <artifactId>cudf</artifactId>
-      <classifier>${cudf.classifier}</classifier>
-      <scope>runtime</scope>
+      <groupId>io.flinkgpu</groupId>
+      <artifactId>cli</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
       <scope>compile</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-core</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-slf4j-impl</artifactId>
-      <scope>runtime</scope>
-    </dependency>
   </dependencies>
 
   <build>
-    <finalName>flink-gpu-cli-${project.version}</finalName>
     <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
-          <excludes>
-            <exclude>io/flinkgpu/packaging/**</exclude>
-          </excludes>
-        </configuration>
-        <executions>
-          <execution>
-            <!-- Lets other modules' tests start a ProcessCluster. -->
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <!-- In a checkout, bin/flink-gpu runs these jars where Maven keeps them. -->
         <artifactId>maven-dependency-plugin</artifactId>
@@ -184,7 +117,7 @@
                 <artifactItem>
                   <groupId>org.apache.paimon</groupId>
                   <artifactId>paimon-flink-2.2</artifactId>
-                  <version>2.0.0</version>
+                  <version>${paimon.version}</version>
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.arrow</groupId>
@@ -246,6 +179,7 @@
                 </includes>
                 <excludes>
                   <exclude>io.flinkgpu:benchmarks</exclude>
+                  <exclude>io.flinkgpu:cli</exclude>
                   <exclude>io.flinkgpu:dist</exclude>
                 </excludes>
               </artifactSet>

@@ -91,7 +91,7 @@ public final class Tarball {
         contents.put("Dockerfile", checkout.resolve("dist/Dockerfile"));
         Path target = checkout.resolve("dist/target");
         add(contents, "plugin", target.resolve("flink-gpu-" + version + ".jar"));
-        add(contents, "lib", target.resolve("flink-gpu-cli-" + version + ".jar"));
+        add(contents, "lib", checkout.resolve("cli/target/flink-gpu-cli-" + version + ".jar"));
         add(contents, "lib", checkout.resolve("benchmarks/target/benchmarks-" + version + ".jar"));
         for (String library :
                 Files.readString(target.resolve("libraries.txt"))

@@ -60,9 +60,7 @@ class PluginJarITCase {
     @Test
     void theCommandCallsNothingThatTheJarRelocates() throws IOException {
         for (String jar :
-                List.of(
-                        "dist/target/flink-gpu-cli-%s.jar",
-                        "benchmarks/target/benchmarks-%s.jar")) {
+                List.of("cli/target/flink-gpu-cli-%s.jar", "benchmarks/target/benchmarks-%s.jar")) {
             assertThat(
                             entriesWith(
                                     BuildOutput.checkout()

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.EmbeddedCluster;
-import io.flinkgpu.cluster.BuildOutput;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -107,7 +106,8 @@ class ScriptRunnerTest {
                         SELECT 'files: ' || CAST(COUNT(*) AS STRING) FROM t$files;
                         """
                                 .formatted(
-                                        BuildOutput.jobLibrary("paimon-flink-2.2"),
+                                        Path.of("target/job-libraries/paimon-flink-2.2.jar")
+                                                .toAbsolutePath(),
                                         directory.resolve("lake")));
 
         assertThat(printed).contains("files: 1 ");

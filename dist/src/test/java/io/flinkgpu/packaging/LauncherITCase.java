@@ -1,4 +1,4 @@
-package io.flinkgpu.cli;
+package io.flinkgpu.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
