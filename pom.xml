@@ -22,6 +22,7 @@
     <module>batch-adapter</module>
     <module>shuffle-service</module>
     <module>formats</module>
+    <module>lakehouse</module>
     <module>flink-gpu-planner</module>
     <module>benchmarks</module>
     <module>examples</module>
@@ -41,6 +42,7 @@
     <aws.version>2.41.34</aws.version>
     <hadoop.version>3.4.1</hadoop.version>
     <paimon.version>2.0.0</paimon.version>
+    <iceberg.version>1.11.0</iceberg.version>
     <log4j.version>2.25.3</log4j.version>
     <junit.version>5.14.2</junit.version>
     <test.groups />
@@ -80,6 +82,34 @@
         <groupId>io.flinkgpu</groupId>
         <artifactId>formats</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.flinkgpu</groupId>
+        <artifactId>lakehouse</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <!-- Each connector's jar holds all that it needs. -->
+      <dependency>
+        <groupId>org.apache.paimon</groupId>
+        <artifactId>paimon-flink-2.2</artifactId>
+        <version>${paimon.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-flink-runtime-2.1</artifactId>
+        <version>${iceberg.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>io.flinkgpu</groupId>

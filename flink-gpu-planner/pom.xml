@@ -31,6 +31,10 @@
       <artifactId>formats</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.flinkgpu</groupId>
+      <artifactId>lakehouse</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-planner_2.12</artifactId>
       <scope>provided</scope>

@@ -40,6 +40,8 @@ class ArchitectureTest {
                 .definedBy("io.flinkgpu.shuffle..")
                 .layer("formats")
                 .definedBy("io.flinkgpu.formats..")
+                .layer("lakehouse")
+                .definedBy("io.flinkgpu.lakehouse..")
                 .layer("planner")
                 .definedBy("io.flinkgpu.planner..", "io.flinkgpu.hook..")
                 .layer("benchmarks")
@@ -52,6 +54,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("runtime")
                 .whereLayer("formats")
                 .mayOnlyAccessLayers("runtime", "adapter")
+                .whereLayer("lakehouse")
+                .mayOnlyAccessLayers("runtime", "adapter", "formats")
                 .whereLayer("benchmarks")
                 .mayNotBeAccessedByAnyLayer()
                 .check(plugin);
@@ -77,6 +81,34 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(
                         "org.apache.calcite..", "org.apache.flink.table.planner..", "scala..")
+                .check(plugin);
+    }
+
+    /** No other class could load where the connector is missing, or belongs to the job. */
+    @Test
+    void onlyAConnectorsAdapterSeesIt() {
+        for (String connector : new String[] {"paimon", "iceberg"}) {
+            String adapter = "io.flinkgpu.lakehouse." + connector + "..";
+            noClasses()
+                    .that()
+                    .resideOutsideOfPackages(adapter, "io.flinkgpu.benchmarks..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(adapter, "org.apache." + connector + "..")
+                    .check(plugin);
+        }
+    }
+
+    /** The plugin's jar renames these, and a connector knows them by their own names. */
+    @Test
+    void adaptersNameNoRelocatedLibrary() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.flinkgpu.lakehouse..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.hadoop..", "org.apache.parquet..", "org.apache.arrow..")
                 .check(plugin);
     }
 
