@@ -66,7 +66,7 @@ final class Levels {
         return (byte) level;
     }
 
-    private static long readVarInt(ByteBuffer bytes) {
+    static long readVarInt(ByteBuffer bytes) {
         long value = 0;
         for (int shift = 0; shift < Integer.SIZE; shift += 7) {
             int next = bytes.get();
@@ -75,7 +75,7 @@ final class Levels {
                 return value;
             }
         }
-        throw new IllegalStateException("a run of levels has no length");
+        throw new IllegalStateException("a run has no length");
     }
 
     /**

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column chunk in host memory, and the choice of who decompresses it. cuDF gives each page to one
  * block of threads, so a batch takes as long as its largest page. The CPU therefore expands and
- * cuts up every chunk that has a large page. Of the other chunks in a slow codec, it expands those
- * that it has time for.
+ * cuts up every chunk that has a page of many bytes or many values. Of the other chunks in a slow
+ * codec, it expands those that it has time for.
  */
 final class LoadedChunk {
     /** Most writers end a page at a little over 1 MB. */
@@ -105,9 +105,7 @@ final class LoadedChunk {
         if (!expander.isAvailable()) {
             return;
         }
-        if (pages.stream()
-                .anyMatch(
-                        page -> page.expandedBytes() > LARGE_PAGE_BYTES && expander.helps(page))) {
+        if (pages.stream().anyMatch(expander::isNeeded)) {
             expand(pages, expander, loading, loading::prepare);
         } else if (SLOW_CODECS.contains(metadata.getCodec())
                 && bytes >= SMALL_CHUNK_BYTES

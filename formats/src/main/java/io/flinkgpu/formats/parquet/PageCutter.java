@@ -14,15 +14,20 @@ import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Type;
 
 /**
- * Cuts one large page of plain values into small ones. A string's length stands before it, so cuDF
- * finds the strings of a page one after another, and needs many pages to keep a GPU busy.
+ * Cuts one large page of plain values or dictionary indices into small ones. cuDF gives each page
+ * to one block of threads, so it needs many pages to keep a GPU busy.
  */
 final class PageCutter {
     private static final int CUT_PAGE_BYTES = 256 << 10;
+    private static final int CUT_PAGE_VALUES = 20_000;
+    private static final int MANY_VALUES = 10 * CUT_PAGE_VALUES;
     private static final int INT96_BYTES = 12;
 
-    /** The levels of a page are held on the heap, a byte each. Only runs of NULLs are denser. */
+    /** The levels of a page are held on the heap, a byte each. Only long runs are denser. */
     private static final int MOST_VALUES_PER_BYTE = 8;
+
+    /** Up to so many values, a denser page is cut all the same. */
+    private static final int MOST_DENSE_VALUES = 4 << 20;
 
     private final DecoderLeaf column;
     private final StoredPage page;
@@ -40,25 +45,31 @@ final class PageCutter {
 
     static boolean cuts(DecoderLeaf column, StoredPage page) {
         DataPageHeader first = page.header().getData_page_header();
-        DataPageHeaderV2 second = page.header().getData_page_header_v2();
-        boolean plain =
-                switch (page.header().getType()) {
-                    case DATA_PAGE ->
-                            first.getEncoding() == Encoding.PLAIN
-                                    && (column.maxRepetition() == 0
-                                            || first.getRepetition_level_encoding() == Encoding.RLE)
-                                    && (column.maxDefinition() == 0
-                                            || first.getDefinition_level_encoding()
-                                                    == Encoding.RLE);
-                    case DATA_PAGE_V2 -> second.getEncoding() == Encoding.PLAIN;
-                    case DICTIONARY_PAGE, INDEX_PAGE -> false;
-                };
-        return plain
+        boolean knownLevels =
+                first == null
+                        || (column.maxRepetition() == 0
+                                        || first.getRepetition_level_encoding() == Encoding.RLE)
+                                && (column.maxDefinition() == 0
+                                        || first.getDefinition_level_encoding() == Encoding.RLE);
+        return page.values() > 0
+                && knownLevels
                 && column.storedType() != Type.BOOLEAN
                 && column.maxDefinition() <= Levels.MAX_LEVEL
-                && page.values() > 0
-                && page.values() / MOST_VALUES_PER_BYTE <= page.expandedBytes()
-                && page.expandedBytes() > 2 * CUT_PAGE_BYTES;
+                && (page.values() <= MOST_DENSE_VALUES
+                        || page.values() / MOST_VALUES_PER_BYTE <= page.expandedBytes())
+                && (page.encoding() == Encoding.PLAIN
+                        ? hasManyValues(page) || page.expandedBytes() > 2 * CUT_PAGE_BYTES
+                        : hasManyValues(page) && hasIndices(page));
+    }
+
+    /** Whether the page is slow to decode however few bytes it has. */
+    static boolean hasManyValues(StoredPage page) {
+        return page.values() > MANY_VALUES;
+    }
+
+    private static boolean hasIndices(StoredPage page) {
+        return page.encoding() == Encoding.RLE_DICTIONARY
+                || page.encoding() == Encoding.PLAIN_DICTIONARY;
     }
 
     /** How much the new headers and levels may take. */
@@ -67,14 +78,18 @@ final class PageCutter {
         long bits =
                 BytesUtils.getWidthFromMaxInt(column.maxRepetition())
                         + BytesUtils.getWidthFromMaxInt(column.maxDefinition());
-        return pages * (PageExpander.MAX_HEADER_BYTES + 2 * Levels.MAX_FRAME_BYTES)
+        return pages
+                        * (PageExpander.MAX_HEADER_BYTES
+                                + 2 * Levels.MAX_FRAME_BYTES
+                                + DictionaryIndices.MAX_BYTES_PER_CUT)
                 + page.values() * bits / Byte.SIZE
                 + 1;
     }
 
     /** A multiple of 8, so that the levels of a flat column's page are whole bytes. */
     private static int valuesPerPage(StoredPage page) {
-        long values = (long) page.values() * CUT_PAGE_BYTES / page.expandedBytes();
+        long values = (long) page.values() * CUT_PAGE_BYTES / Math.max(1, page.expandedBytes());
+        values = Math.min(values, hasManyValues(page) ? CUT_PAGE_VALUES : page.values());
         return (int) (values / Byte.SIZE + 1) * Byte.SIZE;
     }
 
@@ -86,29 +101,42 @@ final class PageCutter {
         Levels definition =
                 readLevels(
                         column.maxDefinition(), DataPageHeaderV2::getDefinition_levels_byte_length);
+        DictionaryIndices indices = hasIndices(page) ? new DictionaryIndices(body) : null;
         int step = valuesPerPage(page);
         for (int from = 0, to; from < page.values(); from = to) {
             to = repetition.nextRow(from + Math.min(step, page.values() - from));
             byte[] repetitions = repetition.encode(from, to);
             byte[] definitions = definition.encode(from, to);
-            int start = body.position();
-            int length = skip(definition.countGreatest(from, to));
+            int present = definition.countGreatest(from, to);
+            byte[] someIndices = indices == null ? null : indices.next(present);
+            int length = someIndices == null ? measure(present) : someIndices.length;
             int size = repetitions.length + definitions.length + length;
             PageHeaders.write(
                     new PageHeader(PageType.DATA_PAGE, size, size)
                             .setData_page_header(
                                     new DataPageHeader(
-                                            to - from, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
+                                            to - from,
+                                            page.encoding(),
+                                            Encoding.RLE,
+                                            Encoding.RLE)),
                     target);
             target.put(repetitions).put(definitions);
-            // Unlike a buffer's own methods, this allows the ranges to overlap.
-            ByteBuffer values = target.slice(target.position(), length);
-            MemoryUtil.copyMemory(
-                    MemoryUtil.getByteBufferAddress(body) + start,
-                    MemoryUtil.getByteBufferAddress(values),
-                    length);
-            target.position(target.position() + length);
+            if (someIndices == null) {
+                move(length, target);
+            } else {
+                target.put(someIndices);
+            }
         }
+    }
+
+    /** Moves the next bytes of the body. Unlike a buffer's own methods, it allows an overlap. */
+    private void move(int length, ByteBuffer target) {
+        MemoryUtil.copyMemory(
+                MemoryUtil.getByteBufferAddress(body) + body.position(),
+                MemoryUtil.getByteBufferAddress(target.slice(target.position(), length)),
+                length);
+        body.position(body.position() + length);
+        target.position(target.position() + length);
     }
 
     /** Passes over the next levels of the body. */
@@ -124,8 +152,8 @@ final class PageCutter {
         return max > 0 ? Levels.read(runs, page.values(), max) : Levels.NONE;
     }
 
-    /** Passes over values, and gives their bytes. */
-    private int skip(int count) throws IOException {
+    /** The bytes of the next plain values. */
+    private int measure(int count) throws IOException {
         long end = body.position();
         if (column.storedType() == Type.BYTE_ARRAY) {
             for (int i = 0; i < count; i++) {
@@ -134,9 +162,7 @@ final class PageCutter {
         } else {
             end += (long) count * width();
         }
-        int length = within(end) - body.position();
-        body.position(body.position() + length);
-        return length;
+        return within(end) - body.position();
     }
 
     private int within(long index) throws IOException {

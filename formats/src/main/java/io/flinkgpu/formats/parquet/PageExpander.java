@@ -22,9 +22,14 @@ final class PageExpander {
         return DirectDecompression.supports(codec);
     }
 
-    /** Whether the GPU has less to do for the page once it is expanded. */
-    boolean helps(StoredPage page) {
-        return codec != CompressionCodecName.UNCOMPRESSED || PageCutter.cuts(column, page);
+    /**
+     * Whether the page would hold up a whole batch on the GPU, and will not once it is expanded.
+     */
+    boolean isNeeded(StoredPage page) {
+        boolean large = page.expandedBytes() > LoadedChunk.LARGE_PAGE_BYTES;
+        return PageCutter.cuts(column, page)
+                ? large || PageCutter.hasManyValues(page)
+                : large && codec != CompressionCodecName.UNCOMPRESSED;
     }
 
     /** The room that {@link #expand} needs for a page. */

@@ -3,6 +3,7 @@ package io.flinkgpu.formats.parquet;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -34,6 +35,13 @@ record StoredPage(PageHeader header, ByteBuffer body) {
             case DATA_PAGE_V2 -> header.getData_page_header_v2().getNum_values();
             case DICTIONARY_PAGE, INDEX_PAGE -> 0;
         };
+    }
+
+    /** How the values of a data page are encoded. */
+    Encoding encoding() {
+        return header.getType() == PageType.DATA_PAGE
+                ? header.getData_page_header().getEncoding()
+                : header.getData_page_header_v2().getEncoding();
     }
 
     /** The bytes at the start of the body that are never compressed: a version 2 page's levels. */

@@ -10,9 +10,12 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesUtils;
@@ -61,6 +64,51 @@ class PageExpanderTest {
         assertThat(read(target.flip())).isEqualTo(values);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 7, 8, 9, 15, 16, 17, 24, 31, 32})
+    void keepsEveryDictionaryIndex(int bits) throws IOException {
+        Random random = new Random(bits);
+        List<String> values = new ArrayList<>();
+        while (values.size() < 250_000) {
+            // Some runs are longer than a new page.
+            int length = random.nextInt(random.nextInt(200) == 0 ? 30_000 : 40);
+            double nulls = random.nextInt(3) / 2.0;
+            boolean repeats = random.nextBoolean();
+            int index = 0;
+            for (int i = 0; i <= length; i++) {
+                index = repeats && i > 0 ? index : (int) random.nextLong(1L << bits);
+                values.add(random.nextDouble() < nulls ? null : String.valueOf(index));
+            }
+        }
+        StoredPage page =
+                page(values, bits % 2 == 1, Encoding.RLE_DICTIONARY, indices(values, bits));
+        PageExpander expander = new PageExpander(COLUMN, CompressionCodecName.ZSTD);
+        assertThat(expander.isNeeded(page)).isTrue();
+        ByteBuffer target = ByteBuffer.allocateDirect((int) expander.mostBytes(page));
+        expander.expand(page, target);
+        assertThat(read(target.flip())).isEqualTo(values);
+        assertThat(
+                        Util.readPageHeader(ByteBufferInputStream.wrap(target))
+                                .getData_page_header()
+                                .getNum_values())
+                .isLessThan(values.size() / 10);
+    }
+
+    @Test
+    void refusesAPageWithFewerIndicesThanValues() throws IOException {
+        List<String> values = new Random(1).ints(250_000, 0, 8).mapToObj(String::valueOf).toList();
+        byte[] indices = indices(values, 3);
+        StoredPage page =
+                page(
+                        values,
+                        false,
+                        Encoding.RLE_DICTIONARY,
+                        Arrays.copyOf(indices, indices.length - 1));
+        PageExpander expander = new PageExpander(COLUMN, CompressionCodecName.ZSTD);
+        assertThatThrownBy(() -> expander.expand(page, ByteBuffer.allocateDirect(2 << 20)))
+                .hasMessage("a page ends before its indices do");
+    }
+
     @Test
     void refusesAPageWithFewerLevelsThanRows() throws IOException {
         StoredPage page = page(Collections.nCopies(1000, "x".repeat(1000)), false);
@@ -70,47 +118,64 @@ class PageExpanderTest {
                 .isInstanceOf(BufferUnderflowException.class);
     }
 
-    private static StoredPage page(List<String> values, boolean secondVersion) throws IOException {
-        ByteArrayOutputStream plain = new ByteArrayOutputStream();
-        ByteArrayOutputStream levels = new ByteArrayOutputStream();
+    private static byte[] runs(Stream<Integer> numbers, int bits) throws IOException {
         try (RunLengthBitPackingHybridEncoder encoder =
                 new RunLengthBitPackingHybridEncoder(
-                        1, 64, 1 << 20, new HeapByteBufferAllocator())) {
-            for (String value : values) {
-                encoder.writeInt(value == null ? 0 : 1);
-                if (value != null) {
-                    BytesUtils.writeIntLittleEndian(plain, value.length());
-                    plain.writeBytes(value.getBytes(StandardCharsets.US_ASCII));
-                }
+                        bits, 64, 1 << 20, new HeapByteBufferAllocator())) {
+            for (int number : numbers.toList()) {
+                encoder.writeInt(number);
             }
-            encoder.toBytes().writeAllTo(levels);
+            return encoder.toBytes().toByteArray();
         }
+    }
+
+    /** Each value is its own index. */
+    private static byte[] indices(List<String> values, int bits) throws IOException {
+        byte[] runs = runs(values.stream().filter(Objects::nonNull).map(Integer::valueOf), bits);
+        return ByteBuffer.allocate(1 + runs.length).put((byte) bits).put(runs).array();
+    }
+
+    private static StoredPage page(List<String> values, boolean secondVersion) throws IOException {
+        ByteArrayOutputStream plain = new ByteArrayOutputStream();
+        for (String value : values) {
+            if (value != null) {
+                BytesUtils.writeIntLittleEndian(plain, value.length());
+                plain.writeBytes(value.getBytes(StandardCharsets.US_ASCII));
+            }
+        }
+        return page(values, secondVersion, Encoding.PLAIN, plain.toByteArray());
+    }
+
+    private static StoredPage page(
+            List<String> values, boolean secondVersion, Encoding encoding, byte[] encoded)
+            throws IOException {
+        byte[] levels = runs(values.stream().map(value -> value == null ? 0 : 1), 1);
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         PageHeader header = new PageHeader();
         if (secondVersion) {
-            levels.writeTo(body);
-            body.writeBytes(Zstd.compress(plain.toByteArray()));
+            body.writeBytes(levels);
+            body.writeBytes(Zstd.compress(encoded));
             header.setType(PageType.DATA_PAGE_V2)
-                    .setUncompressed_page_size(levels.size() + plain.size())
+                    .setUncompressed_page_size(levels.length + encoded.length)
                     .setData_page_header_v2(
                             new DataPageHeaderV2(
                                     values.size(),
                                     Collections.frequency(values, null),
                                     values.size(),
-                                    Encoding.PLAIN,
-                                    levels.size(),
+                                    encoding,
+                                    levels.length,
                                     0));
         } else {
             ByteArrayOutputStream whole = new ByteArrayOutputStream();
-            BytesUtils.writeIntLittleEndian(whole, levels.size());
-            levels.writeTo(whole);
-            plain.writeTo(whole);
+            BytesUtils.writeIntLittleEndian(whole, levels.length);
+            whole.writeBytes(levels);
+            whole.writeBytes(encoded);
             body.writeBytes(Zstd.compress(whole.toByteArray()));
             header.setType(PageType.DATA_PAGE)
                     .setUncompressed_page_size(whole.size())
                     .setData_page_header(
                             new DataPageHeader(
-                                    values.size(), Encoding.PLAIN, Encoding.RLE, Encoding.RLE));
+                                    values.size(), encoding, Encoding.RLE, Encoding.RLE));
         }
         return new StoredPage(
                 header.setCompressed_page_size(body.size()),
@@ -126,13 +191,19 @@ class PageExpanderTest {
             RunLengthBitPackingHybridDecoder levels =
                     new RunLengthBitPackingHybridDecoder(
                             1, body.sliceStream(BytesUtils.readIntLittleEndian(body)));
+            RunLengthBitPackingHybridDecoder indices =
+                    header.getData_page_header().getEncoding() == Encoding.PLAIN
+                            ? null
+                            : new RunLengthBitPackingHybridDecoder(body.read(), body);
             for (int i = 0; i < header.getData_page_header().getNum_values(); i++) {
-                values.add(
-                        levels.readInt() == 0
-                                ? null
-                                : new String(
-                                        body.readNBytes(BytesUtils.readIntLittleEndian(body)),
-                                        StandardCharsets.US_ASCII));
+                if (levels.readInt() == 0) {
+                    values.add(null);
+                } else if (indices != null) {
+                    values.add(String.valueOf(indices.readInt()));
+                } else {
+                    byte[] text = body.readNBytes(BytesUtils.readIntLittleEndian(body));
+                    values.add(new String(text, StandardCharsets.US_ASCII));
+                }
             }
             assertThat(body.available()).isZero();
         }
