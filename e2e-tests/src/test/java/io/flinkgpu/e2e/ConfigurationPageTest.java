@@ -1,43 +1,37 @@
 package io.flinkgpu.e2e;
 
+import static io.flinkgpu.e2e.harness.Markdown.code;
+import static io.flinkgpu.e2e.harness.Markdown.table;
+
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.e2e.harness.Golden;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.description.HtmlFormatter;
 import org.junit.jupiter.api.Test;
 
-/** The configuration page is generated from the options. */
+/** The table of the configuration page is generated from the options. */
 class ConfigurationPageTest {
-    private static final String HEAD =
-            """
-            # Configuration
-
-            This page is generated from `GpuOptions`. Set `table.gpu.*` for a session or in `config.yaml`, and `taskmanager.gpu.*` in the TaskManager's `config.yaml`.
-
-            | option | default | meaning |
-            | --- | --- | --- |
-            """;
-
     @Test
     void listsEveryOption() throws Exception {
-        StringBuilder page = new StringBuilder(HEAD);
+        List<List<String>> rows = new ArrayList<>();
         for (Field field : GpuOptions.class.getFields()) {
             if (field.get(null) instanceof ConfigOption<?> option) {
-                String standard =
-                        option.hasDefaultValue() && !List.of().equals(option.defaultValue())
-                                ? "`" + option.defaultValue() + "`"
-                                : "";
-                page.append(
-                        "| `%s` | %s | %s |\n"
-                                .formatted(
-                                        option.key(),
-                                        standard,
-                                        new HtmlFormatter().format(option.description())));
+                boolean hasDefault =
+                        option.hasDefaultValue() && !List.of().equals(option.defaultValue());
+                rows.add(
+                        List.of(
+                                code(option.key()),
+                                hasDefault ? code(option.defaultValue()) : "",
+                                new HtmlFormatter().format(option.description())));
             }
         }
-        Golden.check(Path.of("..", "docs", "configuration.md"), page.toString());
+        Golden.checkRegion(
+                Path.of("../docs/configuration.md"),
+                "options",
+                table(List.of("option", "default", "meaning"), rows.stream()));
     }
 }
