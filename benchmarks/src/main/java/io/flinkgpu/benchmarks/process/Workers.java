@@ -82,6 +82,7 @@ public record Workers(List<EngineKind> engines, Optional<MemorySize> deviceMemor
         options.put(TaskManagerOptions.NUM_TASK_SLOTS.key(), String.valueOf(slots));
         options.put(CoreOptions.DEFAULT_PARALLELISM.key(), String.valueOf(slots * count));
         options.put(TaskManagerOptions.TASK_MANAGER_LOAD_BALANCE_MODE.key(), "SLOTS");
+        options.putAll(EmbeddedOptions.SHORT_SLOT_WAITS);
         options.put(EmbeddedOptions.SHUFFLE_SERVICE, GpuShuffleServiceFactory.class.getName());
         return options;
     }

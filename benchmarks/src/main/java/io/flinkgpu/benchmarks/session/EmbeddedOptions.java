@@ -5,6 +5,8 @@ import io.flinkgpu.shuffle.GpuShuffleServiceFactory;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.ResourceManagerOptions;
 import org.apache.flink.runtime.util.Hardware;
 
 /** The Flink options of the embedded clusters. Each call gives a fresh map to add to. */
@@ -13,11 +15,21 @@ public final class EmbeddedOptions {
     /** The key that names Flink's shuffle service. */
     public static final String SHUFFLE_SERVICE = "shuffle-service-factory.class";
 
+    /**
+     * Flink waits 20 ms and then 50 ms to gather a job's requests for slots, each time that it
+     * needs more. The requests of one stage come all at once, so these much shorter waits gather
+     * them too. {@code install} sets them on a cluster.
+     */
+    public static final Map<String, String> SHORT_SLOT_WAITS =
+            Map.of(
+                    JobManagerOptions.SLOT_REQUEST_MAX_INTERVAL.key(), "1 ms",
+                    ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY.key(), "1 ms");
+
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
     private EmbeddedOptions() {}
 
-    /** Defaults, apart from a slot for each core, memory sizes and the shuffle service. */
+    /** Defaults, apart from a slot for each core, memory sizes and what {@code install} sets. */
     public static Map<String, String> plugin() {
         long machineMebibytes = Hardware.getSizeOfPhysicalMemory() >> 20;
         Map<String, String> options =
@@ -41,7 +53,7 @@ public final class EmbeddedOptions {
 
     private static Map<String, String> resources(
             long managedMebibytes, long networkMebibytes, long shuffleReadMebibytes) {
-        Map<String, String> options = new TreeMap<>();
+        Map<String, String> options = new TreeMap<>(SHORT_SLOT_WAITS);
         options.put("taskmanager.numberOfTaskSlots", String.valueOf(CORES));
         options.put("parallelism.default", String.valueOf(CORES));
         options.put("taskmanager.memory.managed.size", managedMebibytes + "m");

@@ -3,6 +3,7 @@ package io.flinkgpu.cli.install;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.benchmarks.session.EmbeddedOptions;
 import io.flinkgpu.shuffle.GpuShuffleServiceFactory;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.BatchExecutionOptions;
@@ -42,6 +44,7 @@ public final class PluginSettings {
         this.current = current;
         shuffle();
         classLoading();
+        slotWaits();
         if (!hasJvmFlag(current)) {
             changes.put(
                     CoreOptions.FLINK_JVM_OPTIONS.key(),
@@ -97,6 +100,20 @@ public final class PluginSettings {
                             .formatted(BatchExecutionOptions.JOB_RECOVERY_ENABLED.key()));
         } else {
             changes.put(factory.key(), ours);
+        }
+    }
+
+    /** Balancing a streaming job's tasks relies on Flink's longer waits. */
+    private void slotWaits() {
+        if (current.get(TaskManagerOptions.TASK_MANAGER_LOAD_BALANCE_MODE)
+                != TaskManagerOptions.TaskManagerLoadBalanceMode.TASKS) {
+            new TreeMap<>(EmbeddedOptions.SHORT_SLOT_WAITS)
+                    .forEach(
+                            (key, wait) -> {
+                                if (!current.containsKey(key)) {
+                                    changes.put(key, wait);
+                                }
+                            });
         }
     }
 

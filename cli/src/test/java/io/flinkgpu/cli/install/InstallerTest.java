@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.benchmarks.session.EmbeddedOptions;
 import io.flinkgpu.cli.doctor.Doctor;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -25,7 +26,9 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ResourceManagerOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.clusterframework.TaskExecutorProcessSpec;
 import org.junit.jupiter.api.BeforeEach;
@@ -256,6 +259,7 @@ class InstallerTest {
         installAsTheFirstRelease();
         Files.writeString(config, FIRST_AFTER.replace(installed, edit));
         Map<String, String> edited = flink().options().toMap();
+        edited.putAll(EmbeddedOptions.SHORT_SLOT_WAITS);
         TaskExecutorProcessSpec layout = PluginSettings.layout(flink().options()).orElseThrow();
 
         for (int upgrade = 0; upgrade < 2; upgrade++) {
@@ -268,6 +272,23 @@ class InstallerTest {
         assertThat(config).content().doesNotContain("flinkgpu");
         assertThat(printed.toString())
                 .contains("stay as you have edited them", "The memory options stay as they are");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "parallelism.default: 2, 1, 1",
+        "slot.request.max-interval: 7 ms, 7, 1",
+        "taskmanager.load-balance.mode: TASKS, 20, 50"
+    })
+    void shortensTheSlotWaitsThatNothingReliesOn(String option, long request, long check)
+            throws IOException {
+        Files.writeString(config, option);
+        install(false);
+
+        assertThat(flink().options().get(JobManagerOptions.SLOT_REQUEST_MAX_INTERVAL))
+                .hasMillis(request);
+        assertThat(flink().options().get(ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY))
+                .hasMillis(check);
     }
 
     @Test
