@@ -11,6 +11,7 @@ import io.flinkgpu.shuffle.remote.BlockSource;
 import io.flinkgpu.shuffle.remote.Peer;
 import io.flinkgpu.shuffle.remote.RemoteBlock;
 import io.flinkgpu.shuffle.remote.Traffic;
+import io.flinkgpu.shuffle.remote.cudf.DeviceFormats;
 import io.flinkgpu.shuffle.transport.Listening;
 import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
 import java.io.IOException;
@@ -49,7 +50,8 @@ public final class BlockNetwork implements AutoCloseable {
             throws IOException {
         Listening listening = Transports.listening(config, bindHost);
         try (Scope scope = new Scope()) {
-            BlockFormats formats = scope.own(new BlockFormats());
+            BlockFormats formats =
+                    scope.own(new BlockFormats(GpuRuntime::hostAccount, DeviceFormats::of));
             server = scope.own(new BlockServer(source, formats, listening.timeout()));
             transports = new Transports(config, listening, server, shared);
             fetcher = scope.own(new BlockFetcher(formats, transports::routesTo));

@@ -20,6 +20,15 @@ import org.apache.flink.configuration.ReadableConfig;
 @Internal
 public record JobSettings(EngineChoice engine, long batchBytes, long deviceLimit, long hostLimit)
         implements Serializable {
+    /** A budget shrinks batches no further: below this, their fixed costs outweigh their data. */
+    public static final long MIN_BATCH_BYTES = 16L << 10;
+
+    /** Work on a batch needs room for its input, its output and temporaries. */
+    public static final int BATCHES_PER_TASK = 8;
+
+    /** The least engine memory in which one task can work on the smallest batches. */
+    private static final long MIN_BUDGET_BYTES = BATCHES_PER_TASK * MIN_BATCH_BYTES;
+
     public static JobSettings of(ReadableConfig config) {
         return new JobSettings(
                 config.get(GpuOptions.ENGINE),
@@ -32,12 +41,10 @@ public record JobSettings(EngineChoice engine, long batchBytes, long deviceLimit
 
     static Optional<Long> budgetBytes(ReadableConfig config, ConfigOption<MemorySize> option) {
         Optional<Long> bytes = positiveBytes(config, option);
-        if (bytes.isPresent() && bytes.get() < MemoryPool.MIN_BUDGET_BYTES) {
+        if (bytes.isPresent() && bytes.get() < MIN_BUDGET_BYTES) {
             throw new IllegalConfigurationException(
                     "%s is %s, which is too small to work in. Set it to %s or more, or leave it unset.",
-                    option.key(),
-                    new MemorySize(bytes.get()),
-                    new MemorySize(MemoryPool.MIN_BUDGET_BYTES));
+                    option.key(), new MemorySize(bytes.get()), new MemorySize(MIN_BUDGET_BYTES));
         }
         return bytes;
     }

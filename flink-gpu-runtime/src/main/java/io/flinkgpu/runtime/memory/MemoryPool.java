@@ -1,5 +1,7 @@
 package io.flinkgpu.runtime.memory;
 
+import static io.flinkgpu.runtime.memory.JobSettings.BATCHES_PER_TASK;
+import static io.flinkgpu.runtime.memory.JobSettings.MIN_BATCH_BYTES;
 import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
@@ -27,15 +29,6 @@ public final class MemoryPool {
 
     /** Leaves a batch that overshoots its target within 32-bit offsets and Java arrays. */
     private static final long MAX_BATCH_BYTES = 1L << 30;
-
-    /** A budget shrinks batches no further: below this, their fixed costs outweigh their data. */
-    private static final long MIN_BATCH_BYTES = 16L << 10;
-
-    /** Work on a batch needs room for its input, its output and temporaries. */
-    private static final int BATCHES_PER_TASK = 8;
-
-    /** The least engine memory in which one task can work on the smallest batches. */
-    static final long MIN_BUDGET_BYTES = BATCHES_PER_TASK * MIN_BATCH_BYTES;
 
     /** A batch of each task can be in transit at once, within this fraction of the host cap. */
     private static final int TRANSIT_DIVISOR = 2;

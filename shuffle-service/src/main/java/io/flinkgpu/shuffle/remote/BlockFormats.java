@@ -1,11 +1,8 @@
 package io.flinkgpu.shuffle.remote;
 
-import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.engine.EngineKind;
-import io.flinkgpu.shuffle.remote.cudf.PackedTables;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -20,17 +17,7 @@ public final class BlockFormats implements AutoCloseable {
     private final Function<Engine, Optional<BlockFormat>> deviceFormat;
     private final Map<Engine, Optional<BlockFormat>> devices = new IdentityHashMap<>();
 
-    /** cuDF's packed tables for the cuDF engine. */
-    public BlockFormats() {
-        this(
-                GpuRuntime::hostAccount,
-                engine ->
-                        engine.kind() == EngineKind.CUDF
-                                ? Optional.of(PackedTables.create(engine.capacityBytes()))
-                                : Optional.empty());
-    }
-
-    BlockFormats(
+    public BlockFormats(
             Supplier<HostAccount> account, Function<Engine, Optional<BlockFormat>> deviceFormat) {
         this.host = new HostFormat(account);
         this.deviceFormat = deviceFormat;

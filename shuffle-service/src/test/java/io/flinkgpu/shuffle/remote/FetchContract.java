@@ -117,7 +117,7 @@ abstract class FetchContract {
     @Test
     void readingAheadStopsAtTheCapAndADemandPassesIt() throws Exception {
         Node holder = node();
-        Node reader = node(TestContext.host(64 << 20, BATCH_BYTES), new BlockFormats(), PATIENT);
+        Node reader = node(TestContext.host(64 << 20, BATCH_BYTES), Node.formats(), PATIENT);
         List<SpillableBatch> hoard = openMany(holder, reader, 30, 3000);
         hoard.forEach(SpillableBatch::prefetch);
         long cap = FetchQueue.BATCHES_AHEAD * BATCH_BYTES;
@@ -257,7 +257,7 @@ abstract class FetchContract {
     @Test
     void aFrozenPeerLosesItsBlocksAtTheDeadline() throws IOException {
         Node frozen = node();
-        Node reader = node(TestContext.host(), new BlockFormats(), IMPATIENT);
+        Node reader = node(TestContext.host(), Node.formats(), IMPATIENT);
         frozen.delay = request -> new CompletableFuture<>();
         List<SpillableBatch> handles = openMany(frozen, reader, 20, 10);
         Arrival arrival = Arrival.of(handles);
@@ -296,7 +296,7 @@ abstract class FetchContract {
 
     @Test
     void transfersFromManyPeersShareOneBoundOnHostMemory() throws Exception {
-        Node reader = node(TestContext.host(512 << 20, BATCH_BYTES), new BlockFormats(), PATIENT);
+        Node reader = node(TestContext.host(512 << 20, BATCH_BYTES), Node.formats(), PATIENT);
         List<List<Object>> rows = rows(0, 45_000, 1000);
         CompletableFuture<Void> gate = new CompletableFuture<>();
         List<Node> holders = List.of(node(), node(), node());
@@ -325,8 +325,8 @@ abstract class FetchContract {
     void underASmallHostCapTransfersAreCountedAndTakeTurns(boolean readers) throws Exception {
         HostMemory host = new HostMemory(32 << 20, 0);
         BlockFormats counted = new BlockFormats(host::account, engine -> Optional.empty());
-        Node holder = node(TestContext.host(), readers ? new BlockFormats() : counted, PATIENT);
-        Node reader = node(TestContext.host(), readers ? counted : new BlockFormats(), PATIENT);
+        Node holder = node(TestContext.host(), readers ? Node.formats() : counted, PATIENT);
+        Node reader = node(TestContext.host(), readers ? counted : Node.formats(), PATIENT);
         List<List<Object>> rows = rows(0, 12_000, 1000);
         CompletableFuture<Void> gate = new CompletableFuture<>();
         AtomicInteger reads = holdReads(holder, gate);
@@ -376,7 +376,7 @@ abstract class FetchContract {
                     attempts.incrementAndGet();
                     return new CompletableFuture<>();
                 };
-        Node reader = node(TestContext.host(), new BlockFormats(), BRISK);
+        Node reader = node(TestContext.host(), Node.formats(), BRISK);
         reader.preferred = List.of(reader.routeTo(blocked.address()));
         RemoteBlock block = node().store(rows(0, 100, 5));
 
@@ -433,7 +433,7 @@ abstract class FetchContract {
 
     @Test
     void theServerDropsTheTransfersOfASilentReaderAndIsBusyTillThen() throws Exception {
-        Node holder = node(TestContext.host(), new BlockFormats(), BRISK);
+        Node holder = node(TestContext.host(), Node.formats(), BRISK);
         Node reader = node();
         RemoteBlock block = holder.store(rows(0, 15_000, 1000));
         byte[] open = new Request.Open(false, List.of(block.key())).encode();
@@ -445,7 +445,7 @@ abstract class FetchContract {
     }
 
     Node node() throws IOException {
-        return node(TestContext.host(), new BlockFormats(), PATIENT);
+        return node(TestContext.host(), Node.formats(), PATIENT);
     }
 
     private Node node(TestContext context, BlockFormats formats, Duration timeout)

@@ -3,10 +3,12 @@ package io.flinkgpu.shuffle.remote;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.GpuOptions.Transport;
+import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
+import io.flinkgpu.shuffle.remote.cudf.DeviceFormats;
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.BlockTransport.Responder;
 import io.flinkgpu.shuffle.transport.Chunk;
@@ -194,5 +196,10 @@ final class Node implements BlockSource, AutoCloseable {
 
         @Override
         public void close() {}
+    }
+
+    /** The formats that a TaskManager uses. */
+    static BlockFormats formats() {
+        return new BlockFormats(() -> HostAccount.NONE, DeviceFormats::of);
     }
 }

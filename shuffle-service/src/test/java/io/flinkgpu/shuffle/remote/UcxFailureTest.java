@@ -174,7 +174,7 @@ class UcxFailureTest {
                         (listening, responder) ->
                                 new TcpTransport(listening, new Configuration(), responder),
                         TestContext.host(),
-                        new BlockFormats(),
+                        Node.formats(),
                         NEVER));
     }
 

@@ -57,13 +57,9 @@ class UcxFetchTest extends FetchContract {
                 (listening, responder) ->
                         new UcxTransport(listening, () -> PackedTables.bindThread(0), responder);
         Node holder =
-                scope.own(
-                        new Node(
-                                kind(), onDevice, TestContext.cudf(), new BlockFormats(), PATIENT));
+                scope.own(new Node(kind(), onDevice, TestContext.cudf(), Node.formats(), PATIENT));
         Node reader =
-                scope.own(
-                        new Node(
-                                kind(), onDevice, TestContext.cudf(), new BlockFormats(), PATIENT));
+                scope.own(new Node(kind(), onDevice, TestContext.cudf(), Node.formats(), PATIENT));
         scope.own(holder::stop);
         assumeTrue(holder.transport.reachesDevice(), "Needs a UCX with CUDA support");
         for (List<List<Object>> rows : List.of(Node.rows(0, 1, 0), Node.rows(0, 60_000, 1000))) {

@@ -55,7 +55,7 @@ final class ArithmeticKernels {
         // its result.
         Integers integers = new Integers(frame);
         Value divisor = integers.safeDivisor(left, right);
-        return CastKernels.wrap(
+        return Integers.wrap(
                 frame,
                 operator == BinaryOp.DIV
                         ? integers.quotient(left, divisor)

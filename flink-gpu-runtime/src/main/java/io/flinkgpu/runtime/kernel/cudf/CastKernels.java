@@ -83,26 +83,17 @@ final class CastKernels {
                 .apply(frame, value, from, to);
     }
 
-    /** Keeps as many low bits of integers as the type has. */
-    static Value wrap(Frame frame, Value integers, DType type) {
-        if (integers.isConstant()) {
-            int dropped = Long.SIZE - type.getSizeInBytes() * Byte.SIZE;
-            return Value.constant((integers.integer().longValue() << dropped) >> dropped);
-        }
-        return Value.of(frame.column(integers, type)).bounded(integers.bound());
-    }
-
     private static Value exactToExact(Frame frame, Value value, LogicalType from, LogicalType to) {
         Integers integers = new Integers(frame);
         int scale = Types.scale(from);
         if (to instanceof DecimalType decimal) {
             // A decimal is held in 64 or 128 bits.
             return integers.toDecimal(
-                    Types.isInteger(from) ? wrap(frame, value, DType.INT64) : value,
+                    Types.isInteger(from) ? Integers.wrap(frame, value, DType.INT64) : value,
                     scale,
                     decimal);
         }
-        return wrap(
+        return Integers.wrap(
                 frame,
                 scale == 0 ? value : integers.quotient(value, Integers.powerOfTen(scale)),
                 CudfTypes.of(to));
@@ -145,7 +136,8 @@ final class CastKernels {
                             value, EXACT_IN_DOUBLE, "a decimal has more digits than a double");
         }
         Value power = Value.constant(BigInteger.TEN.pow(type.getScale()).doubleValue());
-        return frame.apply(BinaryOp.DIV, wrap(frame, value, DType.INT64), power, DType.FLOAT64);
+        return frame.apply(
+                BinaryOp.DIV, Integers.wrap(frame, value, DType.INT64), power, DType.FLOAT64);
     }
 
     /**
@@ -158,7 +150,7 @@ final class CastKernels {
         ColumnView floats = frame.column(value, CudfTypes.of(from));
         ColumnView saturated =
                 work.cast(floats, to.is(LogicalTypeRoot.BIGINT) ? DType.INT64 : DType.INT32);
-        return wrap(
+        return Integers.wrap(
                 frame,
                 Value.of(work.replace(saturated, work.own(floats.isNan()), 0)),
                 CudfTypes.of(to));

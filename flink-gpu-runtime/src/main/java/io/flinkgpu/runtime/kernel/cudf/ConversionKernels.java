@@ -159,7 +159,7 @@ final class ConversionKernels {
                 unscaled,
                 BigInteger.ONE.shiftLeft(integer.getSizeInBytes() * Byte.SIZE - 1),
                 "a number is out of range");
-        return CastKernels.wrap(frame, unscaled, integer);
+        return Integers.wrap(frame, unscaled, integer);
     }
 
     /** The digits and the power of ten are exact, so their quotient is the nearest double. */

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * constants alike.
  */
 final class Frame {
+    private final Interpreter interpreter;
     private final Expression.Call call;
     private final Batch batch;
     private final Workspace work;
@@ -31,17 +32,14 @@ final class Frame {
     private final int skippedBefore;
     private @Nullable List<Value> arguments;
 
-    /** A frame whose rows are not those of an {@link Evaluation}, so it declines whole batches. */
-    Frame(Expression.Call call, Batch batch, Workspace work, @Nullable Guard guard) {
-        this(call, batch, work, guard, null);
-    }
-
     Frame(
+            Interpreter interpreter,
             Expression.Call call,
             Batch batch,
             Workspace work,
             @Nullable Guard guard,
             @Nullable Evaluation evaluation) {
+        this.interpreter = interpreter;
         this.call = call;
         this.batch = batch;
         this.work = work;
@@ -60,7 +58,7 @@ final class Frame {
 
     /** The same call, for work that Flink does in fewer rows. */
     Frame under(@Nullable Guard rows) {
-        return new Frame(call, batch, work, rows, evaluation);
+        return new Frame(interpreter, call, batch, work, rows, evaluation);
     }
 
     /**
@@ -68,7 +66,12 @@ final class Frame {
      * the whole batch.
      */
     Frame withRows(int rowCount) {
-        return new Frame(call, new Batch(List.of(), rowCount), work, null);
+        return new Frame(interpreter, call, new Batch(List.of(), rowCount), work, null, null);
+    }
+
+    /** A frame for another call, over the rows of another batch. It declines the whole batch. */
+    Frame forCall(Expression.Call other, Batch input) {
+        return new Frame(interpreter, other, input, work, null, null);
     }
 
     LogicalType resultType() {
@@ -89,7 +92,7 @@ final class Frame {
     }
 
     Value evaluate(Expression part) {
-        return Kernels.evaluate(part, batch, work, guard, evaluation);
+        return interpreter.evaluate(part, batch, work, guard, evaluation);
     }
 
     /** Evaluates all arguments, once. */
@@ -123,7 +126,7 @@ final class Frame {
                 skippedBefore,
                 () ->
                         derive.apply(
-                                new Frame(call, batch, shared.work(), guard, shared),
+                                new Frame(interpreter, call, batch, shared.work(), guard, shared),
                                 argument(argument).keptIn(shared.work())));
     }
 
@@ -272,7 +275,7 @@ final class Frame {
     /** Does a part of the work, and frees its temporaries at once. */
     Value briefly(Function<Frame, Value> part) {
         try (Workspace inner = new Workspace()) {
-            Frame frame = new Frame(call, batch, inner, guard, evaluation);
+            Frame frame = new Frame(interpreter, call, batch, inner, guard, evaluation);
             frame.arguments = arguments;
             return part.apply(frame).keptIn(work);
         }

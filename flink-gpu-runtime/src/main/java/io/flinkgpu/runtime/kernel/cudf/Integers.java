@@ -203,4 +203,13 @@ final class Integers {
         }
         return value;
     }
+
+    /** Keeps as many low bits of integers as the type has. */
+    static Value wrap(Frame frame, Value integers, DType type) {
+        if (integers.isConstant()) {
+            int dropped = Long.SIZE - type.getSizeInBytes() * Byte.SIZE;
+            return Value.constant((integers.integer().longValue() << dropped) >> dropped);
+        }
+        return Value.of(frame.column(integers, type)).bounded(integers.bound());
+    }
 }

@@ -93,7 +93,7 @@ final class MathKernels {
                         : integers.quotient(frame.argument(0), unit);
         return result instanceof DecimalType decimal
                 ? integers.toDecimal(units, places, decimal)
-                : CastKernels.wrap(frame, integers.multiply(units, unit), CudfTypes.of(result));
+                : Integers.wrap(frame, integers.multiply(units, unit), CudfTypes.of(result));
     }
 
     private static Value roundFloat(Frame frame, int places, boolean toNearest) {

@@ -20,7 +20,7 @@ final class NestedCasts {
     static Value convert(Frame frame, Value value, LogicalType from, LogicalType to) {
         Workspace work = frame.work();
         ColumnView column = value.column();
-        if (from.isAnyOf(LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET)) {
+        if (PhysicalType.isMap(from)) {
             frame.declineIf(
                     NestedParts.sizes(frame, new ListColumn(work, column)).isAbove(1),
                     "Flink's cast puts the entries of a map in the order of a hash table");
@@ -54,6 +54,6 @@ final class NestedCasts {
                         to,
                         frame.call().zone());
         Batch operand = work.own(Batch.of(work.export(from, column)));
-        return new Frame(cast, operand, work, null).evaluate(cast);
+        return frame.forCall(cast, operand).evaluate(cast);
     }
 }

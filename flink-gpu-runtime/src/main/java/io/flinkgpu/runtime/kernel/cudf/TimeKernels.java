@@ -49,7 +49,7 @@ final class TimeKernels {
                     Kernel.strict(
                             TimeSignature.COUNT_UNITS,
                             frame ->
-                                    CastKernels.wrap(
+                                    Integers.wrap(
                                             frame,
                                             frame.argument(0),
                                             CudfTypes.of(frame.resultType()))),
@@ -255,7 +255,7 @@ final class TimeKernels {
         Integers integers = new Integers(frame);
         Value nanoseconds =
                 integers.rescale(
-                        CastKernels.wrap(frame, frame.argument(0), DType.INT64),
+                        Integers.wrap(frame, frame.argument(0), DType.INT64),
                         frame.integerLiteral(1, 3),
                         TimestampType.MAX_PRECISION);
         Numbers year0 = Numbers.longs(frame, Value.constant(ZoneOffsets.startOf(0)));

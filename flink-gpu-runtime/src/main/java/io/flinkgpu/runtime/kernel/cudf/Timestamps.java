@@ -28,7 +28,7 @@ final class Timestamps {
                 frame,
                 frame.briefly(
                         inner ->
-                                CastKernels.wrap(
+                                Integers.wrap(
                                         inner,
                                         new Integers(inner).floorQuotient(nanoseconds, MILLISECOND),
                                         DType.INT64)));
