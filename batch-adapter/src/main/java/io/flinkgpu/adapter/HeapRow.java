@@ -1,10 +1,10 @@
 package io.flinkgpu.adapter;
 
 import io.flinkgpu.runtime.batch.ColumnReader;
-import io.flinkgpu.runtime.batch.FlatRow;
-import io.flinkgpu.runtime.batch.NestedValues;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.batch.WideValues;
+import io.flinkgpu.runtime.batch.row.AbstractColumnRow;
+import io.flinkgpu.runtime.batch.row.Int128Values;
+import io.flinkgpu.runtime.batch.row.NestedValueReader;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.core.memory.MemorySegment;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * native address, so code that keeps it too long, or reads it on another thread, sees other rows
  * and never freed memory. The values that it hands out never change.
  */
-final class HeapRow extends FlatRow {
+final class HeapRow extends AbstractColumnRow {
     static final int WINDOW_ROWS = 512;
 
     private final Window[] windows;
@@ -32,7 +32,7 @@ final class HeapRow extends FlatRow {
     }
 
     /** Copies up to {@link #WINDOW_ROWS} rows. */
-    void load(ColumnReader[] columns, @Nullable NestedValues[] nested, int first, int count) {
+    void load(ColumnReader[] columns, @Nullable NestedValueReader[] nested, int first, int count) {
         for (int i = 0; i < windows.length; i++) {
             windows[i].load(columns[i], nested[i], first, count);
         }
@@ -80,12 +80,12 @@ final class HeapRow extends FlatRow {
         long low = getLong(field);
         long[] highs = windows[field].highs;
         long high = highs.length == 0 ? low >> (Long.SIZE - 1) : highs[row];
-        return WideValues.decimal(low, high, precision, scale);
+        return Int128Values.decimal(low, high, precision, scale);
     }
 
     @Override
     public TimestampData getTimestamp(int field, int precision) {
-        return WideValues.timestamp(getLong(field), windows[field].highs[row]);
+        return Int128Values.timestamp(getLong(field), windows[field].highs[row]);
     }
 
     @Override
@@ -126,7 +126,7 @@ final class HeapRow extends FlatRow {
             this.starts = new int[type == PhysicalType.BYTES ? WINDOW_ROWS + 1 : 0];
         }
 
-        void load(ColumnReader column, @Nullable NestedValues nested, int first, int count) {
+        void load(ColumnReader column, @Nullable NestedValueReader nested, int first, int count) {
             nullable = column.mayHaveNulls();
             for (int i = 0; nullable && i < count; i++) {
                 nulls[i] = column.isNull(first + i);

@@ -1,4 +1,7 @@
-/** The steps between Flink's rows and batches, in both directions. */
+/**
+ * The steps that turn Flink's rows into batches at the start of a stage, and batches into rows at
+ * its end.
+ */
 @NullMarked
 package io.flinkgpu.adapter;
 

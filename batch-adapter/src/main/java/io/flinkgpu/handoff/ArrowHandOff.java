@@ -1,7 +1,5 @@
 package io.flinkgpu.handoff;
 
-import io.flinkgpu.adapter.ArrowLender;
-import io.flinkgpu.adapter.handoff.HandOffFactory;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.table.api.Table;

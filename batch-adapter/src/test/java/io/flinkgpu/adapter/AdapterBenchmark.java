@@ -105,14 +105,14 @@ public class AdapterBenchmark {
     @Benchmark
     public void batchesToRows(Blackhole sink) {
         try (Terminal splitter =
-                new RowSplitter.Factory(TYPES).create(context, row -> read(row, sink))) {
+                new BatchesToRows.Factory(TYPES).create(context, row -> read(row, sink))) {
             batches.forEach(batch -> splitter.write(batch.retain()));
             splitter.finish();
         }
     }
 
     private void coalesce(Consumer<Batch> output) {
-        try (Step<RowData> step = new RowCoalescer.Factory(TYPES).create(context)) {
+        try (Step<RowData> step = new RowsToBatches.Factory(TYPES).create(context)) {
             for (int i = 0; i < ROWS; i++) {
                 step.add(rows[i % DISTINCT_ROWS]);
                 drain(step, output);

@@ -66,9 +66,9 @@ abstract class AdapterContract {
         List<RowData> emitted = new ArrayList<>();
         RowDataSerializer serializer = new RowDataSerializer(TYPES.toArray(LogicalType[]::new));
         try (Step<RowData> step =
-                        InstantiationUtil.clone(new RowCoalescer.Factory(TYPES)).create(context);
+                        InstantiationUtil.clone(new RowsToBatches.Factory(TYPES)).create(context);
                 Terminal terminal =
-                        InstantiationUtil.clone(new RowSplitter.Factory(TYPES))
+                        InstantiationUtil.clone(new BatchesToRows.Factory(TYPES))
                                 .create(context, row -> emitted.add(serializer.copy(row)))) {
             drive(step, flinkRows(ROWS), terminal::write);
             terminal.finish();
@@ -102,7 +102,7 @@ abstract class AdapterContract {
                                         })
                                 .iterator();
         List<Integer> counts = new ArrayList<>();
-        try (RowCoalescer step = new RowCoalescer(types, memory, true)) {
+        try (RowsToBatches step = new RowsToBatches(types, memory, true)) {
             drive(
                     step,
                     rows,
@@ -123,7 +123,7 @@ abstract class AdapterContract {
     @ValueSource(booleans = {false, true})
     void coalescesRowsWithoutColumns(boolean overlap) {
         List<Integer> counts = new ArrayList<>();
-        try (RowCoalescer step = new RowCoalescer(List.of(), memory, overlap)) {
+        try (RowsToBatches step = new RowsToBatches(List.of(), memory, overlap)) {
             drive(
                     step,
                     Collections.nCopies(100_000, new GenericRowData(0)),
@@ -138,7 +138,7 @@ abstract class AdapterContract {
 
     @Test
     void coalescesNoRowsIntoNoBatch() {
-        try (RowCoalescer step = new RowCoalescer(TYPES, memory, true)) {
+        try (RowsToBatches step = new RowsToBatches(TYPES, memory, true)) {
             step.finish();
             assertThat(step.next()).isNull();
         }
@@ -155,7 +155,7 @@ abstract class AdapterContract {
                 });
         List<Integer> counts = new ArrayList<>();
         int piece = (int) TARGET_BYTES / Long.BYTES;
-        try (RowCoalescer step = new RowCoalescer(List.of(new BigIntType()), memory, true)) {
+        try (RowsToBatches step = new RowsToBatches(List.of(new BigIntType()), memory, true)) {
             Collections.nCopies(2 * piece - 1, GenericRowData.of(1L)).forEach(step::add);
             begun.join();
             assertThat(mayEnd.complete(null)).as("the upload was still waiting").isTrue();
@@ -172,7 +172,7 @@ abstract class AdapterContract {
 
     @Test
     void closingTheCoalescerEarlyFreesEverything() {
-        try (RowCoalescer step = new RowCoalescer(TYPES, memory, true)) {
+        try (RowsToBatches step = new RowsToBatches(TYPES, memory, true)) {
             flinkRows(ROWS).forEach(step::add);
         }
         assertThat(memory.backgroundCopies()).isPositive();
@@ -199,7 +199,7 @@ abstract class AdapterContract {
                     begun.orTimeout(60, TimeUnit.SECONDS).join();
                     mayEnd.complete(null);
                 };
-        try (RowSplitter terminal = new RowSplitter(TYPES, memory, true, output)) {
+        try (BatchesToRows terminal = new BatchesToRows(TYPES, memory, true, output)) {
             terminal.write(batch(context));
         }
         assertThat(mayEnd).isCompleted();
@@ -208,8 +208,8 @@ abstract class AdapterContract {
     @Test
     void splitsBatchesWithoutRowsOrColumns() {
         List<Integer> arities = new ArrayList<>();
-        try (RowSplitter terminal =
-                new RowSplitter(List.of(), memory, true, row -> arities.add(row.getArity()))) {
+        try (BatchesToRows terminal =
+                new BatchesToRows(List.of(), memory, true, row -> arities.add(row.getArity()))) {
             terminal.write(new Batch(List.of(), 0));
             terminal.write(new Batch(List.of(), 1500));
         }
@@ -223,7 +223,7 @@ abstract class AdapterContract {
         rows.addAll(Collections.nCopies(2000, List.of("")));
         Batch batch = TestBatches.of(context.engine(), List.of(SampleType.STRING.type()), rows);
         List<List<Object>> found = new ArrayList<>();
-        try (Pieces pieces = new Pieces(memory, batch, TARGET_BYTES)) {
+        try (BatchSlicer pieces = new BatchSlicer(memory, batch, TARGET_BYTES)) {
             while (pieces.hasNext()) {
                 try (Batch piece = pieces.next()) {
                     assertThat(piece.byteSize()).isLessThanOrEqualTo(2 * TARGET_BYTES);
@@ -246,7 +246,7 @@ abstract class AdapterContract {
                     kept.add(row);
                     strings.add(row.isNullAt(field) ? null : row.getString(field));
                 };
-        try (RowSplitter terminal = new RowSplitter(TYPES, memory, true, output)) {
+        try (BatchesToRows terminal = new BatchesToRows(TYPES, memory, true, output)) {
             terminal.write(batch(context));
         }
         assertThat(external(kept.subList(0, 1))).containsExactly(ROWS.get(ROWS.size() - 1));
@@ -257,8 +257,8 @@ abstract class AdapterContract {
     @Test
     void aFailingConsumerLeaksNothing() {
         RuntimeException failure = new IllegalStateException("the sink failed");
-        try (RowSplitter terminal =
-                new RowSplitter(
+        try (BatchesToRows terminal =
+                new BatchesToRows(
                         TYPES,
                         memory,
                         true,
@@ -272,7 +272,8 @@ abstract class AdapterContract {
 
     @Test
     void refusesABatchOfOtherTypes() {
-        try (RowSplitter terminal = new RowSplitter(TYPES.subList(0, 1), memory, true, row -> {})) {
+        try (BatchesToRows terminal =
+                new BatchesToRows(TYPES.subList(0, 1), memory, true, row -> {})) {
             assertThatThrownBy(() -> terminal.write(batch(context)))
                     .hasMessageContaining("cannot give rows");
         }
@@ -357,7 +358,7 @@ abstract class AdapterContract {
                         flinkRows(ROWS).stream()
                                 .peek(row -> assertThat(memory.hasPermit()).as("permit").isFalse())
                                 .iterator();
-        try (RowCoalescer step = new RowCoalescer(TYPES, memory, overlap)) {
+        try (RowsToBatches step = new RowsToBatches(TYPES, memory, overlap)) {
             drive(
                     step,
                     rows,
@@ -381,7 +382,7 @@ abstract class AdapterContract {
                     assertThat(memory.hasPermit()).as("permit").isFalse();
                     found.add(convert.apply(row));
                 };
-        try (RowSplitter terminal = new RowSplitter(TYPES, memory, overlap, output)) {
+        try (BatchesToRows terminal = new BatchesToRows(TYPES, memory, overlap, output)) {
             terminal.write(batch(context));
             terminal.finish();
         }

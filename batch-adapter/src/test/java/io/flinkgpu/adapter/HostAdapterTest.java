@@ -33,7 +33,7 @@ class HostAdapterTest extends AdapterContract {
         List<List<Object>> found = new ArrayList<>();
         try (TestContext small = TestContext.host(ENGINE_BYTES, 64 << 10);
                 SpillableBatch filler = small.memory().hold(filler(small, ENGINE_BYTES - 20_000));
-                Step<RowData> step = new RowCoalescer.Factory(TYPES).create(small)) {
+                Step<RowData> step = new RowsToBatches.Factory(TYPES).create(small)) {
             drive(
                     step,
                     flinkRows(ROWS),
@@ -61,7 +61,7 @@ class HostAdapterTest extends AdapterContract {
                         }
                         found.add(serializer.copy(row));
                     };
-            try (Terminal terminal = new RowSplitter.Factory(TYPES).create(small, output)) {
+            try (Terminal terminal = new BatchesToRows.Factory(TYPES).create(small, output)) {
                 terminal.write(batch(small));
             }
             assertThat(small.totals().spilledBytes()).isPositive();

@@ -3,9 +3,9 @@ package io.flinkgpu.adapter;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.memory.Evictable;
+import io.flinkgpu.runtime.memory.MemoryShare;
 import io.flinkgpu.runtime.memory.MemoryTotals;
 import io.flinkgpu.runtime.memory.Reservation;
-import io.flinkgpu.runtime.memory.Share;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import java.lang.reflect.InvocationTargetException;
@@ -68,7 +68,7 @@ final class WatchedMemory implements TaskMemory {
     }
 
     @Override
-    public Share share(int parallelism) {
+    public MemoryShare share(int parallelism) {
         return task.share(parallelism);
     }
 

@@ -1,6 +1,6 @@
 package io.flinkgpu.cluster;
 
-import io.flinkgpu.shuffle.BlockNetwork;
+import io.flinkgpu.shuffle.store.BlockNetwork;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -15,7 +15,7 @@ import io.flinkgpu.planner.stage.MixedGraphs;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.planner.workers.SlotRequests;
 import io.flinkgpu.planner.workers.WorkerOffers;
-import io.flinkgpu.shuffle.SkewedJoins;
+import io.flinkgpu.shuffle.exchange.SkewedJoins;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.calcite.rel.RelNode;

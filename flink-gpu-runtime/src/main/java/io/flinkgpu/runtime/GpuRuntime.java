@@ -3,20 +3,20 @@ package io.flinkgpu.runtime;
 import com.sun.management.OperatingSystemMXBean;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
-import io.flinkgpu.runtime.batch.BlockRecycler;
-import io.flinkgpu.runtime.batch.HostAccount;
+import io.flinkgpu.runtime.batch.buffer.BufferRecycler;
+import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.cudf.CudfEngine;
-import io.flinkgpu.runtime.engine.cudf.UnusableGpuException;
+import io.flinkgpu.runtime.engine.cudf.device.UnusableGpuException;
 import io.flinkgpu.runtime.engine.host.HostEngine;
-import io.flinkgpu.runtime.memory.HostMemory;
 import io.flinkgpu.runtime.memory.JobSettings;
-import io.flinkgpu.runtime.memory.MemoryPool;
 import io.flinkgpu.runtime.memory.MemoryTotals;
-import io.flinkgpu.runtime.memory.SpillDisk;
 import io.flinkgpu.runtime.memory.TaskManagerSettings;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.memory.pool.HostMemory;
+import io.flinkgpu.runtime.memory.pool.MemoryPool;
+import io.flinkgpu.runtime.memory.spill.SpillDisk;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -70,7 +70,7 @@ public final class GpuRuntime {
     private GpuRuntime(TaskManagerSettings settings) {
         this.settings = settings;
         this.host = new HostMemory(settings.hostCap(), settings.readAheadBytes());
-        host.setAside(BlockRecycler.limitShared(settings.hostCap() / RECYCLER_DIVISOR));
+        host.setAside(BufferRecycler.limitShared(settings.hostCap() / RECYCLER_DIVISOR));
         this.metrics = new TaskManagerMetrics(host);
         if (settings.hostCapOrigin() == TaskManagerSettings.Origin.FLOOR) {
             LOG.warn(
@@ -152,8 +152,8 @@ public final class GpuRuntime {
     }
 
     /** Counts against this JVM's host cap, which exists once a task has been opened. */
-    public static synchronized HostAccount hostAccount() {
-        return instance == null ? HostAccount.NONE : instance.host.account();
+    public static synchronized HostMemoryAccount hostAccount() {
+        return instance == null ? HostMemoryAccount.NONE : instance.host.account();
     }
 
     /** How much this JVM has spilled and retried so far. */

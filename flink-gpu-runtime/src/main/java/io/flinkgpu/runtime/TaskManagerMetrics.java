@@ -2,8 +2,8 @@ package io.flinkgpu.runtime;
 
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
-import io.flinkgpu.runtime.memory.HostMemory;
-import io.flinkgpu.runtime.memory.MemoryPool;
+import io.flinkgpu.runtime.memory.pool.HostMemory;
+import io.flinkgpu.runtime.memory.pool.MemoryPool;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;

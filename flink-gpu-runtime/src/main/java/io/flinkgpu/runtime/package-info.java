@@ -1,4 +1,7 @@
-/** The engines and memory budgets that the tasks of one JVM share. */
+/**
+ * The owner of a TaskManager's state: its engines, its memory budgets, and the caches that its
+ * tasks share.
+ */
 @NullMarked
 package io.flinkgpu.runtime;
 

@@ -1,6 +1,9 @@
 package io.flinkgpu.shuffle;
 
 import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.shuffle.store.BlockNetwork;
+import io.flinkgpu.shuffle.store.BlockStore;
+import io.flinkgpu.shuffle.store.Transports;
 import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
 import java.io.IOException;
 import java.util.Collection;

@@ -4,8 +4,8 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;

@@ -4,8 +4,8 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -4,8 +4,8 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.batch.RawBuffer;
-import io.flinkgpu.runtime.batch.WideValues;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
+import io.flinkgpu.runtime.batch.row.Int128Values;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
@@ -120,7 +120,7 @@ public final class ToArrow {
         if (high == low >> (Long.SIZE - 1)) {
             return Math.floorDiv(low, unit);
         }
-        TimestampData timestamp = WideValues.timestamp(low, high);
+        TimestampData timestamp = Int128Values.timestamp(low, high);
         if (unit == 1) {
             throw new TableRuntimeException(
                     "The column %s holds %s, and Arrow's nanoseconds reach only from 1677 to 2262. Give it a precision of 6 or less."

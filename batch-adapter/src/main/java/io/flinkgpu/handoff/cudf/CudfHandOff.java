@@ -3,13 +3,13 @@ package io.flinkgpu.handoff.cudf;
 import static org.apache.flink.util.Preconditions.checkState;
 
 import ai.rapids.cudf.ColumnVector;
-import io.flinkgpu.adapter.handoff.HandOffFactory;
-import io.flinkgpu.adapter.handoff.Lender;
 import io.flinkgpu.handoff.BatchConsumer;
+import io.flinkgpu.handoff.BatchLender;
+import io.flinkgpu.handoff.HandOffFactory;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.table.api.Table;
@@ -39,7 +39,7 @@ public final class CudfHandOff {
         return HandOffFactory.execute(table, consumer, type -> context -> lender(context.memory()));
     }
 
-    private static Lender<ai.rapids.cudf.Table> lender(TaskMemory memory) {
+    private static BatchLender<ai.rapids.cudf.Table> lender(TaskMemory memory) {
         Engine engine = memory.engine();
         checkState(
                 engine.kind() == EngineKind.CUDF,

@@ -1,4 +1,4 @@
-/** The hand-off in device memory. */
+/** Gives a table to the user's code as cuDF tables that stay in GPU memory. */
 @NullMarked
 package io.flinkgpu.handoff.cudf;
 

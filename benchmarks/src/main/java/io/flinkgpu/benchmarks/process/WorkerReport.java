@@ -1,8 +1,8 @@
 package io.flinkgpu.benchmarks.process;
 
 import io.flinkgpu.runtime.engine.EngineKind;
-import io.flinkgpu.shuffle.BlockNetwork;
-import io.flinkgpu.shuffle.remote.Traffic;
+import io.flinkgpu.shuffle.remote.fetch.FetchStatistics;
+import io.flinkgpu.shuffle.store.BlockNetwork;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -12,7 +12,7 @@ import org.apache.flink.annotation.Internal;
 
 /** What a worker has fetched, and what it still holds when no job runs. */
 @Internal
-public record WorkerReport(EngineKind engine, Traffic traffic, List<String> leaks) {
+public record WorkerReport(EngineKind engine, FetchStatistics traffic, List<String> leaks) {
     private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(10);
     private static final String SEPARATOR = ";";
 
@@ -24,7 +24,7 @@ public record WorkerReport(EngineKind engine, Traffic traffic, List<String> leak
         }
         return new WorkerReport(
                 engine,
-                BlockNetwork.running().map(BlockNetwork::traffic).orElse(Traffic.NONE),
+                BlockNetwork.running().map(BlockNetwork::traffic).orElse(FetchStatistics.NONE),
                 BlockNetwork.leaks());
     }
 
@@ -47,7 +47,7 @@ public record WorkerReport(EngineKind engine, Traffic traffic, List<String> leak
         long[] counts = fields.subList(1, 6).stream().mapToLong(Long::parseLong).toArray();
         return new WorkerReport(
                 EngineKind.valueOf(fields.get(0)),
-                new Traffic(counts[0], counts[1], counts[2], counts[3], counts[4]),
+                new FetchStatistics(counts[0], counts[1], counts[2], counts[3], counts[4]),
                 fields.subList(6, fields.size()));
     }
 

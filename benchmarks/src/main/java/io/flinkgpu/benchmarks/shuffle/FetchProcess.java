@@ -4,24 +4,24 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
-import io.flinkgpu.adapter.RowCoalescer;
+import io.flinkgpu.adapter.RowsToBatches;
 import io.flinkgpu.benchmarks.process.Parent;
 import io.flinkgpu.benchmarks.process.WorkerReport;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.row.BatchRow;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.memory.JobSettings;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
-import io.flinkgpu.shuffle.BlockNetwork;
-import io.flinkgpu.shuffle.remote.BlockKey;
-import io.flinkgpu.shuffle.remote.BlockSource;
-import io.flinkgpu.shuffle.remote.Peer;
-import io.flinkgpu.shuffle.remote.RemoteBlock;
+import io.flinkgpu.shuffle.remote.fetch.RemoteBlock;
+import io.flinkgpu.shuffle.remote.protocol.BlockKey;
+import io.flinkgpu.shuffle.remote.protocol.PeerAddress;
+import io.flinkgpu.shuffle.remote.server.BlockSource;
+import io.flinkgpu.shuffle.store.BlockNetwork;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -106,7 +106,7 @@ public final class FetchProcess implements BlockSource, AutoCloseable {
             case HOLD -> hold();
             case FETCH ->
                     fetch(
-                            new Peer(
+                            new PeerAddress(
                                     host.getHostAddress(),
                                     Integer.parseInt(words[1]),
                                     Integer.parseInt(words[2])),
@@ -124,7 +124,7 @@ public final class FetchProcess implements BlockSource, AutoCloseable {
     /** Block i starts at row i, so that no two are alike. */
     private String hold() {
         Engine engine = memory.engine();
-        try (RowCoalescer rows = new RowCoalescer(TYPES, memory, false);
+        try (RowsToBatches rows = new RowsToBatches(TYPES, memory, false);
                 Scope scope = new Scope()) {
             for (long row = 0; row < rowCount + BLOCKS; row++) {
                 rows.add(GenericRowData.of(value(row, 0), value(row, 1)));
@@ -139,7 +139,7 @@ public final class FetchProcess implements BlockSource, AutoCloseable {
                 stored.add(memory.hold(engine.slice(all, block, block + rowCount)));
             }
         }
-        Peer self = network.address(host.getHostAddress());
+        PeerAddress self = network.address(host.getHostAddress());
         return self.tcpPort() + " " + self.ucxPort() + " " + token;
     }
 
@@ -151,7 +151,7 @@ public final class FetchProcess implements BlockSource, AutoCloseable {
     }
 
     /** An untimed round, which also connects and allocates, checks every value. */
-    private String fetch(Peer holder, UUID holdersToken, long nanoseconds) {
+    private String fetch(PeerAddress holder, UUID holdersToken, long nanoseconds) {
         IntFunction<SpillableBatch> open =
                 number ->
                         network.open(

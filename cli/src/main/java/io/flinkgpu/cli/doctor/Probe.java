@@ -4,9 +4,9 @@ import io.flinkgpu.GpuOptions;
 import io.flinkgpu.formats.files.FormatLibraries;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.stage.JobReport;
-import io.flinkgpu.shuffle.remote.cudf.PackedTables;
+import io.flinkgpu.shuffle.remote.format.cudf.PackedTables;
 import io.flinkgpu.shuffle.transport.BlockTransport;
-import io.flinkgpu.shuffle.transport.Listening;
+import io.flinkgpu.shuffle.transport.ListenSettings;
 import io.flinkgpu.shuffle.transport.ucx.UcxLibrary;
 import io.flinkgpu.shuffle.transport.ucx.UcxTransport;
 import java.io.IOException;
@@ -100,8 +100,8 @@ public final class Probe {
         if (unavailable.isPresent()) {
             return withoutUcx(required, "UCX is unusable", unavailable.get());
         }
-        Listening anyPort =
-                new Listening(InetAddress.getLoopbackAddress(), "0", Duration.ofSeconds(30));
+        ListenSettings anyPort =
+                new ListenSettings(InetAddress.getLoopbackAddress(), "0", Duration.ofSeconds(30));
         try (BlockTransport ucx =
                 new UcxTransport(
                         anyPort,

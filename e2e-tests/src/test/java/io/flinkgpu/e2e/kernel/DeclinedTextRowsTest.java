@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.row.BatchRow;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.KernelResult;
 import io.flinkgpu.runtime.expression.Expression;

@@ -3,11 +3,11 @@ package io.flinkgpu.e2e.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchWriter;
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
+import io.flinkgpu.runtime.calc.ConditionEvaluator;
+import io.flinkgpu.runtime.expression.AppendedColumns;
 import io.flinkgpu.runtime.expression.Condition;
-import io.flinkgpu.runtime.expression.Evaluator;
-import io.flinkgpu.runtime.expression.Extension;
+import io.flinkgpu.runtime.expression.PlannedExpression;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.util.List;
@@ -44,10 +44,12 @@ class HostLoopsTest {
         List<LogicalType> types = SqlExpressions.types(parsed);
         Condition looping =
                 SqlExpressions.compiler("UTC").condition(SqlExpressions.parse(parsed), types);
-        List<Extension> before = looping.extensions().subList(0, looping.extensions().size() - 1);
-        Extension.HostCall loops = (Extension.HostCall) looping.extensions().get(before.size());
-        Extension.HostCall code =
-                new Extension.HostCall(
+        List<AppendedColumns> before =
+                looping.extensions().subList(0, looping.extensions().size() - 1);
+        AppendedColumns.HostCall loops =
+                (AppendedColumns.HostCall) looping.extensions().get(before.size());
+        AppendedColumns.HostCall code =
+                new AppendedColumns.HostCall(
                         loops.code(),
                         loops.arguments(),
                         loops.guard(),
@@ -59,7 +61,8 @@ class HostLoopsTest {
         try (TestContext context = TestContext.host();
                 Batch rows = rows(parsed, context)) {
             for (int i = 0; i < loops.types().size(); i++) {
-                Computation result = Computation.column(width + i, loops.types().get(i));
+                PlannedExpression result =
+                        PlannedExpression.column(width + i, loops.types().get(i));
                 assertThat(values(before, loops, result, rows, context))
                         .as(loops.loops().get(i).toString())
                         .isEqualTo(values(before, code, result, rows, context));
@@ -89,14 +92,14 @@ class HostLoopsTest {
     }
 
     private static List<List<Object>> values(
-            List<Extension> before,
-            Extension call,
-            Computation result,
+            List<AppendedColumns> before,
+            AppendedColumns call,
+            PlannedExpression result,
             Batch rows,
             TestContext context) {
         Condition condition =
                 new Condition(Stream.concat(before.stream(), Stream.of(call)).toList(), result);
-        try (Evaluator evaluator = new Evaluator(condition, context);
+        try (ConditionEvaluator evaluator = new ConditionEvaluator(condition, context);
                 Batch values = Batch.of(evaluator.evaluate(rows))) {
             return TestBatches.rows(context.engine(), values);
         }

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.calc.CalcStep;
+import io.flinkgpu.runtime.calc.ConditionEvaluator;
+import io.flinkgpu.runtime.calc.HostCallStep;
+import io.flinkgpu.runtime.expression.AppendedColumns;
 import io.flinkgpu.runtime.expression.Condition;
-import io.flinkgpu.runtime.expression.Evaluator;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.expression.Extension;
-import io.flinkgpu.runtime.step.CalcStep;
-import io.flinkgpu.runtime.step.HostCallStep;
 import io.flinkgpu.runtime.step.StepFactory;
 import io.flinkgpu.runtime.step.StepSequence;
 import io.flinkgpu.runtime.testing.TestBatches;
@@ -37,10 +37,10 @@ class HostPartsTest {
     }
 
     /** A trip is shown as the numbers of columns that go and come, and ? if it has a guard. */
-    private static String trips(Stream<Extension> extensions) {
+    private static String trips(Stream<AppendedColumns> extensions) {
         return extensions
-                .filter(Extension.HostCall.class::isInstance)
-                .map(Extension.HostCall.class::cast)
+                .filter(AppendedColumns.HostCall.class::isInstance)
+                .map(AppendedColumns.HostCall.class::cast)
                 .map(
                         call ->
                                 call.arguments().length
@@ -120,7 +120,7 @@ class HostPartsTest {
                                 .extensions())
                 .singleElement()
                 .isInstanceOfSatisfying(
-                        Extension.Computed.class,
+                        AppendedColumns.Computed.class,
                         computed -> assertThat(computed.columns()).hasSize(3));
     }
 
@@ -162,7 +162,8 @@ class HostPartsTest {
     void aPartKeepsANullThatItsTypeDenies(String sql, String answers) {
         ExpressionCompiler compiler = SqlExpressions.compiler("UTC", "ITEM");
         try (TestContext context = TestContext.host();
-                Evaluator evaluator = new Evaluator(compile(compiler, sql), context);
+                ConditionEvaluator evaluator =
+                        new ConditionEvaluator(compile(compiler, sql), context);
                 Batch input =
                         TestBatches.of(
                                 context.engine(),

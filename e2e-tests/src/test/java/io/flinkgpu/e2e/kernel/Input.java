@@ -3,7 +3,7 @@ package io.flinkgpu.e2e.kernel;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.kernel.Types;
+import io.flinkgpu.runtime.signature.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.kernel.LogicSignature;
-import io.flinkgpu.runtime.kernel.RandomSignature;
-import io.flinkgpu.runtime.kernel.Signature;
-import io.flinkgpu.runtime.kernel.Signatures;
-import io.flinkgpu.runtime.kernel.TimeSignature;
+import io.flinkgpu.runtime.signature.LogicSignature;
+import io.flinkgpu.runtime.signature.RandomSignature;
+import io.flinkgpu.runtime.signature.Signature;
+import io.flinkgpu.runtime.signature.Signatures;
+import io.flinkgpu.runtime.signature.TimeSignature;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.util.HashSet;
 import java.util.List;

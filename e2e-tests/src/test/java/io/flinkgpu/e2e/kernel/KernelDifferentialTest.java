@@ -7,7 +7,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.kernel.Calls;
+import io.flinkgpu.runtime.signature.Calls;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.util.List;
 import java.util.Optional;

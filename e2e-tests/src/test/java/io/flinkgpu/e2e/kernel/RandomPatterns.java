@@ -1,6 +1,6 @@
 package io.flinkgpu.e2e.kernel;
 
-import io.flinkgpu.runtime.kernel.Regex;
+import io.flinkgpu.runtime.signature.pattern.Regex;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;

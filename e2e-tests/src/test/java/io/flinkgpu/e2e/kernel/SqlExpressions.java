@@ -3,7 +3,7 @@ package io.flinkgpu.e2e.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.expression.ExpressionCompiler;
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.expression.PlannedExpression;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptPredicateList;
@@ -67,12 +67,12 @@ final class SqlExpressions {
     }
 
     /** Fails unless every call has a kernel. */
-    static synchronized Computation.Calculated compile(KernelCase sql) {
+    static synchronized PlannedExpression.Calculated compile(KernelCase sql) {
         RexNode parsed = parse(sql);
         ExpressionCompiler compiler = compiler(sql.zone());
-        Computation computation = compiler.condition(parsed, types(sql)).test();
+        PlannedExpression computation = compiler.condition(parsed, types(sql)).test();
         assertThat(compiler.hostExpressions()).as("what has no kernel").isEmpty();
-        assertThat(computation).as("%s", parsed).isInstanceOf(Computation.Calculated.class);
-        return (Computation.Calculated) computation;
+        assertThat(computation).as("%s", parsed).isInstanceOf(PlannedExpression.Calculated.class);
+        return (PlannedExpression.Calculated) computation;
     }
 }

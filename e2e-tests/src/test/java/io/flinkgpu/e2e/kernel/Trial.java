@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkgpu.planner.expression.Literals;
 import io.flinkgpu.planner.expression.Totality;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.row.BatchRow;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.expression.Computation;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.kernel.Types;
+import io.flinkgpu.runtime.expression.PlannedExpression;
+import io.flinkgpu.runtime.signature.Types;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +39,7 @@ final class Trial implements AutoCloseable {
 
     private final KernelCase sql;
     private final List<LogicalType> types;
-    private final Computation.Calculated compiled;
+    private final PlannedExpression.Calculated compiled;
     private final MapFunction<RowData, RowData> flinkCode;
     private final Engine host;
     private final Random random;

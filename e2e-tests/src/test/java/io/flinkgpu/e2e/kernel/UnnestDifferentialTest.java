@@ -3,9 +3,9 @@ package io.flinkgpu.e2e.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
-import io.flinkgpu.runtime.batch.BatchWriter;
-import io.flinkgpu.runtime.engine.Unnesting;
+import io.flinkgpu.runtime.batch.row.BatchRow;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
+import io.flinkgpu.runtime.engine.UnnestSpec;
 import io.flinkgpu.runtime.expand.UnnestStep;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -102,7 +102,7 @@ class UnnestDifferentialTest {
         return new GenericArrayData(elements);
     }
 
-    private static Unnesting plan(LogicalType type, boolean withOrdinality, boolean keepsEmpty) {
+    private static UnnestSpec plan(LogicalType type, boolean withOrdinality, boolean keepsEmpty) {
         List<LogicalType> parts = type.getChildren();
         boolean ofRows = parts.size() == 1 && parts.get(0).is(LogicalTypeRoot.ROW);
         List<LogicalType> types = new ArrayList<>(ofRows ? parts.get(0).getChildren() : parts);
@@ -113,11 +113,11 @@ class UnnestDifferentialTest {
         // The first of many columns is not wanted.
         List<Integer> wanted =
                 IntStream.range(types.size() > 3 ? 1 : 0, types.size()).boxed().toList();
-        return new Unnesting(type, types, wanted, withOrdinality, keepsEmpty);
+        return new UnnestSpec(type, types, wanted, withOrdinality, keepsEmpty);
     }
 
     /** Gives the number of rows that the GPU left to the CPU. */
-    private static long compare(Unnesting plan, List<Object> collections) {
+    private static long compare(UnnestSpec plan, List<Object> collections) {
         try (TestContext device = TestContext.cudf();
                 TestContext host = TestContext.host()) {
             assertThat(run(plan, collections, device))
@@ -127,7 +127,8 @@ class UnnestDifferentialTest {
         }
     }
 
-    private static List<String> run(Unnesting plan, List<Object> collections, TestContext context) {
+    private static List<String> run(
+            UnnestSpec plan, List<Object> collections, TestContext context) {
         List<String> rows = new ArrayList<>();
         try (Step<Batch> step = new UnnestStep.Factory(1, plan).create(context);
                 Batch input = numbered(plan.collectionType(), collections, context)) {

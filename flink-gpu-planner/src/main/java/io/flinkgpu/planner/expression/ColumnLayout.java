@@ -2,12 +2,12 @@ package io.flinkgpu.planner.expression;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinkgpu.runtime.expression.Calling;
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.calc.MathLoops;
+import io.flinkgpu.runtime.calc.Sha2Loops;
+import io.flinkgpu.runtime.expression.AppendedColumns;
+import io.flinkgpu.runtime.expression.CallPolicy;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.expression.Extension;
-import io.flinkgpu.runtime.expression.HashLoops;
-import io.flinkgpu.runtime.expression.MathLoops;
+import io.flinkgpu.runtime.expression.PlannedExpression;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -65,9 +65,10 @@ final class ColumnLayout {
     }
 
     /** Every column as it is. */
-    List<Computation> copies() {
+    List<PlannedExpression> copies() {
         return IntStream.range(0, numbers.size())
-                .mapToObj(i -> Computation.column(i, requireNonNull(types.get(numbers.get(i)))))
+                .mapToObj(
+                        i -> PlannedExpression.column(i, requireNonNull(types.get(numbers.get(i)))))
                 .toList();
     }
 
@@ -88,23 +89,23 @@ final class ColumnLayout {
     }
 
     /** Compiles an expression that has kernels, as an output of the node. */
-    Computation output(RexNode expression) {
+    PlannedExpression output(RexNode expression) {
         Expression kernels = kernels(expression);
         if (kernels instanceof Expression.ColumnReference
                 || kernels instanceof Expression.Literal) {
-            return new Computation.Plain(kernels);
+            return new PlannedExpression.Plain(kernels);
         }
         int[] read = Columns.readBy(List.of(expression));
         FlinkCode code = codeOver(read);
         code.addOutput(Columns.renumber(expression, read));
-        return new Computation.Calculated(
+        return new PlannedExpression.Calculated(
                 kernels, code.generate(), positions(read), code.types().get(0));
     }
 
     /** Appends the columns, and gives the extensions that compute them. */
-    List<Extension> extend(List<Definition> definitions) {
+    List<AppendedColumns> extend(List<Definition> definitions) {
         List<Definition> pending = new ArrayList<>(definitions);
-        List<Extension> extensions = new ArrayList<>();
+        List<AppendedColumns> extensions = new ArrayList<>();
         while (!pending.isEmpty()) {
             List<Definition> group = nextGroup(pending);
             extensions.add(group.get(0).calling() == null ? computed(group) : hostCall(group));
@@ -120,11 +121,11 @@ final class ColumnLayout {
     private List<Definition> nextGroup(List<Definition> pending) {
         List<Definition> ready =
                 pending.stream()
-                        .filter(each -> each.calling() != Calling.ONCE_IN_ORDER && isReady(each))
+                        .filter(each -> each.calling() != CallPolicy.ONCE_IN_ORDER && isReady(each))
                         .toList();
         if (ready.isEmpty()) {
             return pending.stream()
-                    .filter(each -> each.calling() == Calling.ONCE_IN_ORDER)
+                    .filter(each -> each.calling() == CallPolicy.ONCE_IN_ORDER)
                     .toList();
         }
         Definition first =
@@ -144,8 +145,8 @@ final class ColumnLayout {
         return Arrays.stream(Columns.readBy(definition.reads())).allMatch(numbers::contains);
     }
 
-    private Extension computed(List<Definition> group) {
-        List<Computation> columns = new ArrayList<>();
+    private AppendedColumns computed(List<Definition> group) {
+        List<PlannedExpression> columns = new ArrayList<>();
         for (Definition definition : group) {
             int[] read = Columns.readBy(definition.reads());
             FlinkCode code = codeOver(read);
@@ -153,18 +154,18 @@ final class ColumnLayout {
                     code.addPart(Columns.renumber(definition.expression(), read), "true");
             LogicalType type = code.types().get(0);
             columns.add(
-                    new Computation.Calculated(
+                    new PlannedExpression.Calculated(
                             kernels(definition.expression()),
                             code.generate(),
                             positions(read),
                             type));
             append(definition.column(), type, codeType);
         }
-        return new Extension.Computed(columns);
+        return new AppendedColumns.Computed(columns);
     }
 
     /** A guard that all the calls share picks the rows to copy. Any other is tested on the host. */
-    private Extension hostCall(List<Definition> group) {
+    private AppendedColumns hostCall(List<Definition> group) {
         RexInputRef firstGuard = group.get(0).guard();
         RexInputRef shared =
                 group.stream().allMatch(each -> Objects.equals(each.guard(), firstGuard))
@@ -199,14 +200,14 @@ final class ColumnLayout {
                     FlinkTypeFactory.toLogicalType(definition.expression().getType()),
                     code.addPart(Columns.renumber(definition.expression(), read), test));
         }
-        Calling calling = requireNonNull(group.get(0).calling());
-        return new Extension.HostCall(
+        CallPolicy calling = requireNonNull(group.get(0).calling());
+        return new AppendedColumns.HostCall(
                 code.generate(),
                 positions(read),
                 shared == null ? null : numbers.indexOf(shared.getIndex()),
                 code.types(),
                 calling,
-                calling == Calling.ANY_THREAD ? loops(group, read) : List.of());
+                calling == CallPolicy.ANY_THREAD ? loops(group, read) : List.of());
     }
 
     /** A loop for each of the calls, or none unless all have one. */
@@ -215,7 +216,7 @@ final class ColumnLayout {
                 group.stream()
                         .map(each -> Columns.renumber(each.expression(), read))
                         .flatMap(expression -> flatCall(expression).stream())
-                        .filter(call -> MathLoops.supports(call) || HashLoops.supports(call))
+                        .filter(call -> MathLoops.supports(call) || Sha2Loops.supports(call))
                         .toList();
         return loops.size() == group.size() ? loops : List.of();
     }

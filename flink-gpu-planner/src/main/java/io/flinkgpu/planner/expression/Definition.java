@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.expression;
 
-import io.flinkgpu.runtime.expression.Calling;
+import io.flinkgpu.runtime.expression.CallPolicy;
 import java.util.List;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     all
  */
 record Definition(
-        int column, RexNode expression, @Nullable Calling calling, @Nullable RexInputRef guard) {
+        int column, RexNode expression, @Nullable CallPolicy calling, @Nullable RexInputRef guard) {
     /** The expression, and the guard if there is one. */
     List<RexNode> reads() {
         return guard == null ? List.of(expression) : List.of(expression, guard);

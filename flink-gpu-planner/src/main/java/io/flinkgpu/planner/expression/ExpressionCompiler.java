@@ -1,12 +1,12 @@
 package io.flinkgpu.planner.expression;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.calc.CalcStep;
+import io.flinkgpu.runtime.calc.HostCallStep;
+import io.flinkgpu.runtime.expression.AppendedColumns;
 import io.flinkgpu.runtime.expression.Condition;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.expression.Extension;
-import io.flinkgpu.runtime.step.CalcStep;
-import io.flinkgpu.runtime.step.HostCallStep;
+import io.flinkgpu.runtime.expression.PlannedExpression;
 import io.flinkgpu.runtime.step.StepFactory;
 import io.flinkgpu.runtime.step.StepSequence;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ public final class ExpressionCompiler {
         ColumnLayout layout = new ColumnLayout(inputTypes, config, classLoader);
         List<StepFactory<Batch>> steps =
                 new ArrayList<>(steps(all.subList(0, beforeFilter), layout));
-        Computation filter = test == null ? null : layout.output(test);
+        PlannedExpression filter = test == null ? null : layout.output(test);
         int[] kept =
                 layout.keepReadBy(
                         Stream.concat(
@@ -134,13 +134,14 @@ public final class ExpressionCompiler {
             List<Definition> definitions, ColumnLayout layout) {
         int width = layout.copies().size();
         List<StepFactory<Batch>> steps = new ArrayList<>();
-        for (Extension extension : layout.extend(definitions)) {
-            if (extension instanceof Extension.HostCall call) {
+        for (AppendedColumns extension : layout.extend(definitions)) {
+            if (extension instanceof AppendedColumns.HostCall call) {
                 steps.add(new HostCallStep.Factory(call));
                 width += call.types().size();
             } else {
-                List<Computation> outputs = new ArrayList<>(layout.copies().subList(0, width));
-                outputs.addAll(((Extension.Computed) extension).columns());
+                List<PlannedExpression> outputs =
+                        new ArrayList<>(layout.copies().subList(0, width));
+                outputs.addAll(((AppendedColumns.Computed) extension).columns());
                 steps.add(new CalcStep.Factory(null, IntStream.range(0, width).toArray(), outputs));
                 width = outputs.size();
             }

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.expression;
 
-import io.flinkgpu.runtime.expression.LateSplitFunction;
+import io.flinkgpu.runtime.expression.LazilySplitFunction;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
@@ -34,7 +34,7 @@ final class FlinkCode {
         this.input = RowType.of(inputTypes.toArray(LogicalType[]::new));
         this.context =
                 new CodeGeneratorContext(
-                        LateSplitFunction.withoutSplitting(config.toMap()), classLoader);
+                        LazilySplitFunction.withoutSplitting(config.toMap()), classLoader);
         this.generator =
                 new ExprCodeGenerator(context, false)
                         .bindInput(input, CodeGenUtils.DEFAULT_INPUT1_TERM(), Option.empty());
@@ -115,6 +115,6 @@ final class FlinkCode {
                         Option.empty(),
                         CodeGenUtils.DEFAULT_COLLECTOR_TERM(),
                         CodeGenUtils.DEFAULT_CONTEXT_TERM());
-        return new LateSplitFunction<>(whole, config);
+        return new LazilySplitFunction<>(whole, config);
     }
 }

@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.expression;
 
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.expression.Calling;
-import io.flinkgpu.runtime.kernel.Signatures;
+import io.flinkgpu.runtime.expression.CallPolicy;
+import io.flinkgpu.runtime.signature.Signatures;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -267,12 +267,12 @@ final class HostParts {
     private RexInputRef hostColumn(
             RexNode node, List<RexNode> tests, boolean isRoot, String reason) {
         List<RexNode> alone = List.of(node);
-        Calling calling =
+        CallPolicy calling =
                 RowWiseCalls.heedOrder(alone)
-                        ? Calling.ONCE_IN_ORDER
+                        ? CallPolicy.ONCE_IN_ORDER
                         : RowWiseCalls.callUserCode(alone)
-                                ? Calling.TASK_THREAD
-                                : Calling.ANY_THREAD;
+                                ? CallPolicy.TASK_THREAD
+                                : CallPolicy.ANY_THREAD;
         RexNode call = withArgumentColumns(node, tests.isEmpty());
         return known(call, tests)
                 .orElseGet(
@@ -337,7 +337,7 @@ final class HostParts {
 
     private RexInputRef define(
             RexNode expression,
-            @Nullable Calling calling,
+            @Nullable CallPolicy calling,
             List<RexNode> tests,
             @Nullable String explanation) {
         RexInputRef guard = tests.isEmpty() ? null : kernelColumn(allOf(tests));

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.expression;
 
-import io.flinkgpu.runtime.expression.LateSplitFunction;
+import io.flinkgpu.runtime.expression.LazilySplitFunction;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.api.common.functions.FlatMapFunction;
@@ -32,7 +32,7 @@ final class TableFunctionCode {
             ClassLoader classLoader) {
         CodeGeneratorContext context =
                 new CodeGeneratorContext(
-                        LateSplitFunction.withoutSplitting(config.toMap()), classLoader);
+                        LazilySplitFunction.withoutSplitting(config.toMap()), classLoader);
         String row = CodeGenUtils.DEFAULT_INPUT1_TERM();
         String collector = CodeGenUtils.DEFAULT_COLLECTOR_TERM();
         RowType result = FlinkTypeFactory.toLogicalRowType(invocation.getType());
@@ -62,7 +62,7 @@ final class TableFunctionCode {
                                 call.code());
         // Flink would read the row's fields ahead of the body.
         context.reusableInputUnboxingExprs().clear();
-        return new LateSplitFunction<>(
+        return new LazilySplitFunction<>(
                 FunctionCodeGenerator.generateFunction(
                         context,
                         "GpuTableFunction",

@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.expression;
 
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.kernel.RandomSignature;
-import io.flinkgpu.runtime.kernel.Signatures;
+import io.flinkgpu.runtime.signature.RandomSignature;
+import io.flinkgpu.runtime.signature.Signatures;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rex.RexCall;

@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.runtime.aggregate.Summary;
+import io.flinkgpu.runtime.aggregate.AggregateFinisher;
+import io.flinkgpu.runtime.engine.HyperLogLog;
 import io.flinkgpu.runtime.engine.Reduction;
-import io.flinkgpu.runtime.engine.Registers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,8 +25,8 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 /** The aggregate functions whose partial result is one list or map for each group. */
 enum Collected {
     ARRAY(ArrayAggFunction.class, Reduction.Kind.LIST),
-    MULTISET(CollectAggFunction.class, Reduction.Kind.TALLY),
-    PERCENTILE(PercentileAggFunction.class, Reduction.Kind.TALLY),
+    MULTISET(CollectAggFunction.class, Reduction.Kind.HISTOGRAM),
+    PERCENTILE(PercentileAggFunction.class, Reduction.Kind.HISTOGRAM),
     DISTINCT_COUNT(ApproxCountDistinctAggFunction.class, Reduction.Kind.REGISTERS);
 
     private final Class<?> function;
@@ -48,8 +48,8 @@ enum Collected {
     LogicalType bufferType(AggregateCall call) {
         return switch (this) {
             case ARRAY, MULTISET -> FlinkTypeFactory.toLogicalType(call.getType()).copy(true);
-            case PERCENTILE -> Summary.Percentiles.TALLY;
-            case DISTINCT_COUNT -> Registers.TYPE;
+            case PERCENTILE -> AggregateFinisher.Percentiles.HISTOGRAM;
+            case DISTINCT_COUNT -> HyperLogLog.TYPE;
         };
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.runtime.engine.Unnesting;
+import io.flinkgpu.runtime.engine.UnnestSpec;
 import io.flinkgpu.runtime.expand.ReplicateStep;
 import io.flinkgpu.runtime.expand.TableFunctionStep;
 import io.flinkgpu.runtime.expand.UnnestStep;
@@ -182,8 +182,8 @@ public final class CorrelateRule implements Rule.Narrowing<BatchPhysicalCorrelat
                     fieldTypes);
         } else if (invocation.unnests()) {
             name = "GpuUnnest";
-            Unnesting unnesting =
-                    new Unnesting(
+            UnnestSpec unnesting =
+                    new UnnestSpec(
                             Terms.typeOf(operands.get(0)),
                             types,
                             fields,

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.adapter.handoff.HandOffSink;
+import io.flinkgpu.handoff.HandOffSink;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.StagePart;
 import java.util.Optional;

@@ -10,7 +10,7 @@ import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.expression.Condition;
 import io.flinkgpu.runtime.join.JoinKind;
-import io.flinkgpu.runtime.join.JoinOrder;
+import io.flinkgpu.runtime.join.JoinOutputOrder;
 import io.flinkgpu.runtime.join.JoinPlan;
 import io.flinkgpu.runtime.stage.JoinStageOperator;
 import java.util.ArrayList;
@@ -157,8 +157,8 @@ final class JoinRule implements Rule.Narrowing<BatchPhysicalJoinBase> {
                         output,
                         ordered
                                 ? PartnerOrder.of(join, strategy.build())
-                                        .orElse(JoinOrder.EARLIEST_PARTNER_FIRST)
-                                : JoinOrder.ANY);
+                                        .orElse(JoinOutputOrder.EARLIEST_PARTNER_FIRST)
+                                : JoinOutputOrder.ANY);
 
         RelDataType rowType = Columns.select(join, columns);
         GpuNode.Label label =

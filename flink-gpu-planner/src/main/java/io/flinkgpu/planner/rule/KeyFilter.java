@@ -8,7 +8,7 @@ import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.statistics.JoinEstimate;
 import io.flinkgpu.runtime.join.JoinKind;
-import io.flinkgpu.runtime.join.JoinOrder;
+import io.flinkgpu.runtime.join.JoinOutputOrder;
 import io.flinkgpu.runtime.join.JoinPlan;
 import java.util.Arrays;
 import java.util.List;
@@ -210,7 +210,7 @@ record KeyFilter(
                         null,
                         new int[0],
                         Columns.all(probe),
-                        JoinOrder.ANY);
+                        JoinOutputOrder.ANY);
         return new GpuNode(
                 probe.getCluster(),
                 GpuNode.Label.of("GpuKeyFilter")

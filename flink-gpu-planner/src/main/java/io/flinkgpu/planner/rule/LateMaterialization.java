@@ -8,7 +8,7 @@ import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.scan.FileTables;
 import io.flinkgpu.planner.statistics.Profile;
 import io.flinkgpu.runtime.engine.SortKey;
-import io.flinkgpu.runtime.join.KeyValues;
+import io.flinkgpu.runtime.join.BuildKeyValues;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -99,7 +99,7 @@ final class LateMaterialization {
                 || !conversion.estimates().isKnown(scan)
                 || conversion.bytes(scan) <= conversion.settings().broadcastBytes()
                 || !expressions.stream().allMatch(Totality::isTotal)
-                || !keys.stream().map(Terms::typeOf).allMatch(KeyValues::supports)
+                || !keys.stream().map(Terms::typeOf).allMatch(BuildKeyValues::supports)
                 || keys.stream().noneMatch(RexInputRef.class::isInstance)) {
             return false;
         }

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.runtime.engine.Boundary;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.apache.flink.table.utils.DateTimeUtils;
  *
  * @param comparesPeers whether a boundary depends on which rows are equal in the order
  */
-record OverFrame(Boundary start, Boundary end, boolean comparesPeers) {
+record OverFrame(FrameBoundary start, FrameBoundary end, boolean comparesPeers) {
     /** Leaves room in 64 bits for any key of 18 digits, or any position. */
     private static final int OFFSET_BITS = 62;
 
@@ -33,7 +33,7 @@ record OverFrame(Boundary start, Boundary end, boolean comparesPeers) {
         }
         boolean rows = first.allowsFraming() && group.isRows();
         List<RexWindowBound> bounds = List.of(group.getLowerBound(), group.getUpperBound());
-        List<Boundary> edges = new ArrayList<>();
+        List<FrameBoundary> edges = new ArrayList<>();
         for (RexWindowBound bound : bounds) {
             boolean after = !edges.isEmpty();
             if (bound.isUnbounded()) {
@@ -57,7 +57,7 @@ record OverFrame(Boundary start, Boundary end, boolean comparesPeers) {
         return new BigDecimal(OverAggregateUtil.getBoundary(spec, bound).toString());
     }
 
-    private static Boundary byValue(
+    private static FrameBoundary byValue(
             BigDecimal offset, boolean after, WindowOrder order, List<LogicalType> types) {
         if (order.order().size() != 1) {
             throw new StaysOnFlinkException("a RANGE offset needs one ORDER BY key");

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.runtime.join.JoinOrder;
+import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
@@ -24,11 +24,11 @@ public final class PartnerOrder {
      *
      * @param build 0 if the left input is broadcast, 1 if the right one is
      */
-    public static Optional<JoinOrder> of(Join join, int build) {
+    public static Optional<JoinOutputOrder> of(Join join, int build) {
         RelNode side = join.getInput(build);
 
         if (!(join instanceof BatchPhysicalHashJoin hash) || !join.getJoinType().projectsRight()) {
-            return Optional.of(JoinOrder.EARLIEST_PARTNER_FIRST);
+            return Optional.of(JoinOutputOrder.EARLIEST_PARTNER_FIRST);
         }
         JoinSpec spec = hash.joinSpec();
         int[] keys = build == 0 ? spec.getLeftKeys() : spec.getRightKeys();
@@ -40,6 +40,6 @@ public final class PartnerOrder {
         boolean known =
                 LongHashJoinGenerator.support(hash.hashJoinType(), keyType, spec.getFilterNulls())
                         || UniqueKeys.hold(side, ImmutableBitSet.of(keys));
-        return known ? Optional.of(JoinOrder.LATEST_PARTNER_FIRST) : Optional.empty();
+        return known ? Optional.of(JoinOutputOrder.LATEST_PARTNER_FIRST) : Optional.empty();
     }
 }

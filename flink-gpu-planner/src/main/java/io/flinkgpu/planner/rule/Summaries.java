@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinkgpu.runtime.aggregate.Summary;
+import io.flinkgpu.runtime.aggregate.AggregateFinisher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -30,7 +30,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
  */
 final class Summaries {
     private final Terms terms;
-    private final List<Summary> summaries = new ArrayList<>();
+    private final List<AggregateFinisher> summaries = new ArrayList<>();
 
     /** By the column of each tally, the fractions that are wanted of it. */
     private final Map<Integer, Set<Double>> fractions = new TreeMap<>();
@@ -79,12 +79,12 @@ final class Summaries {
      */
     void placeColumns(Function<LogicalType, RexNode> nextColumn) {
         for (int buffer : registers) {
-            summaries.add(new Summary.DistinctCount(buffer));
+            summaries.add(new AggregateFinisher.DistinctCount(buffer));
             columns.put(new Output(buffer, 0), nextColumn.apply(new BigIntType()));
         }
         fractions.forEach(
                 (buffer, wanted) -> {
-                    summaries.add(new Summary.Percentiles(buffer, List.copyOf(wanted)));
+                    summaries.add(new AggregateFinisher.Percentiles(buffer, List.copyOf(wanted)));
                     wanted.forEach(
                             one ->
                                     columns.put(
@@ -93,7 +93,7 @@ final class Summaries {
                 });
     }
 
-    List<Summary> list() {
+    List<AggregateFinisher> list() {
         return List.copyOf(summaries);
     }
 

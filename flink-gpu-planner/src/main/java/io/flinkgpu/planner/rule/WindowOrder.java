@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.engine.Boundary;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.window.FrameReduction;
@@ -61,30 +61,30 @@ record WindowOrder(List<SortKey> partition, List<SortKey> order) {
         return Sorts.inEachTask(input.groupedBy(columns(partition)), sortKeys(), conversion);
     }
 
-    Boundary partitionEdge(boolean after) {
-        return new Boundary(partition, 0, after);
+    FrameBoundary partitionEdge(boolean after) {
+        return new FrameBoundary(partition, 0, after);
     }
 
-    Boundary peerEdge(boolean after) {
-        return new Boundary(sortKeys(), 0, after);
+    FrameBoundary peerEdge(boolean after) {
+        return new FrameBoundary(sortKeys(), 0, after);
     }
 
     /** Before or after the row that lies this many rows ahead. */
-    Boundary row(long ahead, boolean after) {
+    FrameBoundary row(long ahead, boolean after) {
         return beyond(FrameReduction.POSITION, ahead, after);
     }
 
     /** Before or after the rows whose first order key lies this far ahead. */
-    Boundary value(long ahead, boolean after) {
+    FrameBoundary value(long ahead, boolean after) {
         return beyond(order.get(0), order.get(0).ascending() ? ahead : -ahead, after);
     }
 
-    private Boundary beyond(SortKey key, long shift, boolean after) {
-        return new Boundary(
+    private FrameBoundary beyond(SortKey key, long shift, boolean after) {
+        return new FrameBoundary(
                 Stream.concat(partition.stream(), Stream.of(key)).toList(), shift, after);
     }
 
-    static FrameReduction countRows(Boundary start, Boundary end) {
+    static FrameReduction countRows(FrameBoundary start, FrameBoundary end) {
         return new FrameReduction(
                 start, end, new Reduction(Reduction.Kind.COUNT_ROWS, -1, new BigIntType()));
     }

@@ -3,13 +3,13 @@ package io.flinkgpu.planner.stage;
 import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.adapter.BatchSink;
-import io.flinkgpu.adapter.RowSplitter;
+import io.flinkgpu.adapter.BatchesToRows;
 import io.flinkgpu.planner.node.Distribution;
 import io.flinkgpu.planner.node.StagePart;
-import io.flinkgpu.shuffle.Block;
-import io.flinkgpu.shuffle.BlockPartitioner;
-import io.flinkgpu.shuffle.BlockTypeInfo;
-import io.flinkgpu.shuffle.ExchangeWriter;
+import io.flinkgpu.shuffle.block.Block;
+import io.flinkgpu.shuffle.block.BlockTypeInfo;
+import io.flinkgpu.shuffle.exchange.BlockPartitioner;
+import io.flinkgpu.shuffle.exchange.ExchangeWriter;
 import java.util.Collections;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -119,7 +119,7 @@ public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExec
                     new StageBuilder(input(0), planner)
                             .endWith(
                                     this,
-                                    new RowSplitter.Factory(types()),
+                                    new BatchesToRows.Factory(types()),
                                     InternalTypeInfo.of((RowType) getOutputType()));
         }
         return (Transformation<Object>) translated;

@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.stage;
 
 import io.flinkgpu.planner.node.StagePart;
+import io.flinkgpu.runtime.join.BuildKeyValues;
 import io.flinkgpu.runtime.join.JoinPlan;
-import io.flinkgpu.runtime.join.KeyValues;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -18,7 +18,8 @@ final class ScannedKeys {
         Map<Integer, Integer> columns = new HashMap<>();
         for (int key = 0; key < join.probeKeys().length; key++) {
             int column = scannedColumn(probe, join.probeKeys()[key]);
-            if (column >= 0 && KeyValues.supports(join.buildTypes().get(join.buildKeys()[key]))) {
+            if (column >= 0
+                    && BuildKeyValues.supports(join.buildTypes().get(join.buildKeys()[key]))) {
                 columns.put(key, column);
             }
         }

@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.stage;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.adapter.RowCoalescer;
+import io.flinkgpu.adapter.RowsToBatches;
 import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.planner.node.StagePart;
@@ -15,8 +15,8 @@ import io.flinkgpu.runtime.stage.StepLabel;
 import io.flinkgpu.runtime.step.BlockCoalescer;
 import io.flinkgpu.runtime.step.StepFactory;
 import io.flinkgpu.runtime.step.TerminalFactory;
-import io.flinkgpu.shuffle.Block;
-import io.flinkgpu.shuffle.ExchangeReader;
+import io.flinkgpu.shuffle.block.Block;
+import io.flinkgpu.shuffle.exchange.ExchangeReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -189,12 +189,12 @@ final class StageBuilder {
         if (part instanceof StagePart.FromValues literal) {
             ExecNode<?> values = literal.values().translateToExecNode();
             values.setInputEdges(List.of());
-            return new Start<>(translate(values), new RowCoalescer.Factory(first.types()), true);
+            return new Start<>(translate(values), new RowsToBatches.Factory(first.types()), true);
         }
         if (part instanceof StagePart.FromRows) {
             return new Start<>(
                     translate(first.getInputEdges().get(0).getSource()),
-                    new RowCoalescer.Factory(first.types()),
+                    new RowsToBatches.Factory(first.types()),
                     true);
         }
         Transformation<Block> blocks =

@@ -43,7 +43,7 @@ public final class AggregateStep implements Step<Batch> {
             List<LogicalType> inputTypes,
             int[] keys,
             List<Reduction> reductions,
-            List<Summary> summaries)
+            List<AggregateFinisher> summaries)
             implements StepFactory<Batch> {
         public Factory(
                 Phase phase, List<LogicalType> inputTypes, int[] keys, List<Reduction> reductions) {
@@ -127,8 +127,8 @@ public final class AggregateStep implements Step<Batch> {
     private Batch summarize(Batch groups) {
         try (Scope made = new Scope()) {
             Batch all = groups;
-            for (Summary summary : plan.summaries()) {
-                all = made.own(all.beside(made.own(summary.of(memory.engine(), groups))));
+            for (AggregateFinisher summary : plan.summaries()) {
+                all = made.own(all.withColumnsOf(made.own(summary.of(memory.engine(), groups))));
             }
             return all.retain();
         }

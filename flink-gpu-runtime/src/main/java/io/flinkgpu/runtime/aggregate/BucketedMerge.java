@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Merges more groups than fit in memory. It divides them by key and merges one bucket at a time,
  * dividing again any that is too large. Each further division merges the batches that it reads. A
- * bucket that is too large with only one key, or none, is a {@link LargeGroup}.
+ * bucket that is too large with only one key, or none, is a {@link OversizedGroup}.
  */
 final class BucketedMerge implements AutoCloseable {
     /** The total is unknown at first. This many cost little, and seldom need a second division. */
@@ -31,7 +31,7 @@ final class BucketedMerge implements AutoCloseable {
     private final int[] keys;
     private final List<LogicalType> types;
     private final UnaryOperator<Batch> merge;
-    private final LargeGroup largeGroup;
+    private final OversizedGroup largeGroup;
     private final StepContext context;
     private final TaskMemory memory;
     private final Deque<Bucket> unmerged = new ArrayDeque<>();
@@ -46,14 +46,14 @@ final class BucketedMerge implements AutoCloseable {
             int[] keys,
             List<LogicalType> types,
             UnaryOperator<Batch> merge,
-            List<Summary> summaries,
+            List<AggregateFinisher> summaries,
             StepContext context) {
         this.keys = keys;
         this.types = types;
         this.merge = merge;
         this.context = context;
         this.memory = context.memory();
-        this.largeGroup = new LargeGroup(merge, summaries, context);
+        this.largeGroup = new OversizedGroup(merge, summaries, context);
         if (keys.length == 0) {
             unmerged.add(new Bucket(new BatchQueue(), 0));
         } else {

@@ -1,10 +1,10 @@
 package io.flinkgpu.runtime.aggregate;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.ColumnReader;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.engine.Registers;
+import io.flinkgpu.runtime.engine.HyperLogLog;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
@@ -19,7 +19,7 @@ import org.apache.flink.table.types.logical.BigIntType;
  */
 final class DistinctEstimates {
     private static final double RELATIVE_DEVIATION = 0.01;
-    private static final int REGISTERS = 1 << Registers.INDEX_BITS;
+    private static final int REGISTERS = 1 << HyperLogLog.INDEX_BITS;
     private static final int BITS_PER_REGISTER = 6;
     private static final int REGISTERS_PER_WORD = Long.SIZE / BITS_PER_REGISTER;
 
@@ -36,7 +36,7 @@ final class DistinctEstimates {
 
     private DistinctEstimates() {}
 
-    /** From a borrowed batch of one column of {@link Registers}. */
+    /** From a borrowed batch of one column of {@link HyperLogLog}. */
     static Batch of(Engine engine, Batch registers) {
         try (Batch onHost = engine.download(registers);
                 BatchWriter writer =

@@ -82,7 +82,7 @@ public final class Batch implements AutoCloseable {
     }
 
     /** A new batch over these columns and then the other's, which the caller closes. */
-    public Batch beside(Batch other) {
+    public Batch withColumnsOf(Batch other) {
         int own = columnCount();
         return build(
                 own + other.columnCount(),

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.batch;
 
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.annotation.Internal;

@@ -2,6 +2,7 @@ package io.flinkgpu.runtime.batch;
 
 import static org.apache.flink.util.Preconditions.checkArgument;
 
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -65,8 +66,8 @@ public final class WireFormat {
     }
 
     /** The block without a copy of the columns. It is valid while the batch is open. */
-    public static ByteRun view(Batch hostBatch) {
-        ByteRun block = new ByteRun();
+    public static CompositeBytes view(Batch hostBatch) {
+        CompositeBytes block = new CompositeBytes();
         addWord(block, (long) hostBatch.columnCount() << Integer.SIZE | MAGIC);
         addWord(block, hostBatch.rowCount());
         addWord(block, size(hostBatch));
@@ -74,7 +75,7 @@ public final class WireFormat {
         return block;
     }
 
-    private static void addColumn(ByteRun block, HostColumn column) {
+    private static void addColumn(CompositeBytes block, HostColumn column) {
         Layout layout = Layout.of(column);
         int flags = column.physicalType().ordinal() | (layout.nullable() ? NULLABLE : 0);
         addWord(block, layout.data() << Byte.SIZE | flags);
@@ -88,11 +89,11 @@ public final class WireFormat {
         column.children().forEach(child -> addColumn(block, child));
     }
 
-    private static void addWord(ByteRun block, long word) {
+    private static void addWord(CompositeBytes block, long word) {
         block.add(wordBuffer().putLong(word).array());
     }
 
-    private static void addPart(ByteRun block, @Nullable ArrowBuf part, long bytes) {
+    private static void addPart(CompositeBytes block, @Nullable ArrowBuf part, long bytes) {
         if (part != null) {
             block.add(part, bytes);
             block.add(new byte[(int) (padded(bytes) - bytes)]);
@@ -104,7 +105,7 @@ public final class WireFormat {
     }
 
     public static int rowCount(byte[] packed) {
-        return new Reader(ByteRun.of(packed)).rows;
+        return new Reader(CompositeBytes.of(packed)).rows;
     }
 
     /**
@@ -113,7 +114,7 @@ public final class WireFormat {
      * @throws IllegalArgumentException if the block is malformed or holds other types
      */
     public static Batch unpack(byte[] packed, List<LogicalType> types, BufferAllocator allocator) {
-        return unpack(ByteRun.of(packed), types, allocator);
+        return unpack(CompositeBytes.of(packed), types, allocator);
     }
 
     /** The same for a block at the start of any source. */
@@ -270,7 +271,7 @@ public final class WireFormat {
 
         private ArrowBuf part(long bytes, BufferAllocator allocator, Scope owner) {
             ArrowBuf part = owner.own(allocator.buffer(bytes));
-            ByteRun.of(part, bytes).pieces().forEach(this::fill);
+            CompositeBytes.of(part, bytes).pieces().forEach(this::fill);
             fill(ByteBuffer.allocate((int) (padded(bytes) - bytes)));
             return part;
         }

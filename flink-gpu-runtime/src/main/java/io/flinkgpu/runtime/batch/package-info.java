@@ -1,4 +1,7 @@
-/** Columns and batches, and their layout in host memory. */
+/**
+ * Columns and batches, their layout in host memory, and the format in which they are spilled and
+ * sent.
+ */
 @NullMarked
 package io.flinkgpu.runtime.batch;
 

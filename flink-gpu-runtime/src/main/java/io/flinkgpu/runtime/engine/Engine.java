@@ -63,7 +63,8 @@ public interface Engine {
     /**
      * Splits the rows into {@code count} batches, possibly empty, that can be freed one by one.
      * Both engines send a key to the same batch: that of cuDF's Murmur3 {@code hashPartition}, with
-     * floats hashed as the integers of their bits and nested values as their {@link KeyDigest}.
+     * floats hashed as the integers of their bits and nested values as their {@link
+     * NestedKeyDigest}.
      */
     List<Batch> partition(Batch batch, int[] keys, int count);
 
@@ -84,15 +85,15 @@ public interface Engine {
      * A DOUBLE column for each fraction from 0 to 1, with that {@link Percentile} of each row's
      * values, or NULL if it has none. -0.0 precedes 0.0 and NaN follows every number.
      *
-     * @param tallies maps, none of them NULL, from DOUBLE values to their positive BIGINT counts
+     * @param histograms maps, none of them NULL, from DOUBLE values to their positive BIGINT counts
      */
-    Batch percentiles(Column tallies, List<Double> fractions);
+    Batch percentiles(Column histograms, List<Double> fractions);
 
     /**
      * For each of {@code rows}, how many of the {@code source} rows lie before its boundary, as
      * INT. Both batches are sorted by the boundary's keys, in which they have the same types.
      */
-    Column locate(Batch source, Batch rows, Boundary boundary);
+    Column locate(Batch source, Batch rows, FrameBoundary boundary);
 
     /**
      * For each start and end, reduces the rows from the one up to the other, or none if the end is
@@ -158,7 +159,8 @@ public interface Engine {
      * @param numbered whether the row number of each element's collection comes before the wanted
      *     columns
      */
-    Optional<Batch> unnest(Column collections, Unnesting unnesting, boolean numbered, int mostRows);
+    Optional<Batch> unnest(
+            Column collections, UnnestSpec unnesting, boolean numbered, int mostRows);
 
     /**
      * Waits for the calling thread's work. Needed before another thread reads a result, and before

@@ -64,12 +64,12 @@ public record Reduction(Kind kind, int column, LogicalType resultType) implement
          * A map or multiset, in any order, from each value to the sum of the integers that the
          * column before has beside it. All NaNs are one value. Empty without values.
          */
-        TALLY,
-        /** The {@link #TALLY} of the entries of tallies. */
-        MERGED_TALLIES,
-        /** The {@link Registers} that the values reach. Empty without values. */
+        HISTOGRAM,
+        /** The {@link #HISTOGRAM} of the entries of histograms. */
+        MERGED_HISTOGRAMS,
+        /** The {@link HyperLogLog} that the values reach. Empty without values. */
         REGISTERS,
-        /** The greatest rank of each of the {@link Registers}. */
+        /** The greatest rank of each of the {@link HyperLogLog}. */
         MERGED_REGISTERS
     }
 
@@ -81,7 +81,7 @@ public record Reduction(Kind kind, int column, LogicalType resultType) implement
                     case SUM_FROM_ZERO ->
                             resultType.is(LogicalTypeRoot.DECIMAL) ? Kind.SUM_STRICT : kind;
                     case LIST, MERGED_LISTS -> Kind.MERGED_LISTS;
-                    case TALLY, MERGED_TALLIES -> Kind.MERGED_TALLIES;
+                    case HISTOGRAM, MERGED_HISTOGRAMS -> Kind.MERGED_HISTOGRAMS;
                     case REGISTERS, MERGED_REGISTERS -> Kind.MERGED_REGISTERS;
                     case SUM,
                             SUM_STRICT,

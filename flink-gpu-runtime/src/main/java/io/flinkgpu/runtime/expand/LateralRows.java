@@ -66,7 +66,7 @@ final class LateralRows implements AutoCloseable {
                         outer.applyToFirst(
                                 memory, rows -> memory.engine().gather(rows, some.column(0)));
                 Batch values = some.select(IntStream.range(1, some.columnCount()).toArray())) {
-            return Optional.of(copies.beside(values));
+            return Optional.of(copies.withColumnsOf(values));
         }
     }
 

@@ -2,8 +2,8 @@ package io.flinkgpu.runtime.expand;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
-import io.flinkgpu.runtime.engine.Boundary;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
@@ -14,7 +14,7 @@ import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.step.StepFactory;
 import io.flinkgpu.runtime.window.FrameReduction;
-import io.flinkgpu.runtime.window.Frames;
+import io.flinkgpu.runtime.window.WindowFrames;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -38,8 +38,8 @@ public final class ReplicateStep implements Step<Batch> {
     }
 
     private static final int MOST_ROWS = 1 << 28;
-    private static final Boundary PASSED_TOTALS =
-            Boundary.after(List.of(new SortKey(0, true, true)));
+    private static final FrameBoundary PASSED_TOTALS =
+            FrameBoundary.after(List.of(new SortKey(0, true, true)));
 
     private final FrameReduction runningTotal;
     private final TaskMemory memory;
@@ -55,8 +55,8 @@ public final class ReplicateStep implements Step<Batch> {
     private ReplicateStep(int countColumn, TaskMemory memory) {
         this.runningTotal =
                 new FrameReduction(
-                        Boundary.before(List.of()),
-                        Boundary.after(List.of(FrameReduction.POSITION)),
+                        FrameBoundary.before(List.of()),
+                        FrameBoundary.after(List.of(FrameReduction.POSITION)),
                         new Reduction(Reduction.Kind.SUM_FROM_ZERO, countColumn, new BigIntType()));
         this.memory = memory;
     }
@@ -104,8 +104,8 @@ public final class ReplicateStep implements Step<Batch> {
     }
 
     private Batch withTotals(Batch rows) {
-        try (Batch totals = Frames.reduce(memory.engine(), rows, List.of(runningTotal))) {
-            return rows.beside(totals);
+        try (Batch totals = WindowFrames.reduce(memory.engine(), rows, List.of(runningTotal))) {
+            return rows.withColumnsOf(totals);
         }
     }
 
@@ -123,7 +123,7 @@ public final class ReplicateStep implements Step<Batch> {
                 Batch totals = rows.select(rows.columnCount() - 1);
                 Column originals = engine.locate(totals, positions, PASSED_TOTALS);
                 Batch copies = engine.gather(rows, originals)) {
-            return copies.beside(positions);
+            return copies.withColumnsOf(positions);
         }
     }
 

@@ -3,10 +3,10 @@ package io.flinkgpu.runtime.expand;
 import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.Scope;
-import io.flinkgpu.runtime.expression.OpenFunction;
+import io.flinkgpu.runtime.batch.row.BatchRow;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
+import io.flinkgpu.runtime.calc.FunctionInstance;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.Step;
@@ -93,7 +93,7 @@ public final class TableFunctionStep implements Step<Batch> {
         context.expectHostWork();
         this.joined = resources.own(new LateralRows(memory, numbered));
         this.results = resources.own(new Results());
-        this.function = resources.own(new OpenFunction<>(plan.code(), context)).function();
+        this.function = resources.own(new FunctionInstance<>(plan.code(), context)).function();
     }
 
     @Override

@@ -4,7 +4,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.Unnesting;
+import io.flinkgpu.runtime.engine.UnnestSpec;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.Step;
@@ -21,7 +21,8 @@ public final class UnnestStep implements Step<Batch> {
     /**
      * @param collectionColumn the last column of the input; the output starts with the others
      */
-    public record Factory(int collectionColumn, Unnesting unnesting) implements StepFactory<Batch> {
+    public record Factory(int collectionColumn, UnnestSpec unnesting)
+            implements StepFactory<Batch> {
         @Override
         public Step<Batch> create(StepContext context) {
             return new UnnestStep(this, context.memory());

@@ -1,4 +1,7 @@
-/** Steps that give several rows for each row of their input. */
+/**
+ * The steps that give several rows for each input row: grouping sets, UNNEST, table functions and
+ * row replication.
+ */
 @NullMarked
 package io.flinkgpu.runtime.expand;
 

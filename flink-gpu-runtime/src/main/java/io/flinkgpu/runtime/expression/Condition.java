@@ -6,4 +6,5 @@ import org.apache.flink.annotation.Internal;
 
 /** A test of rows, which reads the columns of its extensions after those of its input. */
 @Internal
-public record Condition(List<Extension> extensions, Computation test) implements Serializable {}
+public record Condition(List<AppendedColumns> extensions, PlannedExpression test)
+        implements Serializable {}

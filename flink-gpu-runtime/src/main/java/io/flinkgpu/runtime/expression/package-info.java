@@ -1,4 +1,7 @@
-/** Scalar expressions: the trees that kernels evaluate, and Flink's code for the same. */
+/**
+ * Scalar expressions as the planner hands them to the runtime: a tree for the GPU's kernels,
+ * together with Flink's generated code for the CPU.
+ */
 @NullMarked
 package io.flinkgpu.runtime.expression;
 

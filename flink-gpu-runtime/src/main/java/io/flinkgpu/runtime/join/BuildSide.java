@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.row.BatchRow;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.Reduction;
-import io.flinkgpu.runtime.memory.Arrival;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
+import io.flinkgpu.runtime.memory.IncomingBatches;
 import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -50,8 +50,8 @@ public final class BuildSide implements AutoCloseable {
     private final ReentrantLock lock = new ReentrantLock();
 
     private final BatchQueue rows;
-    private final Map<Integer, Optional<KeyValues>> keyValues = new ConcurrentHashMap<>();
-    private BuildPartition buildPartition;
+    private final Map<Integer, Optional<BuildKeyValues>> keyValues = new ConcurrentHashMap<>();
+    private BuildPartInfo buildPartition;
 
     /** The join as it applies to the rows, which may have been reduced to their keys. */
     private JoinPlan rowsPlan;
@@ -59,17 +59,17 @@ public final class BuildSide implements AutoCloseable {
     private boolean prepared;
     private @Nullable JoinTable table;
     private int users;
-    private @Nullable Arrival arrival;
+    private @Nullable IncomingBatches arrival;
 
     /** Set by the task that takes the rows to divide them. */
-    private volatile @Nullable CompletableFuture<Division> division;
+    private volatile @Nullable CompletableFuture<BuildSideParts> division;
 
     /** Takes over the queue, and does no work yet. */
     public BuildSide(JoinPlan plan, BatchQueue rows, TaskMemory memory) {
-        this(plan, rows, BuildPartition.WHOLE, memory);
+        this(plan, rows, BuildPartInfo.WHOLE, memory);
     }
 
-    BuildSide(JoinPlan plan, BatchQueue rows, BuildPartition buildPartition, TaskMemory memory) {
+    BuildSide(JoinPlan plan, BatchQueue rows, BuildPartInfo buildPartition, TaskMemory memory) {
         this.plan = plan;
         this.rowsPlan = plan;
         this.rows = rows;
@@ -98,12 +98,12 @@ public final class BuildSide implements AutoCloseable {
 
     /** Whether some of the rows are lost, so that no task can use this. */
     synchronized boolean isLost() {
-        CompletableFuture<Division> parts = division;
+        CompletableFuture<BuildSideParts> parts = division;
         return arrival != null && arrival.hasFailed()
                 || parts != null && parts.isCompletedExceptionally();
     }
 
-    private synchronized Arrival arrival() {
+    private synchronized IncomingBatches arrival() {
         if (arrival == null) {
             arrival = rows.demandFirst(rows.size());
         }
@@ -124,7 +124,7 @@ public final class BuildSide implements AutoCloseable {
 
     /** Whether to try keeping it in the engine whole. */
     boolean fits(long allowance) {
-        boolean keepsOrder = plan.order() != JoinOrder.ANY && buildPartition.level() == 0;
+        boolean keepsOrder = plan.order() != JoinOutputOrder.ANY && buildPartition.level() == 0;
         return division == null && (!divisible || fitsColumns && (cost <= allowance || keepsOrder));
     }
 
@@ -161,7 +161,7 @@ public final class BuildSide implements AutoCloseable {
      *
      * @param allowance the most {@link #cost} to bring into the engine
      */
-    public Optional<KeyValues> valuesOf(int key, long allowance, TaskMemory memory) {
+    public Optional<BuildKeyValues> valuesOf(int key, long allowance, TaskMemory memory) {
         if (!keyValues.containsKey(key) && fits(allowance)) {
             try {
                 return memory.retry(() -> findValues(key, memory));
@@ -173,7 +173,7 @@ public final class BuildSide implements AutoCloseable {
         return keyValues.getOrDefault(key, Optional.empty());
     }
 
-    private Optional<KeyValues> findValues(int key, TaskMemory memory) {
+    private Optional<BuildKeyValues> findValues(int key, TaskMemory memory) {
         lock.lock();
         try {
             if (division == null && !keyValues.containsKey(key)) {
@@ -183,7 +183,7 @@ public final class BuildSide implements AutoCloseable {
                 try (SpillableBatch.Lease lease = rows.first().lease(memory)) {
                     keyValues.put(
                             key,
-                            KeyValues.of(
+                            BuildKeyValues.of(
                                     lease.batch(),
                                     rowsPlan.buildKeys()[key],
                                     rowsPlan.nullsEqual(),
@@ -260,7 +260,7 @@ public final class BuildSide implements AutoCloseable {
                 memory,
                 all -> {
                     try (SpillableBatch.Lease lease = mask.lease(memory)) {
-                        return ResidentJoin.masked(
+                        return InMemoryJoin.masked(
                                 all, plan.buildTypes().size(), lease.batch().column(0));
                     }
                 });
@@ -268,8 +268,8 @@ public final class BuildSide implements AutoCloseable {
     }
 
     /** The parts, which the caller closes. The first task to ask makes them, and others wait. */
-    Division divide(long partBytes, TaskMemory memory) {
-        CompletableFuture<Division> own = new CompletableFuture<>();
+    BuildSideParts divide(long partBytes, TaskMemory memory) {
+        CompletableFuture<BuildSideParts> own = new CompletableFuture<>();
         try (BatchQueue taken = new BatchQueue()) {
             lock.lock();
             try {
@@ -284,7 +284,7 @@ public final class BuildSide implements AutoCloseable {
                 lock.unlock();
             }
             if (division == own) {
-                own.complete(Division.of(rowsPlan, taken, buildPartition, partBytes, memory));
+                own.complete(BuildSideParts.of(rowsPlan, taken, buildPartition, partBytes, memory));
             } else {
                 memory.releasePermit();
             }
@@ -322,7 +322,7 @@ public final class BuildSide implements AutoCloseable {
         return new BuildSide(
                 plan.mirrored(),
                 probeRows,
-                new BuildPartition(buildPartition.level(), false, false, false),
+                new BuildPartInfo(buildPartition.level(), false, false, false),
                 memory);
     }
 
@@ -362,7 +362,7 @@ public final class BuildSide implements AutoCloseable {
             dropTable();
             rows.close();
             if (division != null) {
-                division.thenAccept(Division::close);
+                division.thenAccept(BuildSideParts::close);
             }
         } finally {
             lock.unlock();

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Passes all probe rows by each chunk of a build side that keys cannot divide. A build row is done
  * with after its chunk. Probe rows carry a mask from pass to pass, and come out in the last.
  */
-final class ChunkedJoin implements Joiner {
-    private final Division division;
+final class ChunkedJoin implements JoinStrategy {
+    private final BuildSideParts division;
     private final long partBytes;
     private final @Nullable BatchQueue carried;
     private final StepContext context;
@@ -19,12 +19,15 @@ final class ChunkedJoin implements Joiner {
     /** The probe rows of the next pass. */
     private final BatchQueue waiting = new BatchQueue();
 
-    private @Nullable Joiner pass;
+    private @Nullable JoinStrategy pass;
     private boolean finished;
 
     /** Takes over the division. */
     ChunkedJoin(
-            Division division, long partBytes, @Nullable BatchQueue carried, StepContext context) {
+            BuildSideParts division,
+            long partBytes,
+            @Nullable BatchQueue carried,
+            StepContext context) {
         this.division = division;
         this.partBytes = partBytes;
         this.carried = carried;
@@ -58,11 +61,11 @@ final class ChunkedJoin implements Joiner {
         return null;
     }
 
-    private Joiner startPass() {
+    private JoinStrategy startPass() {
         BuildSide chunk = division.takePart();
         boolean last = division.remaining() == 0;
         boolean masks = !last && division.plan().kind().tracksProbeRows();
-        Joiner joiner = new AdaptiveJoin(chunk, partBytes, masks ? waiting : carried, context);
+        JoinStrategy joiner = new HybridJoin(chunk, partBytes, masks ? waiting : carried, context);
         joiner.add(last || masks ? waiting : waiting.share());
         joiner.finish();
         return joiner;

@@ -29,7 +29,7 @@ public record JoinPlan(
         @Nullable Condition condition,
         int[] conditionColumns,
         int[] output,
-        JoinOrder order)
+        JoinOutputOrder order)
         implements Serializable {
 
     /** The same join, with the sides exchanged. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class JoinStep implements Step<Batch> {
     private final TaskMemory memory;
-    private final Joiner joiner;
+    private final JoinStrategy joiner;
 
     /**
      * Takes over the reference to the build side.
@@ -21,7 +21,7 @@ public final class JoinStep implements Step<Batch> {
      */
     public JoinStep(BuildSide build, long allowance, StepContext context) {
         this.memory = context.memory();
-        this.joiner = new AdaptiveJoin(build, allowance, null, context);
+        this.joiner = new HybridJoin(build, allowance, null, context);
     }
 
     @Override

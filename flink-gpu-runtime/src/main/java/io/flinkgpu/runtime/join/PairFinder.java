@@ -2,8 +2,8 @@ package io.flinkgpu.runtime.join;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.calc.ConditionEvaluator;
 import io.flinkgpu.runtime.engine.RowPairs;
-import io.flinkgpu.runtime.expression.Evaluator;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.NullBatches;
@@ -22,13 +22,14 @@ final class PairFinder implements AutoCloseable {
     private final JoinPlan plan;
     private final TaskMemory memory;
 
-    private final @Nullable Evaluator condition;
+    private final @Nullable ConditionEvaluator condition;
 
     PairFinder(JoinPlan plan, StepContext context) {
         this.plan = plan;
         this.memory = context.memory();
 
-        this.condition = plan.condition() == null ? null : new Evaluator(plan.condition(), context);
+        this.condition =
+                plan.condition() == null ? null : new ConditionEvaluator(plan.condition(), context);
     }
 
     /**

@@ -10,21 +10,24 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Divides the probe rows by key as the build side is divided, and joins one bucket at a time. */
-final class PartitionedJoin implements Joiner {
-    private final Division division;
+final class PartitionedJoin implements JoinStrategy {
+    private final BuildSideParts division;
     private final long partBytes;
     private final @Nullable BatchQueue carried;
     private final StepContext context;
     private final TaskMemory memory;
     private final BatchQueue pending = new BatchQueue();
     private final HashBuckets buckets;
-    private @Nullable Joiner current;
+    private @Nullable JoinStrategy current;
     private int nextBucket;
     private boolean finished;
 
     /** Takes over the division. */
     PartitionedJoin(
-            Division division, long partBytes, @Nullable BatchQueue carried, StepContext context) {
+            BuildSideParts division,
+            long partBytes,
+            @Nullable BatchQueue carried,
+            StepContext context) {
         this.division = division;
         this.partBytes = partBytes;
         this.carried = carried;
@@ -69,7 +72,7 @@ final class PartitionedJoin implements Joiner {
         return null;
     }
 
-    private Joiner startBucket() {
+    private JoinStrategy startBucket() {
         try (BuildSide part = division.takePart();
                 BatchQueue probeRows = buckets.take(nextBucket++)) {
             // A hash table is at its worst with one hot key, but such rows stream past one easily.
@@ -88,8 +91,8 @@ final class PartitionedJoin implements Joiner {
         }
     }
 
-    private Joiner start(BuildSide build, BatchQueue probeRows) {
-        Joiner joiner = new AdaptiveJoin(build, partBytes, carried, context);
+    private JoinStrategy start(BuildSide build, BatchQueue probeRows) {
+        JoinStrategy joiner = new HybridJoin(build, partBytes, carried, context);
         joiner.add(probeRows);
         joiner.finish();
         return joiner;

@@ -1,4 +1,6 @@
-/** Hash and nested-loop joins of every kind, and their build sides. */
+/**
+ * Hash joins and nested-loop joins of every kind, in memory and out of core, and their build sides.
+ */
 @NullMarked
 package io.flinkgpu.runtime.join;
 

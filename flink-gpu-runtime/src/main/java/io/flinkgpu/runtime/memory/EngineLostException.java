@@ -7,7 +7,7 @@ import org.apache.flink.annotation.Internal;
 public final class EngineLostException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    EngineLostException(String message, Throwable cause) {
+    public EngineLostException(String message, Throwable cause) {
         super(message, cause);
     }
 }

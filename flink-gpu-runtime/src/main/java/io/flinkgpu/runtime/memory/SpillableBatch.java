@@ -50,7 +50,7 @@ public interface SpillableBatch extends AutoCloseable {
 
     /**
      * Asks for a batch of another process now, whatever the cap on reading ahead. See {@link
-     * Arrival}.
+     * IncomingBatches}.
      *
      * @return done once {@link #lease} no longer waits for the network
      */

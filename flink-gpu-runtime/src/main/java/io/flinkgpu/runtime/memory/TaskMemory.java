@@ -31,7 +31,7 @@ public interface TaskMemory extends AutoCloseable {
      *
      * @param parallelism the tasks of this stage, some of which may be about to start here
      */
-    Share share(int parallelism);
+    MemoryShare share(int parallelism);
 
     /** What has happened to the job's memory here since one of its tasks last asked. */
     MemoryTotals takeTotals();

@@ -1,4 +1,7 @@
-/** Budgets, permits, spillable handles and retries. */
+/**
+ * What a step needs to know about memory: its task's budget, handles on batches that can be
+ * spilled, and retries after a failed allocation.
+ */
 @NullMarked
 package io.flinkgpu.runtime.memory;
 

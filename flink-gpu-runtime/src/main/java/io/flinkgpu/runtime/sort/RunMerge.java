@@ -1,8 +1,8 @@
 package io.flinkgpu.runtime.sort;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.row.BatchRow;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.expression.Expression;
@@ -153,7 +153,7 @@ final class RunMerge implements AutoCloseable {
                         scope.own(
                                 Batch.of(
                                         engine.sortOrder(
-                                                scope.own(all.beside(isFence)), fenceLast)));
+                                                scope.own(all.withColumnsOf(isFence)), fenceLast)));
                 fence = markedRow(scope.own(engine.gather(isFence, order.column(0))));
             }
             Round round =

@@ -1,4 +1,4 @@
-/** Sorts, top-N and limits. */
+/** The steps for ORDER BY, top-N and LIMIT, and the external sort behind them. */
 @NullMarked
 package io.flinkgpu.runtime.sort;
 

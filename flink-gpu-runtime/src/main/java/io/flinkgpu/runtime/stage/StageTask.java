@@ -4,9 +4,9 @@ import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.join.BroadcastBuildCache;
 import io.flinkgpu.runtime.join.BuildSide;
 import io.flinkgpu.runtime.join.JoinStep;
-import io.flinkgpu.runtime.join.SharedBuilds;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -57,7 +57,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     /** For each broadcast, the sum over its blocks, which come in any order. */
     private final long[] fingerprints;
 
-    private final List<Supplier<Optional<Expression>>> wantedKeys = new ArrayList<>();
+    private final List<Supplier<Optional<Expression>>> dynamicFilters = new ArrayList<>();
     private @Nullable Pipeline<I> pipeline;
     private volatile boolean evaluatesOnHost;
     private final AtomicLong hostRows = new AtomicLong();
@@ -118,12 +118,12 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
         if (pipeline == null) {
             Step<I> first = resources.own(measured(0, plan.first()::create));
             long[] allowances =
-                    JoinAllowances.divide(
+                    BuildSideBudgets.divide(
                             share(),
                             IntStream.range(0, probes.size())
                                     .mapToObj(
                                             i ->
-                                                    new JoinAllowances.Demand(
+                                                    new BuildSideBudgets.Demand(
                                                             BuildSide.cost(buildBlocks.get(i)),
                                                             probes.get(i).broadcast()))
                                     .toList());
@@ -174,7 +174,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
             BuildSide own = new BuildSide(probe.join(), unclaimedBlocks.removeFirst(), memory);
             try (BuildSide build =
                     probe.broadcast()
-                            ? SharedBuilds.OF_THIS_JVM.share(
+                            ? BroadcastBuildCache.OF_THIS_JVM.share(
                                     runtimeContext,
                                     resources,
                                     plan.id(),
@@ -186,7 +186,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                 probe.scannedKeys()
                         .forEach(
                                 (key, column) ->
-                                        wantedKeys.add(
+                                        dynamicFilters.add(
                                                 () ->
                                                         build.valuesOf(
                                                                         key,
@@ -238,8 +238,8 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     }
 
     @Override
-    public List<Expression> wantedKeys() {
-        return wantedKeys.stream().map(Supplier::get).flatMap(Optional::stream).toList();
+    public List<Expression> dynamicFilters() {
+        return dynamicFilters.stream().map(Supplier::get).flatMap(Optional::stream).toList();
     }
 
     @Override

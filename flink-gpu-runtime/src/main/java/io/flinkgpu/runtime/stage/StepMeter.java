@@ -176,8 +176,8 @@ final class StepMeter implements StepContext {
     }
 
     @Override
-    public List<Expression> wantedKeys() {
-        return task.wantedKeys();
+    public List<Expression> dynamicFilters() {
+        return task.dynamicFilters();
     }
 
     @Override

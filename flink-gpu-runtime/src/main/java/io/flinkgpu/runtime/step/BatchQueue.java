@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.step;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
-import io.flinkgpu.runtime.memory.Arrival;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
+import io.flinkgpu.runtime.memory.IncomingBatches;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import java.util.ArrayDeque;
@@ -110,8 +110,8 @@ public final class BatchQueue implements AutoCloseable {
     }
 
     /** Asks for those of the first batches that are in other processes. */
-    public Arrival demandFirst(int count) {
-        return Arrival.of(handles.stream().limit(count).toList());
+    public IncomingBatches demandFirst(int count) {
+        return IncomingBatches.of(handles.stream().limit(count).toList());
     }
 
     /** Removes the first batch and hands it to the caller. */

@@ -4,7 +4,7 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.memory.MemoryMetric;
-import io.flinkgpu.runtime.memory.Share;
+import io.flinkgpu.runtime.memory.MemoryShare;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -21,7 +21,7 @@ public interface StepContext {
     }
 
     /** The engine memory that this task may use now. */
-    default Share share() {
+    default MemoryShare share() {
         return memory().share(runtimeContext().getTaskInfo().getNumberOfParallelSubtasks());
     }
 
@@ -56,7 +56,7 @@ public interface StepContext {
      * that fails one finds no partner in a later join, so the step need not give it. Asking may use
      * the engine.
      */
-    default List<Expression> wantedKeys() {
+    default List<Expression> dynamicFilters() {
         return List.of();
     }
 

@@ -1,4 +1,7 @@
-/** The contract of a step, and the steps that keep no state. */
+/**
+ * The {@link io.flinkgpu.runtime.step.Step} interface, which every relational operator of the
+ * plugin implements, and the building blocks that steps share.
+ */
 @NullMarked
 package io.flinkgpu.runtime.step;
 

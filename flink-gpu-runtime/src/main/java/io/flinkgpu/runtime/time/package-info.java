@@ -1,4 +1,4 @@
-/** Time zones as tables of their transitions. */
+/** Time zones as tables of the instants at which their offsets change, which a GPU can search. */
 @NullMarked
 package io.flinkgpu.runtime.time;
 

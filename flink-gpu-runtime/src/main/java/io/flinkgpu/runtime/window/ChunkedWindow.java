@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.window;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.Scope;
-import io.flinkgpu.runtime.engine.Boundary;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.expression.Expression;
@@ -170,7 +170,7 @@ final class ChunkedWindow implements AutoCloseable {
     private <T> T withRows(int chunk, Function<Batch, T> work) {
         try (SpillableBatch.Lease lease = chunks.get(chunk).rows().lease(memory);
                 Batch rows =
-                        Frames.withPositions(
+                        WindowFrames.withPositions(
                                 memory.engine(), lease.batch(), chunks.get(chunk).position())) {
             return work.apply(rows);
         }
@@ -196,13 +196,13 @@ final class ChunkedWindow implements AutoCloseable {
     }
 
     private List<Reach> reaches(Batch edges) {
-        try (Frames frames = new Frames(memory.engine(), edges, edges)) {
-            Function<Boundary, long[]> places =
+        try (WindowFrames frames = new WindowFrames(memory.engine(), edges, edges)) {
+            Function<FrameBoundary, long[]> places =
                     boundary ->
                             RowNumbers.download(
                                     memory.engine(),
                                     frames.locate(
-                                            Frames.renumber(
+                                            WindowFrames.renumber(
                                                     boundary,
                                                     column ->
                                                             column < 0
@@ -258,7 +258,7 @@ final class ChunkedWindow implements AutoCloseable {
         return withRows(
                 chunk,
                 source -> {
-                    try (Frames frames = new Frames(memory.engine(), source, rows)) {
+                    try (WindowFrames frames = new WindowFrames(memory.engine(), source, rows)) {
                         return frames.reduce(call);
                     }
                 });

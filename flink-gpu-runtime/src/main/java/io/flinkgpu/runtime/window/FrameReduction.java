@@ -1,6 +1,6 @@
 package io.flinkgpu.runtime.window;
 
-import io.flinkgpu.runtime.engine.Boundary;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.io.Serializable;
@@ -11,7 +11,7 @@ import org.apache.flink.annotation.Internal;
  * #POSITION}.
  */
 @Internal
-public record FrameReduction(Boundary start, Boundary end, Reduction reduction)
+public record FrameReduction(FrameBoundary start, FrameBoundary end, Reduction reduction)
         implements Serializable {
     /** The key of a BIGINT column that numbers the rows in their order. */
     public static final SortKey POSITION = new SortKey(-1, true, true);

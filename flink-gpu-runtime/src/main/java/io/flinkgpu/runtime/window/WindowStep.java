@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.window;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.Scope;
-import io.flinkgpu.runtime.engine.Boundary;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.SpillableBatch;
@@ -41,7 +41,7 @@ public final class WindowStep implements Step<Batch> {
         /** Borrows both. */
         Batch output(Batch rows, Batch results) {
             try (Batch kept = rows.select(IntStream.range(0, keptColumns).toArray())) {
-                return kept.beside(results);
+                return kept.withColumnsOf(results);
             }
         }
     }
@@ -108,7 +108,7 @@ public final class WindowStep implements Step<Batch> {
     }
 
     private Batch reduceWhole(Batch rows) {
-        try (Batch results = Frames.reduce(memory.engine(), rows, plan.calls())) {
+        try (Batch results = WindowFrames.reduce(memory.engine(), rows, plan.calls())) {
             return plan.output(rows, results);
         }
     }
@@ -157,7 +157,7 @@ public final class WindowStep implements Step<Batch> {
 
     private int countInPartition(Batch batch, Batch row) {
         Engine engine = memory.engine();
-        try (Column end = engine.locate(batch, row, Boundary.after(plan.partition()))) {
+        try (Column end = engine.locate(batch, row, FrameBoundary.after(plan.partition()))) {
             return (int) RowNumbers.download(engine, end)[0];
         }
     }

@@ -1,4 +1,7 @@
-/** Reductions over the frames of sorted rows, from which all OVER functions are built. */
+/**
+ * The step for OVER windows. Every window function is computed as a reduction over a frame of
+ * sorted rows.
+ */
 @NullMarked
 package io.flinkgpu.runtime.window;
 

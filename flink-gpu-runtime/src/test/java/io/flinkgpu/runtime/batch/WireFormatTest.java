@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import io.flinkgpu.runtime.testing.SampleType;
 import io.flinkgpu.runtime.testing.TestBatches;
 import java.util.Arrays;
@@ -53,7 +54,9 @@ class WireFormatTest {
                     "from the buffer",
                     consume(
                             WireFormat.unpack(
-                                    ByteRun.of(buffer, buffer.capacity()), types, allocator)),
+                                    CompositeBytes.of(buffer, buffer.capacity()),
+                                    types,
+                                    allocator)),
                     rows);
         }
     }

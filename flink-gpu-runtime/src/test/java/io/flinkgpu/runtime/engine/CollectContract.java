@@ -46,9 +46,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The reductions that give lists, tallies and registers, and the percentiles of tallies. */
+/** The reductions that give lists, histograms and registers, and the percentiles of histograms. */
 abstract class CollectContract extends EngineFixture {
-    private static final LogicalType TALLY = new MapType(DOUBLE, BIGINT);
+    private static final LogicalType HISTOGRAM = new MapType(DOUBLE, BIGINT);
     private static final List<Double> FRACTIONS = List.of(0.5, 0.0, 1.0, 0.95, 0.1, 1.0 / 3);
 
     CollectContract(Supplier<TestContext> opener) {
@@ -130,9 +130,9 @@ abstract class CollectContract extends EngineFixture {
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
             names = {"BYTES", "TIMESTAMP_3"})
-    void talliesEachValue(SampleType sample) {
+    void histogramsEachValue(SampleType sample) {
         List<LogicalType> types = List.of(sample.type());
-        assertTallies(
+        assertHistograms(
                 sample.type(),
                 SampleType.toExternal(types, SampleType.rows(List.of(sample), 4, 400, 30, 0.2))
                         .stream()
@@ -141,8 +141,8 @@ abstract class CollectContract extends EngineFixture {
     }
 
     @Test
-    void talliesNestedValuesAndAllNansAsOne() {
-        assertTallies(
+    void histogramsNestedValuesAndAllNansAsOne() {
+        assertHistograms(
                 RowType.of(INT, STRING),
                 IntStream.range(0, 200)
                         .<Object>mapToObj(
@@ -151,18 +151,18 @@ abstract class CollectContract extends EngineFixture {
                                                 ? null
                                                 : Row.of(i % 3 == 0 ? null : i % 2, "s" + i % 4))
                         .toList());
-        assertTallies(
+        assertHistograms(
                 DOUBLE,
                 List.of(Double.NaN, 0.0, Double.longBitsToDouble(0xFFF8L << 48), -0.0, 0.0));
     }
 
-    private void assertTallies(LogicalType type, List<Object> values) {
+    private void assertHistograms(LogicalType type, List<Object> values) {
         assertReduces(
                 List.of(INT, type),
                 IntStream.range(0, values.size())
                         .mapToObj(i -> row(1 + i % 3, values.get(i)))
                         .toList(),
-                new Reduction(Kind.TALLY, 2, new MultisetType(type)),
+                new Reduction(Kind.HISTOGRAM, 2, new MultisetType(type)),
                 rows ->
                         rows.stream()
                                 .filter(row -> row.get(1) != null)
@@ -237,7 +237,7 @@ abstract class CollectContract extends EngineFixture {
         assertReduces(
                 List.of(BIGINT),
                 LongStream.range(0, 40_000).mapToObj(i -> row(i)).toList(),
-                new Reduction(Kind.REGISTERS, 1, Registers.TYPE),
+                new Reduction(Kind.REGISTERS, 1, HyperLogLog.TYPE),
                 rows -> flinksRegisters(BIGINT, rows));
     }
 
@@ -264,7 +264,7 @@ abstract class CollectContract extends EngineFixture {
                 engine.groupAndReduce(
                         own(TestBatches.of(engine, List.of(INT, type), rows)),
                         keys,
-                        List.of(new Reduction(Kind.REGISTERS, 1, Registers.TYPE)));
+                        List.of(new Reduction(Kind.REGISTERS, 1, HyperLogLog.TYPE)));
 
         assertThat(byKey(own(groups), keys)).isEqualTo(wanted);
     }
@@ -281,7 +281,7 @@ abstract class CollectContract extends EngineFixture {
             assertThatNoException().isThrownBy(() -> function.accumulate(buffer, value));
         }
         Map<Short, Integer> registers = new HashMap<>();
-        for (int index = 0; index < 1 << Registers.INDEX_BITS; index++) {
+        for (int index = 0; index < 1 << HyperLogLog.INDEX_BITS; index++) {
             int rank = (int) (buffer.array[index / 10] >>> 6 * (index % 10)) & 63;
             if (rank > 0) {
                 registers.put((short) index, rank);
@@ -325,42 +325,42 @@ abstract class CollectContract extends EngineFixture {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 300})
-    void interpolatesPercentilesAsFlinkDoes(int tallyCount) {
-        Random random = new Random(tallyCount);
+    void interpolatesPercentilesAsFlinkDoes(int histogramCount) {
+        Random random = new Random(histogramCount);
         List<Object> edges = SampleType.DOUBLE.edges();
-        List<Map<Double, Long>> tallies = new ArrayList<>();
-        for (int i = 0; i < tallyCount; i++) {
-            Map<Double, Long> tally = new HashMap<>();
+        List<Map<Double, Long>> histograms = new ArrayList<>();
+        for (int i = 0; i < histogramCount; i++) {
+            Map<Double, Long> histogram = new HashMap<>();
             for (int entry = i == 0 ? 3000 : random.nextInt(6); entry > 0; entry--) {
-                tally.put(
+                histogram.put(
                         i % 4 == 3
                                 ? (double) edges.get(random.nextInt(edges.size()))
                                 : random.nextGaussian(),
                         1 + random.nextLong(i % 5 == 4 ? 1L << 50 : 3));
             }
-            tallies.add(tally);
+            histograms.add(histogram);
         }
-        assertPercentiles(tallies);
-        assertPercentiles(Collections.nCopies(tallyCount, Map.of()));
+        assertPercentiles(histograms);
+        assertPercentiles(Collections.nCopies(histogramCount, Map.of()));
     }
 
     @Test
-    void theCountsOfAllTalliesMayPass64Bits() {
+    void theCountsOfAllHistogramsMayPass64Bits() {
         assertPercentiles(Collections.nCopies(5000, Map.of(1.0, 1L << 51, 2.0, 1L << 51)));
     }
 
-    private void assertPercentiles(List<Map<Double, Long>> tallies) {
-        Batch maps = own(TestBatches.of(engine, List.of(TALLY), singles(tallies)));
+    private void assertPercentiles(List<Map<Double, Long>> histograms) {
+        Batch maps = own(TestBatches.of(engine, List.of(HISTOGRAM), singles(histograms)));
         assertThat(rows(own(engine.percentiles(maps.column(0), FRACTIONS))))
-                .isEqualTo(tallies.stream().map(CollectContract::flinksPercentiles).toList());
+                .isEqualTo(histograms.stream().map(CollectContract::flinksPercentiles).toList());
     }
 
-    private static List<Double> flinksPercentiles(Map<Double, Long> tally) {
+    private static List<Double> flinksPercentiles(Map<Double, Long> histogram) {
         PercentileAggFunction.PercentileAccumulator flinks =
                 new PercentileAggFunction.PercentileAccumulator();
         flinks.setPercentages(FRACTIONS.toArray(Double[]::new));
         flinks.valueCount = new MapView<>();
-        flinks.valueCount.setMap(tally);
+        flinks.valueCount.setMap(histogram);
         Double[] values = flinks.getValue();
         return Arrays.asList(values == null ? new Double[FRACTIONS.size()] : values);
     }

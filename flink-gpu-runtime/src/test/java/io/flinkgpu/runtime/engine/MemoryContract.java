@@ -9,7 +9,7 @@ import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.expression.Expression.Call;
 import io.flinkgpu.runtime.expression.Expression.ColumnReference;
 import io.flinkgpu.runtime.expression.Expression.Literal;
-import io.flinkgpu.runtime.kernel.Signatures;
+import io.flinkgpu.runtime.signature.Signatures;
 import io.flinkgpu.runtime.testing.SampleType;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;

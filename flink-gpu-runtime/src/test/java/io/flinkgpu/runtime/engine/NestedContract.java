@@ -104,7 +104,10 @@ abstract class NestedContract extends EngineFixture {
     void partitionsAndPacks(int seed) {
         List<RowData> rows = draw(seed, ROWS);
         Batch keyed =
-                own(nested(rows).beside(batchOf(INT, IntStream.range(0, ROWS).boxed().toList())));
+                own(
+                        nested(rows)
+                                .withColumnsOf(
+                                        batchOf(INT, IntStream.range(0, ROWS).boxed().toList())));
         List<Batch> parts = engine.partition(keyed, new int[] {types.size()}, 60);
         parts.forEach(this::own);
 
@@ -199,7 +202,7 @@ abstract class NestedContract extends EngineFixture {
 
             assertInOrder(types + " by " + keys, RandomNested.plainRows(engine, sorted), expected);
             Batch some = own(engine.slice(sorted, 40, 90));
-            assertThat(rowNumbers(own(engine.locate(sorted, some, Boundary.before(keys)))))
+            assertThat(rowNumbers(own(engine.locate(sorted, some, FrameBoundary.before(keys)))))
                     .as("%s by %s", types, keys)
                     .isEqualTo(expected.subList(40, 90).stream().map(expected::indexOf).toList());
         }

@@ -65,7 +65,8 @@ abstract class RangeContract extends EngineFixture {
                     SampleType.rows(samples, 1, 100, 30, 0.1).stream().sorted(order).toList();
             List<List<Object>> rows =
                     SampleType.rows(samples, 2, 60, 30, 0.1).stream().sorted(order).toList();
-            for (Boundary boundary : List.of(Boundary.before(keys), Boundary.after(keys))) {
+            for (FrameBoundary boundary :
+                    List.of(FrameBoundary.before(keys), FrameBoundary.after(keys))) {
                 int limit = boundary.after() ? 1 : 0;
                 assertThat(
                                 locate(
@@ -102,11 +103,11 @@ abstract class RangeContract extends EngineFixture {
                                 .map(units -> units == null ? null : value(sample, units))
                                 .toList());
         List<SortKey> keys = List.of(new SortKey(0, true, true));
-        assertThat(locate(batch, batch, new Boundary(keys, -2, false)))
+        assertThat(locate(batch, batch, new FrameBoundary(keys, -2, false)))
                 .containsExactly(0, 1, 1, 1, 2, 4);
-        assertThat(locate(batch, batch, new Boundary(keys, 2, true)))
+        assertThat(locate(batch, batch, new FrameBoundary(keys, 2, true)))
                 .containsExactly(1, 4, 5, 5, 6, 6);
-        assertThat(locate(batch, batch, new Boundary(keys, 1L << 40, false)))
+        assertThat(locate(batch, batch, new FrameBoundary(keys, 1L << 40, false)))
                 .containsExactly(0, 6, 6, 6, 6, 6);
     }
 
@@ -125,15 +126,15 @@ abstract class RangeContract extends EngineFixture {
         List<SortKey> keys = List.of(new SortKey(0, true, true));
         Batch none = batchOf(INT, List.of());
         Batch two = batchOf(INT, List.of(1, 2));
-        assertThat(locate(noColumns(3), noColumns(2), Boundary.before(List.of())))
+        assertThat(locate(noColumns(3), noColumns(2), FrameBoundary.before(List.of())))
                 .containsExactly(0, 0);
-        assertThat(locate(noColumns(3), noColumns(2), Boundary.after(List.of())))
+        assertThat(locate(noColumns(3), noColumns(2), FrameBoundary.after(List.of())))
                 .containsExactly(3, 3);
-        assertThat(locate(none, two, Boundary.after(keys))).containsExactly(0, 0);
-        assertThat(locate(two, none, Boundary.after(keys))).isEmpty();
+        assertThat(locate(none, two, FrameBoundary.after(keys))).containsExactly(0, 0);
+        assertThat(locate(two, none, FrameBoundary.after(keys))).isEmpty();
     }
 
-    private List<Integer> locate(Batch source, Batch rows, Boundary boundary) {
+    private List<Integer> locate(Batch source, Batch rows, FrameBoundary boundary) {
         return rowNumbers(own(engine.locate(source, rows, boundary)));
     }
 

@@ -98,7 +98,7 @@ abstract class TimestampContract extends EngineFixture {
                                         engine.locate(
                                                 batchOf(TIMESTAMP, WIDE),
                                                 narrow,
-                                                Boundary.after(ASCENDING)))))
+                                                FrameBoundary.after(ASCENDING)))))
                 .containsExactly(1, 2, 3, 4);
         assertThat(
                         rowNumbers(
@@ -106,7 +106,7 @@ abstract class TimestampContract extends EngineFixture {
                                         engine.locate(
                                                 narrow,
                                                 narrow,
-                                                new Boundary(ASCENDING, 1, false)))))
+                                                new FrameBoundary(ASCENDING, 1, false)))))
                 .containsExactly(0, 2, 3, 4);
     }
 

@@ -3,9 +3,9 @@ package io.flinkgpu.runtime.expand;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.engine.Unnesting;
-import io.flinkgpu.runtime.expression.Computation;
-import io.flinkgpu.runtime.step.CalcStep;
+import io.flinkgpu.runtime.calc.CalcStep;
+import io.flinkgpu.runtime.engine.UnnestSpec;
+import io.flinkgpu.runtime.expression.PlannedExpression;
 import io.flinkgpu.runtime.step.Shortage;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepRuns;
@@ -117,7 +117,7 @@ class ExpandingStepsTest {
                 StepRuns.run(
                         new UnnestStep.Factory(
                                         1,
-                                        new Unnesting(
+                                        new UnnestSpec(
                                                 new ArrayType(INT),
                                                 List.of(INT, INT),
                                                 List.of(0, 1),
@@ -141,7 +141,7 @@ class ExpandingStepsTest {
                 Step<Batch> step =
                         new UnnestStep.Factory(
                                         0,
-                                        new Unnesting(
+                                        new UnnestSpec(
                                                 new ArrayType(tiny),
                                                 List.of(tiny),
                                                 List.of(0),
@@ -175,7 +175,7 @@ class ExpandingStepsTest {
                                                 new CalcStep.Factory(
                                                         null,
                                                         new int[] {column},
-                                                        List.of(Computation.column(0, INT))),
+                                                        List.of(PlannedExpression.column(0, INT))),
                                                 1 + 2 * column))
                         .toList();
         try (TestContext context = shortage.open()) {

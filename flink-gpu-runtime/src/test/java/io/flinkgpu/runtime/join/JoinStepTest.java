@@ -71,7 +71,7 @@ class JoinStepTest {
                         null,
                         new int[0],
                         output,
-                        JoinOrder.ANY);
+                        JoinOutputOrder.ANY);
         BatchQueue blocks = new BatchQueue();
         for (List<List<Object>> half :
                 List.of(build.subList(0, buildRows / 2), build.subList(buildRows / 2, buildRows))) {

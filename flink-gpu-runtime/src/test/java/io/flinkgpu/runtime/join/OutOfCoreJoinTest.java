@@ -3,10 +3,10 @@ package io.flinkgpu.runtime.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Scope;
-import io.flinkgpu.runtime.expression.Calling;
-import io.flinkgpu.runtime.expression.Computation;
+import io.flinkgpu.runtime.expression.AppendedColumns;
+import io.flinkgpu.runtime.expression.CallPolicy;
 import io.flinkgpu.runtime.expression.Condition;
-import io.flinkgpu.runtime.expression.Extension;
+import io.flinkgpu.runtime.expression.PlannedExpression;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
@@ -202,7 +202,8 @@ class OutOfCoreJoinTest {
     }
 
     static JoinPlan plan(JoinKind kind, boolean keyed, boolean conditional) {
-        return plan(kind, keyed, conditional ? OutOfCoreJoinTest::meets : null, JoinOrder.ANY);
+        return plan(
+                kind, keyed, conditional ? OutOfCoreJoinTest::meets : null, JoinOutputOrder.ANY);
     }
 
     /**
@@ -212,7 +213,7 @@ class OutOfCoreJoinTest {
             JoinKind kind,
             boolean keyed,
             BiPredicate<Integer, Integer> condition,
-            JoinOrder order) {
+            JoinOutputOrder order) {
         boolean conditional = condition != null;
         int[] keys = keyed ? new int[] {0} : new int[0];
         int[] output =
@@ -230,13 +231,13 @@ class OutOfCoreJoinTest {
                 conditional
                         ? new Condition(
                                 List.of(
-                                        new Extension.HostCall(
+                                        new AppendedColumns.HostCall(
                                                 code,
                                                 new int[] {0, 1},
                                                 null,
                                                 List.of(new BooleanType()),
-                                                Calling.TASK_THREAD)),
-                                Computation.column(2, new BooleanType()))
+                                                CallPolicy.TASK_THREAD)),
+                                PlannedExpression.column(2, new BooleanType()))
                         : null,
                 conditional ? new int[] {1, 3} : new int[0],
                 output,

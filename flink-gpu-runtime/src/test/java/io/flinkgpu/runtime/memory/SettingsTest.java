@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.runtime.memory.TaskManagerSettings.Origin;
+import io.flinkgpu.runtime.memory.pool.MemoryPool;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;

@@ -6,9 +6,9 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.memory.Evictable;
+import io.flinkgpu.runtime.memory.MemoryShare;
 import io.flinkgpu.runtime.memory.MemoryTotals;
 import io.flinkgpu.runtime.memory.Reservation;
-import io.flinkgpu.runtime.memory.Share;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import java.lang.reflect.InvocationTargetException;
@@ -77,9 +77,9 @@ public final class FailingTaskMemory implements TaskMemory {
     }
 
     @Override
-    public Share share(int parallelism) {
-        Share share = task.share(parallelism);
-        return new Share(
+    public MemoryShare share(int parallelism) {
+        MemoryShare share = task.share(parallelism);
+        return new MemoryShare(
                 jobBytes == 0 ? share.jobBytes() : jobBytes,
                 share.tasks(),
                 share.running(),

@@ -1,9 +1,9 @@
 package io.flinkgpu.runtime.testing;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.batch.row.BatchRow;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.engine.Engine;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package io.flinkgpu.runtime.testing;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.HostAccount;
+import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.host.HostEngine;
@@ -18,11 +18,12 @@ public final class SimulatedDevice {
      * @param neverFitting the names of the engine's methods that always run out of memory
      */
     public static Engine of(long capacityBytes, Set<String> neverFitting) {
-        return of(capacityBytes, neverFitting, HostAccount.NONE);
+        return of(capacityBytes, neverFitting, HostMemoryAccount.NONE);
     }
 
     /** The same, with its host columns counted as cuDF's are. */
-    public static Engine of(long capacityBytes, Set<String> neverFitting, HostAccount account) {
+    public static Engine of(
+            long capacityBytes, Set<String> neverFitting, HostMemoryAccount account) {
         Engine device = new HostEngine(capacityBytes);
         Engine host = new HostEngine(1L << 30, account);
         return (Engine)

@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.testing;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
-import io.flinkgpu.runtime.batch.BatchWriter;
+import io.flinkgpu.runtime.batch.row.BatchRow;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.engine.Engine;
 import java.util.ArrayList;
 import java.util.List;

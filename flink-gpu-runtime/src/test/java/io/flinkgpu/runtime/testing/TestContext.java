@@ -6,19 +6,19 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
 import io.flinkgpu.runtime.GpuRuntime;
-import io.flinkgpu.runtime.batch.HostAccount;
+import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.cudf.CudfEngine;
 import io.flinkgpu.runtime.engine.host.HostEngine;
-import io.flinkgpu.runtime.memory.HostMemory;
 import io.flinkgpu.runtime.memory.JobSettings;
 import io.flinkgpu.runtime.memory.MemoryMetric;
-import io.flinkgpu.runtime.memory.MemoryPool;
 import io.flinkgpu.runtime.memory.MemoryTotals;
-import io.flinkgpu.runtime.memory.SpillDisk;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.memory.pool.HostMemory;
+import io.flinkgpu.runtime.memory.pool.MemoryPool;
+import io.flinkgpu.runtime.memory.spill.SpillDisk;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -119,7 +119,7 @@ public final class TestContext implements StepContext, AutoCloseable {
                         READ_AHEAD_BYTES,
                         options.get(GpuOptions.DECODE_TIMEOUT));
         return new TestContext(
-                CudfEngine.start(device, HostAccount.NONE), targetBatchBytes, Long.MAX_VALUE);
+                CudfEngine.start(device, HostMemoryAccount.NONE), targetBatchBytes, Long.MAX_VALUE);
     }
 
     /** Skips the test without a GPU, or fails it if the run was asked to use one. */

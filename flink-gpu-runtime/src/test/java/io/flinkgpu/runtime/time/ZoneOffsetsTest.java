@@ -43,7 +43,8 @@ class ZoneOffsetsTest {
         TransitionTable table = ZoneOffsets.of(id);
         LongStream transitions =
                 LongStream.concat(
-                        table.transitions(), AgreedSpan.transitions(zone.toZoneId().getRules()));
+                        table.transitions(),
+                        ConsistentZoneRange.transitions(zone.toZoneId().getRules()));
         LongStream instants =
                 LongStream.concat(
                         transitions.flatMap(instant -> LongStream.of(instant - 1, instant)),
@@ -68,7 +69,7 @@ class ZoneOffsetsTest {
         "Asia/Gaza, 1901, 2034"
     })
     void agreesWithJavaTimeInItsSpan(String id, int firstYear, int lastYear) {
-        AgreedSpan span = AgreedSpan.of(id);
+        ConsistentZoneRange span = ConsistentZoneRange.of(id);
         assertThat(span.first()).isEqualTo(ZoneOffsets.startOf(firstYear));
         assertThat(span.last()).isGreaterThanOrEqualTo(ZoneOffsets.startOf(lastYear + 1) - 1);
         ZoneRules rules = ZoneId.of(id).getRules();

@@ -2,7 +2,7 @@ package io.flinkgpu.runtime.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.runtime.engine.Boundary;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.memory.MemoryMetric;
@@ -40,16 +40,17 @@ class WindowStepTest {
      * Whether a row of the partition is in the frame of the current one, by how many rows and how
      * much of the order key it is ahead.
      */
-    private record Frame(Boundary start, Boundary end, BiPredicate<Integer, Integer> holds) {}
+    private record Frame(
+            FrameBoundary start, FrameBoundary end, BiPredicate<Integer, Integer> holds) {}
 
-    private static final Boundary FIRST = Boundary.before(List.of(PARTITION));
-    private static final Boundary LAST = Boundary.after(List.of(PARTITION));
+    private static final FrameBoundary FIRST = FrameBoundary.before(List.of(PARTITION));
+    private static final FrameBoundary LAST = FrameBoundary.after(List.of(PARTITION));
     private static final List<Frame> FRAMES =
             List.of(
                     new Frame(FIRST, LAST, (rows, key) -> true),
                     new Frame(
                             FIRST,
-                            Boundary.after(List.of(PARTITION, ORDER)),
+                            FrameBoundary.after(List.of(PARTITION, ORDER)),
                             (rows, key) -> key <= 0),
                     new Frame(row(3, false), LAST, (rows, key) -> rows >= 3),
                     new Frame(
@@ -58,12 +59,12 @@ class WindowStepTest {
                             (rows, key) -> rows >= -300 && rows <= -2),
                     new Frame(row(500, false), row(500, true), (rows, key) -> rows == 500),
                     new Frame(
-                            new Boundary(List.of(PARTITION, ORDER), 7, false),
-                            new Boundary(List.of(PARTITION, ORDER), -1, true),
+                            new FrameBoundary(List.of(PARTITION, ORDER), 7, false),
+                            new FrameBoundary(List.of(PARTITION, ORDER), -1, true),
                             (rows, key) -> key >= -7 && key <= 1));
 
-    private static Boundary row(long ahead, boolean after) {
-        return new Boundary(List.of(PARTITION, FrameReduction.POSITION), ahead, after);
+    private static FrameBoundary row(long ahead, boolean after) {
+        return new FrameBoundary(List.of(PARTITION, FrameReduction.POSITION), ahead, after);
     }
 
     static Stream<Arguments> cases() {

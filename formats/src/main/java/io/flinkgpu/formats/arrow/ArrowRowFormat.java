@@ -3,7 +3,7 @@ package io.flinkgpu.formats.arrow;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
+import io.flinkgpu.runtime.batch.row.BatchRow;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;

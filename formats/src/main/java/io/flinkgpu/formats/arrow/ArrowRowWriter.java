@@ -3,7 +3,7 @@ package io.flinkgpu.formats.arrow;
 import io.flinkgpu.adapter.arrow.ArrowTypes;
 import io.flinkgpu.adapter.arrow.ToArrow;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchWriter;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;

@@ -65,8 +65,8 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
     }
 
     @Override
-    public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> wantedKeys) {
-        WantedKeys wanted = new WantedKeys(stock.table(), stock.columns(), wantedKeys.get());
+    public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> dynamicFilters) {
+        WantedKeys wanted = new WantedKeys(stock.table(), stock.columns(), dynamicFilters.get());
         StripeFilter keys = new StripeFilter(stock.columns(), wanted.onStoredColumns());
         if (keys.conjuncts().isEmpty()) {
             return wanted::inWantedFolders;

@@ -3,9 +3,9 @@ package io.flinkgpu.formats.parquet;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

@@ -61,8 +61,8 @@ public record ParquetScan(
     }
 
     @Override
-    public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> wantedKeys) {
-        return new RowGroupPruner(this, new WantedKeys(table, columns, wantedKeys.get()));
+    public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> dynamicFilters) {
+        return new RowGroupPruner(this, new WantedKeys(table, columns, dynamicFilters.get()));
     }
 
     @Override

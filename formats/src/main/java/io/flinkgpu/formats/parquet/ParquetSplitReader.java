@@ -42,7 +42,7 @@ final class ParquetSplitReader implements FileScan.Reader {
     }
 
     private List<RowGroupFilter> filters() {
-        WantedKeys keys = new WantedKeys(scan.table(), scan.columns(), context.wantedKeys());
+        WantedKeys keys = new WantedKeys(scan.table(), scan.columns(), context.dynamicFilters());
         context.memory().releasePermit();
         return List.of(scan.filter(), new RowGroupFilter(scan.columns(), keys.onStoredColumns()));
     }

@@ -1,7 +1,7 @@
 package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.runtime.expression.Expression.Literal;
-import io.flinkgpu.runtime.kernel.Types;
+import io.flinkgpu.runtime.signature.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;

@@ -22,9 +22,9 @@ public interface FileScan extends Serializable {
      * Prepares one task for leaving out blocks that the listing had to keep. Text has none: Flink
      * would fail on a bad line in it.
      *
-     * @param wantedKeys see {@link StepContext#wantedKeys}
+     * @param dynamicFilters see {@link StepContext#dynamicFilters}
      */
-    default UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> wantedKeys) {
+    default UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> dynamicFilters) {
         return UnaryOperator.identity();
     }
 

@@ -1,6 +1,6 @@
 package io.flinkgpu.formats.scan;
 
-import io.flinkgpu.adapter.RowCoalescer;
+import io.flinkgpu.adapter.RowsToBatches;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.BatchQueue;
@@ -48,7 +48,7 @@ final class FormatRows implements ScanWork {
 
     private @Nullable Batch nextStored() {
         if (coalescer == null) {
-            coalescer = new RowCoalescer.Factory(scan.storedTypes()).create(context);
+            coalescer = new RowsToBatches.Factory(scan.storedTypes()).create(context);
         }
         context.memory().releasePermit();
         Consumer<RowData> target = coalescer::add;

@@ -35,7 +35,7 @@ final class ScanStep implements Step<ScanSplit> {
      */
     ScanStep(FileScan scan, StepContext context, UUID lanes) {
         this.reader = scan.open(context);
-        this.pruner = Suppliers.memoize(() -> scan.pruner(context::wantedKeys));
+        this.pruner = Suppliers.memoize(() -> scan.pruner(context::dynamicFilters));
         this.context = context;
         this.lanes = lanes;
         this.fillsBatches = scan.sharing() == FileScan.Sharing.FULL_BATCHES;

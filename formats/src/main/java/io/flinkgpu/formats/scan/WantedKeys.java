@@ -10,7 +10,7 @@ import org.apache.flink.annotation.Internal;
  * What the joins of a stage want of its scan.
  *
  * @param columns what the column references of the conditions mean
- * @param conditions see {@link StepContext#wantedKeys}
+ * @param conditions see {@link StepContext#dynamicFilters}
  */
 @Internal
 public record WantedKeys(ScanTable table, List<ScanColumn> columns, List<Expression> conditions) {

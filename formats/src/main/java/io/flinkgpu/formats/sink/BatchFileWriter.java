@@ -1,12 +1,12 @@
 package io.flinkgpu.formats.sink;
 
-import io.flinkgpu.adapter.RowSplitter;
+import io.flinkgpu.adapter.BatchesToRows;
 import io.flinkgpu.formats.arrow.ArrowEncoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.sink.cudf.CudfFileEncoder;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchRow;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.row.BatchRow;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.Reduction;
@@ -84,7 +84,7 @@ final class BatchFileWriter implements Terminal {
         this.output = output;
         JoinedRowData record = new JoinedRowData();
         this.rows =
-                new RowSplitter.Factory(table.rowType().getChildren())
+                new BatchesToRows.Factory(table.rowType().getChildren())
                         .create(
                                 context,
                                 row -> {

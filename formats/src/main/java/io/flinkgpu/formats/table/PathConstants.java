@@ -3,7 +3,7 @@ package io.flinkgpu.formats.table;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ScanColumn;
-import io.flinkgpu.runtime.batch.WideValues;
+import io.flinkgpu.runtime.batch.row.Int128Values;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -29,7 +29,7 @@ final class PathConstants {
                     "file.size", DataFile::length,
                     "file.modification-time",
                             file ->
-                                    WideValues.nanoseconds(
+                                    Int128Values.nanoseconds(
                                             TimestampData.fromEpochMillis(
                                                     file.modificationTime())));
 
@@ -75,7 +75,7 @@ final class PathConstants {
                     e);
         }
         if (value instanceof TimestampData timestamp) {
-            return WideValues.nanoseconds(timestamp);
+            return Int128Values.nanoseconds(timestamp);
         }
         if (value instanceof Float || value instanceof Double) {
             return ((Number) value).doubleValue();

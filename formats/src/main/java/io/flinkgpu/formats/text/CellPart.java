@@ -1,6 +1,6 @@
 package io.flinkgpu.formats.text;
 
-import io.flinkgpu.runtime.batch.RawBuffer;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.flink.core.memory.MemorySegment;
 
 /**

@@ -2,10 +2,10 @@ package io.flinkgpu.formats.text;
 
 import io.flinkgpu.formats.scan.StockRows;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchWriter;
 import io.flinkgpu.runtime.batch.HostColumn;
-import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.engine.Engine;
 import java.util.List;
 import org.apache.flink.table.types.logical.IntType;

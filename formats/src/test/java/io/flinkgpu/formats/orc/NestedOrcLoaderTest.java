@@ -10,7 +10,7 @@ import io.flinkgpu.formats.scan.NestedTables;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.time.ReadShift;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BatchWriter;
+import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -258,13 +258,13 @@ class RowGroupPrunerTest {
         return kept(List.of(condition), List.of());
     }
 
-    private List<Integer> kept(List<Expression> filter, List<Expression> wantedKeys) {
+    private List<Integer> kept(List<Expression> filter, List<Expression> dynamicFilters) {
         ParquetScan scan =
                 new ParquetScan(
                         Fixture.table(folder), columns, new RowGroupFilter(columns, filter), false);
         assertThat(scan.listParts())
                 .hasSameSizeAs(Fixture.scan(folder, "v " + columns.get(0).type()).listParts());
-        return scan.pruner(() -> wantedKeys).apply(scan.listParts()).stream()
+        return scan.pruner(() -> dynamicFilters).apply(scan.listParts()).stream()
                 .flatMap(part -> IntStream.range(part.firstBlock(), part.endBlock()).boxed())
                 .toList();
     }

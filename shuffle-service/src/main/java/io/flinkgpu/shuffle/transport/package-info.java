@@ -1,4 +1,7 @@
-/** Carries small requests one way and chunks of bytes the other, knowing nothing of blocks. */
+/**
+ * The interface of a connection between TaskManagers. It carries small requests one way and chunks
+ * of bytes the other, and knows nothing of blocks.
+ */
 @NullMarked
 package io.flinkgpu.shuffle.transport;
 

@@ -1,21 +1,29 @@
 package io.flinkgpu.runtime.engine.cudf;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BlockRecycler;
 import io.flinkgpu.runtime.batch.Column;
-import io.flinkgpu.runtime.batch.HostAccount;
-import io.flinkgpu.runtime.engine.Boundary;
+import io.flinkgpu.runtime.batch.buffer.BufferRecycler;
+import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.KernelResult;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.engine.SortKey;
-import io.flinkgpu.runtime.engine.Unnesting;
+import io.flinkgpu.runtime.engine.UnnestSpec;
+import io.flinkgpu.runtime.engine.cudf.aggregate.GroupedReductions;
+import io.flinkgpu.runtime.engine.cudf.aggregate.HistogramPercentiles;
+import io.flinkgpu.runtime.engine.cudf.aggregate.RangeReductions;
+import io.flinkgpu.runtime.engine.cudf.column.ColumnCopies;
+import io.flinkgpu.runtime.engine.cudf.column.Sorting;
+import io.flinkgpu.runtime.engine.cudf.device.Device;
+import io.flinkgpu.runtime.engine.cudf.device.NativeMemory;
+import io.flinkgpu.runtime.engine.cudf.device.UnusableGpuException;
+import io.flinkgpu.runtime.engine.cudf.kernel.Kernels;
 import io.flinkgpu.runtime.expression.Expression;
-import io.flinkgpu.runtime.kernel.cudf.Kernels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,9 +49,9 @@ public final class CudfEngine implements Engine {
     private final BufferAllocator hostAllocator;
     private final long capacityBytes;
 
-    private CudfEngine(long capacityBytes, HostAccount account) {
+    private CudfEngine(long capacityBytes, HostMemoryAccount account) {
         this.capacityBytes = capacityBytes;
-        this.hostAllocator = BlockRecycler.sharedAllocator(Long.MAX_VALUE, account);
+        this.hostAllocator = BufferRecycler.sharedAllocator(Long.MAX_VALUE, account);
     }
 
     /**
@@ -53,7 +61,7 @@ public final class CudfEngine implements Engine {
      * @param account counts the host memory that the engine takes outside its pinned pool
      * @throws UnusableGpuException if the GPU is missing, too old or held by another process
      */
-    public static synchronized Engine start(DeviceSettings settings, HostAccount account) {
+    public static synchronized Engine start(DeviceSettings settings, HostMemoryAccount account) {
         if (started == null) {
             Optional<String> reason = unavailableReason();
             if (reason.isPresent()) {
@@ -105,42 +113,42 @@ public final class CudfEngine implements Engine {
 
     @Override
     public Batch upload(Batch hostBatch) {
-        return Transfers.upload(hostBatch);
+        return DeviceTransfers.upload(hostBatch);
     }
 
     @Override
     public Batch download(Batch batch) {
-        return Transfers.download(batch, hostAllocator);
+        return DeviceTransfers.download(batch, hostAllocator);
     }
 
     @Override
     public Column constant(Expression.Literal value, int rowCount) {
-        return Copies.constant(value, rowCount);
+        return ColumnCopies.constant(value, rowCount);
     }
 
     @Override
     public Batch gather(Batch batch, Column rows) {
-        return Copies.gather(batch, rows);
+        return ColumnCopies.gather(batch, rows);
     }
 
     @Override
     public Batch filter(Batch batch, Column mask) {
-        return Copies.filter(batch, mask);
+        return ColumnCopies.filter(batch, mask);
     }
 
     @Override
     public Batch slice(Batch batch, int from, int to) {
-        return Copies.slice(batch, from, to);
+        return ColumnCopies.slice(batch, from, to);
     }
 
     @Override
     public Batch concatenate(List<Batch> batches) {
-        return Copies.concatenate(batches);
+        return ColumnCopies.concatenate(batches);
     }
 
     @Override
     public List<Batch> partition(Batch batch, int[] keys, int count) {
-        return Partitioning.partition(batch, keys, count);
+        return HashPartitioner.partition(batch, keys, count);
     }
 
     @Override
@@ -150,22 +158,22 @@ public final class CudfEngine implements Engine {
 
     @Override
     public Batch groupAndReduce(Batch batch, int[] keys, List<Reduction> reductions) {
-        return Grouping.groupAndReduce(batch, keys, reductions);
+        return GroupedReductions.groupAndReduce(batch, keys, reductions);
     }
 
     @Override
-    public Batch percentiles(Column tallies, List<Double> fractions) {
-        return TallyPercentiles.of(tallies, fractions);
+    public Batch percentiles(Column histograms, List<Double> fractions) {
+        return HistogramPercentiles.of(histograms, fractions);
     }
 
     @Override
     public Column sequence(long first, int rowCount) {
-        return Locating.sequence(first, rowCount);
+        return BoundarySearch.sequence(first, rowCount);
     }
 
     @Override
-    public Column locate(Batch source, Batch rows, Boundary boundary) {
-        return Locating.locate(source, rows, boundary);
+    public Column locate(Batch source, Batch rows, FrameBoundary boundary) {
+        return BoundarySearch.locate(source, rows, boundary);
     }
 
     @Override
@@ -180,17 +188,17 @@ public final class CudfEngine implements Engine {
 
     @Override
     public RowPairs crossPairs(int probeRows, int buildRows) {
-        return Pairing.crossPairs(probeRows, buildRows);
+        return NestedLoopPairs.crossPairs(probeRows, buildRows);
     }
 
     @Override
     public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
-        return Pairing.candidates(starts, ends, skipped, count);
+        return NestedLoopPairs.candidates(starts, ends, skipped, count);
     }
 
     @Override
     public Column mark(Column mask, Column rows, boolean value) {
-        return Copies.mark(mask, rows, value);
+        return ColumnCopies.mark(mask, rows, value);
     }
 
     @Override
@@ -210,7 +218,7 @@ public final class CudfEngine implements Engine {
 
     @Override
     public Optional<Batch> unnest(
-            Column collections, Unnesting unnesting, boolean numbered, int mostRows) {
+            Column collections, UnnestSpec unnesting, boolean numbered, int mostRows) {
         return Unnester.unnest(collections, unnesting, numbered, mostRows);
     }
 

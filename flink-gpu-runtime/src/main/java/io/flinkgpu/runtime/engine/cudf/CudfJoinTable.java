@@ -13,6 +13,9 @@ import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.RowPairs;
+import io.flinkgpu.runtime.engine.cudf.column.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.column.FloatKeys;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -73,7 +76,7 @@ final class CudfJoinTable implements JoinTable {
     @Override
     public Optional<RowPairs> match(Batch probeKeys, int maxPairs) {
         if (table == null || probeKeys.rowCount() == 0) {
-            return Optional.of(Pairing.crossPairs(0, 0));
+            return Optional.of(NestedLoopPairs.crossPairs(0, 0));
         }
         try (Workspace work = new Workspace()) {
             Table probe = keyTable(work, probeKeys, flagsNulls ? PROBE_NULL : 0);
@@ -82,12 +85,13 @@ final class CudfJoinTable implements JoinTable {
                 return Optional.empty();
             }
             if (count == 0) {
-                return Optional.of(Pairing.crossPairs(0, 0));
+                return Optional.of(NestedLoopPairs.crossPairs(0, 0));
             }
             GatherMap[] maps = probe.innerJoinGatherMaps(table, count);
             Arrays.stream(maps).forEach(work::own);
             return Optional.of(
-                    Pairing.export(work, rowNumbers(work, maps[0]), rowNumbers(work, maps[1])));
+                    NestedLoopPairs.export(
+                            work, rowNumbers(work, maps[0]), rowNumbers(work, maps[1])));
         }
     }
 

@@ -5,10 +5,11 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.SegmentedReductionAggregation;
-import io.flinkgpu.runtime.engine.KeyDigest;
+import io.flinkgpu.runtime.engine.NestedKeyDigest;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.Optional;
 
-/** Computes the {@link KeyDigest} of each row of a nested column. */
+/** Computes the {@link NestedKeyDigest} of each row of a nested column. */
 final class NestedDigests {
 
     private NestedDigests() {}
@@ -25,7 +26,7 @@ final class NestedDigests {
                     case STRING -> ofStrings(work, column);
                     default -> work.cast(work.unscaled(column), DType.INT64);
                 };
-        ColumnView product = work.apply(BinaryOp.MUL, sums, KeyDigest.MULTIPLIER);
+        ColumnView product = work.apply(BinaryOp.MUL, sums, NestedKeyDigest.MULTIPLIER);
         ColumnView digests =
                 work.binary(
                         BinaryOp.BITWISE_XOR,
@@ -55,7 +56,7 @@ final class NestedDigests {
             sum =
                     work.binary(
                             BinaryOp.ADD,
-                            work.apply(BinaryOp.MUL, sum, KeyDigest.MULTIPLIER),
+                            work.apply(BinaryOp.MUL, sum, NestedKeyDigest.MULTIPLIER),
                             of(work, work.own(rows.getChildColumnView(i))),
                             DType.INT64);
         }

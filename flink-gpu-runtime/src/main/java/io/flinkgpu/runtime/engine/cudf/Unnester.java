@@ -6,7 +6,11 @@ import ai.rapids.cudf.DType;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.engine.Unnesting;
+import io.flinkgpu.runtime.engine.UnnestSpec;
+import io.flinkgpu.runtime.engine.cudf.column.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.column.CudfTypes;
+import io.flinkgpu.runtime.engine.cudf.column.ListColumn;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +23,7 @@ final class Unnester {
 
     /** As {@link Engine#unnest}. */
     static Optional<Batch> unnest(
-            Column collections, Unnesting plan, boolean numbered, int mostRows) {
+            Column collections, UnnestSpec plan, boolean numbered, int mostRows) {
         List<LogicalType> types = new ArrayList<>(plan.wantedTypes());
         if (numbered) {
             types.add(0, CudfTypes.ROW_NUMBER);
@@ -83,7 +87,7 @@ final class Unnester {
                 work.replace(sizes, isEmpty, 1));
     }
 
-    private static ColumnView part(Workspace work, ListColumn lists, Unnesting plan, int column) {
+    private static ColumnView part(Workspace work, ListColumn lists, UnnestSpec plan, int column) {
         if (plan.isOrdinality(column)) {
             return work.apply(BinaryOp.ADD, lists.positions(), 1);
         }

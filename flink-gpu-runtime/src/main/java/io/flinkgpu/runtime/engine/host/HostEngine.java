@@ -3,20 +3,27 @@ package io.flinkgpu.runtime.engine.host;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.BlockRecycler;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnReader;
-import io.flinkgpu.runtime.batch.HostAccount;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.engine.Boundary;
+import io.flinkgpu.runtime.batch.buffer.BufferRecycler;
+import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.engine.FrameBoundary;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.engine.SortKey;
-import io.flinkgpu.runtime.engine.Unnesting;
+import io.flinkgpu.runtime.engine.UnnestSpec;
+import io.flinkgpu.runtime.engine.host.aggregate.GroupedReductions;
+import io.flinkgpu.runtime.engine.host.aggregate.HistogramPercentiles;
+import io.flinkgpu.runtime.engine.host.aggregate.RangeReductions;
+import io.flinkgpu.runtime.engine.host.column.ConstantColumns;
+import io.flinkgpu.runtime.engine.host.column.Masks;
+import io.flinkgpu.runtime.engine.host.column.RangeCopies;
+import io.flinkgpu.runtime.engine.host.column.SelectionVector;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
 import java.util.Objects;
@@ -35,13 +42,13 @@ public final class HostEngine implements Engine {
     private final BufferAllocator allocator;
 
     public HostEngine(long capacityBytes) {
-        this(capacityBytes, HostAccount.NONE);
+        this(capacityBytes, HostMemoryAccount.NONE);
     }
 
     /** An engine whose memory is counted as it is used, since none is set aside for it. */
-    public HostEngine(long capacityBytes, HostAccount account) {
+    public HostEngine(long capacityBytes, HostMemoryAccount account) {
         checkArgument(capacityBytes >= 0, "The capacity is negative: %s", capacityBytes);
-        this.allocator = BlockRecycler.sharedAllocator(capacityBytes, account);
+        this.allocator = BufferRecycler.sharedAllocator(capacityBytes, account);
     }
 
     @Override
@@ -65,7 +72,7 @@ public final class HostEngine implements Engine {
                     HostColumn column = (HostColumn) hostBatch.column(i);
                     return isCounted(column)
                             ? column.retain()
-                            : Ranges.slice(allocator, column, 0, column.rowCount());
+                            : RangeCopies.slice(allocator, column, 0, column.rowCount());
                 });
     }
 
@@ -76,12 +83,12 @@ public final class HostEngine implements Engine {
 
     @Override
     public Column constant(Expression.Literal value, int rowCount) {
-        return Constants.repeat(allocator, value, rowCount);
+        return ConstantColumns.repeat(allocator, value, rowCount);
     }
 
     @Override
     public Batch gather(Batch batch, Column rows) {
-        return new Selection(new ColumnReader(rows).data(), 0, rows.rowCount())
+        return new SelectionVector(new ColumnReader(rows).data(), 0, rows.rowCount())
                 .gather(allocator, batch);
     }
 
@@ -96,19 +103,19 @@ public final class HostEngine implements Engine {
         return Batch.build(
                 batch.columnCount(),
                 to - from,
-                i -> Ranges.slice(allocator, batch.column(i), from, to));
+                i -> RangeCopies.slice(allocator, batch.column(i), from, to));
     }
 
     @Override
     public Batch concatenate(List<Batch> batches) {
         return batches.size() == 1
                 ? batches.get(0).retain()
-                : Ranges.concatenate(allocator, batches);
+                : RangeCopies.concatenate(allocator, batches);
     }
 
     @Override
     public List<Batch> partition(Batch batch, int[] keys, int count) {
-        return Partitioner.partition(allocator, batch, keys, count);
+        return HashPartitioner.partition(allocator, batch, keys, count);
     }
 
     @Override
@@ -118,27 +125,27 @@ public final class HostEngine implements Engine {
 
     @Override
     public Batch groupAndReduce(Batch batch, int[] keys, List<Reduction> reductions) {
-        return Reducer.groupAndReduce(allocator, batch, keys, reductions);
+        return GroupedReductions.groupAndReduce(allocator, batch, keys, reductions);
     }
 
     @Override
-    public Batch percentiles(Column tallies, List<Double> fractions) {
-        return TallyPercentiles.of(allocator, tallies, fractions);
+    public Batch percentiles(Column histograms, List<Double> fractions) {
+        return HistogramPercentiles.of(allocator, histograms, fractions);
     }
 
     @Override
     public Column sequence(long first, int rowCount) {
-        return Constants.sequence(allocator, first, rowCount);
+        return ConstantColumns.sequence(allocator, first, rowCount);
     }
 
     @Override
-    public Column locate(Batch source, Batch rows, Boundary boundary) {
-        return Locator.locate(allocator, source, rows, boundary);
+    public Column locate(Batch source, Batch rows, FrameBoundary boundary) {
+        return BoundarySearch.locate(allocator, source, rows, boundary);
     }
 
     @Override
     public Column reduceRanges(Batch batch, Column starts, Column ends, Reduction reduction) {
-        return RangeReducer.reduce(allocator, batch, starts, ends, reduction);
+        return RangeReductions.reduce(allocator, batch, starts, ends, reduction);
     }
 
     @Override
@@ -148,12 +155,12 @@ public final class HostEngine implements Engine {
 
     @Override
     public RowPairs crossPairs(int probeRows, int buildRows) {
-        return Pairing.crossPairs(allocator, probeRows, buildRows);
+        return NestedLoopPairs.crossPairs(allocator, probeRows, buildRows);
     }
 
     @Override
     public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
-        return Pairing.candidates(allocator, starts, ends, skipped, count);
+        return NestedLoopPairs.candidates(allocator, starts, ends, skipped, count);
     }
 
     @Override
@@ -180,7 +187,7 @@ public final class HostEngine implements Engine {
 
     @Override
     public Optional<Batch> unnest(
-            Column collections, Unnesting unnesting, boolean numbered, int mostRows) {
+            Column collections, UnnestSpec unnesting, boolean numbered, int mostRows) {
         return new Unnester(allocator, collections, unnesting).unnest(numbered, mostRows);
     }
 

@@ -5,41 +5,44 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.batch.RawBuffer;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.RowPairs;
+import io.flinkgpu.runtime.engine.host.key.KeyColumns;
+import io.flinkgpu.runtime.engine.host.key.KeyHashTable;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link KeyTable} over the build keys, with the rows of each key if any key repeats. */
+/** A {@link KeyHashTable} over the build keys, with the rows of each key if any key repeats. */
 final class HostJoinTable implements JoinTable {
     private final BufferAllocator allocator;
     private final List<PhysicalType> types;
     private final boolean nullsEqual;
-    private final KeyTable table;
+    private final KeyHashTable table;
 
     /** Null if every key's number is its row, as is usual when no key repeats. */
-    private final @Nullable Buckets rowsOfKeys;
+    private final @Nullable RowBuckets rowsOfKeys;
 
     private final Scope owned;
     private volatile boolean closed;
 
     private HostJoinTable(BufferAllocator allocator, Batch batch, boolean nullsEqual, Scope scope) {
-        Keys keys = new Keys(scope.own(batch.retain()));
+        KeyColumns keys = new KeyColumns(scope.own(batch.retain()));
         int rowCount = keys.rowCount();
         this.allocator = allocator;
         this.types = keys.physicalTypes();
         this.nullsEqual = nullsEqual;
-        this.table = scope.own(new KeyTable(allocator, keys, rowCount));
+        this.table = scope.own(new KeyHashTable(allocator, keys, rowCount));
         try (RawBuffer numbers = RawBuffer.allocate(allocator, (long) rowCount * Integer.BYTES)) {
             table.fill(numbers);
             this.rowsOfKeys =
                     isIdentity(numbers, rowCount)
                             ? null
-                            : scope.own(Buckets.sort(allocator, numbers, rowCount, table.size()));
+                            : scope.own(
+                                    RowBuckets.sort(allocator, numbers, rowCount, table.size()));
         }
         this.owned = scope.transfer();
     }
@@ -53,7 +56,7 @@ final class HostJoinTable implements JoinTable {
     @Override
     public Optional<RowPairs> match(Batch probeKeys, int maxPairs) {
         checkState(!closed, "The join table is closed");
-        Keys probe = new Keys(probeKeys);
+        KeyColumns probe = new KeyColumns(probeKeys);
         checkArgument(
                 probe.physicalTypes().equals(types),
                 "Probe keys of %s cannot match build keys of %s",
@@ -92,10 +95,10 @@ final class HostJoinTable implements JoinTable {
         return true;
     }
 
-    private static void dropNulls(Keys probe, RawBuffer numbers) {
+    private static void dropNulls(KeyColumns probe, RawBuffer numbers) {
         for (int row = 0; row < probe.rowCount(); row++) {
             if (probe.hasNull(row)) {
-                numbers.putInt(row, KeyTable.ABSENT);
+                numbers.putInt(row, KeyHashTable.ABSENT);
             }
         }
     }
@@ -104,7 +107,7 @@ final class HostJoinTable implements JoinTable {
         long count = 0;
         for (int row = 0; row < rowCount; row++) {
             int number = numbers.getInt(row);
-            if (number != KeyTable.ABSENT) {
+            if (number != KeyHashTable.ABSENT) {
                 count += rowsOfKeys == null ? 1 : rowsOfKeys.size(number);
             }
         }
@@ -115,7 +118,7 @@ final class HostJoinTable implements JoinTable {
         try (PairWriter pairs = new PairWriter(allocator, count)) {
             for (int row = 0; row < rowCount; row++) {
                 int number = numbers.getInt(row);
-                if (number == KeyTable.ABSENT) {
+                if (number == KeyHashTable.ABSENT) {
                     continue;
                 }
                 if (rowsOfKeys == null) {

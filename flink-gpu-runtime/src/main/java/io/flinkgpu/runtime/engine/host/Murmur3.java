@@ -1,6 +1,6 @@
 package io.flinkgpu.runtime.engine.host;
 
-import io.flinkgpu.runtime.batch.RawBuffer;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.flink.util.MathUtils;
 
 /** The 32-bit MurmurHash3 with seed 0. Flink's own treats a tail of under four bytes otherwise. */

@@ -1,8 +1,9 @@
 package io.flinkgpu.runtime.engine.host;
 
 import io.flinkgpu.runtime.batch.HostColumn;
-import io.flinkgpu.runtime.batch.RawBuffer;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import io.flinkgpu.runtime.engine.RowPairs;
+import io.flinkgpu.runtime.engine.host.column.ColumnBuilder;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Collects a known number of {@link RowPairs}. */

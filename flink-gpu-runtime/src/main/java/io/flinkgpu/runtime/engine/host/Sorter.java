@@ -3,8 +3,12 @@ package io.flinkgpu.runtime.engine.host;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnReader;
-import io.flinkgpu.runtime.batch.RawBuffer;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import io.flinkgpu.runtime.engine.SortKey;
+import io.flinkgpu.runtime.engine.host.column.ColumnBuilder;
+import io.flinkgpu.runtime.engine.host.key.NestedKeys;
+import io.flinkgpu.runtime.engine.host.key.NormalizedKeys;
+import io.flinkgpu.runtime.engine.host.key.RadixSort;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -12,7 +16,8 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts row numbers by one {@link SortWords word} of one key, then each run of ties by the next.
+ * Sorts row numbers by one {@link NormalizedKeys word} of one key, then each run of ties by the
+ * next.
  */
 final class Sorter {
     /** The position of a word that precedes a value's own, and says whether it is NULL. */
@@ -92,7 +97,8 @@ final class Sorter {
         } else {
             long flip = key.ascending() ? 0 : -1;
             for (int i = run.from(); i < run.to(); i++) {
-                words.putLong(i, SortWords.word(column, rows.getInt(i), run.position()) ^ flip);
+                words.putLong(
+                        i, NormalizedKeys.word(column, rows.getInt(i), run.position()) ^ flip);
             }
         }
     }
@@ -127,7 +133,7 @@ final class Sorter {
         boolean continues =
                 run.position() == NULL_FLAG
                         ? !column.isNull(rows.getInt(from))
-                        : SortWords.continues(column.physicalType(), run.position(), word);
+                        : NormalizedKeys.continues(column.physicalType(), run.position(), word);
         return continues
                 ? new Run(from, to, run.key(), run.position() + 1)
                 : runOfKey(from, to, run.key() + 1);

@@ -4,9 +4,13 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.HostColumn;
-import io.flinkgpu.runtime.batch.RawBuffer;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.engine.Unnesting;
+import io.flinkgpu.runtime.engine.UnnestSpec;
+import io.flinkgpu.runtime.engine.host.column.ColumnBuilder;
+import io.flinkgpu.runtime.engine.host.column.ConstantColumns;
+import io.flinkgpu.runtime.engine.host.column.RangeCopies;
+import io.flinkgpu.runtime.engine.host.column.SelectionVector;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +33,7 @@ final class Unnester {
     }
 
     private final BufferAllocator allocator;
-    private final Unnesting plan;
+    private final UnnestSpec plan;
     private final ColumnReader collections;
     private final HostColumn elements;
     private final ColumnReader elementReader;
@@ -37,7 +41,7 @@ final class Unnester {
     /** How often a multiset has each element. */
     private final @Nullable ColumnReader copies;
 
-    Unnester(BufferAllocator allocator, Column column, Unnesting plan) {
+    Unnester(BufferAllocator allocator, Column column, UnnestSpec plan) {
         HostColumn child = ((HostColumn) column).children().get(0);
         boolean isMultiset = plan.collectionType().is(LogicalTypeRoot.MULTISET);
         this.allocator = allocator;
@@ -56,7 +60,7 @@ final class Unnester {
         }
         try (RawBuffer indexes = RawBuffer.allocate(allocator, (long) count * Integer.BYTES)) {
             forEachRow(count, (row, collection, element, ordinal) -> indexes.putInt(row, element));
-            Selection chosen = new Selection(indexes, 0, count);
+            SelectionVector chosen = new SelectionVector(indexes, 0, count);
             int first = numbered ? 1 : 0;
             return Optional.of(
                     Batch.build(
@@ -126,7 +130,7 @@ final class Unnester {
         }
     }
 
-    private Column part(int index, Selection chosen) {
+    private Column part(int index, SelectionVector chosen) {
         LogicalType type = plan.elementTypes().get(index);
         if (plan.isOrdinality(index)) {
             return ordinals(type, chosen.count());
@@ -137,8 +141,8 @@ final class Unnester {
         }
         Expression.Literal missing = new Expression.Literal(null, source.type());
         try (Batch values = Batch.of(source.retain());
-                Batch oneNull = Batch.of(Constants.repeat(allocator, missing, 1));
-                Batch padded = Ranges.concatenate(allocator, List.of(values, oneNull))) {
+                Batch oneNull = Batch.of(ConstantColumns.repeat(allocator, missing, 1));
+                Batch padded = RangeCopies.concatenate(allocator, List.of(values, oneNull))) {
             return chosen.gather(allocator, padded.column(0), type);
         }
     }

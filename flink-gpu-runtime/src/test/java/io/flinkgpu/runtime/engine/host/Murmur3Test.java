@@ -2,7 +2,7 @@ package io.flinkgpu.runtime.engine.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.runtime.batch.RawBuffer;
+import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import org.apache.arrow.memory.BufferAllocator;

@@ -3,7 +3,7 @@ package io.flinkgpu.formats.loader.cudf;
 import ai.rapids.cudf.HostMemoryBuffer;
 import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
-import io.flinkgpu.runtime.engine.cudf.NativeMemory;
+import io.flinkgpu.runtime.engine.cudf.device.NativeMemory;
 import java.nio.ByteBuffer;
 import org.apache.flink.annotation.Internal;
 

@@ -14,9 +14,9 @@ import io.flinkgpu.formats.time.ReadShift;
 import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.engine.cudf.CudfTrees;
-import io.flinkgpu.runtime.engine.cudf.CudfTypes;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.engine.cudf.column.CudfTypes;
+import io.flinkgpu.runtime.engine.cudf.column.NestedViews;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.Iterator;
 import java.util.List;
@@ -71,7 +71,7 @@ public final class CudfOrcDecoder implements OrcDecoder {
                                 types,
                                 rows,
                                 (i, work) ->
-                                        CudfTrees.withAllFields(
+                                        NestedViews.withAllFields(
                                                 convert(
                                                         table.getColumn(i),
                                                         readTypes.get(i),
@@ -127,7 +127,7 @@ public final class CudfOrcDecoder implements OrcDecoder {
 
     private static Stream<ColumnView> leaves(ColumnView column, Workspace work) {
         return column.getType().isNestedType()
-                ? CudfTrees.children(column, work).stream().flatMap(child -> leaves(child, work))
+                ? NestedViews.children(column, work).stream().flatMap(child -> leaves(child, work))
                 : Stream.of(column);
     }
 
@@ -149,7 +149,7 @@ public final class CudfOrcDecoder implements OrcDecoder {
             Iterator<ColumnView> milliseconds,
             ReadShift shift,
             Workspace work) {
-        return CudfTrees.mapLeaves(
+        return NestedViews.mapLeaves(
                 column,
                 type,
                 work,

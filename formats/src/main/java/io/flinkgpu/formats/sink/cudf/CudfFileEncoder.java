@@ -22,9 +22,9 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.engine.cudf.CudfColumn;
-import io.flinkgpu.runtime.engine.cudf.CudfTrees;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.engine.cudf.column.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.column.NestedViews;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -73,7 +73,7 @@ public final class CudfFileEncoder implements FileEncoder {
             List<ColumnView> columns = new ArrayList<>();
             for (int i : table.storedColumns()) {
                 columns.add(
-                        CudfTrees.mapLeaves(
+                        NestedViews.mapLeaves(
                                 CudfColumn.vector(batch.column(i)),
                                 fields.get(i).getType(),
                                 work,

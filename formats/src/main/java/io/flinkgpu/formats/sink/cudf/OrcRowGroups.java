@@ -6,8 +6,8 @@ import ai.rapids.cudf.DType;
 import ai.rapids.cudf.HostColumnVector;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.runtime.engine.cudf.CudfTrees;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.engine.cudf.column.NestedViews;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -69,7 +69,7 @@ final class OrcRowGroups {
         needOwnStripes |= inList && fewest < Byte.SIZE;
         boolean list = type.equals(DType.LIST);
         int[] inner = list ? offsetsAt(column, bounds) : bounds;
-        CudfTrees.children(column, work).forEach(child -> check(child, inner, inList || list));
+        NestedViews.children(column, work).forEach(child -> check(child, inner, inList || list));
     }
 
     private int[] offsetsAt(ColumnView list, int[] rows) {

@@ -4,8 +4,8 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.ColumnWriterOptions;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.engine.cudf.CudfTrees;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.engine.cudf.column.NestedViews;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.List;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -59,7 +59,7 @@ final class WriterSchema {
 
     private ColumnWriterOptions describe(
             String name, LogicalType type, ColumnView column, boolean optional) {
-        List<ColumnView> children = CudfTrees.children(column, work);
+        List<ColumnView> children = NestedViews.children(column, work);
         List<LogicalType> types = PhysicalType.childTypes(type);
         switch (type.getTypeRoot()) {
             case ROW -> {
@@ -86,7 +86,7 @@ final class WriterSchema {
                 return describeMap(
                         name,
                         types.get(0).getChildren(),
-                        CudfTrees.children(children.get(0), work),
+                        NestedViews.children(children.get(0), work),
                         optional);
             }
             default -> {

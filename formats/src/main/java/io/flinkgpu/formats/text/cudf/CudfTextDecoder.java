@@ -17,10 +17,10 @@ import io.flinkgpu.formats.text.TextDecoder;
 import io.flinkgpu.formats.text.TextFormat;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import io.flinkgpu.runtime.engine.cudf.CudfColumn;
-import io.flinkgpu.runtime.engine.cudf.CudfTrees;
-import io.flinkgpu.runtime.engine.cudf.CudfTypes;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.engine.cudf.column.CudfColumn;
+import io.flinkgpu.runtime.engine.cudf.column.CudfTypes;
+import io.flinkgpu.runtime.engine.cudf.column.NestedViews;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.step.ScanPhase;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.List;
@@ -114,7 +114,7 @@ public final class CudfTextDecoder implements TextDecoder {
     private ColumnView convert(ColumnView read, LogicalType type, Workspace work) {
         if (PhysicalType.isNested(type)) {
             // The cast widens timestamps, which are never narrow inside a value.
-            return CudfTrees.mapLeaves(
+            return NestedViews.mapLeaves(
                     read,
                     type,
                     work,

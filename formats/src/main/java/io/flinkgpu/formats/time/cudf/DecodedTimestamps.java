@@ -5,10 +5,10 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.time.ReadShift;
-import io.flinkgpu.runtime.engine.cudf.Workspace;
+import io.flinkgpu.runtime.engine.cudf.column.TransitionSearch;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.time.TransitionTable;
 import io.flinkgpu.runtime.time.ZoneOffsets;
-import io.flinkgpu.runtime.time.cudf.TransitionSearch;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.annotation.Internal;
 

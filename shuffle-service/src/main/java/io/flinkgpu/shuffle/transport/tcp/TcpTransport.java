@@ -2,7 +2,7 @@ package io.flinkgpu.shuffle.transport.tcp;
 
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.Chunk;
-import io.flinkgpu.shuffle.transport.Listening;
+import io.flinkgpu.shuffle.transport.ListenSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
@@ -50,7 +50,7 @@ public final class TcpTransport implements BlockTransport {
     private static final int THREADS = 4;
     private static final int MAX_READ_BYTES = 1 << 20;
 
-    private final Listening listening;
+    private final ListenSettings listening;
     private final @Nullable SSLHandlerFactory clientTls;
     private final EventLoopGroup threads;
     private final Responder responder;
@@ -58,7 +58,7 @@ public final class TcpTransport implements BlockTransport {
     private final Map<InetSocketAddress, Queue<Channel>> idle = new ConcurrentHashMap<>();
 
     /** Listens on a port of its own. */
-    public TcpTransport(Listening listening, Configuration config, Responder responder)
+    public TcpTransport(ListenSettings listening, Configuration config, Responder responder)
             throws IOException {
         this(listening, config, responder, null);
     }
@@ -69,7 +69,7 @@ public final class TcpTransport implements BlockTransport {
      * @param shared where to take connections, or null for a port of its own
      */
     public TcpTransport(
-            Listening listening,
+            ListenSettings listening,
             Configuration config,
             Responder responder,
             @Nullable FlinkDataPort shared)

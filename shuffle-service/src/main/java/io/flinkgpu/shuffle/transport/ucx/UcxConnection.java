@@ -2,7 +2,7 @@ package io.flinkgpu.shuffle.transport.ucx;
 
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.Chunk;
-import io.flinkgpu.shuffle.transport.Listening;
+import io.flinkgpu.shuffle.transport.ListenSettings;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,7 +31,7 @@ final class UcxConnection {
 
     private final UcxLoop loop;
     private final BufferAllocator allocator;
-    private final Listening listening;
+    private final ListenSettings listening;
     private final BiConsumer<UcxConnection, IOException> onClose;
     private final UcpEndpoint endpoint;
 
@@ -46,7 +46,7 @@ final class UcxConnection {
     UcxConnection(
             UcxLoop loop,
             BufferAllocator allocator,
-            Listening listening,
+            ListenSettings listening,
             UcpEndpointParams peer,
             BiConsumer<UcxConnection, IOException> onClose) {
         this.loop = loop;

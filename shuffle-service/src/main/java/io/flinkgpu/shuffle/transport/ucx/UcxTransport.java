@@ -5,7 +5,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.Chunk;
-import io.flinkgpu.shuffle.transport.Listening;
+import io.flinkgpu.shuffle.transport.ListenSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -48,7 +48,7 @@ public final class UcxTransport implements BlockTransport {
 
     private record Call(UcxConnection connection, Chunk target, CompletableFuture<Reply> reply) {}
 
-    private final Listening listening;
+    private final ListenSettings listening;
     private final Responder responder;
     private final BufferAllocator headers = new RootAllocator();
     private final UcxLoop loop;
@@ -66,7 +66,7 @@ public final class UcxTransport implements BlockTransport {
     /**
      * @param bindThread selects the GPU, if there is one, on the calling thread
      */
-    public UcxTransport(Listening listening, Runnable bindThread, Responder responder)
+    public UcxTransport(ListenSettings listening, Runnable bindThread, Responder responder)
             throws IOException {
         this.listening = listening;
         this.responder = responder;

@@ -1,0 +1,64 @@
+package io.flinkgpu.runtime.engine.cudf.aggregate;
+
+import ai.rapids.cudf.BinaryOp;
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.OrderByArg;
+import ai.rapids.cudf.RollingAggregation;
+import ai.rapids.cudf.Table;
+import ai.rapids.cudf.WindowOptions;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
+import java.util.List;
+
+/**
+ * Adds each group's floats in the order of the rows, as Flink does; cuDF's aggregation adds them in
+ * whatever order its threads arrive. A rolling window is added up by one thread from first to last,
+ * so the rows are sorted by group, and the nth row's window is set on the nth group.
+ */
+final class OrderedFloatSums {
+    private final Workspace work;
+    private final int groupCount;
+    private final ColumnView order;
+    private final WindowOptions windows;
+
+    /**
+     * @param aggregation which has run, on at least one row
+     */
+    OrderedFloatSums(Workspace work, AggregationPass aggregation) {
+        this.work = work;
+        this.groupCount = aggregation.groupCount();
+        ColumnView groups = aggregation.groupOfEachRow();
+        int rowCount = (int) groups.getRowCount();
+        ColumnVector rows = work.rowNumbers(rowCount);
+        Table sorted =
+                work.own(
+                        work.table(List.of(groups, rows))
+                                .orderBy(OrderByArg.asc(0), OrderByArg.asc(1)));
+        this.order = sorted.getColumn(1);
+
+        Table sortedGroups = work.table(List.of(sorted.getColumn(0)));
+        Table wanted = work.table(List.of(rows));
+        boolean[] nullsFirst = {true};
+        boolean[] descending = {false};
+        ColumnView starts = work.own(sortedGroups.lowerBound(nullsFirst, wanted, descending));
+        ColumnView ends = work.own(sortedGroups.upperBound(nullsFirst, wanted, descending));
+        ColumnView nextRows = work.apply(BinaryOp.ADD, rows, 1);
+        this.windows =
+                work.own(
+                        WindowOptions.builder()
+                                .minPeriods(1)
+                                .window(
+                                        work.binary(BinaryOp.SUB, nextRows, starts, DType.INT32),
+                                        work.binary(BinaryOp.SUB, ends, nextRows, DType.INT32))
+                                .build());
+    }
+
+    /** Starts from 0.0, and gives NULL for a group without values. */
+    ColumnView of(ColumnView values) {
+        ColumnView sorted = work.own(work.table(List.of(values)).gather(order)).getColumn(0);
+        return work.own(
+                work.own(sorted.rollingWindow(RollingAggregation.sum(), windows))
+                        .subVector(0, groupCount));
+    }
+}

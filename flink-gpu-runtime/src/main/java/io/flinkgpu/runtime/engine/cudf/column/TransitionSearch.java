@@ -1,0 +1,45 @@
+package io.flinkgpu.runtime.engine.cudf.column;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.OutOfBoundsPolicy;
+import ai.rapids.cudf.Table;
+import io.flinkgpu.runtime.time.TransitionTable;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.flink.annotation.Internal;
+
+/** {@link TransitionTable#at} for a column of times. */
+@Internal
+public final class TransitionSearch {
+    private TransitionSearch() {}
+
+    /**
+     * The table's value at each time, as INT64. A NULL gets one of the values too.
+     *
+     * @param ticks INT64, in a unit in which the table's transitions fit 64 bits
+     */
+    public static ColumnView valuesAt(
+            TransitionTable table, ColumnView ticks, long ticksPerMillisecond, Workspace work) {
+        if (table.isConstant()) {
+            return work.repeat(DType.INT64, table.at(0), (int) ticks.getRowCount());
+        }
+        Table transitions =
+                upload(
+                        table.transitions()
+                                .map(time -> Math.multiplyExact(time, ticksPerMillisecond)),
+                        work);
+        Table sought = work.table(List.of(work.replaceNulls(ticks, 0)));
+        ColumnVector passed =
+                work.own(
+                        transitions.upperBound(
+                                new boolean[] {true}, sought, new boolean[] {false}));
+        return work.own(upload(table.values(), work).gather(passed, OutOfBoundsPolicy.NULLIFY))
+                .getColumn(0);
+    }
+
+    private static Table upload(LongStream numbers, Workspace work) {
+        return work.own(new Table(work.own(ColumnVector.fromLongs(numbers.toArray()))));
+    }
+}

@@ -1,0 +1,184 @@
+package io.flinkgpu.runtime.engine.cudf.kernel.operand;
+
+import ai.rapids.cudf.BinaryOp;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.UnaryOp;
+import io.flinkgpu.runtime.engine.cudf.kernel.core.CallFrame;
+import io.flinkgpu.runtime.engine.cudf.kernel.core.Value;
+import java.math.BigInteger;
+import java.util.function.UnaryOperator;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * Numbers of one cuDF type, with Java's operators. The kernel sees to it that nothing overflows in
+ * a row that counts.
+ */
+@Internal
+public record Numbers(CallFrame frame, Value value, DType type) {
+    public static Numbers ints(CallFrame frame, Value value) {
+        return of(frame, value, DType.INT32);
+    }
+
+    public static Numbers longs(CallFrame frame, Value value) {
+        return of(frame, value, DType.INT64);
+    }
+
+    public static Numbers doubles(CallFrame frame, Value value) {
+        return of(frame, value, DType.FLOAT64);
+    }
+
+    public static Numbers of(CallFrame frame, Value value, DType type) {
+        return new Numbers(
+                frame, value.isConstant() ? value : Value.of(frame.column(value, type)), type);
+    }
+
+    public Numbers as(DType other) {
+        return of(frame, Value.of(column()), other);
+    }
+
+    public ColumnView column() {
+        return frame.column(value, type);
+    }
+
+    /** The same numbers, for work whose temporaries belong to another frame. */
+    Numbers in(CallFrame other) {
+        return new Numbers(other, value, type);
+    }
+
+    /** Other numbers of this type. */
+    public Numbers like(Value other) {
+        return of(frame, other, type);
+    }
+
+    public Numbers constant(Number constant) {
+        return like(Value.constant(constant));
+    }
+
+    /** Computes from these numbers, and frees the temporaries at once. */
+    public Numbers briefly(UnaryOperator<Numbers> formula) {
+        return like(frame.briefly(inner -> formula.apply(in(inner)).value));
+    }
+
+    private Numbers apply(BinaryOp operator, Numbers other) {
+        return like(frame.apply(operator, value, other.value, type));
+    }
+
+    public Numbers plus(Numbers other) {
+        return apply(BinaryOp.ADD, other);
+    }
+
+    public Numbers plus(Number other) {
+        return plus(constant(other));
+    }
+
+    public Numbers minus(Numbers other) {
+        return apply(BinaryOp.SUB, other);
+    }
+
+    public Numbers minus(Number other) {
+        return minus(constant(other));
+    }
+
+    public Numbers times(Numbers other) {
+        return apply(BinaryOp.MUL, other);
+    }
+
+    public Numbers times(Number other) {
+        return times(constant(other));
+    }
+
+    public Numbers over(Numbers divisor) {
+        return apply(BinaryOp.DIV, divisor);
+    }
+
+    public Numbers over(Number divisor) {
+        return over(constant(divisor));
+    }
+
+    public Numbers remainder(Number divisor) {
+        return apply(BinaryOp.MOD, constant(divisor));
+    }
+
+    Numbers masked(Number mask) {
+        return apply(BinaryOp.BITWISE_AND, constant(mask));
+    }
+
+    /** Keeps the sign. */
+    Numbers shiftedRight(Numbers bits) {
+        return apply(BinaryOp.SHIFT_RIGHT, bits);
+    }
+
+    public Numbers floorMod(long divisor) {
+        return briefly(number -> number.remainder(divisor).plus(divisor).remainder(divisor));
+    }
+
+    /** Rounds down to a multiple. */
+    public Numbers floorTo(long step) {
+        return minus(floorMod(step));
+    }
+
+    public Numbers unary(UnaryOp operator) {
+        return like(frame.own(column().unaryOp(operator)));
+    }
+
+    private Value compare(BinaryOp operator, Numbers other) {
+        return frame.compare(operator, value, other.value, type);
+    }
+
+    public Value isBelow(Numbers other) {
+        return compare(BinaryOp.LESS, other);
+    }
+
+    public Value isBelow(Number other) {
+        return isBelow(constant(other));
+    }
+
+    public Value isAbove(Numbers other) {
+        return compare(BinaryOp.GREATER, other);
+    }
+
+    public Value isAbove(Number other) {
+        return isAbove(constant(other));
+    }
+
+    public Value is(Numbers other) {
+        return compare(BinaryOp.EQUAL, other);
+    }
+
+    public Value is(Number other) {
+        return is(constant(other));
+    }
+
+    public Value isOutside(Number least, Number greatest) {
+        return frame.or(isBelow(least), isAbove(greatest));
+    }
+
+    /** These numbers, but the others where the condition is TRUE. */
+    public Numbers except(Value condition, Numbers others) {
+        return like(frame.choose(condition, others.value, value, type));
+    }
+
+    public Numbers except(Value condition, Number other) {
+        return except(condition, constant(other));
+    }
+
+    /** NULL unless the condition is TRUE. */
+    public Numbers onlyIf(Value condition) {
+        return like(frame.onlyIf(condition, value, type));
+    }
+
+    public Numbers atLeast(Number least) {
+        return except(isBelow(least), least);
+    }
+
+    /** The greatest absolute value of integers, in all rows. */
+    public long magnitude() {
+        return frame.work().magnitude(column()).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+    }
+
+    /** Integers in decimal digits. */
+    public Text digits() {
+        return new Text(frame, frame.work().cast(column(), DType.STRING));
+    }
+}

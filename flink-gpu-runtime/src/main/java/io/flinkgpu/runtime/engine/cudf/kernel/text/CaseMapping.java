@@ -1,0 +1,126 @@
+package io.flinkgpu.runtime.engine.cudf.kernel.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.HostColumnVector;
+import io.flinkgpu.runtime.engine.cudf.column.Workspace;
+import io.flinkgpu.runtime.engine.cudf.kernel.core.CallFrame;
+import io.flinkgpu.runtime.engine.cudf.kernel.core.Value;
+import io.flinkgpu.runtime.engine.cudf.kernel.operand.IntSequence;
+import io.flinkgpu.runtime.engine.cudf.kernel.operand.Text;
+import io.flinkgpu.runtime.engine.cudf.kernel.operand.Utf8;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * UPPER and LOWER. Flink maps case with this JVM's version of Unicode and in its locale, and cuDF
+ * with tables of its own. So both are asked about every character once, and the rows that have one
+ * on which they differ are declined.
+ */
+final class CaseMapping {
+    static final CaseMapping UPPER = new CaseMapping(ColumnView::upper, String::toUpperCase, "");
+
+    /** A capital sigma has another small form at the end of a word. */
+    static final CaseMapping LOWER = new CaseMapping(ColumnView::lower, String::toLowerCase, "Σ");
+
+    /**
+     * In long texts cuDF maps a character in place unless it knows that its length changes, and it
+     * overlooks some. It knows these, which are the only common ones.
+     */
+    private static final String RESIZED_SAFELY = "İı";
+
+    private final Function<ColumnView, ColumnVector> cudf;
+    private final BiFunction<String, Locale, String> jvm;
+    private final String contextual;
+    private final Map<Locale, int[]> specialByLocale = new ConcurrentHashMap<>();
+
+    private CaseMapping(
+            Function<ColumnView, ColumnVector> cudf,
+            BiFunction<String, Locale, String> jvm,
+            String contextual) {
+        this.cudf = cudf;
+        this.jvm = jvm;
+        this.contextual = contextual;
+    }
+
+    Text apply(CallFrame frame) {
+        int[] special = specialByLocale.computeIfAbsent(Locale.getDefault(), this::findSpecial);
+        Text text = Text.raw(frame, frame.argument(0));
+        boolean asciiIsPlain = special[0] >= Utf8.FIRST_NOT_ASCII;
+        if (asciiIsPlain && text.isAllAscii()) {
+            return text.then(cudf);
+        }
+        Text valid = Text.valid(frame, text.value());
+        return valid.declining(
+                        frame.briefly(inner -> hasAny(valid.in(inner), special)),
+                        "a character has special rules of case")
+                .then(cudf);
+    }
+
+    private static Value hasAny(Text text, int[] wanted) {
+        Workspace work = text.frame().work();
+        ColumnView characters = work.own(text.column().codePoints());
+        if (characters.getRowCount() == 0) {
+            return Value.constant(false);
+        }
+        IntSequence found =
+                new IntSequence(
+                        work,
+                        work.own(characters.contains(work.own(ColumnVector.fromInts(wanted)))));
+        if (!found.any()) {
+            return Value.constant(false);
+        }
+        ColumnView lengths = work.replaceNulls(text.length().column(), 0);
+        return found.places()
+                .inRows(new IntSequence(work, work.own(lengths.generateListOffsets())));
+    }
+
+    /** In order, and each as cuDF gives a character: its bytes in UTF-8, read as one number. */
+    private int[] findSpecial(Locale locale) {
+
+        String[] characters =
+                IntStream.rangeClosed(0, Character.MAX_CODE_POINT)
+                        .filter(CaseMapping::mayMatter)
+                        .mapToObj(Character::toString)
+                        .toArray(String[]::new);
+        try (ColumnVector all = ColumnVector.fromStrings(characters);
+                ColumnVector mapped = cudf.apply(all);
+                HostColumnVector answers = mapped.copyToHost()) {
+            return IntStream.range(0, characters.length)
+                    .filter(i -> isSpecial(characters[i], answers.getUTF8(i), locale))
+                    .map(i -> new BigInteger(1, characters[i].getBytes(UTF_8)).intValue())
+                    .toArray();
+        }
+    }
+
+    /** cuDF leaves all characters past U+FFFF as they are, and the JVM most of them. */
+    private static boolean mayMatter(int code) {
+        return Character.isBmpCodePoint(code)
+                ? !Character.isSurrogate((char) code)
+                : Character.toUpperCase(code) != Character.toLowerCase(code) || isAccent(code);
+    }
+
+    private static boolean isAccent(int code) {
+        return Character.getType(code) == Character.NON_SPACING_MARK;
+    }
+
+    private boolean isSpecial(String character, byte[] answer, Locale locale) {
+        // Lithuanian adds or drops a dot above a letter that has an accent.
+        boolean dependsOnContext =
+                contextual.contains(character)
+                        || (locale.getLanguage().equals("lt")
+                                && isAccent(character.codePointAt(0)));
+        return dependsOnContext
+                || !Arrays.equals(answer, jvm.apply(character, locale).getBytes(UTF_8))
+                || (answer.length != character.getBytes(UTF_8).length
+                        && !RESIZED_SAFELY.contains(character));
+    }
+}
