@@ -96,7 +96,7 @@ final class InstallCommand implements Callable<Integer> {
                 own.holding(Jars.CUDF).filter(jar -> Driver.cuda().orElse(Integer.MAX_VALUE) >= 12);
         checkArgument(
                 suited.isPresent(),
-                "No cuDF jar at hand suits this machine's driver: fetch one as docs/install.md says and name it with --cudf, or pass --no-cudf");
+                "No cuDF jar at hand suits this machine's driver: fetch one as docs/deployment.md says and name it with --cudf, or pass --no-cudf");
         return suited;
     }
 

@@ -37,7 +37,7 @@ import org.junit.jupiter.api.Test;
 /** The manual lists every operator, and its lists of types and functions come from the code. */
 class SupportPageTest {
     private static final Path SUPPORT = Path.of("../docs/support.md");
-    private static final Path FUNCTIONS = Path.of("../docs/support.md");
+    private static final Path FUNCTIONS = Path.of("../docs/functions.md");
 
     /** A table's row that begins with a name in lower case, such as {@code top-n}. */
     private static final Pattern OPERATOR_ROW = Pattern.compile("(?m)^\\| `([a-z][a-z-]*)` \\|");

@@ -140,7 +140,7 @@ public final class PluginSettings {
                 "Flink refuses the taskmanager.memory options in config.yaml as they are: mend them first");
         changes.put(GpuOptions.HOST_MEMORY_SIZE.key(), size.toString().replace(" ", ""));
         notes.add(
-                "That host memory comes on top of a TaskManager's size. In a container, make room for it as docs/install.md says.");
+                "That host memory comes on top of a TaskManager's size. In a container, make room for it as docs/deployment.md says.");
     }
 
     /** How Flink divides a TaskManager's memory; nothing if it refuses the options. */
