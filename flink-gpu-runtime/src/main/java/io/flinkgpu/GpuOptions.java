@@ -34,19 +34,23 @@ public final class GpuOptions {
                     .enumType(EngineChoice.class)
                     .defaultValue(EngineChoice.AUTO)
                     .withDescription(
-                            "What runs the converted operators. 'auto' takes cuDF on a TaskManager"
-                                    + " with a GPU. Where that is missing, too old or held by another process, it logs a warning and takes the host"
-                                    + " engine, and 'cudf' fails. 'host' uses the CPU.");
+                            "What runs the plugin's operators: 'cudf' on the GPU, or"
+                                    + " 'host' on the CPU. If the GPU is missing, too old or held"
+                                    + " by another process, 'cudf' fails the job, while 'auto'"
+                                    + " logs a warning and uses the host engine.");
 
     public static final ConfigOption<Placement> PLACEMENT =
             key("table.gpu.placement")
                     .enumType(Placement.class)
                     .defaultValue(Placement.COST)
                     .withDescription(
-                            "Which supported operators are converted. 'cost' leaves to Flink those"
-                                    + " that would not repay converting their rows, and those whose choice among"
-                                    + " tied rows Flink repeats on every run. 'always' converts them all, and so accepts any"
-                                    + " choice among ties. 'joins-only' is 'cost', and runs the stages without a join on the host engine.");
+                            "Which supported operators the plugin runs. 'cost' leaves"
+                                    + " an operator to Flink if converting its rows would cost"
+                                    + " more than it saves, or if Flink makes the same choice"
+                                    + " among its tied rows on every run. 'always' runs them all,"
+                                    + " and so accepts any choice among ties. 'joins-only' is like"
+                                    + " 'cost', but runs the stages without a join on the host"
+                                    + " engine.");
 
     public static final ConfigOption<Fallback> FALLBACK =
             key("table.gpu.fallback")
@@ -72,9 +76,10 @@ public final class GpuOptions {
                     .memoryType()
                     .noDefaultValue()
                     .withDescription(
-                            "The size that batches aim for: by default 512 MB on cuDF, 1 GB for its scans of Parquet and ORC, and 8 MB on"
-                                    + " the host engine. It is lowered to what the memory budgets"
-                                    + " allow, and to 1 GB at most.");
+                            "The target size of a batch. By default it is 512 MB on a"
+                                    + " GPU, 1 GB for a GPU's scans of Parquet and ORC, and 8 MB"
+                                    + " on the host engine. It is lowered to fit the memory"
+                                    + " budgets, and to 1 GB at most.");
 
     public static final ConfigOption<MemorySize> DEVICE_LIMIT =
             key("table.gpu.memory.device-limit")
@@ -146,7 +151,10 @@ public final class GpuOptions {
                     .intType()
                     .noDefaultValue()
                     .withDescription(
-                            "How many tasks may use the engine at once: by default one for every 4 GB of cuDF's budget and 1 GB of the host cap, from 4 to 8, and all of them on the host engine.");
+                            "How many tasks may use the engine at once. On a GPU, the"
+                                    + " default is from 4 to 8: one task for every 4 GB of device"
+                                    + " memory and 1 GB of host memory. On the host engine, there"
+                                    + " is no limit by default.");
 
     public static final ConfigOption<Duration> DECODE_TIMEOUT =
             key("taskmanager.gpu.decode-timeout")

@@ -2,6 +2,7 @@ package io.flinkgpu.e2e;
 
 import static io.flinkgpu.e2e.harness.Markdown.code;
 import static io.flinkgpu.e2e.harness.Markdown.table;
+import static org.apache.flink.configuration.ConfigurationUtils.convertValue;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.e2e.harness.Golden;
@@ -25,7 +26,9 @@ class ConfigurationPageTest {
                 rows.add(
                         List.of(
                                 code(option.key()),
-                                hasDefault ? code(option.defaultValue()) : "",
+                                hasDefault
+                                        ? code(convertValue(option.defaultValue(), String.class))
+                                        : "",
                                 new HtmlFormatter().format(option.description())));
             }
         }
