@@ -3,6 +3,7 @@ package io.flinkgpu.e2e;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -59,6 +60,11 @@ class ArchitectureTest {
                 .whereLayer("benchmarks")
                 .mayNotBeAccessedByAnyLayer()
                 .check(plugin);
+    }
+
+    @Test
+    void thePackagesOfFormatsHaveNoCycles() {
+        slices().matching("io.flinkgpu.formats.(**)").should().beFreeOfCycles().check(plugin);
     }
 
     @Test

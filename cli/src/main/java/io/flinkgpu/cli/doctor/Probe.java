@@ -1,7 +1,7 @@
 package io.flinkgpu.cli.doctor;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.formats.files.FormatLibraries;
+import io.flinkgpu.formats.FormatLibraries;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.stage.JobReport;
 import io.flinkgpu.shuffle.remote.format.cudf.PackedTables;

@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.node;
 
 import io.flinkgpu.adapter.BatchSink;
-import io.flinkgpu.formats.scan.ScanPlan;
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.join.JoinPlan;
 import io.flinkgpu.runtime.step.StepFactory;

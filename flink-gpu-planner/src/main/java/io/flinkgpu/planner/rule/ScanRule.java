@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinkgpu.formats.scan.ScanPlan;
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.expression.Totality;

@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.formats.sink.SinkPlan;
-import io.flinkgpu.formats.sink.SinkTable;
+import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.StagePart;

@@ -2,18 +2,18 @@ package io.flinkgpu.planner.scan;
 
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.arrow.ArrowScan;
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.orc.OrcScan;
 import io.flinkgpu.formats.orc.StripeFilter;
 import io.flinkgpu.formats.parquet.ParquetScan;
-import io.flinkgpu.formats.parquet.RowGroupFilter;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.scan.ScanColumn;
-import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanTable;
-import io.flinkgpu.formats.scan.SharedListing;
-import io.flinkgpu.formats.scan.StockScan;
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.formats.table.FileTable;
-import io.flinkgpu.formats.text.TextFormat;
+import io.flinkgpu.formats.table.SharedListing;
 import io.flinkgpu.formats.text.TextScan;
+import io.flinkgpu.formats.text.syntax.TextFormat;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -101,8 +101,8 @@ public final class FileScans {
         if (format.equals(ArrowFormatFactory.IDENTIFIER)) {
             return ScanPlan.of(new ArrowScan(files, wanted));
         }
-        StockScan stock =
-                StockScan.of(
+        FlinkFormatScan stock =
+                FlinkFormatScan.of(
                         files,
                         wanted,
                         fileType(table),
@@ -112,7 +112,8 @@ public final class FileScans {
                                 .toList(),
                         options,
                         ShortcutUtils.unwrapClassLoader(scan));
-        Map<String, String> formatOptions = Map.copyOf(StockScan.formatOptions(options).toMap());
+        Map<String, String> formatOptions =
+                Map.copyOf(FlinkFormatScan.formatOptions(options).toMap());
         return ScanPlan.of(
                 format.equals("orc")
                         ? new OrcScan(

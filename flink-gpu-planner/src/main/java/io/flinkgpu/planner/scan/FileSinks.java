@@ -3,11 +3,11 @@ package io.flinkgpu.planner.scan;
 import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_SINK_NESTED_CONSTRAINT_ENFORCER;
 import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER;
 
+import io.flinkgpu.formats.FormatLibraries;
 import io.flinkgpu.formats.arrow.ArrowEncoder;
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
-import io.flinkgpu.formats.files.FormatLibraries;
-import io.flinkgpu.formats.sink.FileEncoding;
-import io.flinkgpu.formats.sink.SinkTable;
+import io.flinkgpu.formats.sink.encoding.FileEncoding;
+import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package io.flinkgpu.planner.scan;
 
+import io.flinkgpu.formats.FormatLibraries;
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.arrow.ArrowTableFactory;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
-import io.flinkgpu.formats.files.FormatLibraries;
 import io.flinkgpu.formats.table.FileTable;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

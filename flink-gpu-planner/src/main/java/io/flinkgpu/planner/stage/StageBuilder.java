@@ -2,8 +2,8 @@ package io.flinkgpu.planner.stage;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.adapter.RowsToBatches;
-import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.rule.PlanSettings;
 import io.flinkgpu.planner.workers.MixedCluster;

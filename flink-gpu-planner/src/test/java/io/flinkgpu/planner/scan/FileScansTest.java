@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.formats.scan.FilePart;
-import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.runtime.expression.Expression;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -7,6 +7,7 @@ import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ScanColumn;
+import io.flinkgpu.formats.storage.Storage;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import java.io.IOException;
@@ -44,8 +45,7 @@ final class ArrowFile implements AutoCloseable {
             reader =
                     resources.own(
                             new CappedArrowReader(
-                                    new Channel(
-                                            resources.own(ByteSource.open(file)), file.length()),
+                                    new Channel(resources.own(Storage.open(file)), file.length()),
                                     allocator));
             copier = new FromArrow(reader);
             reader.getVectorSchemaRoot();

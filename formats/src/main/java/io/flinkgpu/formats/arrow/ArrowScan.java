@@ -1,13 +1,13 @@
 package io.flinkgpu.formats.arrow;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.scan.ScanTable;
-import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.expression.Expression.Literal;
@@ -46,9 +46,10 @@ public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements Fi
     public Reader open(StepContext context) {
         return new Reader() {
             @Override
-            public List<ScanWork> plan(ScanSplit split) {
+            public List<BatchReader> plan(ScanSplit split) {
                 return split.parts().stream()
-                        .<ScanWork>map(part -> new PartRows(ArrowScan.this, part, context.memory()))
+                        .<BatchReader>map(
+                                part -> new PartRows(ArrowScan.this, part, context.memory()))
                         .toList();
             }
 
@@ -66,7 +67,7 @@ public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements Fi
     }
 
     /** Record batches are often small, so their pieces are joined on the engine. */
-    private static final class PartRows implements ScanWork {
+    private static final class PartRows implements BatchReader {
         private static final long MAX_PIECE_BYTES = 16 << 20;
 
         private final ArrowScan scan;

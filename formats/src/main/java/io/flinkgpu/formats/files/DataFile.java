@@ -7,7 +7,7 @@ import org.apache.flink.core.fs.Path;
 
 /**
  * A file as one listing saw it. Files of two listings are never equal, since a length and a time do
- * not prove that the content is the same: see {@link FileCache}.
+ * not prove that the content is the same: see {@code FileCache}.
  *
  * @param version an object store's tag for the content, or empty
  * @param listing a random number that tells this sight of the file from any other

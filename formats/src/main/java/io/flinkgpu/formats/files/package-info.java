@@ -1,4 +1,7 @@
-/** Lists the files of a table and reads their bytes, whatever their format. */
+/**
+ * The basic types for reading any file: its description from a listing, access to ranges of its
+ * bytes, and the threads that read in parallel.
+ */
 @NullMarked
 package io.flinkgpu.formats.files;
 

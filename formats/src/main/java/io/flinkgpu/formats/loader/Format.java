@@ -1,6 +1,6 @@
 package io.flinkgpu.formats.loader;
 
-import io.flinkgpu.formats.scan.ScanWork;
+import io.flinkgpu.formats.scan.BatchReader;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
@@ -11,15 +11,15 @@ import org.apache.flink.annotation.Internal;
  * @param <B> what it decodes. Text learns its blocks of lines only from the bytes.
  */
 @Internal
-public interface Format<P extends Piece, B extends Block> {
+public interface Format<P extends FetchablePiece, B extends DecodableBlock> {
     /**
      * Starts to fetch and prepare the pieces in the background. Never blocks.
      *
      * @param pieces of one shape
-     * @param loading owns the memory and the background work, and outlives the result
+     * @param resources owns the memory and the background work, and outlives the result
      */
-    Load<B> start(List<P> pieces, Loading loading);
+    BatchLoad<B> start(List<P> pieces, LoadResources resources);
 
     /** Reads a piece with Flink's own code. */
-    ScanWork readWithFlink(P piece);
+    BatchReader readWithFlink(P piece);
 }

@@ -1,8 +1,8 @@
 package io.flinkgpu.formats.loader;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.HostDecodedFiles;
-import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.step.StepContext;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans one task's reading: who decodes each piece, and which pieces make a batch together. */
 @Internal
-public final class Loader<P extends Piece, B extends Block> {
+public final class Loader<P extends FetchablePiece, B extends DecodableBlock> {
     /** Two such loads for each of a scan's lanes fill the largest pinned pool. */
     private static final long LOAD_BYTES = 512 << 20;
 
@@ -35,35 +35,36 @@ public final class Loader<P extends Piece, B extends Block> {
     }
 
     /** The rows of each file keep their order. Files of one shape are brought together. */
-    public List<ScanWork> plan(List<P> pieces) {
+    public List<BatchReader> plan(List<P> pieces) {
         Map<DataFile, Object> shapes = new HashMap<>();
         Map<Object, List<P>> alike = new LinkedHashMap<>();
         for (P piece : pieces) {
             Object shape = shapes.computeIfAbsent(piece.file(), file -> piece.shape());
             alike.computeIfAbsent(shape, unused -> new ArrayList<>()).add(piece);
         }
-        List<ScanWork> work = new ArrayList<>();
+        List<BatchReader> readers = new ArrayList<>();
         List<P> run = new ArrayList<>();
         for (P piece : alike.values().stream().flatMap(List::stream).toList()) {
             Optional<String> fallbackReason = piece.fallbackReason();
             if (!run.isEmpty()
                     && (fallbackReason.isPresent() || !piece.shape().equals(run.get(0).shape()))) {
-                addBatches(run, work);
+                addBatches(run, readers);
                 run = new ArrayList<>();
             }
             if (fallbackReason.isPresent()) {
                 hostDecoded.add(piece.file(), fallbackReason.get());
-                work.add(piece.deleted().dropFrom(format.readWithFlink(piece), context.memory()));
+                readers.add(
+                        piece.deleted().dropFrom(format.readWithFlink(piece), context.memory()));
             } else {
                 run.add(piece);
             }
         }
-        addBatches(run, work);
-        return work;
+        addBatches(run, readers);
+        return readers;
     }
 
     /** Cuts pieces into runs of similar size, each about a batch at most. */
-    private void addBatches(List<P> pieces, List<ScanWork> work) {
+    private void addBatches(List<P> pieces, List<BatchReader> readers) {
         double[] shares = pieces.stream().mapToDouble(this::batchShare).toArray();
         double total = Arrays.stream(shares).sum();
         double even = total / Math.ceil(total);
@@ -72,7 +73,7 @@ public final class Loader<P extends Piece, B extends Block> {
         for (int i = 0; i < shares.length; i++) {
             filled += shares[i];
             if (i + 1 == shares.length || filled + shares[i + 1] / 2 > even) {
-                work.add(new PieceRun<>(this, pieces.subList(from, i + 1)));
+                readers.add(new PrefetchingReader<>(this, pieces.subList(from, i + 1)));
                 from = i + 1;
                 filled = 0;
             }
@@ -82,7 +83,7 @@ public final class Loader<P extends Piece, B extends Block> {
     /**
      * Reports rows of a file that Flink's reader takes, and that are in no piece.
      *
-     * @param reason as {@link FileRows#fallbackReason}
+     * @param reason as {@link FileRowRange#fallbackReason}
      */
     public void countHostDecoded(DataFile file, String reason) {
         hostDecoded.add(file, reason);
@@ -100,12 +101,12 @@ public final class Loader<P extends Piece, B extends Block> {
      *
      * @param forced whether to give a result all the same
      */
-    public @Nullable Loading tryReserve(long bytes, boolean forced) {
+    public @Nullable LoadResources tryReserve(long bytes, boolean forced) {
         Optional<Reservation> room = context.memory().tryReserveHost(bytes);
         if (room.isEmpty() && !forced) {
             return null;
         }
-        return new Loading(
+        return new LoadResources(
                 context.memory(), allocator, room.orElse(() -> {}), room.isPresent() ? bytes : 0);
     }
 
@@ -114,15 +115,17 @@ public final class Loader<P extends Piece, B extends Block> {
      *
      * @param forced whether to start all the same
      */
-    @Nullable LoadedRows<B> tryLoad(List<P> pieces, boolean forced) {
-        Loading loading = tryReserve(pieces.stream().mapToLong(Piece::hostBytes).sum(), forced);
-        if (loading == null) {
+    @Nullable DecodingReader<B> tryLoad(List<P> pieces, boolean forced) {
+        LoadResources resources =
+                tryReserve(pieces.stream().mapToLong(FetchablePiece::hostBytes).sum(), forced);
+        if (resources == null) {
             return null;
         }
         try (Scope scope = new Scope()) {
-            scope.own(loading);
-            LoadedRows<B> rows =
-                    new LoadedRows<>(context, hostDecoded, loading, format.start(pieces, loading));
+            scope.own(resources);
+            DecodingReader<B> rows =
+                    new DecodingReader<>(
+                            context, hostDecoded, resources, format.start(pieces, resources));
             scope.transfer();
             return rows;
         }

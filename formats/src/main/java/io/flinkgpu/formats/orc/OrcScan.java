@@ -1,12 +1,13 @@
 package io.flinkgpu.formats.orc;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.orc.cudf.CudfOrcDecoder;
+import io.flinkgpu.formats.orc.metadata.OrcFile;
+import io.flinkgpu.formats.pruning.DynamicFilter;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.StockScan;
-import io.flinkgpu.formats.scan.WantedKeys;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
@@ -30,7 +31,7 @@ import org.apache.orc.OrcProto;
  * @param filter a hint: stripes that cannot pass it may be left out
  */
 @Internal
-public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter filter)
+public record OrcScan(FlinkFormatScan stock, Map<String, String> options, StripeFilter filter)
         implements FileScan {
     @Override
     public List<FilePart> listParts() {
@@ -66,7 +67,8 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
 
     @Override
     public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> dynamicFilters) {
-        WantedKeys wanted = new WantedKeys(stock.table(), stock.columns(), dynamicFilters.get());
+        DynamicFilter wanted =
+                new DynamicFilter(stock.table(), stock.columns(), dynamicFilters.get());
         StripeFilter keys = new StripeFilter(stock.columns(), wanted.onStoredColumns());
         if (keys.conjuncts().isEmpty()) {
             return wanted::inWantedFolders;
@@ -106,7 +108,9 @@ public record OrcScan(StockScan stock, Map<String, String> options, StripeFilter
     }
 
     private IntPredicate mayPass(StripeFilter stripes, OrcFile file) {
-        return ExactOrc.fallbackReason(this, file).isEmpty() ? stripes.bind(file) : index -> true;
+        return OrcFallbackReasons.fallbackReason(this, file).isEmpty()
+                ? stripes.bind(file)
+                : index -> true;
     }
 
     /**

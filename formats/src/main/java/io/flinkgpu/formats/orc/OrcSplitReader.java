@@ -1,17 +1,23 @@
 package io.flinkgpu.formats.orc;
 
 import io.flinkgpu.formats.files.ParallelReads;
+import io.flinkgpu.formats.loader.BatchLoad;
 import io.flinkgpu.formats.loader.Format;
-import io.flinkgpu.formats.loader.Load;
+import io.flinkgpu.formats.loader.LoadResources;
 import io.flinkgpu.formats.loader.Loader;
-import io.flinkgpu.formats.loader.Loading;
-import io.flinkgpu.formats.scan.CountedRows;
+import io.flinkgpu.formats.orc.load.OrcDecoder;
+import io.flinkgpu.formats.orc.load.StripeLoad;
+import io.flinkgpu.formats.orc.load.StripePiece;
+import io.flinkgpu.formats.orc.metadata.OrcColumn;
+import io.flinkgpu.formats.orc.metadata.OrcFile;
+import io.flinkgpu.formats.orc.metadata.OrcStripe;
+import io.flinkgpu.formats.scan.BatchReader;
+import io.flinkgpu.formats.scan.ConstantBatchReader;
 import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
-import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
@@ -48,25 +54,25 @@ final class OrcSplitReader implements FileScan.Reader {
     }
 
     @Override
-    public List<ScanWork> plan(ScanSplit split) {
+    public List<BatchReader> plan(ScanSplit split) {
         context.memory().releasePermit();
         List<OrcFile> files = OrcFile.readAll(split.parts().stream().map(FilePart::file).toList());
-        List<ScanWork> work = new ArrayList<>();
+        List<BatchReader> readers = new ArrayList<>();
         List<Wanted> wanted = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {
-            plan(files.get(i), split.parts().get(i), work, wanted);
+            plan(files.get(i), split.parts().get(i), readers, wanted);
         }
         if (loader != null) {
-            work.addAll(
+            readers.addAll(
                     loader.plan(
                             ParallelReads.map(
                                     wanted, one -> one.file().source().path(), this::read)));
         }
-        return work;
+        return readers;
     }
 
-    private void plan(OrcFile file, FilePart part, List<ScanWork> work, List<Wanted> wanted) {
-        Optional<String> fallbackReason = ExactOrc.fallbackReason(scan, file);
+    private void plan(OrcFile file, FilePart part, List<BatchReader> readers, List<Wanted> wanted) {
+        Optional<String> fallbackReason = OrcFallbackReasons.fallbackReason(scan, file);
         Map<Integer, Literal> constants = scan.stock().constants(file.source());
         List<OrcColumn> columns = new ArrayList<>();
         for (int i = 0; i < scan.stock().columns().size(); i++) {
@@ -86,7 +92,9 @@ final class OrcSplitReader implements FileScan.Reader {
         IntToLongFunction rowCounts = index -> file.footer().getStripes(index).getNumberOfRows();
         DeletedRows inPart = deleted.inBlocks(part.firstBlock(), part.endBlock(), rowCounts);
         if (fallbackReason.isEmpty() && columns.isEmpty()) {
-            work.add(new CountedRows(context.memory(), constants, part.rows() - inPart.count()));
+            readers.add(
+                    new ConstantBatchReader(
+                            context.memory(), constants, part.rows() - inPart.count()));
         } else if (fallbackReason.isEmpty() && loader != null) {
             for (int index = part.firstBlock(); index < part.endBlock(); index++) {
                 wanted.add(
@@ -101,7 +109,7 @@ final class OrcSplitReader implements FileScan.Reader {
             if (loader != null) {
                 loader.countHostDecoded(file.source(), fallbackReason.orElseThrow());
             }
-            work.add(
+            readers.add(
                     inPart.dropFrom(
                             flinkRows(file, part.firstBlock(), part.endBlock()), context.memory()));
         }
@@ -121,10 +129,11 @@ final class OrcSplitReader implements FileScan.Reader {
                         .filter(i -> !stripe.constants().containsKey(i))
                         .mapToObj(i -> columns.get(i).type())
                         .toList();
-        return new StripePiece(stripe, types, ExactOrc.fallbackReason(stripe), wanted.deleted());
+        return new StripePiece(
+                stripe, types, OrcFallbackReasons.fallbackReason(stripe), wanted.deleted());
     }
 
-    private ScanWork flinkRows(OrcFile file, int firstStripe, int endStripe) {
+    private BatchReader flinkRows(OrcFile file, int firstStripe, int endStripe) {
         long start = file.footer().getStripes(firstStripe).getOffset();
         return scan.stock()
                 .read(
@@ -145,12 +154,12 @@ final class OrcSplitReader implements FileScan.Reader {
         }
 
         @Override
-        public Load<StripePiece> start(List<StripePiece> pieces, Loading loading) {
-            return new StripeLoad(decoder, this::readWithFlink, pieces, loading);
+        public BatchLoad<StripePiece> start(List<StripePiece> pieces, LoadResources resources) {
+            return new StripeLoad(decoder, this::readWithFlink, pieces, resources);
         }
 
         @Override
-        public ScanWork readWithFlink(StripePiece piece) {
+        public BatchReader readWithFlink(StripePiece piece) {
             OrcStripe stripe = piece.stripe();
             return flinkRows(stripe.file(), stripe.index(), stripe.index() + 1);
         }

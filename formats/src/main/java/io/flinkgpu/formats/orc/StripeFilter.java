@@ -1,8 +1,9 @@
 package io.flinkgpu.formats.orc;
 
-import io.flinkgpu.formats.scan.Bounds;
+import io.flinkgpu.formats.orc.metadata.OrcFile;
+import io.flinkgpu.formats.pruning.ValueBounds;
+import io.flinkgpu.formats.pruning.ValueSummary;
 import io.flinkgpu.formats.scan.ScanColumn;
-import io.flinkgpu.formats.scan.ValueSummary;
 import io.flinkgpu.formats.time.ZonedBounds;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
@@ -71,7 +72,7 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
     }
 
     /** A NaN spoils the bounds of floats. */
-    private static @Nullable Bounds bounds(
+    private static @Nullable ValueBounds bounds(
             LogicalType type, OrcProto.ColumnStatistics statistics, int writerVersion) {
         OrcProto.IntegerStatistics integers = statistics.getIntStatistics();
         if (type.is(LogicalTypeFamily.INTEGER_NUMERIC)
@@ -96,7 +97,7 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
                 && times.hasMaximumUtc()
                 && times.getMinimumUtc() <= times.getMaximumUtc()) {
             return ZonedBounds.of(
-                    new Bounds.Numbers(
+                    new ValueBounds.Numbers(
                                     type,
                                     BigDecimal.valueOf(times.getMinimumUtc()),
                                     BigDecimal.valueOf(times.getMaximumUtc()))
@@ -110,7 +111,7 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
                 && StandardCharsets.US_ASCII
                         .newEncoder()
                         .canEncode(strings.getMinimum() + strings.getMaximum())) {
-            return new Bounds.Text(
+            return new ValueBounds.Text(
                     strings.getMinimum().getBytes(StandardCharsets.US_ASCII),
                     strings.getMaximum().getBytes(StandardCharsets.US_ASCII));
         }
@@ -126,8 +127,10 @@ public record StripeFilter(List<ScanColumn> columns, List<Expression> conjuncts)
                 : null;
     }
 
-    private static @Nullable Bounds numbers(
+    private static @Nullable ValueBounds numbers(
             LogicalType type, BigDecimal least, BigDecimal greatest) {
-        return least.compareTo(greatest) <= 0 ? new Bounds.Numbers(type, least, greatest) : null;
+        return least.compareTo(greatest) <= 0
+                ? new ValueBounds.Numbers(type, least, greatest)
+                : null;
     }
 }

@@ -1,5 +1,6 @@
 /**
- * Scans ORC files. A GPU decodes files in memory that hold only the wanted streams of some stripes.
+ * Scans ORC files, and gives the same rows as Flink's ORC format. This package plans the scan and
+ * skips stripes, and its sub-packages do the reading.
  */
 @NullMarked
 package io.flinkgpu.formats.orc;

@@ -2,11 +2,16 @@ package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.parquet.cudf.CudfParquetDecoder;
+import io.flinkgpu.formats.parquet.metadata.ParquetFile;
+import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
+import io.flinkgpu.formats.parquet.metadata.RowGroup;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
+import io.flinkgpu.formats.parquet.pruning.RowGroupPruner;
+import io.flinkgpu.formats.pruning.DynamicFilter;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanTable;
-import io.flinkgpu.formats.scan.WantedKeys;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
@@ -37,7 +42,7 @@ public record ParquetScan(
         List<ParquetMetadata> footers = ParquetFooters.readAll(files);
         List<FilePart> parts = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {
-            ParquetFile file = ParquetFile.bind(this, files.get(i), footers.get(i));
+            ParquetFile file = ParquetFile.bind(table, columns, files.get(i), footers.get(i));
             IntPredicate mayPass = filter.bind(footers.get(i), utcTimestamps);
             for (int index = 0; index < file.rowGroupCount(); index++) {
                 if (file.rowCount(index) > 0 && mayPass.test(index)) {
@@ -62,7 +67,8 @@ public record ParquetScan(
 
     @Override
     public UnaryOperator<List<FilePart>> pruner(Supplier<List<Expression>> dynamicFilters) {
-        return new RowGroupPruner(this, new WantedKeys(table, columns, dynamicFilters.get()));
+        return new RowGroupPruner(
+                filter, new DynamicFilter(table, columns, dynamicFilters.get()), utcTimestamps);
     }
 
     @Override

@@ -1,17 +1,28 @@
 package io.flinkgpu.formats.parquet;
 
+import io.flinkgpu.formats.loader.BatchLoad;
 import io.flinkgpu.formats.loader.Format;
-import io.flinkgpu.formats.loader.Load;
+import io.flinkgpu.formats.loader.LoadResources;
 import io.flinkgpu.formats.loader.Loader;
-import io.flinkgpu.formats.loader.Loading;
-import io.flinkgpu.formats.scan.CountedRows;
+import io.flinkgpu.formats.parquet.fallback.FlinkRowGroupReader;
+import io.flinkgpu.formats.parquet.load.DecoderSchema;
+import io.flinkgpu.formats.parquet.load.ParquetDecoder;
+import io.flinkgpu.formats.parquet.load.RowGroupLoad;
+import io.flinkgpu.formats.parquet.load.RowGroupPiece;
+import io.flinkgpu.formats.parquet.metadata.ParquetFile;
+import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
+import io.flinkgpu.formats.parquet.metadata.RowGroup;
+import io.flinkgpu.formats.parquet.page.PageDecompressor;
+import io.flinkgpu.formats.parquet.pruning.PagePruner;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
+import io.flinkgpu.formats.pruning.DynamicFilter;
+import io.flinkgpu.formats.scan.BatchReader;
+import io.flinkgpu.formats.scan.ConstantBatchReader;
 import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
-import io.flinkgpu.formats.scan.ScanWork;
-import io.flinkgpu.formats.scan.WantedKeys;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
@@ -42,13 +53,14 @@ final class ParquetSplitReader implements FileScan.Reader {
     }
 
     private List<RowGroupFilter> filters() {
-        WantedKeys keys = new WantedKeys(scan.table(), scan.columns(), context.dynamicFilters());
+        DynamicFilter keys =
+                new DynamicFilter(scan.table(), scan.columns(), context.dynamicFilters());
         context.memory().releasePermit();
         return List.of(scan.filter(), new RowGroupFilter(scan.columns(), keys.onStoredColumns()));
     }
 
     @Override
-    public List<ScanWork> plan(ScanSplit split) {
+    public List<BatchReader> plan(ScanSplit split) {
         context.memory().releasePermit();
         List<DeletedRows> deleted =
                 split.parts().stream().map(part -> scan.table().deletedRows(part.file())).toList();
@@ -58,17 +70,20 @@ final class ParquetSplitReader implements FileScan.Reader {
         }
         List<ParquetMetadata> footers =
                 ParquetFooters.readAll(split.parts().stream().map(FilePart::file).toList());
-        List<ScanWork> work = new ArrayList<>();
+        List<BatchReader> readers = new ArrayList<>();
         List<RowGroupPiece> pieces = new ArrayList<>();
         for (int i = 0; i < footers.size(); i++) {
             FilePart part = split.parts().get(i);
-            ParquetFile file = ParquetFile.bind(scan, part.file(), footers.get(i));
+            ParquetFile file =
+                    ParquetFile.bind(scan.table(), scan.columns(), part.file(), footers.get(i));
             if (file.stored().isEmpty()) {
                 int gone =
                         deleted.get(i)
                                 .inBlocks(part.firstBlock(), part.endBlock(), file::rowCount)
                                 .count();
-                work.add(new CountedRows(context.memory(), file.constants(), part.rows() - gone));
+                readers.add(
+                        new ConstantBatchReader(
+                                context.memory(), file.constants(), part.rows() - gone));
                 continue;
             }
             DecoderSchema schema = DecoderSchema.of(file);
@@ -76,19 +91,19 @@ final class ParquetSplitReader implements FileScan.Reader {
                 RowGroup group = file.rowGroup(index);
                 DeletedRows gone = deleted.get(i).inBlocks(index, index + 1, file::rowCount);
                 if (loader == null) {
-                    work.add(gone.dropFrom(flinkRows(group), context.memory()));
+                    readers.add(gone.dropFrom(flinkRows(group), context.memory()));
                 } else {
                     pieces.add(RowGroupPiece.whole(group, schema, gone));
                 }
             }
         }
         if (loader != null) {
-            work.addAll(loader.plan(pagePruner.prune(pieces)));
+            readers.addAll(loader.plan(pagePruner.prune(pieces)));
         }
-        return work;
+        return readers;
     }
 
-    private List<ScanWork> count(ScanSplit split) {
+    private List<BatchReader> count(ScanSplit split) {
         Map<Map<Integer, Literal>, Long> rows = new LinkedHashMap<>();
         for (FilePart part : split.parts()) {
             Map<Integer, Literal> constants = new HashMap<>();
@@ -98,14 +113,15 @@ final class ParquetSplitReader implements FileScan.Reader {
             rows.merge(constants, part.rows(), Long::sum);
         }
         return rows.entrySet().stream()
-                .<ScanWork>map(
+                .<BatchReader>map(
                         entry ->
-                                new CountedRows(context.memory(), entry.getKey(), entry.getValue()))
+                                new ConstantBatchReader(
+                                        context.memory(), entry.getKey(), entry.getValue()))
                 .toList();
     }
 
-    private ScanWork flinkRows(RowGroup group) {
-        return new FlinkRows(context, group, scan.utcTimestamps(), decompressor);
+    private BatchReader flinkRows(RowGroup group) {
+        return new FlinkRowGroupReader(context, group, scan.utcTimestamps(), decompressor);
     }
 
     @Override
@@ -121,12 +137,12 @@ final class ParquetSplitReader implements FileScan.Reader {
         }
 
         @Override
-        public Load<RowGroupPiece> start(List<RowGroupPiece> pieces, Loading loading) {
-            return new RowGroupLoad(context, decoder, this::readWithFlink, pieces, loading);
+        public BatchLoad<RowGroupPiece> start(List<RowGroupPiece> pieces, LoadResources resources) {
+            return new RowGroupLoad(context, decoder, this::readWithFlink, pieces, resources);
         }
 
         @Override
-        public ScanWork readWithFlink(RowGroupPiece piece) {
+        public BatchReader readWithFlink(RowGroupPiece piece) {
             return flinkRows(piece.group());
         }
     }

@@ -1,4 +1,7 @@
-/** Scans Parquet files with the results of Flink's Parquet format. */
+/**
+ * Scans Parquet files, and gives the same rows as Flink's Parquet format. This package plans the
+ * scan, and its sub-packages do the work.
+ */
 @NullMarked
 package io.flinkgpu.formats.parquet;
 

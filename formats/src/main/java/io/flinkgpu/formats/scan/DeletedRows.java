@@ -58,17 +58,17 @@ public record DeletedRows(BitSet positions) {
     }
 
     /** Takes over work that gives all the stored rows in their order, and leaves these out. */
-    public ScanWork dropFrom(ScanWork stored, TaskMemory memory) {
+    public BatchReader dropFrom(BatchReader stored, TaskMemory memory) {
         return isEmpty() ? stored : new Remaining(stored, memory, this);
     }
 
-    private static final class Remaining implements ScanWork {
-        private final ScanWork stored;
+    private static final class Remaining implements BatchReader {
+        private final BatchReader stored;
         private final TaskMemory memory;
         private final DeletedRows deleted;
         private long position;
 
-        Remaining(ScanWork stored, TaskMemory memory, DeletedRows deleted) {
+        Remaining(BatchReader stored, TaskMemory memory, DeletedRows deleted) {
             this.stored = stored;
             this.memory = memory;
             this.deleted = deleted;

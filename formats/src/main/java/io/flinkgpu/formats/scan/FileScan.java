@@ -39,9 +39,9 @@ public interface FileScan extends Serializable {
         FEW_TASKS,
 
         /**
-         * A few tasks, each of which takes splits only to fill a batch, as {@link ScanWork#hasRoom}
-         * tells, and neither to read ahead nor for the tasks that wait. That shares the work out
-         * evenly where a small batch takes as long as a full one.
+         * A few tasks, each of which takes splits only to fill a batch, as {@link
+         * BatchReader#hasRoom} tells, and neither to read ahead nor for the tasks that wait. That
+         * shares the work out evenly where a small batch takes as long as a full one.
          */
         FULL_BATCHES
     }
@@ -49,7 +49,7 @@ public interface FileScan extends Serializable {
     /** Turns one task's splits into work. */
     interface Reader extends AutoCloseable {
         /** The work holds no resource until it is first called. */
-        List<ScanWork> plan(ScanSplit split);
+        List<BatchReader> plan(ScanSplit split);
 
         @Override
         void close();

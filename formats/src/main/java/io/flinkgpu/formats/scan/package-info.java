@@ -1,5 +1,7 @@
 /**
- * The source that hands a scan's work to its tasks, and the step that does it, whatever the format.
+ * The interfaces that tables and file formats implement for a scan, and the records that they
+ * exchange. Start with {@link io.flinkgpu.formats.scan.ScanTable} and {@link
+ * io.flinkgpu.formats.scan.FileScan}.
  */
 @NullMarked
 package io.flinkgpu.formats.scan;

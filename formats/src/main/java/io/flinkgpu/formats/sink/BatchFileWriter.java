@@ -4,6 +4,8 @@ import io.flinkgpu.adapter.BatchesToRows;
 import io.flinkgpu.formats.arrow.ArrowEncoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.sink.cudf.CudfFileEncoder;
+import io.flinkgpu.formats.sink.encoding.FileEncoder;
+import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.row.BatchRow;

@@ -1,7 +1,8 @@
 package io.flinkgpu.formats.sink;
 
 import io.flinkgpu.adapter.BatchSink;
-import io.flinkgpu.formats.scan.StockScan;
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
+import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.runtime.step.TerminalFactory;
 import java.util.LinkedHashMap;
 import java.util.UUID;
@@ -54,7 +55,7 @@ public final class SinkPlan implements BatchSink {
                         loader,
                         BulkWriterFormatFactory.class,
                         table.options().get(FactoryUtil.FORMAT))
-                .createEncodingFormat(null, StockScan.formatOptions(table.options()))
+                .createEncodingFormat(null, FlinkFormatScan.formatOptions(table.options()))
                 .createRuntimeEncoder(null, DataTypes.of(table.fileType()));
     }
 

@@ -1,9 +1,9 @@
 package io.flinkgpu.formats.statistics;
 
 import io.flinkgpu.formats.files.DataFile;
-import io.flinkgpu.formats.files.FileVersion;
 import io.flinkgpu.formats.files.ParallelReads;
-import io.flinkgpu.formats.parquet.ParquetFooters;
+import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
+import io.flinkgpu.formats.storage.FileVersion;
 import io.flinkgpu.formats.table.FileTable;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -188,20 +188,20 @@ public final class ParquetStatistics {
                                                 .anyMatch(Encoding::usesDictionary))
                         .limit(MOST_DICTIONARIES)
                         .toList();
-        List<Optional<Dictionary>> dictionaries =
+        List<Optional<DictionaryHeader>> dictionaries =
                 ParallelReads.map(
                         encoded,
                         chunk -> largest.file.path(),
-                        chunk -> Optional.ofNullable(Dictionary.read(largest.file, chunk)));
+                        chunk -> Optional.ofNullable(DictionaryHeader.read(largest.file, chunk)));
         Map<String, ColumnStatistics> columns = new HashMap<>(nestedColumns(groups));
         for (ColumnChunkMetaData probed : uniform) {
-            Dictionary dictionary =
+            DictionaryHeader dictionary =
                     encoded.contains(probed)
                             ? dictionaries.get(encoded.indexOf(probed)).orElse(null)
                             : null;
             columns.put(
                     name(probed),
-                    new ColumnChunks(
+                    new ColumnEstimator(
                                     chunks.getOrDefault(name(probed), List.of()),
                                     probed,
                                     dictionary,

@@ -1,13 +1,17 @@
 package io.flinkgpu.formats.text;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanSplit;
-import io.flinkgpu.formats.scan.ScanWork;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.text.cudf.CudfTextDecoder;
+import io.flinkgpu.formats.text.json.JsonLoad;
+import io.flinkgpu.formats.text.load.CompressedFile;
+import io.flinkgpu.formats.text.syntax.CellCheck;
+import io.flinkgpu.formats.text.syntax.TextFormat;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.Reader;
@@ -18,7 +22,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 
 /** A scan of CSV files or of JSON lines. */
 @Internal
-public record TextScan(StockScan stock, TextFormat format) implements FileScan {
+public record TextScan(FlinkFormatScan stock, TextFormat format) implements FileScan {
     /** The parts of a file that tasks can share. */
     static final long BLOCK_BYTES = 32 << 20;
 
@@ -27,7 +31,7 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
 
     /** Whether a decoder can read a column of this type from CSV, or else from JSON lines. */
     public static boolean supports(LogicalType type, boolean csv) {
-        return csv ? CellCheck.supports(type) : JsonColumn.supports(type);
+        return csv ? CellCheck.supports(type) : JsonLoad.supports(type);
     }
 
     @Override
@@ -65,7 +69,7 @@ public record TextScan(StockScan stock, TextFormat format) implements FileScan {
         }
         return new Reader() {
             @Override
-            public List<ScanWork> plan(ScanSplit split) {
+            public List<BatchReader> plan(ScanSplit split) {
                 return split.parts().stream()
                         .map(
                                 part ->

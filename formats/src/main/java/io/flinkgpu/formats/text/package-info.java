@@ -1,7 +1,9 @@
 /**
- * Scans CSV and JSON lines. cuDF parses much that Flink refuses, and some things differently, so
- * the CPU checks every row before the GPU sees it, and Flink's reader takes what is in doubt. Of
- * JSON, the GPU sees only the values that the query reads.
+ * Scans CSV and JSON lines.
+ *
+ * <p>cuDF accepts much that Flink refuses, and reads some values differently. So the CPU checks
+ * every row before the GPU sees it. A row is <em>plain</em> if both would read it alike, and
+ * <em>odd</em> otherwise. Flink's own reader takes the odd rows.
  */
 @NullMarked
 package io.flinkgpu.formats.text;

@@ -1,6 +1,6 @@
 package io.flinkgpu.formats.time;
 
-import io.flinkgpu.formats.scan.Bounds;
+import io.flinkgpu.formats.pruning.ValueBounds;
 import io.flinkgpu.runtime.time.ZoneOffsets;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -25,7 +25,7 @@ public final class ZonedBounds {
     private ZonedBounds() {}
 
     /** From the stored bounds in nanoseconds. Null if they reach back to the Julian calendar. */
-    public static @Nullable Bounds of(Bounds.Numbers stored) {
+    public static @Nullable ValueBounds of(ValueBounds.Numbers stored) {
         return stored.least().compareTo(FIRST_GREGORIAN_YEAR) < 0 ? null : stored.widenedBy(SHIFT);
     }
 }

@@ -2,8 +2,8 @@ package io.flinkgpu.formats.arrow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.scan.NestedTables;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.sink.EncodedFiles;
 import io.flinkgpu.runtime.batch.Batch;
@@ -110,11 +110,11 @@ abstract class NestedArrowContract {
         NestedTables.assertSame(type, read(stock(type)), twice);
     }
 
-    private StockScan stock(RowType type) {
+    private FlinkFormatScan stock(RowType type) {
         return TestTables.scan(folder, type, type.getFieldNames(), OPTIONS);
     }
 
-    private List<List<Object>> read(StockScan stock) {
+    private List<List<Object>> read(FlinkFormatScan stock) {
         ArrowScan scan = new ArrowScan(stock.table(), stock.columns());
         return NestedTables.read(scan, scan.open(context), context);
     }

@@ -2,9 +2,9 @@ package io.flinkgpu.formats.orc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.NestedTables;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.time.DefaultZone;
 import io.flinkgpu.runtime.testing.RandomNested;
@@ -179,12 +179,12 @@ abstract class NestedOrcContract {
         TestTables.writeInternal(folder.resolve(name), type, TestTables.options("orc"), rows);
     }
 
-    private StockScan stock(RowType declared) {
+    private FlinkFormatScan stock(RowType declared) {
         return TestTables.scan(
                 folder, declared, declared.getFieldNames(), TestTables.options("orc"));
     }
 
-    private List<List<Object>> read(StockScan stock) {
+    private List<List<Object>> read(FlinkFormatScan stock) {
         OrcScan scan = new OrcScan(stock, Map.of(), StripeFilter.NONE);
         return NestedTables.read(scan, open(scan), context);
     }

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.TestBuffers;
+import io.flinkgpu.formats.orc.load.OrcDecoder;
+import io.flinkgpu.formats.orc.metadata.OrcFile;
+import io.flinkgpu.formats.orc.metadata.OrcRowIndex;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.NestedTables;
 import io.flinkgpu.formats.scan.TestTables;
-import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.ReadZoneShift;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.row.BatchWriter;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -61,7 +64,7 @@ class NestedOrcLoaderTest extends NestedOrcContract {
                 List<LogicalType> readTypes,
                 List<LogicalType> types,
                 int rows,
-                ReadShift shift) {
+                ReadZoneShift shift) {
             String[] names =
                     IntStream.range(0, types.size()).mapToObj(i -> "c" + i).toArray(String[]::new);
             RowType type = RowType.of(types.toArray(LogicalType[]::new), names);

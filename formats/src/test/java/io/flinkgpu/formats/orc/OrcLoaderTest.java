@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.TestBuffers;
+import io.flinkgpu.formats.orc.load.OrcDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.SplitFeed;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.time.DefaultZone;
-import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.ReadZoneShift;
 import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.host.HostEngine;
@@ -81,7 +82,7 @@ class OrcLoaderTest extends OrcScanContract {
                 List<LogicalType> readTypes,
                 List<LogicalType> types,
                 int count,
-                ReadShift shift) {
+                ReadZoneShift shift) {
             List<List<Object>> rows;
             // In UTC, Flink's reader counts as cuDF's does.
             try (DefaultZone unused = new DefaultZone("UTC")) {
@@ -98,7 +99,7 @@ class OrcLoaderTest extends OrcScanContract {
         }
     }
 
-    private static List<List<Object>> shifted(List<List<Object>> rows, ReadShift shift) {
+    private static List<List<Object>> shifted(List<List<Object>> rows, ReadZoneShift shift) {
         LongSummaryStatistics range =
                 rows.stream()
                         .flatMap(List::stream)

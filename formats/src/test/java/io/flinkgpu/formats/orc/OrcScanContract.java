@@ -4,9 +4,9 @@ import static io.flinkgpu.formats.scan.TestTables.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TableWithDeletes;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.time.ZoneSamples;
@@ -221,10 +221,11 @@ abstract class OrcScanContract {
     void leavesOutTheRowsThatItsTableHasDeleted(String column, String option, boolean decoded)
             throws IOException {
         write("a", 11_000, "stripe.size=1");
-        StockScan all = scan(ALL, column == null ? List.of() : List.of(column)).stock();
+        FlinkFormatScan all = scan(ALL, column == null ? List.of() : List.of(column)).stock();
         TableWithDeletes table = TableWithDeletes.random(all.table(), 11_000);
-        StockScan stock =
-                new StockScan(table, all.columns(), all.fileType(), all.parsed(), all.format());
+        FlinkFormatScan stock =
+                new FlinkFormatScan(
+                        table, all.columns(), all.fileType(), all.parsed(), all.format());
         assertThat(read(new OrcScan(stock, Map.of(option, ""), StripeFilter.NONE)))
                 .isEqualTo(table.remaining(TestTables.stockRows(all)));
         if (column != null) {

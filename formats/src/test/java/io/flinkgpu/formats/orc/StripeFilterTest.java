@@ -2,7 +2,7 @@ package io.flinkgpu.formats.orc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.formats.scan.StockScan;
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.time.DefaultZone;
 import io.flinkgpu.runtime.expression.Expression;
@@ -133,7 +133,7 @@ class StripeFilterTest {
 
     private static List<String> kept(
             Path table, RowType declared, String function, int column, Serializable literal) {
-        StockScan stock =
+        FlinkFormatScan stock =
                 TestTables.scan(
                         table, declared, declared.getFieldNames(), TestTables.options("orc"));
         LogicalType type = declared.getTypeAt(column);

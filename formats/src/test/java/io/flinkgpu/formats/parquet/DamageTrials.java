@@ -1,10 +1,11 @@
 package io.flinkgpu.formats.parquet;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.orc.OrcScan;
 import io.flinkgpu.formats.orc.StripeFilter;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.memory.EngineLostException;
@@ -181,7 +182,7 @@ final class DamageTrials {
     }
 
     private List<String> read(Path file, TestContext task) {
-        StockScan stock = stockScan(file);
+        FlinkFormatScan stock = stockScan(file);
         FileScan scan =
                 subject.isOrc()
                         ? new OrcScan(stock, Map.of(), StripeFilter.NONE)
@@ -190,7 +191,7 @@ final class DamageTrials {
         return TestTables.comparable(TestTables.read(scan, scan.open(task), task));
     }
 
-    private StockScan stockScan(Path file) {
+    private FlinkFormatScan stockScan(Path file) {
         return TestTables.scan(
                 file,
                 DamageableFile.TYPE,

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.parquet;
 
+import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.formats.scan.TestTables;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

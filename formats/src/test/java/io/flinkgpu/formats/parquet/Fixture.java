@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.parquet;
 
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.table.FileTable;
 import java.io.ByteArrayInputStream;
@@ -34,8 +35,8 @@ import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.parquet.schema.Type;
 
 /** Writes Parquet files with parquet-java, by default in row groups of 100 rows. */
-final class Fixture {
-    static final int GROUP_ROWS = 100;
+public final class Fixture {
+    public static final int GROUP_ROWS = 100;
 
     private final MessageType schema;
     private CompressionCodecName codec = CompressionCodecName.SNAPPY;
@@ -50,21 +51,21 @@ final class Fixture {
     /**
      * @param fields in Parquet's schema language, each ending with a semicolon
      */
-    Fixture(String fields) {
+    public Fixture(String fields) {
         schema = MessageTypeParser.parseMessageType("message fixture {" + fields + "}");
     }
 
-    Fixture codec(CompressionCodecName value) {
+    public Fixture codec(CompressionCodecName value) {
         codec = value;
         return this;
     }
 
     /** Writes one row group, in pages of 30 rows. */
-    Fixture inPages() {
+    public Fixture inPages() {
         return inPages(pageRows);
     }
 
-    Fixture inPages(int rows) {
+    public Fixture inPages(int rows) {
         inPages = true;
         pageRows = rows;
         return this;
@@ -81,24 +82,24 @@ final class Fixture {
         return this;
     }
 
-    Fixture secondVersion() {
+    public Fixture secondVersion() {
         version = WriterVersion.PARQUET_2_0;
         return this;
     }
 
     /** A column goes on without a dictionary once it is this large; 0 means from the start. */
-    Fixture dictionaryBytes(int value) {
+    public Fixture dictionaryBytes(int value) {
         dictionaryBytes = value;
         return this;
     }
 
     /** Gives every column a Bloom filter of this size, and no dictionary. */
-    Fixture bloomFilterBytes(int value) {
+    public Fixture bloomFilterBytes(int value) {
         bloomFilterBytes = value;
         return dictionaryBytes(0);
     }
 
-    Path write(Path file, int rows, IntFunction<List<?>> values) throws IOException {
+    public Path write(Path file, int rows, IntFunction<List<?>> values) throws IOException {
         return writeGroups(file, rows, row -> group(values.apply(row)));
     }
 
@@ -205,7 +206,7 @@ final class Fixture {
     }
 
     /** Changes what a file says of itself. */
-    static void editFooter(Path file, Consumer<FileMetaData> edit) throws IOException {
+    public static void editFooter(Path file, Consumer<FileMetaData> edit) throws IOException {
         ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
         int tail = bytes.capacity() - 8;
         int start = tail - bytes.getInt(tail);
@@ -220,7 +221,7 @@ final class Fixture {
     }
 
     /** An unscaled decimal as big-endian bytes of a fixed length. */
-    static byte[] fixed(BigInteger value, int length) {
+    public static byte[] fixed(BigInteger value, int length) {
         byte[] bytes = new byte[length];
         for (int i = 0; i < length; i++) {
             bytes[length - 1 - i] = value.shiftRight(i * Byte.SIZE).byteValue();
@@ -228,11 +229,11 @@ final class Fixture {
         return bytes;
     }
 
-    static byte[] fixed(long value, int length) {
+    public static byte[] fixed(long value, int length) {
         return fixed(BigInteger.valueOf(value), length);
     }
 
-    static byte[] int96(String dateTime) {
+    public static byte[] int96(String dateTime) {
         LocalDateTime value = LocalDateTime.parse(dateTime);
         return ByteBuffer.allocate(12)
                 .order(ByteOrder.LITTLE_ENDIAN)
@@ -242,7 +243,7 @@ final class Fixture {
     }
 
     /** Columns of files, from a list such as {@code a INT, b STRING}. */
-    static List<ScanColumn> columns(String declaration) {
+    public static List<ScanColumn> columns(String declaration) {
         RowType type =
                 (RowType)
                         LogicalTypeParser.parse(
@@ -255,11 +256,11 @@ final class Fixture {
                 .toList();
     }
 
-    static FileTable table(Path path) {
+    public static FileTable table(Path path) {
         return FileTable.of(new org.apache.flink.core.fs.Path(path.toUri()));
     }
 
-    static ParquetScan scan(Path path, String declaration) {
+    public static ParquetScan scan(Path path, String declaration) {
         return new ParquetScan(table(path), columns(declaration), RowGroupFilter.NONE, false);
     }
 }

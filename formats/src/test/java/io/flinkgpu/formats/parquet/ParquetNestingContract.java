@@ -2,6 +2,7 @@ package io.flinkgpu.formats.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.runtime.expression.Expression;

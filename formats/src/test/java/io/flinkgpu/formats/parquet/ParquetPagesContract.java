@@ -4,6 +4,8 @@ import static io.flinkgpu.formats.parquet.Fixture.fixed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.flinkgpu.formats.parquet.page.PageHeaders;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.expression.Expression.ColumnReference;

@@ -8,11 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanColumn;
-import io.flinkgpu.formats.scan.ScanPlan;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.scan.TableWithDeletes;
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.formats.time.ZoneSamples;
 import io.flinkgpu.runtime.batch.Batch;

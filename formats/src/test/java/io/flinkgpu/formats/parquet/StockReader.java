@@ -18,10 +18,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** The oracle: the format that Flink's filesystem connector uses. */
-final class StockReader {
+public final class StockReader {
     private StockReader() {}
 
-    static List<List<Object>> rows(ParquetScan scan) throws IOException {
+    public static List<List<Object>> rows(ParquetScan scan) throws IOException {
         return rows(scan, TestBatches.fromFlink(types(scan)));
     }
 

@@ -6,16 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchException;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
-import io.flinkgpu.formats.parquet.ParquetFooters;
 import io.flinkgpu.formats.parquet.ParquetScan;
-import io.flinkgpu.formats.parquet.RowGroupFilter;
+import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.s3.FaultyProxy.Fault;
-import io.flinkgpu.formats.scan.ScanPlan;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.formats.source.ScanPlan;
+import io.flinkgpu.formats.storage.Storage;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
@@ -216,7 +217,7 @@ class S3ScanITCase {
                     }
                     return number == 0 ? Fault.CUT_BODY : Fault.NONE;
                 });
-        try (ByteSource source = ByteSource.open(file)) {
+        try (ByteSource source = Storage.open(file)) {
             assertThatThrownBy(() -> source.read(0, ByteBuffer.allocateDirect(1000)))
                     .hasMessageContaining("changed");
         }
@@ -394,7 +395,7 @@ class S3ScanITCase {
         return FileTable.of(new org.apache.flink.core.fs.Path("s3://lake/" + key));
     }
 
-    private static StockScan localScan() {
+    private static FlinkFormatScan localScan() {
         return TestTables.scan(local, TYPE, List.of("x", "id"), TestTables.options("parquet"));
     }
 

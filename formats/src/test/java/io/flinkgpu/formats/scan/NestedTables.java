@@ -2,6 +2,7 @@ package io.flinkgpu.formats.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.runtime.testing.RandomNested;
 import io.flinkgpu.runtime.testing.SampleType;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -120,7 +121,7 @@ public final class NestedTables {
     }
 
     /** The same scan, for a query that looks only at these fields of its first columns. */
-    public static StockScan using(StockScan whole, RowType used) {
+    public static FlinkFormatScan using(FlinkFormatScan whole, RowType used) {
         List<ScanColumn> columns = new ArrayList<>(whole.columns());
         for (int i = 0; i < used.getFieldCount(); i++) {
             ScanColumn column = columns.get(i);
@@ -133,12 +134,12 @@ public final class NestedTables {
                             null,
                             used.getTypeAt(i)));
         }
-        return new StockScan(
+        return new FlinkFormatScan(
                 whole.table(), columns, whole.fileType(), whole.parsed(), whole.format());
     }
 
     /** What Flink's format reads, and then the name of each row's file. */
-    public static List<List<Object>> stockRows(StockScan scan) throws IOException {
+    public static List<List<Object>> stockRows(FlinkFormatScan scan) throws IOException {
         return TestTables.stockRows(scan, row -> RandomNested.plain(scan.storedTypes(), row));
     }
 

@@ -2,10 +2,11 @@ package io.flinkgpu.formats.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.orc.OrcScan;
 import io.flinkgpu.formats.orc.StripeFilter;
 import io.flinkgpu.formats.parquet.ParquetScan;
-import io.flinkgpu.formats.parquet.RowGroupFilter;
+import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.statistics.ParquetStatistics;
 import io.flinkgpu.formats.table.FileTable;
 import java.io.IOException;
@@ -28,7 +29,7 @@ class ReplacedFilesTest {
 
     @Test
     void parquetFooter() throws IOException {
-        StockScan stock = scan("parquet");
+        FlinkFormatScan stock = scan("parquet");
         FileScan scan = new ParquetScan(stock.table(), stock.columns(), RowGroupFilter.NONE, false);
         long length = write("parquet", 7, 20);
         assertThat(scan.listParts()).map(FilePart::rows).containsExactly(20L);
@@ -61,7 +62,7 @@ class ReplacedFilesTest {
                 .max();
     }
 
-    private StockScan scan(String format) {
+    private FlinkFormatScan scan(String format) {
         return TestTables.scan(folder, TYPE, List.of("id"), TestTables.options(format));
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.scan;
 
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.Step;
 import io.flinkgpu.runtime.step.StepContext;

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.scan;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.runtime.batch.Batch;
@@ -52,7 +53,7 @@ public final class TestTables {
     }
 
     /** A scan of the named columns, and then of the file's name. */
-    public static StockScan scan(
+    public static FlinkFormatScan scan(
             Path path, RowType type, List<String> read, Configuration options) {
         List<ScanColumn> columns = new ArrayList<>();
         read.forEach(
@@ -64,7 +65,7 @@ public final class TestTables {
                                         ScanColumn.Origin.FILE)));
         columns.add(
                 new ScanColumn("file.name", VarCharType.STRING_TYPE, ScanColumn.Origin.METADATA));
-        return StockScan.of(
+        return FlinkFormatScan.of(
                 FileTable.of(new org.apache.flink.core.fs.Path(path.toUri())),
                 columns,
                 type,
@@ -74,12 +75,12 @@ public final class TestTables {
     }
 
     /** The oracle: what Flink's format makes of each whole file. */
-    public static List<List<Object>> stockRows(StockScan scan) throws IOException {
+    public static List<List<Object>> stockRows(FlinkFormatScan scan) throws IOException {
         return stockRows(scan, TestBatches.fromFlink(scan.storedTypes()));
     }
 
     public static List<List<Object>> stockRows(
-            StockScan scan, Function<RowData, List<Object>> convert) throws IOException {
+            FlinkFormatScan scan, Function<RowData, List<Object>> convert) throws IOException {
         List<List<Object>> rows = new ArrayList<>();
         for (DataFile file : scan.table().list()) {
             try (BulkFormat.Reader<RowData> reader =
@@ -120,9 +121,9 @@ public final class TestTables {
         List<List<Object>> rows = new ArrayList<>();
         try (reader;
                 Scope scope = new Scope()) {
-            List<ScanWork> all = reader.plan(new ScanSplit(0, scan.listParts()));
+            List<BatchReader> all = reader.plan(new ScanSplit(0, scan.listParts()));
             all.forEach(scope::own);
-            for (ScanWork work : all) {
+            for (BatchReader work : all) {
                 work.readAhead();
                 for (Batch next = work.next(); next != null; next = work.next()) {
                     try (Batch batch = next) {
@@ -183,7 +184,7 @@ public final class TestTables {
                                     TestTables.class.getClassLoader(),
                                     BulkWriterFormatFactory.class,
                                     options.get(FactoryUtil.FORMAT))
-                            .createEncodingFormat(null, StockScan.formatOptions(options))
+                            .createEncodingFormat(null, FlinkFormatScan.formatOptions(options))
                             .createRuntimeEncoder(null, DataTypes.of(type))
                             .create(out);
             for (RowData row : rows) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.formats.sink.encoding.FileEncoder;
+import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.step.Terminal;

@@ -1,6 +1,8 @@
 package io.flinkgpu.formats.sink;
 
 import io.flinkgpu.formats.sink.cudf.CudfFileEncoder;
+import io.flinkgpu.formats.sink.encoding.FileEncoder;
+import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import java.io.ByteArrayOutputStream;

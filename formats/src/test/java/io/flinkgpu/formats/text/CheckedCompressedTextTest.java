@@ -3,9 +3,9 @@ package io.flinkgpu.formats.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanSplit;
-import io.flinkgpu.formats.scan.ScanWork;
 import io.flinkgpu.runtime.memory.Reservation;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,7 +45,7 @@ class CheckedCompressedTextTest extends CompressedTextContract {
         write("a.gz", "i,s\n" + lines("csv", 3000));
         TextScan scan = scan(COLUMNS, "csv", IGNORE);
         try (FileScan.Reader reader = open(scan);
-                ScanWork work = reader.plan(new ScanSplit(0, scan.listParts())).get(0)) {
+                BatchReader work = reader.plan(new ScanSplit(0, scan.listParts())).get(0)) {
             work.next().close();
             assertThat(buffers.open()).isPositive();
         }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.formats.scan.NestedTables;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.formats.text.json.JsonLoad;
 import io.flinkgpu.runtime.testing.RandomNested;
 import io.flinkgpu.runtime.testing.SampleType;
 import java.io.IOException;
@@ -74,7 +75,7 @@ abstract class NestedJsonContract extends TextScanHarness {
                                 SampleType.DECIMAL_7,
                                 SampleType.CHAR),
                         true);
-        RowType type = NestedTables.type(random, 5, JsonColumn::supports);
+        RowType type = NestedTables.type(random, 5, JsonLoad::supports);
         write(type, random.rows(type.getChildren(), 500));
 
         assertPlain(scan(type, type.getFieldNames(), TestTables.options("json")));

@@ -6,6 +6,8 @@ import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.TestBuffers;
 import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.text.load.TextDecoder;
+import io.flinkgpu.formats.text.syntax.TextFormat;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.row.BatchRow;

@@ -4,13 +4,14 @@ import static io.flinkgpu.formats.scan.TestTables.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchException;
 
+import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.loader.TestBuffers;
+import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanSplit;
-import io.flinkgpu.formats.scan.ScanWork;
-import io.flinkgpu.formats.scan.StockScan;
 import io.flinkgpu.formats.scan.TestTables;
+import io.flinkgpu.formats.text.syntax.TextFormat;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -87,7 +88,8 @@ abstract class TextScanHarness {
         return new TextScan(
                 TestTables.scan(folder, type, read, options),
                 TextFormat.of(
-                        options.get(FactoryUtil.FORMAT), StockScan.formatOptions(options).toMap()));
+                        options.get(FactoryUtil.FORMAT),
+                        FlinkFormatScan.formatOptions(options).toMap()));
     }
 
     void assertDecoded(TextScan scan) throws IOException {
@@ -154,7 +156,7 @@ abstract class TextScanHarness {
     int batches(TextScan scan) {
         int batches = 0;
         try (FileScan.Reader reader = open(scan)) {
-            for (ScanWork work : reader.plan(new ScanSplit(0, scan.listParts()))) {
+            for (BatchReader work : reader.plan(new ScanSplit(0, scan.listParts()))) {
                 try (work) {
                     for (Batch batch = work.next(); batch != null; batch = work.next()) {
                         batch.close();

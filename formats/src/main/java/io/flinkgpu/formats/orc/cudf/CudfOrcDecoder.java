@@ -8,9 +8,9 @@ import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.cudf.CudfReader;
 import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
-import io.flinkgpu.formats.orc.OrcDecoder;
+import io.flinkgpu.formats.orc.load.OrcDecoder;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.ReadZoneShift;
 import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
@@ -53,7 +53,7 @@ public final class CudfOrcDecoder implements OrcDecoder {
             List<LogicalType> readTypes,
             List<LogicalType> types,
             int rows,
-            ReadShift shift) {
+            ReadZoneShift shift) {
         return reader.declining(
                 () -> {
                     try (Workspace tables = new Workspace()) {
@@ -147,7 +147,7 @@ public final class CudfOrcDecoder implements OrcDecoder {
             ColumnView column,
             LogicalType type,
             Iterator<ColumnView> milliseconds,
-            ReadShift shift,
+            ReadZoneShift shift,
             Workspace work) {
         return NestedViews.mapLeaves(
                 column,

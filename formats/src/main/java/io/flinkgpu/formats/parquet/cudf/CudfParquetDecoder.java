@@ -9,10 +9,10 @@ import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.cudf.CudfReader;
 import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
-import io.flinkgpu.formats.parquet.DecoderColumn;
-import io.flinkgpu.formats.parquet.DecoderLeaf;
-import io.flinkgpu.formats.parquet.ParquetDecoder;
-import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.parquet.load.DecoderColumn;
+import io.flinkgpu.formats.parquet.load.DecoderLeaf;
+import io.flinkgpu.formats.parquet.load.ParquetDecoder;
+import io.flinkgpu.formats.time.ReadZoneShift;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.List;
@@ -23,11 +23,11 @@ import org.apache.parquet.format.Type;
 @Internal
 public final class CudfParquetDecoder implements ParquetDecoder {
     private final CudfReader reader;
-    private final ReadShift shift;
+    private final ReadZoneShift shift;
 
     private CudfParquetDecoder(StepContext context, boolean utcTimestamps) {
         this.reader = new CudfReader(context);
-        this.shift = new ReadShift.Parquet(utcTimestamps);
+        this.shift = new ReadZoneShift.Parquet(utcTimestamps);
     }
 
     public static ParquetDecoder create(StepContext context, boolean utcTimestamps) {

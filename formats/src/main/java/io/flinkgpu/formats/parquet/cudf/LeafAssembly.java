@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
-import io.flinkgpu.formats.parquet.DecoderColumn;
-import io.flinkgpu.formats.parquet.DecoderLeaf;
+import io.flinkgpu.formats.parquet.load.DecoderColumn;
+import io.flinkgpu.formats.parquet.load.DecoderLeaf;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.ReadZoneShift;
 import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.column.CudfTypes;
@@ -25,7 +25,7 @@ import org.apache.parquet.format.Type;
 final class LeafAssembly {
     private final Function<DecoderLeaf, ColumnView> decoded;
     private final Function<DecoderLeaf, ColumnView> inMilliseconds;
-    private final ReadShift shift;
+    private final ReadZoneShift shift;
     private final Workspace work;
 
     /**
@@ -35,7 +35,7 @@ final class LeafAssembly {
     LeafAssembly(
             Function<DecoderLeaf, ColumnView> decoded,
             Function<DecoderLeaf, ColumnView> inMilliseconds,
-            ReadShift shift,
+            ReadZoneShift shift,
             Workspace work) {
         this.decoded = decoded;
         this.inMilliseconds = inMilliseconds;

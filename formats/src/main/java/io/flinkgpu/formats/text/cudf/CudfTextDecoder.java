@@ -13,8 +13,8 @@ import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.cudf.CudfReader;
 import io.flinkgpu.formats.loader.cudf.PinnedBuffer;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.text.TextDecoder;
-import io.flinkgpu.formats.text.TextFormat;
+import io.flinkgpu.formats.text.load.TextDecoder;
+import io.flinkgpu.formats.text.syntax.TextFormat;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.column.CudfColumn;
@@ -29,12 +29,12 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Cuts CSV into cells with cuDF's reader, and gives those and JSON's to {@link CellValues}. */
+/** Cuts CSV into cells with cuDF's reader, and gives those and JSON's to {@link CellConverter}. */
 @Internal
 public final class CudfTextDecoder implements TextDecoder {
     private final StepContext context;
     private final CudfReader reader;
-    private final CellValues values;
+    private final CellConverter values;
     private final TextFormat format;
     private final RowType fileType;
     private final List<String> names;
@@ -43,7 +43,7 @@ public final class CudfTextDecoder implements TextDecoder {
             StepContext context, TextFormat format, RowType fileType, List<String> names) {
         this.context = context;
         this.reader = new CudfReader(context);
-        this.values = new CellValues(context, format.timeSeparator());
+        this.values = new CellConverter(context, format.timeSeparator());
         this.format = format;
         this.fileType = fileType;
         this.names = names;

@@ -4,7 +4,7 @@ import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.time.ReadShift;
+import io.flinkgpu.formats.time.ReadZoneShift;
 import io.flinkgpu.runtime.engine.cudf.column.TransitionSearch;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.time.TransitionTable;
@@ -32,13 +32,13 @@ public final class DecodedTimestamps {
     private static final long NANOSECOND_REACH =
             Long.MAX_VALUE / NANOSECONDS_PER_MILLISECOND - TimeUnit.DAYS.toMillis(SPARE_DAYS);
 
-    private final ReadShift shift;
+    private final ReadZoneShift shift;
     private final Workspace work;
 
     /**
      * @param work owns the results
      */
-    public DecodedTimestamps(ReadShift shift, Workspace work) {
+    public DecodedTimestamps(ReadZoneShift shift, Workspace work) {
         this.shift = shift;
         this.work = work;
     }

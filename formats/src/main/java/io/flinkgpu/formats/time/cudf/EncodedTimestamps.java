@@ -4,7 +4,7 @@ import ai.rapids.cudf.BinaryOp;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.time.WriteShift;
+import io.flinkgpu.formats.time.WriteZoneShift;
 import io.flinkgpu.runtime.engine.cudf.column.TransitionSearch;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.math.BigDecimal;
@@ -31,10 +31,10 @@ public final class EncodedTimestamps {
      * @param utc the option {@code parquet.utc-timezone}
      */
     public static ColumnView forParquet(ColumnView nanoseconds, boolean utc, Workspace work) {
-        WriteShift shift =
+        WriteZoneShift shift =
                 shiftOf(
                         nanoseconds,
-                        (least, greatest) -> WriteShift.parquet(utc, least, greatest),
+                        (least, greatest) -> WriteZoneShift.parquet(utc, least, greatest),
                         work);
         if (work.any(hasRemainder(nanoseconds, THOUSAND, work))) {
             throw new DeclinedException(
@@ -47,14 +47,16 @@ public final class EncodedTimestamps {
     }
 
     public static ColumnView forOrc(ColumnView nanoseconds, Workspace work) {
-        WriteShift shift = shiftOf(nanoseconds, WriteShift::orc, work);
+        WriteZoneShift shift = shiftOf(nanoseconds, WriteZoneShift::orc, work);
         return work.reinterpret(
                 apply(shift, work.cast(nanoseconds, DType.INT64), THOUSAND * THOUSAND, work),
                 DType.TIMESTAMP_NANOSECONDS);
     }
 
-    private static WriteShift shiftOf(
-            ColumnView nanoseconds, BiFunction<Long, Long, WriteShift> between, Workspace work) {
+    private static WriteZoneShift shiftOf(
+            ColumnView nanoseconds,
+            BiFunction<Long, Long, WriteZoneShift> between,
+            Workspace work) {
         return between.apply(
                 milliseconds(work.least(nanoseconds)), milliseconds(work.greatest(nanoseconds)));
     }
@@ -66,7 +68,7 @@ public final class EncodedTimestamps {
     }
 
     private static ColumnView apply(
-            WriteShift shift, ColumnView ticks, long perMillisecond, Workspace work) {
+            WriteZoneShift shift, ColumnView ticks, long perMillisecond, Workspace work) {
         if (!shift.refusedFractions().isZero()) {
             ColumnView refused =
                     TransitionSearch.valuesAt(

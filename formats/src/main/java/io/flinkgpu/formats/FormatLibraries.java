@@ -1,0 +1,59 @@
+package io.flinkgpu.formats;
+
+import io.flinkgpu.formats.arrow.ArrowFormatFactory;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.annotation.Internal;
+
+/** Tells whether the optional libraries behind a format are present, without needing them. */
+@Internal
+public final class FormatLibraries {
+    private static final String CONNECTOR =
+            "org.apache.flink.connector.file.src.enumerate.FileEnumerator";
+    private static final String HADOOP = "org.apache.hadoop.conf.Configuration";
+    private static final Map<String, List<String>> NEEDED =
+            Map.of(
+                    "parquet",
+                    List.of(
+                            CONNECTOR,
+                            "org.apache.flink.formats.parquet.vector.ParquetSplitReaderUtil",
+                            "org.apache.parquet.hadoop.CodecFactory",
+                            HADOOP),
+                    "orc",
+                    List.of(CONNECTOR, "org.apache.orc.OrcProto", HADOOP),
+                    ArrowFormatFactory.IDENTIFIER,
+                    List.of(CONNECTOR),
+                    "csv",
+                    List.of(CONNECTOR),
+                    "json",
+                    List.of(CONNECTOR));
+
+    private FormatLibraries() {}
+
+    /**
+     * Why the plugin cannot read a format, if so. Then no other class of this module may be used
+     * for it.
+     */
+    public static Optional<String> unavailableReason(String format) {
+        return unavailableReason(format, FormatLibraries.class.getClassLoader());
+    }
+
+    static Optional<String> unavailableReason(String format, ClassLoader loader) {
+        List<String> needed = NEEDED.get(format);
+        if (needed == null) {
+            return Optional.of("the format '" + format + "' has no GPU reader");
+        }
+        for (String name : needed) {
+            try {
+                Class.forName(name, false, loader);
+            } catch (ClassNotFoundException | LinkageError e) {
+                return Optional.of(
+                        "the plugin cannot load "
+                                + name
+                                + "; put its jar in lib/ or on the classpath");
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,55 @@
+package io.flinkgpu.formats.scan;
+
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.expression.Expression.Literal;
+import io.flinkgpu.runtime.memory.BatchTooLargeException;
+import io.flinkgpu.runtime.memory.TaskMemory;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
+
+/** Rows that need nothing from a file but their number. */
+@Internal
+public final class ConstantBatchReader implements BatchReader {
+    private final TaskMemory memory;
+    private final Map<Integer, Literal> constants;
+    private long remaining;
+    private int batchRows;
+
+    public ConstantBatchReader(TaskMemory memory, Map<Integer, Literal> constants, long rows) {
+        this.memory = memory;
+        this.constants = constants;
+        this.remaining = rows;
+        // Even with no columns, later steps make some.
+        long rowBytes = Math.max(Long.BYTES, ConstantColumns.rowBytes(constants));
+        this.batchRows =
+                (int) Math.max(1, Math.min(memory.targetBatchBytes() / rowBytes, MAX_BATCH_ROWS));
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        while (remaining > 0) {
+            int rows = (int) Math.min(remaining, batchRows);
+            try (Batch none = new Batch(List.of(), rows)) {
+                Batch batch =
+                        memory.retry(
+                                () ->
+                                        new ConstantColumns()
+                                                .add(constants, rows)
+                                                .around(none, memory.engine()));
+                remaining -= rows;
+                return batch;
+            } catch (BatchTooLargeException e) {
+                if (rows == 1) {
+                    throw e;
+                }
+                batchRows = rows / 2;
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public void close() {}
+}

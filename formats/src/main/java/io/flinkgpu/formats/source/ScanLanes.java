@@ -1,0 +1,74 @@
+package io.flinkgpu.formats.source;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Lets only a few of a scan's tasks in this JVM take splits, until it is opened to all. A GPU is
+ * quicker on a few streams of large batches than on one for each core, but whether the work is a
+ * GPU's shows only once it runs. Every task gets its turn in the end, so no split is left behind.
+ * Without operator chaining the stage may start after its source has ended, too late to open them.
+ */
+final class ScanLanes {
+    /** With batches of up to 1 GB, more lanes mostly wait for each other's kernels. */
+    static final int DEVICE_LANES = 4;
+
+    private static final Map<UUID, ScanLanes> BY_SCAN = new HashMap<>();
+
+    private final UUID scan;
+    private final int laneCount;
+    private final CompletableFuture<Void> opened = new CompletableFuture<>();
+    private int users;
+    private int arrivals;
+
+    private ScanLanes(UUID scan, int laneCount) {
+        this.scan = scan;
+        this.laneCount = laneCount;
+    }
+
+    /** The caller has to {@link #leave} the result. */
+    static ScanLanes join(UUID scan, int laneCount) {
+        synchronized (BY_SCAN) {
+            ScanLanes lanes = BY_SCAN.computeIfAbsent(scan, id -> new ScanLanes(id, laneCount));
+            lanes.users++;
+            return lanes;
+        }
+    }
+
+    /** Opens the lanes of a scan, if it has any here. */
+    static void open(UUID scan) {
+        ScanLanes lanes;
+        synchronized (BY_SCAN) {
+            lanes = BY_SCAN.get(scan);
+        }
+        if (lanes != null) {
+            lanes.open();
+        }
+    }
+
+    void open() {
+        opened.complete(null);
+    }
+
+    /** Completes when the calling task may ask for splits. Each task calls it once. */
+    synchronized CompletableFuture<Void> enter() {
+        return arrivals++ < laneCount ? CompletableFuture.completedFuture(null) : opened.copy();
+    }
+
+    /** For how many tasks each one in a lane is working. */
+    synchronized int tasksPerLane() {
+        return opened.isDone() ? 1 : (arrivals - 1) / laneCount + 1;
+    }
+
+    /** Opens the lanes too, since the task may have failed. */
+    void leave() {
+        synchronized (BY_SCAN) {
+            if (--users == 0) {
+                BY_SCAN.remove(scan);
+            }
+        }
+        open();
+    }
+}

@@ -1,0 +1,31 @@
+package io.flinkgpu.formats.source;
+
+import io.flinkgpu.formats.scan.FileScan;
+import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.runtime.step.StepFactory;
+import java.util.UUID;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Source;
+
+/** The parts of a scan: a source of splits, and the first step of the stage that it feeds. */
+@Internal
+public record ScanPlan(
+        Source<ScanSplit, ?, ?> source,
+        TypeInformation<ScanSplit> splitType,
+        StepFactory<ScanSplit> reader) {
+
+    public static ScanPlan of(FileScan scan) {
+        UUID id = UUID.randomUUID();
+        return new ScanPlan(
+                new ScanSource(scan, id, SplitPolicy.BETWEEN_BLOCKS),
+                new ScanSplitTypeInfo(),
+                context -> new ScanStep(scan, context, id));
+    }
+
+    /** The same scan, in which one task reads all of a file from start to end, as in Flink's. */
+    public ScanPlan inFileOrder() {
+        return new ScanPlan(
+                ((ScanSource) source).with(SplitPolicy.BETWEEN_FILES), splitType, reader);
+    }
+}

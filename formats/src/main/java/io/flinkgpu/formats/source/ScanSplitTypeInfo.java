@@ -1,0 +1,21 @@
+package io.flinkgpu.formats.source;
+
+import io.flinkgpu.formats.scan.ScanSplit;
+import org.apache.flink.api.common.serialization.SerializerConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.java.typeutils.GenericTypeInfo;
+import org.apache.flink.core.io.SimpleVersionedSerializerTypeSerializerProxy;
+
+/** The type of a scan's records, which keeps them away from Kryo. */
+final class ScanSplitTypeInfo extends GenericTypeInfo<ScanSplit> {
+    private static final long serialVersionUID = 1L;
+
+    ScanSplitTypeInfo() {
+        super(ScanSplit.class);
+    }
+
+    @Override
+    public TypeSerializer<ScanSplit> createSerializer(SerializerConfig config) {
+        return new SimpleVersionedSerializerTypeSerializerProxy<>(ScanSplitSerializer::new);
+    }
+}

@@ -1,0 +1,126 @@
+package io.flinkgpu.formats.storage;
+
+import io.flinkgpu.formats.files.ByteSource;
+import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.files.ParallelReads;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.shaded.guava33.com.google.common.cache.Cache;
+import org.apache.flink.shaded.guava33.com.google.common.cache.CacheBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps what was read from files, such as their footers. A later listing gets a value only if the
+ * file has the same {@link FileVersion}, and may still be read. Without a version, a value serves
+ * only the listing that it was read for, whose splits all come from one scan of one job.
+ */
+@Internal
+public final class FileCache<V> {
+    private static final int MAX_CHECKED_FILES = 1 << 14;
+
+    private final Function<DataFile, V> loader;
+    private final Clock clock;
+
+    /** By a file's version, or else by the file as it was listed. */
+    private final Cache<Object, V> values;
+
+    /** The keys of the files that have been checked since they were listed. */
+    private final Cache<DataFile, Object> checked =
+            CacheBuilder.newBuilder().maximumSize(MAX_CHECKED_FILES).build();
+
+    /**
+     * @param loader throws {@link FileReadException} if it cannot read the file
+     */
+    public FileCache(
+            Function<DataFile, V> loader, ToIntFunction<V> heapBytes, long maxBytes, Clock clock) {
+        this.loader = loader;
+        this.clock = clock;
+        this.values =
+                CacheBuilder.newBuilder()
+                        .concurrencyLevel(1)
+                        .maximumWeight(maxBytes)
+                        .<Object, V>weigher((key, value) -> heapBytes.applyAsInt(value))
+                        .build();
+    }
+
+    /** The value is shared, and must not be changed. Any thread may call this. */
+    public V get(DataFile file) {
+        V value = recall(file);
+        return value != null ? value : read(file);
+    }
+
+    /** Like {@link #get} for each file, in parallel. */
+    public List<V> getAll(List<DataFile> files) {
+        Map<DataFile, V> found = new ConcurrentHashMap<>();
+        List<DataFile> missing =
+                List.copyOf(new LinkedHashSet<>(files)).parallelStream()
+                        .filter(file -> found.computeIfAbsent(file, this::recall) == null)
+                        .toList();
+        Iterator<V> read = ParallelReads.map(missing, DataFile::path, this::read).iterator();
+        missing.forEach(file -> found.put(file, read.next()));
+        return files.stream().map(file -> Objects.requireNonNull(found.get(file))).toList();
+    }
+
+    /** The value, if finding it takes no more than a look at a local file's status. */
+    private @Nullable V recall(DataFile file) {
+        Object key = checked.getIfPresent(file);
+        if (key != null) {
+            return values.getIfPresent(key);
+        }
+        if (isObject(file)) {
+            return null;
+        }
+        key = keyOf(file);
+        V value = values.getIfPresent(key);
+        if (value != null) {
+            checked.put(file, key);
+        }
+        return value;
+    }
+
+    /** Two threads may read one file. Sharing a read would share one job's cancellation. */
+    private V read(DataFile file) {
+        Object key = keyOf(file);
+        V value = isObject(file) ? values.getIfPresent(key) : null;
+        if (value != null) {
+            proveAccess(file);
+        } else {
+            value = loader.apply(file);
+            // The file may have changed while it was read.
+            key = key.equals(keyOf(file)) ? key : file;
+            values.put(key, value);
+        }
+        checked.put(file, key);
+        return value;
+    }
+
+    private static boolean isObject(DataFile file) {
+        return !file.version().isEmpty();
+    }
+
+    private Object keyOf(DataFile file) {
+        Optional<FileVersion> version = FileVersion.of(file, clock.instant());
+        return version.isPresent() ? version.get() : file;
+    }
+
+    /** The right to list an object is not the right to read it. */
+    private static void proveAccess(DataFile object) {
+        try (ByteSource source = Storage.open(object)) {
+            source.read(0, ByteBuffer.allocate(1));
+        } catch (IOException e) {
+            throw new FileReadException(object.path(), "it is no longer readable", e);
+        }
+    }
+}
