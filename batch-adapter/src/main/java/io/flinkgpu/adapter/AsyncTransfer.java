@@ -9,6 +9,7 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.service.Services;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -29,7 +30,9 @@ public final class AsyncTransfer implements AutoCloseable {
     private static final long MAX_PIECE_BYTES = 16L << 20;
 
     /** Shared, because each new thread costs a new CUDA stream. Idle threads end. */
-    private static final Executor THREADS = Executors.newCachedThreadPool(AsyncTransfer::newThread);
+    private static final class CopyThreads {
+        final Executor pool = Executors.newCachedThreadPool(AsyncTransfer::newThread);
+    }
 
     private final TaskMemory memory;
     private final Batch source;
@@ -55,7 +58,7 @@ public final class AsyncTransfer implements AutoCloseable {
         try {
             Engine engine = memory.engine();
             engine.synchronize();
-            this.result = CompletableFuture.supplyAsync(() -> copyAndFreeSource(engine), THREADS);
+            this.result = CompletableFuture.supplyAsync(() -> copyAndFreeSource(engine), threads());
         } catch (RuntimeException | Error e) {
             source.close();
             reservation.close();
@@ -120,5 +123,9 @@ public final class AsyncTransfer implements AutoCloseable {
         // The thread outlives the job that starts it, and must not keep that job's classes.
         thread.setContextClassLoader(AsyncTransfer.class.getClassLoader());
         return thread;
+    }
+
+    private static Executor threads() {
+        return Services.ofProcess().get(CopyThreads.class, CopyThreads::new).pool;
     }
 }

@@ -1,6 +1,7 @@
 package io.flinkgpu.handoff;
 
 import io.flinkgpu.adapter.arrow.ArrowTypes;
+import io.flinkgpu.runtime.service.Services;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -27,7 +28,11 @@ public final class HandOffFactory implements DynamicTableSinkFactory {
     private static final String CONNECTOR = "flink-gpu-hand-off";
     private static final ConfigOption<String> ID =
             ConfigOptions.key("id").stringType().noDefaultValue();
-    private static final Map<String, HandOffSink<?>> WAITING = new ConcurrentHashMap<>();
+
+    /** The sinks of the statements that are being planned. */
+    private static final class Waiting {
+        final Map<String, HandOffSink<?>> byId = new ConcurrentHashMap<>();
+    }
 
     /** Plans and submits the job. */
     public static <T> TableResult execute(
@@ -38,19 +43,19 @@ public final class HandOffFactory implements DynamicTableSinkFactory {
         ArrowTypes.schema(type);
         ClosureCleaner.ensureSerializable(consumer);
         String id = UUID.randomUUID().toString();
-        WAITING.put(id, new HandOffSink<>(consumer, lender.apply(type)));
+        waiting().put(id, new HandOffSink<>(consumer, lender.apply(type)));
         try {
             return table.executeInsert(
                     TableDescriptor.forConnector(CONNECTOR).option(ID, id).build());
         } finally {
-            WAITING.remove(id);
+            waiting().remove(id);
         }
     }
 
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
         HandOffSink<?> sink =
-                WAITING.get(context.getCatalogTable().getOptions().getOrDefault(ID.key(), ""));
+                waiting().get(context.getCatalogTable().getOptions().getOrDefault(ID.key(), ""));
         if (sink == null) {
             throw new ValidationException(
                     "The connector '"
@@ -73,5 +78,9 @@ public final class HandOffFactory implements DynamicTableSinkFactory {
     @Override
     public Set<ConfigOption<?>> optionalOptions() {
         return Set.of();
+    }
+
+    private static Map<String, HandOffSink<?>> waiting() {
+        return Services.ofProcess().get(Waiting.class, Waiting::new).byId;
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.EngineUse;
-import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
@@ -94,7 +94,7 @@ class InstallITCase {
 
     @BeforeAll
     static void installAndStart() throws Exception {
-        hasGpu = GpuRuntime.cudfUnavailableReason().isEmpty();
+        hasGpu = Prerequisites.cudfUnavailableReason().isEmpty();
         assertThat(hasGpu || !Boolean.getBoolean("flinkgpu.test.requireGpu"))
                 .as("a GPU is required")
                 .isTrue();

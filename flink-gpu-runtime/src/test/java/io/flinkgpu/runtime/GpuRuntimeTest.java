@@ -50,7 +50,7 @@ class GpuRuntimeTest {
 
     @Test
     void withoutAGpuAutoTakesTheHostAndCudfFails() {
-        Optional<String> reason = GpuRuntime.cudfUnavailableReason();
+        Optional<String> reason = Prerequisites.cudfUnavailableReason();
         assumeTrue(reason.isPresent(), "Needs a machine without a GPU");
         try (TaskMemory task = open(EngineChoice.AUTO)) {
             assertThat(task.engine().kind()).isEqualTo(EngineKind.HOST);

@@ -9,13 +9,14 @@ import java.util.function.UnaryOperator;
 /** Disturbs every task that starts in this JVM, until it is closed. */
 public final class InjectedFaults implements AutoCloseable {
     private InjectedFaults(Consumer<FailingTaskMemory> disturbance) {
-        GpuRuntime.intercept(
-                task -> {
-                    FailingTaskMemory failing =
-                            new FailingTaskMemory(task, task.targetBatchBytes());
-                    disturbance.accept(failing);
-                    return failing;
-                });
+        FaultInjection.get()
+                .intercept(
+                        task -> {
+                            FailingTaskMemory failing =
+                                    new FailingTaskMemory(task, task.targetBatchBytes());
+                            disturbance.accept(failing);
+                            return failing;
+                        });
     }
 
     /** Fails allocations. The n-th task to start draws from the seed plus n. */
@@ -41,12 +42,12 @@ public final class InjectedFaults implements AutoCloseable {
     /** Gives this JVM, for the rest of its life, a GPU that a test can lose. */
     public static LosableEngine losableGpu() {
         LosableEngine gpu = new LosableEngine();
-        GpuRuntime.replaceGpu(gpu.engine());
+        FaultInjection.get().replaceGpu(gpu.engine());
         return gpu;
     }
 
     @Override
     public void close() {
-        GpuRuntime.intercept(UnaryOperator.identity());
+        FaultInjection.get().intercept(UnaryOperator.identity());
     }
 }

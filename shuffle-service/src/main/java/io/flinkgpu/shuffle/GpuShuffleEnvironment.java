@@ -1,6 +1,7 @@
 package io.flinkgpu.shuffle;
 
 import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.shuffle.store.BlockNetwork;
 import io.flinkgpu.shuffle.store.BlockStore;
 import io.flinkgpu.shuffle.store.Transports;
@@ -24,7 +25,6 @@ import org.apache.flink.runtime.shuffle.ShuffleEnvironment;
 import org.apache.flink.runtime.shuffle.ShuffleEnvironmentContext;
 import org.apache.flink.runtime.shuffle.ShuffleIOOwnerContext;
 import org.apache.flink.runtime.shuffle.ShuffleMetrics;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,16 +34,15 @@ final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition,
 
     private final NettyShuffleEnvironment netty;
     private final ShuffleEnvironmentContext context;
+    private final GpuRuntime runtime;
     private final BlockStore store;
-    private @Nullable BlockNetwork network;
 
     GpuShuffleEnvironment(NettyShuffleEnvironment netty, ShuffleEnvironmentContext context) {
         this.netty = netty;
         this.context = context;
-        this.store =
-                new BlockStore(
-                        context.getTaskExecutorResourceId().toString(),
-                        id -> netty.getMetricsIfPartitionOccupyingLocalResource(id).isPresent());
+        this.runtime = GpuRuntime.of(context.getParentMetricGroup());
+        String taskManager = context.getTaskExecutorResourceId().toString();
+        this.store = runtime.services().get(BlockStore.class, () -> new BlockStore(taskManager));
     }
 
     @Override
@@ -51,7 +50,7 @@ final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition,
         int port = netty.start();
         MetricGroup metrics = context.getParentMetricGroup().addGroup("gpu").addGroup("shuffle");
         metrics.gauge("storedBytes", store::byteSize);
-        Optional<String> problem = GpuRuntime.missingJvmFlag();
+        Optional<String> problem = Prerequisites.missingJvmFlag();
         if (problem.isPresent()) {
             // Jobs that do not use the plugin still run.
             LOG.warn("The shuffle service does not listen. {}", problem.get());
@@ -61,7 +60,9 @@ final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition,
                     Transports.sharesDataPort(config)
                             ? new FlinkDataPort(netty.getConnectionManager(), config)
                             : null;
-            network = new BlockNetwork(config, context.getHostAddress(), store, shared);
+            BlockNetwork network =
+                    new BlockNetwork(config, context.getHostAddress(), store, shared);
+            runtime.services().get(BlockNetwork.class, () -> network);
             network.registerMetrics(metrics);
             store.servedBy(network);
         }
@@ -114,8 +115,7 @@ final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition,
 
     @Override
     public void close() {
-        try (store;
-                BlockNetwork closed = network) {
+        try (runtime) {
             netty.close();
         }
     }

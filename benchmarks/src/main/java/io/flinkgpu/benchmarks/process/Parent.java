@@ -2,7 +2,7 @@ package io.flinkgpu.benchmarks.process;
 
 import static org.apache.flink.util.Preconditions.checkState;
 
-import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -53,7 +53,9 @@ public final class Parent {
     public static EngineKind checkedEngine(String name) {
         EngineKind engine = EngineKind.valueOf(name);
         Optional<String> reason =
-                engine == EngineKind.CUDF ? GpuRuntime.cudfUnavailableReason() : Optional.empty();
+                engine == EngineKind.CUDF
+                        ? Prerequisites.cudfUnavailableReason()
+                        : Optional.empty();
         checkState(reason.isEmpty(), "A cudf worker cannot run: %s", reason.orElse(""));
         return engine;
     }

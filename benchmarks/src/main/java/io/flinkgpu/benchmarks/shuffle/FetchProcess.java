@@ -38,6 +38,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.runtime.taskexecutor.TaskExecutorResourceUtils;
 import org.apache.flink.runtime.taskexecutor.TaskManagerConfiguration;
 import org.apache.flink.table.data.GenericRowData;
@@ -71,6 +72,10 @@ public final class FetchProcess implements BlockSource, AutoCloseable {
             throws IOException {
         rowCount = Math.toIntExact(Math.max(1, blockBytes / ROW_BYTES));
         network = new BlockNetwork(config, host, this);
+        // As in a TaskManager, so that the worker's report finds it.
+        GpuRuntime.of(new UnregisteredMetricsGroup())
+                .services()
+                .get(BlockNetwork.class, () -> network);
         config.set(
                 GpuOptions.ENGINE,
                 engine == EngineKind.CUDF ? EngineChoice.CUDF : EngineChoice.HOST);

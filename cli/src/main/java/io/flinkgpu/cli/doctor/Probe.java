@@ -2,7 +2,7 @@ package io.flinkgpu.cli.doctor;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.formats.FormatLibraries;
-import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.runtime.stage.JobReport;
 import io.flinkgpu.shuffle.remote.format.cudf.PackedTables;
 import io.flinkgpu.shuffle.transport.BlockTransport;
@@ -56,7 +56,7 @@ public final class Probe {
     public static void main(String[] arguments) {
         boolean hasDriver = Boolean.parseBoolean(arguments[0]);
         int device = Integer.parseInt(arguments[1]);
-        Optional<String> noCudf = GpuRuntime.cudfUnavailableReason();
+        Optional<String> noCudf = Prerequisites.cudfUnavailableReason();
         report(cudf(noCudf, hasDriver, Boolean.parseBoolean(arguments[2])));
         report(
                 FormatLibraries.unavailableReason("parquet")

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.CudaMemoryBuffer;
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.stage.JobReport;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -125,7 +125,7 @@ class HeldGpuITCase {
                                     .withConfiguration(options)
                                     .build());
             // Asking loads cuDF, which would otherwise let the processes of a race drift apart.
-            System.out.println(READY + GpuRuntime.cudfUnavailableReason().orElse(""));
+            System.out.println(READY + Prerequisites.cudfUnavailableReason().orElse(""));
             System.in.readNBytes(1);
             TableResult result =
                     tables.executeSql(

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.expression;
 
+import io.flinkgpu.runtime.service.Services;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
@@ -23,12 +24,14 @@ public final class LazilySplitFunction<F extends Function> extends GeneratedFunc
     private static final Logger LOG = LoggerFactory.getLogger(LazilySplitFunction.class);
 
     /** Each split names its methods anew, and tasks should share one compiled class. */
-    private static final Map<String, String> SPLIT =
-            CacheBuilder.newBuilder()
-                    .maximumSize(256)
-                    .expireAfterAccess(Duration.ofMinutes(5))
-                    .<String, String>build()
-                    .asMap();
+    private static final class SplitCache {
+        final Map<String, String> byWholeCode =
+                CacheBuilder.newBuilder()
+                        .maximumSize(256)
+                        .expireAfterAccess(Duration.ofMinutes(5))
+                        .<String, String>build()
+                        .asMap();
+    }
 
     private final int methodLength;
     private final int memberCount;
@@ -58,9 +61,12 @@ public final class LazilySplitFunction<F extends Function> extends GeneratedFunc
     public Class<F> compile(ClassLoader classLoader) {
         try {
             String split =
-                    SPLIT.computeIfAbsent(
-                            getCode(),
-                            code -> JavaCodeSplitter.split(code, methodLength, memberCount));
+                    splitCode()
+                            .computeIfAbsent(
+                                    getCode(),
+                                    code ->
+                                            JavaCodeSplitter.split(
+                                                    code, methodLength, memberCount));
             return new GeneratedFunction<F>(
                             getClassName(), split, getReferences(), withoutSplitting(Map.of()))
                     .compile(classLoader);
@@ -68,5 +74,9 @@ public final class LazilySplitFunction<F extends Function> extends GeneratedFunc
             LOG.warn("The split code of {} does not compile", getClassName(), e);
             return super.compile(classLoader);
         }
+    }
+
+    private static Map<String, String> splitCode() {
+        return Services.ofProcess().get(SplitCache.class, SplitCache::new).byWholeCode;
     }
 }

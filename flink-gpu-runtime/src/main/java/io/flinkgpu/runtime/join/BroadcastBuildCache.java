@@ -10,24 +10,21 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.functions.RuntimeContext;
 
 /**
- * The broadcast build sides of this JVM. Each is hashed once, and outlives the gaps between the
- * tasks that use it. It goes when every task of its stage has come for it, or with its job. Where
- * some of the tasks run elsewhere, nothing says that no more will come, so it also goes once it has
- * had no user for a moment. A task that comes later brings its own handles on the blocks.
+ * The broadcast build sides of one TaskManager. Each is hashed once, and outlives the gaps between
+ * the tasks that use it. It goes when every task of its stage has come for it, or with its job.
+ * Where some of the tasks run elsewhere, nothing says that no more will come, so it also goes once
+ * it has had no user for a moment. A task that comes later brings its own handles on the blocks.
  */
 @Internal
-public final class BroadcastBuildCache {
+public final class BroadcastBuildCache implements AutoCloseable {
     /** Many times what Flink takes to start the next task in a slot. */
     private static final long IDLE_SECONDS = 3;
-
-    public static final BroadcastBuildCache OF_THIS_JVM =
-            new BroadcastBuildCache(
-                    CompletableFuture.delayedExecutor(IDLE_SECONDS, TimeUnit.SECONDS));
 
     /** The fingerprint keeps a task from using what the producers gave before they ran again. */
     private record Key(JobID job, UUID stage, int input, int attempt, long fingerprint) {}
@@ -44,6 +41,10 @@ public final class BroadcastBuildCache {
 
     private final Map<Key, Entry> entries = new HashMap<>();
     private final Executor later;
+
+    public BroadcastBuildCache() {
+        this(CompletableFuture.delayedExecutor(IDLE_SECONDS, TimeUnit.SECONDS));
+    }
 
     /**
      * @param later runs the task that frees a build side if it is still without a user
@@ -69,7 +70,7 @@ public final class BroadcastBuildCache {
             BuildSide own) {
         JobID job = task.getJobInfo().getJobId();
         task.registerUserCodeClassLoaderReleaseHookIfAbsent(
-                BroadcastBuildCache.class.getName() + job, () -> release(job));
+                BroadcastBuildCache.class.getName() + job, () -> release(job::equals));
         Key key = new Key(job, stage, input, task.getTaskInfo().getAttemptNumber(), fingerprint);
         try (own) {
             synchronized (entries) {
@@ -108,11 +109,16 @@ public final class BroadcastBuildCache {
         entry.build.close();
     }
 
-    private void release(JobID job) {
+    @Override
+    public void close() {
+        release(job -> true);
+    }
+
+    private void release(Predicate<JobID> jobs) {
         try (Scope released = new Scope()) {
             synchronized (entries) {
                 List<Key> keys =
-                        entries.keySet().stream().filter(key -> key.job().equals(job)).toList();
+                        entries.keySet().stream().filter(key -> jobs.test(key.job())).toList();
                 keys.forEach(key -> released.own(requireNonNull(entries.remove(key)).build));
             }
         }

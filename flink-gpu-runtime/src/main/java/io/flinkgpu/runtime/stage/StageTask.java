@@ -174,13 +174,15 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
             BuildSide own = new BuildSide(probe.join(), unclaimedBlocks.removeFirst(), memory);
             try (BuildSide build =
                     probe.broadcast()
-                            ? BroadcastBuildCache.OF_THIS_JVM.share(
-                                    runtimeContext,
-                                    resources,
-                                    plan.id(),
-                                    input,
-                                    fingerprints[input],
-                                    own)
+                            ? services()
+                                    .get(BroadcastBuildCache.class, BroadcastBuildCache::new)
+                                    .share(
+                                            runtimeContext,
+                                            resources,
+                                            plan.id(),
+                                            input,
+                                            fingerprints[input],
+                                            own)
                             : own) {
                 build.awaitRows(memory);
                 probe.scannedKeys()

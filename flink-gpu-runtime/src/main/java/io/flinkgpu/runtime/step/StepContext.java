@@ -1,11 +1,13 @@
 package io.flinkgpu.runtime.step;
 
+import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.MemoryShare;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.service.Services;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -68,4 +70,9 @@ public interface StepContext {
 
     /** The task's environment, for its result partitions and the TaskManager's configuration. */
     Environment environment();
+
+    /** The objects that the tasks of this TaskManager share, such as caches. */
+    default Services services() {
+        return GpuRuntime.of(environment().getMetricGroup()).services();
+    }
 }

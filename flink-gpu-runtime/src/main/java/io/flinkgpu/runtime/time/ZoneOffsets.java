@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.time;
 
+import io.flinkgpu.runtime.service.Services;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Map;
@@ -29,7 +30,10 @@ public final class ZoneOffsets {
 
     private static final long CYCLE = startOf(2400) - startOf(2000);
 
-    private static final Map<String, TransitionTable> KNOWN = new ConcurrentHashMap<>();
+    /** The zones that have been tabulated so far. */
+    private static final class Cache {
+        final Map<String, TransitionTable> byId = new ConcurrentHashMap<>();
+    }
 
     private ZoneOffsets() {}
 
@@ -40,7 +44,7 @@ public final class ZoneOffsets {
      */
     public static TransitionTable of(String id) {
         TimeZone zone = TimeZone.getTimeZone(id);
-        return KNOWN.computeIfAbsent(zone.getID(), known -> tabulate(zone));
+        return tables().computeIfAbsent(zone.getID(), known -> tabulate(zone));
     }
 
     private static TransitionTable tabulate(TimeZone zone) {
@@ -99,5 +103,9 @@ public final class ZoneOffsets {
     /** The milliseconds from 1970 to the start of a year. */
     public static long startOf(int year) {
         return LocalDate.of(year, 1, 1).toEpochDay() * DAY;
+    }
+
+    private static Map<String, TransitionTable> tables() {
+        return Services.ofProcess().get(Cache.class, Cache::new).byId;
     }
 }

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
-import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.engine.DeviceSettings;
 import io.flinkgpu.runtime.engine.Engine;
@@ -124,7 +124,7 @@ public final class TestContext implements StepContext, AutoCloseable {
 
     /** Skips the test without a GPU, or fails it if the run was asked to use one. */
     public static void assumeGpu() {
-        Optional<String> reason = GpuRuntime.cudfUnavailableReason();
+        Optional<String> reason = Prerequisites.cudfUnavailableReason();
         if (Boolean.getBoolean("flinkgpu.test.requireGpu")) {
             assertThat(reason).as("why there is no GPU").isEmpty();
         }

@@ -1,7 +1,7 @@
 package io.flinkgpu.formats.arrow;
 
 import io.flinkgpu.adapter.arrow.ArrowTypes;
-import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.serialization.BulkWriter;
@@ -61,7 +61,7 @@ public final class ArrowFormatFactory implements BulkReaderFormatFactory, BulkWr
     }
 
     private static RowType checked(DataType row) {
-        GpuRuntime.missingJvmFlag()
+        Prerequisites.missingJvmFlag()
                 .ifPresent(
                         remedy -> {
                             throw new ValidationException(remedy);

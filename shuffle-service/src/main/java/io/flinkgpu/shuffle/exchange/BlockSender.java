@@ -14,9 +14,7 @@ sealed interface BlockSender permits InlineSender, HandleSender {
     static BlockSender create(StepContext context, Consumer<Block> output) {
         List<OutputEdge> edges = OutputEdge.forHandles(context.environment());
         Optional<BlockStore> store =
-                edges.stream()
-                        .findFirst()
-                        .flatMap(edge -> BlockStore.serving(edge.partition().getPartitionId()));
+                edges.isEmpty() ? Optional.empty() : context.services().find(BlockStore.class);
         return store.isPresent()
                 ? new HandleSender(context, store.get(), edges, output)
                 : new InlineSender(context.memory(), output);

@@ -56,7 +56,8 @@ public record ExchangeReader(List<LogicalType> types) implements BlockOpener<Blo
             }
             return batch;
         }
-        return BlockNetwork.running()
+        return context.services()
+                .find(BlockNetwork.class)
                 .orElseThrow(() -> withoutService(stored))
                 .open(
                         new RemoteBlock(

@@ -19,7 +19,6 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.MetricGroup;
@@ -28,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** A TaskManager's part in moving blocks between processes: its transports, server and fetcher. */
 @Internal
 public final class BlockNetwork implements AutoCloseable {
-    private static final List<BlockNetwork> RUNNING = new CopyOnWriteArrayList<>();
 
     private final Scope resources;
     private final BlockServer server;
@@ -58,12 +56,17 @@ public final class BlockNetwork implements AutoCloseable {
             scope.own(transports);
             resources = scope.transfer();
         }
-        RUNNING.add(this);
     }
 
     /** That of this JVM's TaskManager. Where a JVM has several, no block is in another process. */
     public static Optional<BlockNetwork> running() {
-        return RUNNING.stream().findFirst();
+        return allRunning().stream().findFirst();
+    }
+
+    private static List<BlockNetwork> allRunning() {
+        return GpuRuntime.running().stream()
+                .flatMap(runtime -> runtime.services().find(BlockNetwork.class).stream())
+                .toList();
     }
 
     /** Where others find it, given the name by which they reach this machine. */
@@ -85,7 +88,7 @@ public final class BlockNetwork implements AutoCloseable {
      */
     public static List<String> leaks() {
         List<String> leaks = new ArrayList<>(GpuRuntime.leaks());
-        for (BlockNetwork network : RUNNING) {
+        for (BlockNetwork network : allRunning()) {
             if (network.server.openTransfers() != 0) {
                 leaks.add(network.server.openTransfers() + " open transfers");
             }
@@ -107,7 +110,7 @@ public final class BlockNetwork implements AutoCloseable {
 
     @Override
     public void close() {
-        RUNNING.remove(this);
+
         resources.close();
     }
 }

@@ -2,6 +2,7 @@ package io.flinkgpu.shuffle.store;
 
 import static org.apache.flink.util.Preconditions.checkState;
 
+import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.shuffle.block.Block;
@@ -16,12 +17,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.io.network.partition.ResultPartition;
 import org.apache.flink.runtime.io.network.partition.ResultPartitionID;
@@ -39,11 +40,8 @@ public final class BlockStore implements BlockSource, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BlockStore.class);
     private static final long SWEEP_MILLISECONDS = 100;
 
-    /** An embedded Flink may have several TaskManagers in one JVM. */
-    private static final List<BlockStore> RUNNING = new CopyOnWriteArrayList<>();
-
     private final String taskManager;
-    private final Predicate<ResultPartitionID> isLocal;
+
     private final Map<UUID, StoredOutput> outputs = new ConcurrentHashMap<>();
     private final ScheduledExecutorService sweeper =
             Executors.newSingleThreadScheduledExecutor(
@@ -51,28 +49,20 @@ public final class BlockStore implements BlockSource, AutoCloseable {
 
     private Function<String, PeerAddress> address = host -> new PeerAddress(host, 0, 0);
 
-    /**
-     * @param isLocal whether a partition is one of this TaskManager's
-     */
-    public BlockStore(String taskManager, Predicate<ResultPartitionID> isLocal) {
+    public BlockStore(String taskManager) {
         this.taskManager = taskManager;
-        this.isLocal = isLocal;
     }
 
-    /** The store of the TaskManager that has the partition, if it runs the shuffle service. */
-    public static Optional<BlockStore> serving(ResultPartitionID partition) {
-        return RUNNING.stream().filter(store -> store.isLocal.test(partition)).findAny();
-    }
-
-    /** A new handle on the block's batch, if a store of this JVM still has it. */
+    /**
+     * Returns a new handle on the block's batch, if a store in this JVM still has it. The
+     * TaskManagers of an embedded Flink read each other's blocks in place.
+     */
     public static Optional<SpillableBatch> find(Block.Stored block) {
-        for (BlockStore store : RUNNING) {
-            StoredOutput output = store.outputs.get(block.key().token());
-            if (output != null) {
-                return output.share(block.key().index());
-            }
-        }
-        return Optional.empty();
+        return GpuRuntime.running().stream()
+                .flatMap(runtime -> runtime.services().find(BlockStore.class).stream())
+                .flatMap(store -> Stream.ofNullable(store.outputs.get(block.key().token())))
+                .findFirst()
+                .flatMap(output -> output.share(block.key().index()));
     }
 
     @Override
@@ -91,7 +81,7 @@ public final class BlockStore implements BlockSource, AutoCloseable {
     }
 
     public void start() {
-        RUNNING.add(this);
+
         sweeper.scheduleWithFixedDelay(
                 () -> sweep(Set.of()),
                 SWEEP_MILLISECONDS,
@@ -126,7 +116,7 @@ public final class BlockStore implements BlockSource, AutoCloseable {
 
     @Override
     public synchronized void close() {
-        RUNNING.remove(this);
+
         sweeper.shutdown();
         outputs.values().forEach(this::free);
     }

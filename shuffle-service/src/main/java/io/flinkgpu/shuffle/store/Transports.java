@@ -5,7 +5,7 @@ import static org.apache.flink.util.Preconditions.checkArgument;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.Transport;
 import io.flinkgpu.runtime.GpuResource;
-import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.shuffle.remote.fetch.PeerRoute;
 import io.flinkgpu.shuffle.remote.format.cudf.PackedTables;
@@ -158,7 +158,7 @@ public final class Transports implements AutoCloseable {
     /** UCX binds to a GPU as it starts, which is before any task can tell which one is ours. */
     private static Optional<String> deviceProblem(Configuration config) {
         if (GpuResource.choosesDevice(config)
-                && GpuRuntime.cudfUnavailableReason().isEmpty()
+                && Prerequisites.cudfUnavailableReason().isEmpty()
                 && PackedTables.deviceCount() > 1) {
             return Optional.of(
                     "an external resource chooses among several GPUs only after UCX has to start (set "
@@ -171,7 +171,7 @@ public final class Transports implements AutoCloseable {
     private static BlockTransport openUcx(
             Configuration config, ListenSettings listening, Responder responder)
             throws IOException {
-        boolean hasGpu = GpuRuntime.cudfUnavailableReason().isEmpty();
+        boolean hasGpu = Prerequisites.cudfUnavailableReason().isEmpty();
         int deviceIndex = config.get(GpuOptions.DEVICE_INDEX);
         UcxTransport started =
                 new UcxTransport(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.runtime.GpuRuntime;
+import io.flinkgpu.runtime.ProcessMemory;
 import io.flinkgpu.shuffle.GpuShuffleServiceFactory;
 import io.flinkgpu.shuffle.InternalTls;
 import io.flinkgpu.shuffle.block.Block;
@@ -21,12 +22,14 @@ import java.net.InetAddress;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -179,17 +182,52 @@ class ExchangeITCase {
         assertThat(seen).noneMatch(Seen::stored);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aClusterThatStopsClosesItsOwnServicesOnly(boolean withService) throws Exception {
+        interface Watcher extends AutoCloseable {}
+        prepare(NO_SCRIPT);
+        readHashed();
+        List<GpuRuntime> others = GpuRuntime.running();
+        List<GpuRuntime> own;
+        List<CompletableFuture<Void>> closed = new ArrayList<>();
+        try (MiniCluster cluster =
+                withService ? startWithService(new Configuration()) : start(new Configuration())) {
+            run(cluster);
+            own =
+                    GpuRuntime.running().stream()
+                            .filter(runtime -> !others.contains(runtime))
+                            .toList();
+            for (GpuRuntime runtime : own) {
+                CompletableFuture<Void> closing = new CompletableFuture<>();
+                runtime.services().get(Watcher.class, () -> () -> closing.complete(null));
+                closed.add(closing);
+            }
+            assertThat(closed).isNotEmpty().noneMatch(CompletableFuture::isDone);
+        }
+        for (CompletableFuture<Void> closing : closed) {
+            closing.get();
+        }
+        assertThat(GpuRuntime.running()).doesNotContainAnyElementsOf(own);
+
+        seen.clear();
+        prepare(NO_SCRIPT);
+        readHashed();
+        run(service);
+        assertThat(seen).isNotEmpty().allMatch(Seen::stored);
+    }
+
     @Test
     void storedBlocksSpillUnderAJobsLimits() throws Exception {
         options.put("table.gpu.memory.device-limit", "128k");
         options.put("table.gpu.memory.host-limit", "32k");
-        long before = GpuRuntime.totals().diskBytes();
+        long before = ProcessMemory.bytesSpilledToDisk();
         prepare(NO_SCRIPT);
         readHashed();
         run(service);
 
         assertCoPartitioned();
-        assertThat(GpuRuntime.totals().diskBytes()).isGreaterThan(before);
+        assertThat(ProcessMemory.bytesSpilledToDisk()).isGreaterThan(before);
     }
 
     @Test
@@ -308,13 +346,17 @@ class ExchangeITCase {
             config.set(
                     NettyShuffleEnvironmentOptions.DATA_BIND_PORT,
                     first.getPort() + "," + second.getPort());
-            // Tasks fetch through the first network of their JVM, which has to be this cluster's.
-            service.close();
             try (MiniCluster cluster = startWithService(config)) {
                 run(cluster);
-                assertThat(BlockNetwork.running().orElseThrow().traffic().tcpBytes()).isPositive();
-            } finally {
-                service = startWithService(new Configuration());
+                assertThat(
+                                GpuRuntime.running().stream()
+                                        .flatMap(
+                                                runtime ->
+                                                        runtime
+                                                                .services()
+                                                                .find(BlockNetwork.class)
+                                                                .stream()))
+                        .anyMatch(network -> network.traffic().tcpBytes() > 0);
             }
             assertThat(peers)
                     .isNotEmpty()

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.batch.buffer;
 
+import io.flinkgpu.runtime.service.Services;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -34,11 +35,6 @@ public final class BufferRecycler implements AllocationManager.Factory {
 
     private static final long SHARED_BYTES = 64L << 20;
     private static final long SHARED_SECONDS = 5;
-    private static final ScheduledExecutorService TIMER =
-            Executors.newSingleThreadScheduledExecutor(BufferRecycler::newThread);
-    private static final BufferRecycler SHARED =
-            new BufferRecycler(
-                    SHARED_BYTES, task -> TIMER.schedule(task, SHARED_SECONDS, TimeUnit.SECONDS));
 
     private record Block(long address, long bytes) {}
 
@@ -56,15 +52,29 @@ public final class BufferRecycler implements AllocationManager.Factory {
         this.later = later;
     }
 
+    private static BufferRecycler shared() {
+        return Services.ofProcess()
+                .get(
+                        BufferRecycler.class,
+                        () -> {
+                            ScheduledExecutorService timer =
+                                    Executors.newSingleThreadScheduledExecutor(
+                                            BufferRecycler::newThread);
+                            return new BufferRecycler(
+                                    SHARED_BYTES,
+                                    task -> timer.schedule(task, SHARED_SECONDS, TimeUnit.SECONDS));
+                        });
+    }
+
     /** An allocator on the JVM's recycler. Kept blocks count against no allocator's limit. */
     public static BufferAllocator sharedAllocator(long limitBytes, HostMemoryAccount account) {
-        return SHARED.allocator(limitBytes, account);
+        return shared().allocator(limitBytes, account);
     }
 
     /** Lets the JVM's recycler keep no more than this, and says how much it may keep now. */
     public static long limitShared(long bytes) {
         long capacity = Math.min(bytes, SHARED_BYTES);
-        SHARED.capacityBytes = capacity;
+        shared().capacityBytes = capacity;
         return capacity;
     }
 

@@ -24,6 +24,7 @@ import io.flinkgpu.runtime.engine.cudf.device.NativeMemory;
 import io.flinkgpu.runtime.engine.cudf.device.UnusableGpuException;
 import io.flinkgpu.runtime.engine.cudf.kernel.Kernels;
 import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.service.Services;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,7 +32,6 @@ import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The engine on an NVIDIA GPU. Each thread works on a CUDA stream of its own.
@@ -43,8 +43,6 @@ public final class CudfEngine implements Engine {
     /** The driver's control device on Linux, and on WSL. */
     private static final List<Path> DRIVER_FILES =
             List.of(Path.of("/dev/nvidiactl"), Path.of("/dev/dxg"));
-
-    private static @Nullable CudfEngine started;
 
     private final BufferAllocator hostAllocator;
     private final long capacityBytes;
@@ -61,15 +59,17 @@ public final class CudfEngine implements Engine {
      * @param account counts the host memory that the engine takes outside its pinned pool
      * @throws UnusableGpuException if the GPU is missing, too old or held by another process
      */
-    public static synchronized Engine start(DeviceSettings settings, HostMemoryAccount account) {
-        if (started == null) {
-            Optional<String> reason = unavailableReason();
-            if (reason.isPresent()) {
-                throw new UnusableGpuException(reason.get());
-            }
-            started = new CudfEngine(Device.open(settings, account), account);
-        }
-        return started;
+    public static Engine start(DeviceSettings settings, HostMemoryAccount account) {
+        return Services.ofProcess()
+                .get(
+                        CudfEngine.class,
+                        () -> {
+                            Optional<String> reason = unavailableReason();
+                            if (reason.isPresent()) {
+                                throw new UnusableGpuException(reason.get());
+                            }
+                            return new CudfEngine(Device.open(settings, account), account);
+                        });
     }
 
     /**

@@ -8,7 +8,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -26,8 +25,7 @@ import org.openucx.jucx.ucs.UcsConstants.MEMORY_TYPE;
 /** One endpoint and the sends and receives under way on it. Only the loop's thread uses it. */
 final class UcxConnection {
     /** Leaves time for a copy that a peer had under way as it closed its end. */
-    private static final Executor ONCE_SETTLED =
-            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS);
+    private static final long SETTLE_SECONDS = 1;
 
     private final UcxLoop loop;
     private final BufferAllocator allocator;
@@ -200,12 +198,13 @@ final class UcxConnection {
         private void fail(String message) {
             letGo();
             end(false);
-            ONCE_SETTLED.execute(
-                    () -> {
-                        if (peerGone && chunk != null) {
-                            chunk.setExposed(false);
-                        }
-                    });
+            CompletableFuture.delayedExecutor(SETTLE_SECONDS, TimeUnit.SECONDS)
+                    .execute(
+                            () -> {
+                                if (peerGone && chunk != null) {
+                                    chunk.setExposed(false);
+                                }
+                            });
             closeLater(
                     chunk != null && chunk.memory().onDevice()
                             ? message + ", while moving device memory"

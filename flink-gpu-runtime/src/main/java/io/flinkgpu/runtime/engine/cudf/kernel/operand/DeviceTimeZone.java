@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.engine.cudf.kernel.operand;
 import io.flinkgpu.runtime.engine.cudf.column.TransitionSearch;
 import io.flinkgpu.runtime.engine.cudf.kernel.core.CallFrame;
 import io.flinkgpu.runtime.engine.cudf.kernel.core.Value;
+import io.flinkgpu.runtime.service.Services;
 import io.flinkgpu.runtime.time.ConsistentZoneRange;
 import io.flinkgpu.runtime.time.TransitionTable;
 import io.flinkgpu.runtime.time.ZoneOffsets;
@@ -15,7 +16,10 @@ import org.apache.flink.annotation.Internal;
 /** A time zone as a table of its changes of offset, which the GPU searches. All in milliseconds. */
 @Internal
 public final class DeviceTimeZone {
-    private static final Map<String, DeviceTimeZone> KNOWN = new ConcurrentHashMap<>();
+    /** The zones that have been used so far. */
+    private static final class Cache {
+        final Map<String, DeviceTimeZone> byId = new ConcurrentHashMap<>();
+    }
 
     private final TransitionTable offsets;
     private final ConsistentZoneRange span;
@@ -28,7 +32,7 @@ public final class DeviceTimeZone {
     }
 
     public static DeviceTimeZone of(String id) {
-        return KNOWN.computeIfAbsent(TimeZone.getTimeZone(id).getID(), DeviceTimeZone::new);
+        return known().computeIfAbsent(TimeZone.getTimeZone(id).getID(), DeviceTimeZone::new);
     }
 
     public static DeviceTimeZone ofSession(CallFrame frame) {
@@ -73,5 +77,9 @@ public final class DeviceTimeZone {
                 Value.of(
                         TransitionSearch.valuesAt(
                                 offsets.delayed(delay), times.column(), 1, frame.work())));
+    }
+
+    private static Map<String, DeviceTimeZone> known() {
+        return Services.ofProcess().get(Cache.class, Cache::new).byId;
     }
 }

@@ -11,8 +11,10 @@ import io.flinkgpu.runtime.engine.cudf.kernel.core.Value;
 import io.flinkgpu.runtime.engine.cudf.kernel.operand.IntSequence;
 import io.flinkgpu.runtime.engine.cudf.kernel.operand.Text;
 import io.flinkgpu.runtime.engine.cudf.kernel.operand.Utf8;
+import io.flinkgpu.runtime.service.Services;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,7 +42,11 @@ final class CaseMapping {
     private final Function<ColumnView, ColumnVector> cudf;
     private final BiFunction<String, Locale, String> jvm;
     private final String contextual;
-    private final Map<Locale, int[]> specialByLocale = new ConcurrentHashMap<>();
+
+    /** The characters on which cuDF and the JVM differ, for each mapping and locale used so far. */
+    private static final class Differences {
+        final Map<List<Object>, int[]> known = new ConcurrentHashMap<>();
+    }
 
     private CaseMapping(
             Function<ColumnView, ColumnVector> cudf,
@@ -52,7 +58,12 @@ final class CaseMapping {
     }
 
     Text apply(CallFrame frame) {
-        int[] special = specialByLocale.computeIfAbsent(Locale.getDefault(), this::findSpecial);
+        Locale locale = Locale.getDefault();
+        int[] special =
+                Services.ofProcess()
+                        .get(Differences.class, Differences::new)
+                        .known
+                        .computeIfAbsent(List.of(this, locale), key -> findSpecial(locale));
         Text text = Text.raw(frame, frame.argument(0));
         boolean asciiIsPlain = special[0] >= Utf8.FIRST_NOT_ASCII;
         if (asciiIsPlain && text.isAllAscii()) {
