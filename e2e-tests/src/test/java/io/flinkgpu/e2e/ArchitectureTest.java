@@ -1,5 +1,6 @@
 package io.flinkgpu.e2e;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -63,8 +64,26 @@ class ArchitectureTest {
     }
 
     @Test
-    void thePackagesOfFormatsHaveNoCycles() {
-        slices().matching("io.flinkgpu.formats.(**)").should().beFreeOfCycles().check(plugin);
+    void noPackagesDependOnEachOtherInACircle() {
+        JavaClasses held =
+                plugin.that(
+                        resideOutsideOfPackages(
+                                "io.flinkgpu.planner..", "io.flinkgpu.benchmarks.."));
+        slices().matching("io.flinkgpu.(**)").should().beFreeOfCycles().check(held);
+        slices().matching("io.flinkgpu.(*).(*)..").should().beFreeOfCycles().check(held);
+    }
+
+    /** The GPU's own state is exempt, since CUDA and cuDF keep it globally too. */
+    @Test
+    void sharedStateLivesInServices() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "io.flinkgpu.runtime.service", "io.flinkgpu.runtime.engine.cudf.device")
+                .and()
+                .resideInAnyPackage("..runtime..", "..adapter..", "..handoff..", "..shuffle..")
+                .should(new SharedState())
+                .check(plugin);
     }
 
     @Test

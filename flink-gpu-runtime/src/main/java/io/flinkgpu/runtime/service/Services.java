@@ -1,13 +1,15 @@
 package io.flinkgpu.runtime.service;
 
-import static org.apache.flink.util.Preconditions.checkState;
-
-import io.flinkgpu.runtime.batch.Scope;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * Owns shared objects, one of each class. Each is created when it is first asked for, and closed
@@ -26,7 +28,7 @@ public final class Services implements AutoCloseable {
     /** One lock for each class, so that a slow start, such as the GPU's, holds up no other. */
     private final Map<Class<?>, Object> locks = new ConcurrentHashMap<>();
 
-    private final Scope closeables = new Scope();
+    private final Deque<AutoCloseable> newestFirst = new ArrayDeque<>();
     private boolean closed;
 
     /**
@@ -58,27 +60,30 @@ public final class Services implements AutoCloseable {
         return Optional.ofNullable(type.cast(instances.get(type)));
     }
 
-    private synchronized <T> T adopt(Class<T> type, T service) {
-        if (service instanceof AutoCloseable closeable) {
-            closeables.own(closeable);
+    private <T> T adopt(Class<T> type, T service) {
+        synchronized (this) {
+            if (service instanceof AutoCloseable closeable) {
+                newestFirst.push(closeable);
+            }
+            if (!closed) {
+                instances.put(type, service);
+                return service;
+            }
         }
-        if (closed) {
-            closeables.close();
-        }
-        checkState(!closed, "The TaskManager is shutting down");
-        instances.put(type, service);
-        return service;
+        close();
+        throw new IllegalStateException("The TaskManager is shutting down");
     }
 
     /** Closes the objects in reverse order of creation, so each may still use the earlier ones. */
     @Override
     public void close() {
-        Scope owned;
+        List<AutoCloseable> owned;
         synchronized (this) {
             closed = true;
-            owned = closeables.transfer();
+            owned = List.copyOf(newestFirst);
+            newestFirst.clear();
         }
         // Outside the lock, since closing may wait for threads that are asking for a service.
-        owned.close();
+        ThrowingRunnable.unchecked(() -> IOUtils.closeAll(owned)).run();
     }
 }

@@ -39,15 +39,7 @@ public final class Signatures {
                     .flatMap(Arrays::stream)
                     .toList();
 
-    private static final Map<String, List<Signature>> BY_FUNCTION = new HashMap<>();
-
-    static {
-        for (Signature signature : ALL) {
-            for (String function : signature.form().functions()) {
-                BY_FUNCTION.computeIfAbsent(function, name -> new ArrayList<>()).add(signature);
-            }
-        }
-    }
+    private static final Map<String, List<Signature>> BY_FUNCTION = byFunction();
 
     private Signatures() {}
 
@@ -113,5 +105,15 @@ public final class Signatures {
 
     private static String name(LogicalType type) {
         return type.copy(true).asSummaryString();
+    }
+
+    private static Map<String, List<Signature>> byFunction() {
+        Map<String, List<Signature>> signatures = new HashMap<>();
+        for (Signature signature : ALL) {
+            for (String function : signature.form().functions()) {
+                signatures.computeIfAbsent(function, name -> new ArrayList<>()).add(signature);
+            }
+        }
+        return Map.copyOf(signatures);
     }
 }
