@@ -460,6 +460,12 @@
       </properties>
     </profile>
     <profile>
+      <id>flink-suite</id>
+      <modules>
+        <module>flink-suite</module>
+      </modules>
+    </profile>
+    <profile>
       <id>gpu</id>
       <properties>
         <test.groups>gpu</test.groups>

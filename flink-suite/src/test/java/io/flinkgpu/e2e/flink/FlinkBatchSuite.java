@@ -3,9 +3,10 @@ package io.flinkgpu.e2e.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.e2e.harness.Resources;
 import io.flinkgpu.runtime.InjectedFaults;
 import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,8 +61,7 @@ class FlinkBatchSuite {
                                                 .toList()));
         Set<String> listed =
                 Set.copyOf(
-                        Resources.read("flink/other-answers.txt")
-                                .lines()
+                        Files.readAllLines(Path.of("other-answers.txt")).stream()
                                 .filter(line -> !line.isBlank() && !line.startsWith("#"))
                                 .toList());
         List<String> faults =
@@ -79,9 +79,7 @@ class FlinkBatchSuite {
         assertThat(faults.stream().filter(fault -> !listed.contains(fault)).distinct())
                 .as("cases that fail only with the plugin")
                 .isEmpty();
-        assertThat(plugin.passed)
-                .as("cases that passed; Flink's are on the classpath under -Pflink-suite")
-                .isPositive();
+        assertThat(plugin.passed).as("cases that passed").isPositive();
         assertThat((double) plugin.passedOnEngine / plugin.passed)
                 .as("the share with a Gpu node")
                 .isGreaterThanOrEqualTo(LEAST_SHARE_ON_ENGINE);
