@@ -4,6 +4,7 @@ import io.flinkgpu.shuffle.GpuShuffleServiceFactory;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -65,7 +66,10 @@ public enum Cluster {
 
     private synchronized MiniCluster started() {
         if (running == null) {
-            Configuration config = configuration().set(RestOptions.BIND_ADDRESS, "127.0.0.1");
+            Configuration config =
+                    configuration()
+                            .set(RestOptions.BIND_ADDRESS, "127.0.0.1")
+                            .set(CoreOptions.TMP_DIRS, Scratch.newFolder("cluster").toString());
             MiniCluster cluster =
                     new MiniCluster(
                             new MiniClusterConfiguration.Builder()

@@ -31,9 +31,7 @@ public final class Resources {
 
     /** Copies a folder's files into a new one, and returns the folder that holds that. */
     public static Path unpack(String folder) throws IOException, URISyntaxException {
-        Path root =
-                Files.createTempDirectory(Files.createDirectories(Path.of("target")), folder)
-                        .toAbsolutePath();
+        Path root = Scratch.newFolder(folder);
         Files.createDirectory(root.resolve(folder));
         for (String name : list(folder)) {
             Files.writeString(root.resolve(name), read(name));

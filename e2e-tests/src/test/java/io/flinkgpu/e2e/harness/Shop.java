@@ -73,11 +73,9 @@ public final class Shop {
                 .execute("CREATE TABLE items " + ITEMS + parquet(root.resolve("items")));
     }
 
-    private static synchronized Path directory() throws IOException {
+    private static synchronized Path directory() {
         if (directory == null) {
-            Path root =
-                    Files.createTempDirectory(Files.createDirectories(Path.of("target")), "shop")
-                            .toAbsolutePath();
+            Path root = Scratch.newFolder("shop");
             Session writer =
                     declare(new Session(Cluster.STOCK_SHUFFLE, EngineKind.HOST, 1), root)
                             .set("table.gpu.enabled", "false")

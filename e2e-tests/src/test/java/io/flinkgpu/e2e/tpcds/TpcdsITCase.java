@@ -9,9 +9,9 @@ import io.flinkgpu.benchmarks.tpcds.TpcdsWorkload;
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Failures;
 import io.flinkgpu.e2e.harness.Outcome;
+import io.flinkgpu.e2e.harness.Scratch;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.engine.EngineKind;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -44,7 +44,7 @@ class TpcdsITCase {
             String scale = System.getProperty(PROPERTY + "scale", "0.01");
             workload =
                     TpcdsWorkload.prepare(
-                            Path.of(System.getProperty(PROPERTY + "data", "target/tpcds-" + scale)),
+                            Scratch.givenOrNewFolder(PROPERTY + "data", "tpcds"),
                             Double.parseDouble(scale),
                             TpcdsQueries.NAMES);
         }

@@ -4,9 +4,9 @@ import io.flinkgpu.benchmarks.tpch.TpchData;
 import io.flinkgpu.benchmarks.tpch.TpchQueries;
 import io.flinkgpu.benchmarks.tpch.TpchTables;
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.Scratch;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.engine.EngineKind;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -39,12 +39,7 @@ public final class TpchFixture {
     /** A run with only one scale may name its data in the property flinkgpu.test.data. */
     public static synchronized Path directory(double scale) throws Exception {
         if (!DIRECTORIES.containsKey(scale)) {
-            Path directory =
-                    Files.createDirectories(
-                            Path.of(
-                                            System.getProperty(
-                                                    "flinkgpu.test.data", "target/tpch-" + scale))
-                                    .toAbsolutePath());
+            Path directory = Scratch.givenOrNewFolder("flinkgpu.test.data", "tpch");
             TpchData.generate(directory, scale);
             DIRECTORIES.put(scale, directory);
         }
