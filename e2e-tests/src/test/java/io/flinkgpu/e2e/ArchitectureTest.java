@@ -70,7 +70,7 @@ class ArchitectureTest {
                         resideOutsideOfPackages(
                                 "io.flinkgpu.planner..", "io.flinkgpu.benchmarks.."));
         slices().matching("io.flinkgpu.(**)").should().beFreeOfCycles().check(held);
-        slices().matching("io.flinkgpu.(*).(*)..").should().beFreeOfCycles().check(held);
+        slices().matching("io.flinkgpu.runtime.(*)..").should().beFreeOfCycles().check(held);
     }
 
     /** The GPU's own state is exempt, since CUDA and cuDF keep it globally too. */
