@@ -37,7 +37,7 @@ final class DoctorCommand implements Callable<Integer> {
         List<Finding.Level> levels = new ArrayList<>();
         Doctor doctor =
                 new Doctor(
-                        Driver.cuda(),
+                        NvidiaDriver.cuda(),
                         finding -> {
                             levels.add(finding.level());
                             out.println(finding.describe());

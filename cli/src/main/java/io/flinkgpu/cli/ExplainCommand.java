@@ -1,9 +1,9 @@
 package io.flinkgpu.cli;
 
-import io.flinkgpu.cli.script.Explanation;
 import io.flinkgpu.cli.script.Script;
 import io.flinkgpu.cli.script.ScriptException;
 import io.flinkgpu.cli.script.ScriptRunner;
+import io.flinkgpu.cli.script.StatementExplainer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -46,7 +46,7 @@ final class ExplainCommand implements Callable<Integer> {
                                 .inBatchMode()
                                 .withConfiguration(Configuration.fromMap(options))
                                 .build());
-        Explanation explanation = new Explanation(session);
+        StatementExplainer explanation = new StatementExplainer(session);
         try {
             new ScriptRunner(session, new PrintWriter(Writer.nullWriter()), explanation)
                     .run(script);

@@ -93,7 +93,8 @@ final class InstallCommand implements Callable<Integer> {
             return Optional.ofNullable(cudf);
         }
         Optional<Path> suited =
-                own.holding(Jars.CUDF).filter(jar -> Driver.cuda().orElse(Integer.MAX_VALUE) >= 12);
+                own.holding(Jars.CUDF)
+                        .filter(jar -> NvidiaDriver.cuda().orElse(Integer.MAX_VALUE) >= 12);
         checkArgument(
                 suited.isPresent(),
                 "No cuDF jar at hand suits this machine's driver: fetch one as docs/deployment.md says and name it with --cudf, or pass --no-cudf");

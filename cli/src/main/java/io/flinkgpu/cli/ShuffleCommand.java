@@ -52,7 +52,7 @@ final class ShuffleCommand implements Callable<Integer> {
     private static final Duration FETCH_TIME = Duration.ofSeconds(2);
 
     /** How the batches of an exchange travel. */
-    enum Way {
+    enum Transport {
         UCX,
         TCP,
         /** Inside Flink's stock shuffle. */
@@ -72,7 +72,7 @@ final class ShuffleCommand implements Callable<Integer> {
             paramLabel = "NAME",
             defaultValue = "ucx,tcp,inline",
             description = "What to time. Default: ${DEFAULT-VALUE}.")
-    List<Way> ways;
+    List<Transport> transports;
 
     @Option(
             names = "--block-size",
@@ -132,23 +132,25 @@ final class ShuffleCommand implements Callable<Integer> {
         }
         MemorySize block = blockSize(workers);
         print("%s%nWorkers: %s", Machine.detect().describe(), workers.engines());
-        for (Way way : ways) {
-            if (way != Way.INLINE) {
-                timeFetches(way, workers.loggingIn("fetch-" + way), block);
+        for (Transport transport : transports) {
+            if (transport != Transport.INLINE) {
+                timeFetches(transport, workers.loggingIn("fetch-" + transport), block);
             }
         }
         if (scale != null) {
             Workload workload = workload(scale, workers);
-            Map<Way, Double> medians = new EnumMap<>(Way.class);
-            for (Way way : ways) {
-                timeQuery(way, workers.loggingIn("query-" + way), workload)
-                        .ifPresent(seconds -> medians.put(way, seconds));
+            Map<Transport, Double> medians = new EnumMap<>(Transport.class);
+            for (Transport transport : transports) {
+                timeQuery(transport, workers.loggingIn("query-" + transport), workload)
+                        .ifPresent(seconds -> medians.put(transport, seconds));
             }
-            Double inline = medians.remove(Way.INLINE);
+            Double inline = medians.remove(Transport.INLINE);
             if (inline != null) {
                 medians.forEach(
-                        (way, seconds) ->
-                                print("Speed-up of %s over inline: %.2f", way, inline / seconds));
+                        (transport, seconds) ->
+                                print(
+                                        "Speed-up of %s over inline: %.2f",
+                                        transport, inline / seconds));
             }
         }
         return sound ? 0 : 1;
@@ -197,43 +199,43 @@ final class ShuffleCommand implements Callable<Integer> {
         }
     }
 
-    private Map<String, String> options(Way way) {
+    private Map<String, String> options(Transport transport) {
         Map<String, String> options = new TreeMap<>(flinkOptions.values);
         options.put(
                 ExecutionConfigOptions.TABLE_EXEC_DISABLED_OPERATORS.key(), "BroadcastHashJoin");
-        if (way != Way.INLINE) {
-            options.put(GpuOptions.SHUFFLE_TRANSPORT.key(), way.toString());
+        if (transport != Transport.INLINE) {
+            options.put(GpuOptions.SHUFFLE_TRANSPORT.key(), transport.toString());
         }
         return options;
     }
 
-    private void timeFetches(Way way, Workers workers, MemorySize block)
+    private void timeFetches(Transport transport, Workers workers, MemorySize block)
             throws InterruptedException {
         Map<String, String> options = workers.options();
-        options.putAll(options(way));
+        options.putAll(options(transport));
         FetchRate rate = FetchRate.measure(workers, options, block, FETCH_TIME);
         print(
                 "Fetches over %s: %.2f GB/s (%.1f GB in %.2f s, in blocks of %s)",
-                way, rate.gigabytesPerSecond(), rate.bytes() / 1e9, rate.seconds(), block);
+                transport, rate.gigabytesPerSecond(), rate.bytes() / 1e9, rate.seconds(), block);
         print(List.of(rate.reader()));
     }
 
     /** The least of the queries' medians, if every answer is DuckDB's. */
-    private OptionalDouble timeQuery(Way way, Workers workers, Workload workload)
+    private OptionalDouble timeQuery(Transport transport, Workers workers, Workload workload)
             throws InterruptedException {
         Results results =
                 new Benchmark(
                                 workload,
                                 Map.of(Contender.DUCKDB, 1, Contender.PLUGIN, passes),
                                 TIME_LIMIT,
-                                options(way),
-                                way == Way.INLINE,
+                                options(transport),
+                                transport == Transport.INLINE,
                                 Optional.of(workers),
                                 Optional.empty())
                         .run((measurement, soFar) -> {});
         List<Measurement> runs = results.of(Contender.PLUGIN);
         if (runs.stream().anyMatch(run -> run.isFault() || run.checks().isEmpty())) {
-            print("Q%d over %s has no time:%n%s", QUERY, way, Summary.of(results));
+            print("Q%d over %s has no time:%n%s", QUERY, transport, Summary.of(results));
             sound = false;
             return OptionalDouble.empty();
         }
@@ -242,7 +244,7 @@ final class ShuffleCommand implements Callable<Integer> {
                         .mapToDouble(
                                 query ->
                                         printMedian(
-                                                way,
+                                                transport,
                                                 runs.stream()
                                                         .filter(
                                                                 run ->
@@ -258,14 +260,14 @@ final class ShuffleCommand implements Callable<Integer> {
     }
 
     /** Prints and gives the median of the passes after the first. */
-    private double printMedian(Way way, List<Measurement> runs) {
+    private double printMedian(Transport transport, List<Measurement> runs) {
         double[] all = runs.stream().mapToDouble(run -> run.seconds().orElseThrow()).toArray();
         double[] warm = Arrays.stream(all).skip(1).sorted().toArray();
         double median = (warm[(warm.length - 1) / 2] + warm[warm.length / 2]) / 2;
         print(
                 "Q%d over %s, %s: %.2f s (passes: %s)",
                 QUERY,
-                way,
+                transport,
                 runs.get(0).query(),
                 median,
                 Arrays.stream(all)

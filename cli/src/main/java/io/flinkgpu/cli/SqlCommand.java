@@ -1,10 +1,10 @@
 package io.flinkgpu.cli;
 
 import io.flinkgpu.benchmarks.session.EmbeddedCluster;
-import io.flinkgpu.cli.script.Execution;
 import io.flinkgpu.cli.script.Script;
 import io.flinkgpu.cli.script.ScriptException;
 import io.flinkgpu.cli.script.ScriptRunner;
+import io.flinkgpu.cli.script.StatementExecutor;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -56,7 +56,7 @@ final class SqlCommand implements Callable<Integer> {
         Map<String, String> options = flinkOptions.forScripts();
         try (EmbeddedCluster cluster = new EmbeddedCluster(options)) {
             TableEnvironment session = cluster.newSession();
-            Execution execution = new Execution(session, out);
+            StatementExecutor execution = new StatementExecutor(session, out);
             try {
                 new ScriptRunner(session, out, execution).run(script);
             } finally {

@@ -2,9 +2,9 @@ package io.flinkgpu.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.cli.script.Explanation;
 import io.flinkgpu.cli.script.Script;
 import io.flinkgpu.cli.script.ScriptRunner;
+import io.flinkgpu.cli.script.StatementExplainer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -135,7 +135,7 @@ class ReportCommandsTest {
             CREATE TABLE t (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '1');
             SELECT * FROM t;
             """);
-        Explanation explanation = new Explanation(session);
+        StatementExplainer explanation = new StatementExplainer(session);
 
         new ScriptRunner(session, new PrintWriter(new StringWriter()), explanation)
                 .run(Script.read(script));

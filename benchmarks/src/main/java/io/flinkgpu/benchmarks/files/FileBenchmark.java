@@ -121,12 +121,12 @@ public record FileBenchmark(
         ddl.addAll(copies.ddl());
         Stream.of("by_plugin", "by_flink")
                 .forEach(table -> ddl.add(copies.ddl(table, "parquet", Style.PLAIN)));
-        Contest contest = new Contest(out, passes, limit);
+        CaseTimer contest = new CaseTimer(out, passes, limit);
         if (!queries.isEmpty() || cases.contains(Case.WRITE)) {
             try (QueryRunner plugin = runner(EmbeddedOptions.plugin(), ddl, false);
                     QueryRunner stock = runner(EmbeddedOptions.stock(), ddl, false)) {
-                copies.make(sql -> Contest.prepare(stock, sql), out::println);
-                out.println(Contest.HEADING);
+                copies.make(sql -> CaseTimer.prepare(stock, sql), out::println);
+                out.println(CaseTimer.HEADING);
                 Map<Case, Double> seconds = new EnumMap<>(Case.class);
                 for (Map.Entry<Case, String> query : queries.entrySet()) {
                     seconds.put(
@@ -164,7 +164,7 @@ public record FileBenchmark(
                 FileUtils.deleteDirectory(copies.folder("by_flink").toFile());
             }
         } else {
-            out.println(Contest.HEADING);
+            out.println(CaseTimer.HEADING);
         }
         if (cases.contains(Case.S3)) {
             runFromS3(contest, out);
@@ -215,7 +215,7 @@ public record FileBenchmark(
                 .collect(Collectors.joining(", "));
     }
 
-    private void runFromS3(Contest contest, PrintWriter out)
+    private void runFromS3(CaseTimer contest, PrintWriter out)
             throws IOException, InterruptedException {
         String sql = TpchQueries.text(S3_QUERY, scale);
         List<String> ddl =

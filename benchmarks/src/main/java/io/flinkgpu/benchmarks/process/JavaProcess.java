@@ -26,8 +26,8 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.flink.util.IOUtils;
 
 /**
- * A JVM that answers questions line by line; see {@link Parent}. All else that it prints goes to a
- * log file.
+ * A JVM that answers questions line by line; see {@link ParentChannel}. All else that it prints
+ * goes to a log file.
  */
 @Internal
 public final class JavaProcess implements AutoCloseable {
@@ -120,9 +120,9 @@ public final class JavaProcess implements AutoCloseable {
         try (BufferedReader output = process.inputReader();
                 BufferedWriter file = Files.newBufferedWriter(log)) {
             for (String line = output.readLine(); line != null; line = output.readLine()) {
-                int mark = line.indexOf(Parent.ANSWER);
+                int mark = line.indexOf(ParentChannel.ANSWER);
                 if (mark >= 0) {
-                    answers.add(Optional.of(line.substring(mark + Parent.ANSWER.length())));
+                    answers.add(Optional.of(line.substring(mark + ParentChannel.ANSWER.length())));
                 } else {
                     file.append(line).append('\n').flush();
                 }

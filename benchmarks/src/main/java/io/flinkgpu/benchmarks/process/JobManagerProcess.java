@@ -21,7 +21,7 @@ public final class JobManagerProcess {
 
     /** The argument is the folder of config.yaml. */
     public static void main(String[] arguments) {
-        Parent.exitAfter(
+        ParentChannel.exitAfter(
                 () -> {
                     Configuration options =
                             GlobalConfiguration.loadConfiguration(arguments[0])
@@ -33,7 +33,8 @@ public final class JobManagerProcess {
                             Map.of(
                                     JobManagerOptions.PORT.key(), cluster.getRpcPort(),
                                     RestOptions.PORT.key(), cluster.getRestPort());
-                    Parent.answer(key -> Objects.requireNonNull(ports.get(key), key).toString());
+                    ParentChannel.answer(
+                            key -> Objects.requireNonNull(ports.get(key), key).toString());
                 });
     }
 }

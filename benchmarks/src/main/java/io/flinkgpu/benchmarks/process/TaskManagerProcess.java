@@ -17,15 +17,15 @@ public final class TaskManagerProcess {
     /** The arguments are the folder of config.yaml and the engine. */
     public static void main(String[] arguments) {
         String[] flinkArguments = {"--configDir", arguments[0]};
-        Parent.exitAfter(
+        ParentChannel.exitAfter(
                 () -> {
-                    EngineKind engine = Parent.checkedEngine(arguments[1]);
+                    EngineKind engine = ParentChannel.checkedEngine(arguments[1]);
                     new Thread(
                                     () ->
                                             TaskManagerRunner.runTaskManagerProcessSecurely(
                                                     flinkArguments))
                             .start();
-                    Parent.answer(
+                    ParentChannel.answer(
                             question -> {
                                 if (question.isEmpty()) {
                                     return WorkerReport.take(engine).encode();

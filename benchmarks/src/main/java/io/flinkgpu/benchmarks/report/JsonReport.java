@@ -98,7 +98,7 @@ public final class JsonReport implements Benchmark.Listener {
             run.put("status", measurement.isWrong() ? "wrong" : "finished")
                     .put("seconds", done.seconds())
                     .put("rows", done.answer().rows().size())
-                    .put("engine", Cells.engine(measurement));
+                    .put("engine", MeasurementText.engine(measurement));
         } else {
             run.put(
                     "status",
@@ -123,6 +123,6 @@ public final class JsonReport implements Benchmark.Listener {
         }
         ArrayNode checked = run.putArray("checkedAgainst");
         measurement.checks().forEach(check -> checked.add(check.against().toString()));
-        run.putPOJO("problems", Cells.problems(measurement));
+        run.putPOJO("problems", MeasurementText.problems(measurement));
     }
 }

@@ -51,15 +51,15 @@ public final class ProgressTable implements Benchmark.Listener {
                 measurement.contender(),
                 measurement.pass(),
                 measurement.query(),
-                Cells.time(measurement),
+                MeasurementText.time(measurement),
                 measurement
                         .finished()
                         .map(done -> String.valueOf(done.answer().rows().size()))
                         .orElse("-"),
-                Cells.engine(measurement),
-                Cells.hostEvaluatedRows(measurement),
-                Cells.verdict(measurement));
-        Cells.problems(measurement).forEach(problem -> out.print(problem.indent(8)));
+                MeasurementText.engine(measurement),
+                MeasurementText.hostEvaluatedRows(measurement),
+                MeasurementText.verdict(measurement));
+        MeasurementText.problems(measurement).forEach(problem -> out.print(problem.indent(8)));
         if (stackTraces && measurement.outcome() instanceof Outcome.Failed failed) {
             failed.cause().printStackTrace(out);
         }
@@ -78,7 +78,7 @@ public final class ProgressTable implements Benchmark.Listener {
                     measurement.contender(),
                     measurement.pass(),
                     "total",
-                    Cells.number(times.getSum()),
+                    MeasurementText.number(times.getSum()),
                     times.getCount(),
                     queryCount);
         }

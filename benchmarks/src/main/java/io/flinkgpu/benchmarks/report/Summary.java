@@ -44,10 +44,10 @@ public final class Summary {
                     "Speed-up over %s: %sx (%s s in its pass %s, %s s in the plugin's pass %s; queries that both finish: %s)."
                             .formatted(
                                     speedUp.peer(),
-                                    Cells.number(speedUp.factor()),
-                                    Cells.number(speedUp.peerSeconds()),
+                                    MeasurementText.number(speedUp.factor()),
+                                    MeasurementText.number(speedUp.peerSeconds()),
                                     results.passes(speedUp.peer()),
-                                    Cells.number(speedUp.pluginSeconds()),
+                                    MeasurementText.number(speedUp.pluginSeconds()),
                                     results.passes(Contender.PLUGIN),
                                     speedUp.queries().size()));
         }
@@ -72,8 +72,8 @@ public final class Summary {
                         column(
                                 contender + " #" + pass,
                                 queries,
-                                cell(runs, Cells::time),
-                                Cells.number(Arrays.stream(times).sum()) + share));
+                                cell(runs, MeasurementText::time),
+                                MeasurementText.number(Arrays.stream(times).sum()) + share));
             }
         }
         List<Measurement> plugin = results.of(Contender.PLUGIN, results.passes(Contender.PLUGIN));
@@ -84,21 +84,25 @@ public final class Summary {
                             "vs " + speedUp.peer(),
                             queries,
                             cell(plugin, one -> ratio(peerTimes.get(one.query()), one.seconds())),
-                            Cells.number(speedUp.factor()) + "x"));
+                            MeasurementText.number(speedUp.factor()) + "x"));
         }
         if (!plugin.isEmpty()) {
-            columns.add(column("engine", queries, cell(plugin, Cells::engine), ""));
+            columns.add(column("engine", queries, cell(plugin, MeasurementText::engine), ""));
             columns.add(
                     column(
                             "hostEvaluatedRows",
                             queries,
-                            cell(plugin, Cells::hostEvaluatedRows),
+                            cell(plugin, MeasurementText::hostEvaluatedRows),
                             ""));
             if (plugin.stream().anyMatch(Measurement::mayFallBack)) {
                 columns.add(
-                        column("convertedRows", queries, cell(plugin, Cells::convertedRows), ""));
+                        column(
+                                "convertedRows",
+                                queries,
+                                cell(plugin, MeasurementText::convertedRows),
+                                ""));
             }
-            columns.add(column("answer", queries, cell(plugin, Cells::verdict), ""));
+            columns.add(column("answer", queries, cell(plugin, MeasurementText::verdict), ""));
         }
         return columns;
     }
@@ -106,7 +110,7 @@ public final class Summary {
     private static String ratio(@Nullable Double peerSeconds, OptionalDouble pluginSeconds) {
         return peerSeconds == null || pluginSeconds.isEmpty()
                 ? "-"
-                : Cells.number(peerSeconds / pluginSeconds.getAsDouble()) + "x";
+                : MeasurementText.number(peerSeconds / pluginSeconds.getAsDouble()) + "x";
     }
 
     private static UnaryOperator<String> cell(
@@ -153,7 +157,7 @@ public final class Summary {
     private static List<String> conclusion(Results results) {
         List<String> lines = new ArrayList<>();
         for (Measurement fault : results.faults()) {
-            for (String problem : Cells.problems(fault)) {
+            for (String problem : MeasurementText.problems(fault)) {
                 lines.add(
                         "FAULT: %s, pass %s, %s: %s"
                                 .formatted(

@@ -69,7 +69,7 @@ public record Benchmark(
     /** Runs every query, whatever becomes of the ones before. */
     public Results run(Listener listener) throws InterruptedException {
         Results results = new Results(workload.mayFallBack());
-        KeptAnswers kept = new KeptAnswers(workload.directory());
+        AnswerCache kept = new AnswerCache(workload.directory());
         for (Query query : workload.queries()) {
             kept.get(query.answerKey()).ifPresent(answer -> results.expect(query.name(), answer));
         }
@@ -101,7 +101,7 @@ public record Benchmark(
     }
 
     /** Gets the right answers that DuckDB's own spellings do not give. */
-    private void findReferences(QueryRunner duckDb, KeptAnswers kept, Results results)
+    private void findReferences(QueryRunner duckDb, AnswerCache kept, Results results)
             throws InterruptedException {
         for (Query query : workload.queries()) {
             if (query.expectation().reference().isPresent()
@@ -111,7 +111,7 @@ public record Benchmark(
         }
     }
 
-    private static void keep(Query query, Outcome outcome, KeptAnswers kept, Results results) {
+    private static void keep(Query query, Outcome outcome, AnswerCache kept, Results results) {
         if (outcome instanceof Outcome.Finished done) {
             kept.put(query.answerKey(), done.answer());
             results.expect(query.name(), done.answer());

@@ -5,7 +5,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
 import io.flinkgpu.adapter.RowsToBatches;
-import io.flinkgpu.benchmarks.process.Parent;
+import io.flinkgpu.benchmarks.process.ParentChannel;
 import io.flinkgpu.benchmarks.process.WorkerReport;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.Batch;
@@ -93,15 +93,15 @@ public final class FetchProcess implements BlockSource, AutoCloseable {
 
     /** The arguments are the folder of config.yaml, the engine and the size of a block. */
     public static void main(String[] arguments) {
-        Parent.exitAfter(
+        ParentChannel.exitAfter(
                 () -> {
-                    EngineKind engine = Parent.checkedEngine(arguments[1]);
+                    EngineKind engine = ParentChannel.checkedEngine(arguments[1]);
                     try (FetchProcess process =
                             new FetchProcess(
                                     GlobalConfiguration.loadConfiguration(arguments[0]),
                                     engine,
                                     Long.parseLong(arguments[2]))) {
-                        Parent.answer(question -> process.answer(question.split(" ")));
+                        ParentChannel.answer(question -> process.answer(question.split(" ")));
                     }
                 });
     }

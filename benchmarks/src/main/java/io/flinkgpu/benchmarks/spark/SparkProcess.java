@@ -1,6 +1,6 @@
 package io.flinkgpu.benchmarks.spark;
 
-import io.flinkgpu.benchmarks.process.Parent;
+import io.flinkgpu.benchmarks.process.ParentChannel;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
@@ -60,13 +60,13 @@ public final class SparkProcess {
      * milliseconds, a time zone and SQL in Base64, whose last statement gives the answer.
      */
     public static void main(String[] arguments) {
-        Parent.exitAfter(
+        ParentChannel.exitAfter(
                 () -> {
                     SparkProcess spark =
                             new SparkProcess(
                                     Path.of(arguments[0]),
                                     List.of(arguments).subList(1, arguments.length));
-                    Parent.answer(
+                    ParentChannel.answer(
                             question -> {
                                 String[] words = question.split(" ");
                                 spark.useZone(ZoneId.of(words[1]));

@@ -1,8 +1,8 @@
 package io.flinkgpu.benchmarks.tpcds;
 
-import io.flinkgpu.benchmarks.data.ColumnPages;
+import io.flinkgpu.benchmarks.data.ColumnChunkEncoder;
 import io.flinkgpu.benchmarks.data.DataPart;
-import io.flinkgpu.benchmarks.data.FlatParquetFile;
+import io.flinkgpu.benchmarks.data.FlatParquetWriter;
 import io.trino.tpcds.Results;
 import io.trino.tpcds.Scaling;
 import io.trino.tpcds.Session;
@@ -66,7 +66,7 @@ record TpcdsPart(Table table, double scale, int number, int count) implements Da
     @Override
     public void write(Path directory, IntConsumer progress) throws IOException {
         Column[] columns = table.getColumns();
-        new FlatParquetFile<List<List<String>>>(
+        new FlatParquetWriter<List<List<String>>>(
                         new MessageType(
                                 tableName(), Arrays.stream(columns).map(TpcdsPart::field).toList()),
                         (column, writer) ->
@@ -93,7 +93,7 @@ record TpcdsPart(Table table, double scale, int number, int count) implements Da
         return table.hasChild() || table.isChild();
     }
 
-    private static void write(@Nullable String text, ColumnType type, ColumnPages writer) {
+    private static void write(@Nullable String text, ColumnType type, ColumnChunkEncoder writer) {
         if (text == null) {
             writer.addNull();
             return;

@@ -16,7 +16,7 @@ public final class TpchData {
                 scale >= 0.001 && Double.isFinite(scale),
                 "The TPC-H scale must be at least 0.001, but is %s",
                 scale);
-        return new DataSet("TPC-H", scale, TablePart.all(scale));
+        return new DataSet("TPC-H", scale, TpchPart.all(scale));
     }
 
     /** See {@link DataSet#generate}. */

@@ -93,7 +93,7 @@ class RunnersITCase {
         assertThat(checks(one, Contender.FLINK))
                 .containsExactly(new Measurement.Check(Contender.DUCKDB, null));
 
-        KeptAnswers kept = new KeptAnswers(directory);
+        AnswerCache kept = new AnswerCache(directory);
         String sql = one.queries().get(0).sql();
         assertThat(kept.get(sql + " LIMIT 0")).isEmpty();
         Files.writeString(directory.resolve("manifest.txt"), "other data");

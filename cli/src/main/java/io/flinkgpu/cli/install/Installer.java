@@ -61,7 +61,7 @@ public final class Installer {
         checkWritable();
 
         boolean replaces = receipt.exists();
-        boolean hadHadoop = flink.classpath().holding(FormatJars.HADOOP).isPresent();
+        boolean hadHadoop = flink.classpath().holding(LibraryJars.HADOOP).isPresent();
         if (replaces) {
             remove();
             out.println("Removed the earlier installation.");
@@ -91,7 +91,7 @@ public final class Installer {
         settings.changes().forEach((key, value) -> out.println("  " + key + ": " + value));
         out.println();
         settings.notes().forEach(out::println);
-        if (hadHadoop && flink.classpath().holding(FormatJars.HADOOP).isEmpty()) {
+        if (hadHadoop && flink.classpath().holding(LibraryJars.HADOOP).isEmpty()) {
             out.println(
                     "Hadoop has left lib/ with the earlier installation. Parquet tables do without it; if ORC, Paimon, Iceberg or a job needs it there, install again with --parquet.");
         }
@@ -159,8 +159,8 @@ public final class Installer {
         }
         jars.addAll(
                 request.parquet()
-                        ? FormatJars.forParquet(lib, request.available(), request.hasOwnHadoop())
-                        : FormatJars.forPlugin(lib, request.available()));
+                        ? LibraryJars.forParquet(lib, request.available(), request.hasOwnHadoop())
+                        : LibraryJars.forPlugin(lib, request.available()));
         for (Path jar : jars) {
             checkArgument(
                     !lib.paths().contains(flink.inLib(jar)),

@@ -72,7 +72,7 @@ final class HtmlReport {
         add(
                 "<section><h2>Line %s</h2><pre>%s</pre><p class=\"summary\">%s</p>\n",
                 statement.statement().line(), statement.statement().text(), statement.summary());
-        statement.run().ifPresent(run -> add("<p class=\"run\">%s</p>\n", Figures.of(run)));
+        statement.run().ifPresent(run -> add("<p class=\"run\">%s</p>\n", ReportPhrases.of(run)));
         statement
                 .plan()
                 .ifPresent(
@@ -112,7 +112,7 @@ final class HtmlReport {
     }
 
     private void details(PlanReport.Node node) {
-        String terms = Figures.terms(node);
+        String terms = ReportPhrases.terms(node);
         if (terms.codePointCount(0, terms.length()) > PREVIEW_LENGTH) {
             add(
                     "<details><summary><code>%s...</code></summary><code>%s</code></details>",
@@ -120,7 +120,7 @@ final class HtmlReport {
         } else if (!terms.isEmpty()) {
             add("<p><code>%s</code></p>", terms);
         }
-        Figures.notes(node).forEach(note -> add("<p class=\"note\">%s</p>", note));
+        ReportPhrases.notes(node).forEach(note -> add("<p class=\"note\">%s</p>", note));
     }
 
     private void measurements(StatementReport.Run run, PlanReport.Node node) {
@@ -132,7 +132,7 @@ final class HtmlReport {
                             .sum();
             add(
                     "<p class=\"figures\">%s</p><div class=\"bar\"><div style=\"width:%s%%\"></div></div>",
-                    Figures.of(counts),
+                    ReportPhrases.of(counts),
                     Math.round(
                             100.0 * counts.getOrDefault(StepMetric.TIME, 0L) / Math.max(1, total)));
         }

@@ -34,7 +34,9 @@ final class TextReport {
                                                                     "",
                                                                     shown)));
             report.text.append("%s%n".formatted(statement.summary()));
-            statement.run().ifPresent(run -> report.text.append("%s%n".formatted(Figures.of(run))));
+            statement
+                    .run()
+                    .ifPresent(run -> report.text.append("%s%n".formatted(ReportPhrases.of(run))));
             report.text.append(System.lineSeparator());
         }
         return statements.isEmpty()
@@ -55,11 +57,11 @@ final class TextReport {
             line(place, head + "as above");
             return;
         }
-        line(place, head + Figures.terms(node));
-        Figures.notes(node).forEach(note -> line("", indent + "  ! " + note));
+        line(place, head + ReportPhrases.terms(node));
+        ReportPhrases.notes(node).forEach(note -> line("", indent + "  ! " + note));
         statement
                 .run()
-                .map(run -> Figures.of(run.counts(node)))
+                .map(run -> ReportPhrases.of(run.counts(node)))
                 .filter(figures -> !figures.isEmpty())
                 .ifPresent(figures -> line("", indent + "  = " + figures));
         PlanReport plan = statement.plan().orElseThrow();

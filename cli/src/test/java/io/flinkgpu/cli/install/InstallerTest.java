@@ -99,8 +99,8 @@ class InstallerTest {
                         List.of(
                                 jar(folder, "flink-gpu-1.jar", Jars.PLUGIN, ""),
                                 jar(folder, "cudf-1.jar", Jars.CUDF, ""),
-                                jar(folder, "flink-parquet-1.jar", FormatJars.PARQUET, ""),
-                                jar(folder, "hadoop-1.jar", FormatJars.HADOOP, "")));
+                                jar(folder, "flink-parquet-1.jar", LibraryJars.PARQUET, ""),
+                                jar(folder, "hadoop-1.jar", LibraryJars.HADOOP, "")));
     }
 
     @Test
@@ -214,8 +214,8 @@ class InstallerTest {
                 record.resolve("jars.txt"),
                 "flink-gpu-0.1.0.jar\nflink-parquet-2.3.0.jar\nhadoop-client-api-3.4.1.jar\n");
         jar(lib, "flink-gpu-0.1.0.jar", Jars.PLUGIN, "");
-        jar(lib, "flink-parquet-2.3.0.jar", FormatJars.PARQUET, "");
-        jar(lib, "hadoop-client-api-3.4.1.jar", FormatJars.HADOOP, "");
+        jar(lib, "flink-parquet-2.3.0.jar", LibraryJars.PARQUET, "");
+        jar(lib, "hadoop-client-api-3.4.1.jar", LibraryJars.HADOOP, "");
         Files.writeString(config, FIRST_AFTER);
     }
 
@@ -374,7 +374,7 @@ class InstallerTest {
     @Test
     void leavesAnotherShuffleServiceAndTheClustersOwnLibraries() throws IOException {
         Files.writeString(config, "shuffle-service-factory.class: com.mine.Shuffle");
-        jar(lib, "flink-sql-parquet.jar", FormatJars.PARQUET, "");
+        jar(lib, "flink-sql-parquet.jar", LibraryJars.PARQUET, "");
         install(true);
 
         assertThat(flink().options().toMap())

@@ -140,7 +140,7 @@ class ScriptRunnerTest {
         Script script = Script.read(Files.writeString(directory.resolve("script.sql"), sql));
         TableEnvironment session = on.newSession();
         PrintWriter out = new PrintWriter(printed);
-        new ScriptRunner(session, out, new Execution(session, out)).run(script);
+        new ScriptRunner(session, out, new StatementExecutor(session, out)).run(script);
         return printed.toString();
     }
 }

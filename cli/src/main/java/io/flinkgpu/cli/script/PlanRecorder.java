@@ -8,13 +8,13 @@ import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.jspecify.annotations.Nullable;
 
 /** Catches the plans that the plugin makes in a session. */
-final class PlanWatch {
+final class PlanRecorder {
     private @Nullable PlanReport last;
 
     /**
      * @param then runs once a plan is caught, before it is translated
      */
-    PlanWatch(TableEnvironment session, Runnable then) {
+    PlanRecorder(TableEnvironment session, Runnable then) {
         if (((TableEnvironmentImpl) session).getPlanner() instanceof PlanReport.Source planner) {
             planner.observe(
                     plan -> {

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** Prints a line for each case, and remembers whether all went well. */
-final class Contest {
+final class CaseTimer {
     private static final String LINE = "%-11s %10s %10s %12s %12s %9s  %s";
     static final String HEADING =
             LINE.formatted(
@@ -31,7 +31,7 @@ final class Contest {
     private final TimeProfile profile = new TimeProfile();
     private boolean sound = true;
 
-    Contest(PrintWriter out, int passes, Duration limit) {
+    CaseTimer(PrintWriter out, int passes, Duration limit) {
         this.out = out;
         this.passes = passes;
         this.limit = limit;

@@ -13,7 +13,7 @@ import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 
 /** Strings without surrogate pairs, whose order in Java is that of their UTF-8 bytes. */
-final class PageTexts implements PageValues {
+final class TextPageValues implements PageValues {
     private static final int MOST_BYTES_PER_CHAR = 3;
 
     private final List<String> values = new ArrayList<>();

@@ -13,16 +13,16 @@ import org.apache.flink.table.operations.Operation;
 
 /** Runs statements and prints their results. */
 @Internal
-public final class Execution implements StatementHandler {
+public final class StatementExecutor implements StatementHandler {
     private final TableEnvironmentInternal session;
     private final PrintWriter out;
-    private final PlanWatch plans;
+    private final PlanRecorder plans;
     private final List<StatementReport> reports = new ArrayList<>();
 
-    public Execution(TableEnvironment session, PrintWriter out) {
+    public StatementExecutor(TableEnvironment session, PrintWriter out) {
         this.session = (TableEnvironmentInternal) session;
         this.out = out;
-        this.plans = new PlanWatch(session, () -> {});
+        this.plans = new PlanRecorder(session, () -> {});
     }
 
     @Override

@@ -13,10 +13,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The words that reports use for a measurement. */
-final class Cells {
+final class MeasurementText {
     private static final Set<String> CONVERSIONS = Set.of("RowToGpu", "GpuToRow");
 
-    private Cells() {}
+    private MeasurementText() {}
 
     static String number(double value) {
         return String.format(Locale.ROOT, "%.2f", value);

@@ -14,8 +14,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Puts notes and measurements into words, for the text and the page alike. */
-final class Figures {
-    private Figures() {}
+final class ReportPhrases {
+    private ReportPhrases() {}
 
     static List<String> notes(PlanReport.Node node) {
         String lead =

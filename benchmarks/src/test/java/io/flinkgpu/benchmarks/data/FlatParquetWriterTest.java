@@ -16,7 +16,7 @@ import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class FlatParquetFileTest {
+class FlatParquetWriterTest {
     private static final int ROWS = 300_002;
     private static final String SCHEMA =
             "message t { optional int32 few; optional int64 unique; optional int64 growing;"
@@ -34,7 +34,7 @@ class FlatParquetFileTest {
     @Test
     void duckDbReadsTheValuesAndFindsTheUsualEncodings(@TempDir Path directory) throws Exception {
         Path file = directory.resolve("t.parquet");
-        new FlatParquetFile<Integer>(
+        new FlatParquetWriter<Integer>(
                         MessageTypeParser.parseMessageType(SCHEMA),
                         (column, pages) -> row -> add(pages, COLUMNS.get(column).apply(row)))
                 .write(file, IntStream.range(0, ROWS).iterator(), rows -> {});
@@ -59,7 +59,7 @@ class FlatParquetFileTest {
         }
     }
 
-    private static void add(ColumnPages pages, Object value) {
+    private static void add(ColumnChunkEncoder pages, Object value) {
         if (value instanceof Number number) {
             pages.add(number.longValue());
         } else if (value instanceof String text) {

@@ -21,8 +21,8 @@ import org.slf4j.LoggerFactory;
  * Each is named for its query's text and the data's manifest. It is a cache: what cannot be read or
  * written counts as absent.
  */
-record KeptAnswers(Path data) {
-    private static final Logger LOG = LoggerFactory.getLogger(KeptAnswers.class);
+record AnswerCache(Path data) {
+    private static final Logger LOG = LoggerFactory.getLogger(AnswerCache.class);
     private static final ObjectInputFilter VALUES_ONLY =
             ObjectInputFilter.Config.createFilter(
                     "java.lang.*;java.math.*;java.time.*;java.util.*;%s;!*"

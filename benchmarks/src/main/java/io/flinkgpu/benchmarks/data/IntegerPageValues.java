@@ -6,16 +6,17 @@ import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.statistics.Statistics;
 
 /** Integers of 32 or 64 bits. */
-final class PageIntegers implements PageValues {
+final class IntegerPageValues implements PageValues {
     /** A dictionary is given up after the page that takes it past its limit. */
     private static final int MOST_ENTRIES =
-            ParquetProperties.DEFAULT_DICTIONARY_PAGE_SIZE / Integer.BYTES + ColumnPages.PAGE_ROWS;
+            ParquetProperties.DEFAULT_DICTIONARY_PAGE_SIZE / Integer.BYTES
+                    + ColumnChunkEncoder.PAGE_ROWS;
 
     private static final int SLOT_BITS = Integer.SIZE - Integer.numberOfLeadingZeros(MOST_ENTRIES);
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     private final int width;
-    private final long[] values = new long[ColumnPages.PAGE_ROWS];
+    private final long[] values = new long[ColumnChunkEncoder.PAGE_ROWS];
     private final long[] entries = new long[MOST_ENTRIES];
 
     /** An open-addressing table of the entries' numbers, from 1. */
@@ -24,7 +25,7 @@ final class PageIntegers implements PageValues {
     private int count;
     private int entryCount;
 
-    PageIntegers(boolean wide) {
+    IntegerPageValues(boolean wide) {
         width = wide ? Long.BYTES : Integer.BYTES;
     }
 

@@ -8,7 +8,7 @@ import org.apache.flink.annotation.Internal;
 
 /** The libraries that go into lib/ under their own names, where it lacks them. */
 @Internal
-public final class FormatJars {
+public final class LibraryJars {
     /** An entry of Flink's Parquet format. */
     public static final String PARQUET =
             "org/apache/flink/formats/parquet/ParquetFileFormatFactory.class";
@@ -43,7 +43,7 @@ public final class FormatJars {
                     "org/apache/hadoop/shaded/com/ctc/wstx/stax/WstxInputFactory.class",
                     "org/apache/commons/logging/Log.class");
 
-    private FormatJars() {}
+    private LibraryJars() {}
 
     /** Those of the command's jars that lib/ lacks for the plugin. */
     static List<Path> forPlugin(Jars lib, Jars available) {

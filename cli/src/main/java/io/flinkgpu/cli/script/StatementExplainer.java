@@ -39,15 +39,15 @@ import org.apache.flink.table.operations.ddl.DropViewOperation;
 
 /** Plans statements and runs none. It changes nothing that outlives the session. */
 @Internal
-public final class Explanation implements StatementHandler {
+public final class StatementExplainer implements StatementHandler {
     private final TableEnvironmentInternal session;
-    private final PlanWatch plans;
+    private final PlanRecorder plans;
     private final List<StatementReport> reports = new ArrayList<>();
 
-    public Explanation(TableEnvironment session) {
+    public StatementExplainer(TableEnvironment session) {
         this.session = (TableEnvironmentInternal) session;
         this.plans =
-                new PlanWatch(
+                new PlanRecorder(
                         session,
                         () -> {
                             throw new Planned();

@@ -32,8 +32,8 @@ import org.apache.parquet.schema.MessageType;
  * @param fields for a column's number and pages, what writes that field of a row
  */
 @Internal
-public record FlatParquetFile<E>(
-        MessageType schema, BiFunction<Integer, ColumnPages, Consumer<E>> fields) {
+public record FlatParquetWriter<E>(
+        MessageType schema, BiFunction<Integer, ColumnChunkEncoder, Consumer<E>> fields) {
     private static final int ROWS_AT_A_TIME = 1024;
 
     public void write(Path path, Iterator<E> rows, IntConsumer progress) throws IOException {
@@ -74,18 +74,18 @@ public record FlatParquetFile<E>(
 
     private long fillRowGroup(Iterator<E> rows, PageWriteStore pages, IntConsumer progress)
             throws IOException {
-        List<ColumnPages> columns = new ArrayList<>();
+        List<ColumnChunkEncoder> columns = new ArrayList<>();
         List<Consumer<E>> writers = new ArrayList<>();
         for (ColumnDescriptor column : schema.getColumns()) {
-            ColumnPages chunk =
-                    new ColumnPages(column.getPrimitiveType(), pages.getPageWriter(column));
+            ColumnChunkEncoder chunk =
+                    new ColumnChunkEncoder(column.getPrimitiveType(), pages.getPageWriter(column));
             writers.add(fields.apply(columns.size(), chunk));
             columns.add(chunk);
         }
         long rowCount = 0;
         List<E> run = new ArrayList<>();
         while (rows.hasNext()
-                && columns.stream().mapToLong(ColumnPages::bufferedBytes).sum()
+                && columns.stream().mapToLong(ColumnChunkEncoder::bufferedBytes).sum()
                         < ParquetWriter.DEFAULT_BLOCK_SIZE) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException("Stopped writing " + schema.getName());
@@ -98,7 +98,7 @@ public record FlatParquetFile<E>(
             rowCount += run.size();
             progress.accept(run.size());
         }
-        for (ColumnPages column : columns) {
+        for (ColumnChunkEncoder column : columns) {
             column.finish();
         }
         return rowCount;

@@ -3,8 +3,8 @@ package io.flinkgpu.cli;
 import java.util.Optional;
 
 /** What bin/flink-gpu has found out about the NVIDIA driver. */
-final class Driver {
-    private Driver() {}
+final class NvidiaDriver {
+    private NvidiaDriver() {}
 
     /** The newest major CUDA version that it supports; nothing without a driver. */
     static Optional<Integer> cuda() {

@@ -24,7 +24,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  */
 @Internal
 @SuppressWarnings("deprecation") // Version 1 of the format has only the deprecated encodings.
-public final class ColumnPages {
+public final class ColumnChunkEncoder {
     static final int PAGE_ROWS = ParquetProperties.DEFAULT_PAGE_ROW_COUNT_LIMIT;
 
     private final PrimitiveType type;
@@ -38,25 +38,25 @@ public final class ColumnPages {
     /** The entries that written pages refer to. */
     private int dictionarySize;
 
-    ColumnPages(PrimitiveType type, PageWriter pages) {
+    ColumnChunkEncoder(PrimitiveType type, PageWriter pages) {
         this.type = type;
         this.pages = pages;
         this.values =
                 switch (type.getPrimitiveTypeName()) {
                     case INT32, INT64 ->
-                            new PageIntegers(
+                            new IntegerPageValues(
                                     type.getPrimitiveTypeName() == PrimitiveTypeName.INT64);
-                    case BINARY -> new PageTexts();
+                    case BINARY -> new TextPageValues();
                     default -> throw new IllegalArgumentException("Cannot write " + type);
                 };
     }
 
     public void add(long integer) {
-        endRow(((PageIntegers) values).add(integer));
+        endRow(((IntegerPageValues) values).add(integer));
     }
 
     public void add(String text) {
-        endRow(((PageTexts) values).add(text));
+        endRow(((TextPageValues) values).add(text));
     }
 
     public void addNull() {

@@ -1,8 +1,8 @@
 package io.flinkgpu.benchmarks.tpch;
 
-import io.flinkgpu.benchmarks.data.ColumnPages;
+import io.flinkgpu.benchmarks.data.ColumnChunkEncoder;
 import io.flinkgpu.benchmarks.data.DataPart;
-import io.flinkgpu.benchmarks.data.FlatParquetFile;
+import io.flinkgpu.benchmarks.data.FlatParquetWriter;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
@@ -21,16 +21,16 @@ import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 
 /** One file of a TPC-H table. */
-record TablePart<E extends TpchEntity>(TpchTable<E> table, double scale, int number, int count)
+record TpchPart<E extends TpchEntity>(TpchTable<E> table, double scale, int number, int count)
         implements DataPart {
 
     /** The files of all tables, those that take longest first. */
-    static List<TablePart<?>> all(double scale) {
-        List<TablePart<?>> parts = new ArrayList<>();
+    static List<TpchPart<?>> all(double scale) {
+        List<TpchPart<?>> parts = new ArrayList<>();
         for (TpchTable<?> table : TpchTable.getTables()) {
             int count = fileCount(table, scale);
             for (int number = 1; number <= count; number++) {
-                parts.add(new TablePart<>(table, scale, number, count));
+                parts.add(new TpchPart<>(table, scale, number, count));
             }
         }
         parts.sort(Comparator.comparingLong(part -> -part.expectedRows()));
@@ -72,8 +72,8 @@ record TablePart<E extends TpchEntity>(TpchTable<E> table, double scale, int num
     public void write(Path directory, IntConsumer progress) throws IOException {
         MessageType schema =
                 new MessageType(
-                        tableName(), table.getColumns().stream().map(TablePart::field).toList());
-        new FlatParquetFile<E>(
+                        tableName(), table.getColumns().stream().map(TpchPart::field).toList());
+        new FlatParquetWriter<E>(
                         schema,
                         (column, writer) -> fieldWriter(table.getColumns().get(column), writer))
                 .write(
@@ -82,7 +82,7 @@ record TablePart<E extends TpchEntity>(TpchTable<E> table, double scale, int num
                         progress);
     }
 
-    private Consumer<E> fieldWriter(TpchColumn<E> column, ColumnPages writer) {
+    private Consumer<E> fieldWriter(TpchColumn<E> column, ColumnChunkEncoder writer) {
         return switch (column.getType().getBase()) {
             case IDENTIFIER -> row -> writer.add(column.getIdentifier(row));
             case INTEGER -> row -> writer.add(column.getInteger(row));

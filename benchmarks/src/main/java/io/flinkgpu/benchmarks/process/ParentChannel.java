@@ -12,7 +12,7 @@ import org.apache.flink.annotation.Internal;
 
 /** A {@link JavaProcess}'s own side of it. */
 @Internal
-public final class Parent {
+public final class ParentChannel {
     static final String ANSWER = "[answer] ";
 
     /** Gives one line for one line. */
@@ -25,7 +25,7 @@ public final class Parent {
         void run() throws Exception;
     }
 
-    private Parent() {}
+    private ParentChannel() {}
 
     /** Does the work and exits, whatever threads are left. */
     public static void exitAfter(Work work) {
