@@ -2,7 +2,7 @@ package io.flinkgpu.cli;
 
 import picocli.CommandLine.Command;
 
-/** Groups the benchmarks. */
+/** {@code flink-gpu bench}, which only groups the subcommands of the benchmarks. */
 @Command(
         name = "bench",
         description = "Times the plugin against stock Flink and DuckDB, and checks every answer.",

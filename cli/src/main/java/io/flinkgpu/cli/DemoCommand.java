@@ -27,7 +27,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** flink-gpu demo. */
+/**
+ * {@code flink-gpu demo}, a first look at the plugin: it shows a GPU plan, then times a few TPC-H
+ * queries with and without the plugin.
+ */
 @Command(
         name = "demo",
         description =

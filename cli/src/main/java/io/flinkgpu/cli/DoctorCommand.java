@@ -16,7 +16,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** flink-gpu doctor. */
+/**
+ * {@code flink-gpu doctor}, which checks that this machine and a Flink installation can run the
+ * plugin, and prints what to mend.
+ */
 @Command(
         name = "doctor",
         description = "Checks this machine and a Flink installation, then runs one query.")

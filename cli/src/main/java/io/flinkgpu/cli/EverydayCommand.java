@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** flink-gpu bench everyday. */
+/**
+ * {@code flink-gpu bench everyday}, which times and checks common batch queries over a shop's
+ * generated clickstream.
+ */
 @Command(
         name = "everyday",
         description =

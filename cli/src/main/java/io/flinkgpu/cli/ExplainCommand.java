@@ -19,7 +19,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** flink-gpu explain. */
+/**
+ * {@code flink-gpu explain}, which plans a SQL script without running it, and reports what would
+ * run on the GPU and why the rest would not.
+ */
 @Command(
         name = "explain",
         description =

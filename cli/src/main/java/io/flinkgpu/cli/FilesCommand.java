@@ -20,7 +20,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** flink-gpu bench files. */
+/**
+ * {@code flink-gpu bench files}, which times reading and writing files of each format against stock
+ * Flink.
+ */
 @Command(
         name = "files",
         description =

@@ -16,7 +16,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The -D option of the commands that start a Flink cluster. */
+/**
+ * The command-line option {@code -D KEY=VALUE}, which passes Flink options to the commands that
+ * plan or run SQL.
+ */
 final class FlinkOptions {
     @Spec(Spec.Target.MIXEE)
     @Nullable CommandSpec spec;

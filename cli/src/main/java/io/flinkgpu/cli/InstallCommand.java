@@ -21,7 +21,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** flink-gpu install. */
+/**
+ * {@code flink-gpu install}, which puts the plugin's jars and options into a Flink installation, or
+ * takes them out again with {@code --undo}.
+ */
 @Command(
         name = "install",
         description = "Puts the plugin into a Flink installation, or takes it out again.")

@@ -2,7 +2,10 @@ package io.flinkgpu.cli;
 
 import java.util.Optional;
 
-/** What bin/flink-gpu has found out about the NVIDIA driver. */
+/**
+ * The CUDA version of this machine's NVIDIA driver, which bin/flink-gpu detects and passes in a
+ * system property.
+ */
 final class NvidiaDriver {
     private NvidiaDriver() {}
 

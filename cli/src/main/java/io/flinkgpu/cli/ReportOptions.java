@@ -14,7 +14,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a report of plans goes, and in which form. */
+/**
+ * The command-line options {@code --output} and {@code --format}, which say where and how {@code
+ * explain} and {@code sql --profile} write their report.
+ */
 final class ReportOptions {
     @Option(
             names = {"-o", "--output"},

@@ -2,7 +2,7 @@ package io.flinkgpu.cli;
 
 import picocli.CommandLine.Option;
 
-/** The size of TPC-H's or TPC-DS's data. */
+/** The command-line option {@code --scale}, which sets the size of TPC-H's or TPC-DS's data. */
 final class ScaleOption {
     @Option(
             names = "--scale",

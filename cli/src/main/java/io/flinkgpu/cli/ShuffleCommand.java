@@ -40,7 +40,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** flink-gpu bench shuffle. */
+/**
+ * {@code flink-gpu bench shuffle}, which compares the shuffle's transports between two processes:
+ * it times bare block fetches, and then a query that shuffles much.
+ */
 @Command(
         name = "shuffle",
         description =

@@ -12,7 +12,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** The options of the commands that can run spark-rapids. */
+/**
+ * The command-line options that tell a benchmark where Spark and spark-rapids are, and how to
+ * configure them.
+ */
 final class SparkOptions {
     @Option(
             names = "--spark-jars",

@@ -19,7 +19,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** flink-gpu sql. */
+/**
+ * {@code flink-gpu sql}, which runs a SQL script on an embedded Flink with the plugin, and can
+ * write a profile of its jobs.
+ */
 @Command(
         name = "sql",
         description = "Runs a SQL script in batch mode on an embedded Flink with the plugin.")

@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** flink-gpu bench tpcds. */
+/** {@code flink-gpu bench tpcds}, which generates TPC-DS data, and times and checks its queries. */
 @Command(
         name = "tpcds",
         description = "Runs the TPC-DS queries over Parquet files, which it generates once.")

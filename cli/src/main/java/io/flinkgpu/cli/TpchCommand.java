@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** flink-gpu bench tpch. */
+/** {@code flink-gpu bench tpch}, which generates TPC-H data, and times and checks its queries. */
 @Command(
         name = "tpch",
         description = "Runs the TPC-H queries over Parquet files, which it generates once.")

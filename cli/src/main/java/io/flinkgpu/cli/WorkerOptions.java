@@ -11,7 +11,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** The options of the commands that can start TaskManagers as processes. */
+/**
+ * The command-line options, such as {@code --workers}, that make a benchmark start its TaskManagers
+ * as separate processes.
+ */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class WorkerOptions {
     @Option(

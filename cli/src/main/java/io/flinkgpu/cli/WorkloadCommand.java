@@ -27,7 +27,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** What the commands share that run a workload on each contender. */
+/**
+ * The base of {@code bench tpch}, {@code tpcds} and {@code everyday}. A subclass prepares the data
+ * and queries; this class has the common options, runs the benchmark and prints its report.
+ */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 abstract class WorkloadCommand implements Callable<Integer> {
     @Spec CommandSpec spec;

@@ -23,7 +23,8 @@ import org.apache.commons.compress.compressors.gzip.GzipParameters;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Writes the tarball straight from the jars where they lie, with no staging copy.
+ * The build step that writes the release tarball, straight from the built jars and with no staging
+ * copy.
  *
  * <p>Jars are compressed already, so gzip only stores them. The assembly plugin cannot be told
  * that, and would deflate cuDF's hundreds of megabytes again in every build.

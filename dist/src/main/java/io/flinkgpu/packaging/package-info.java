@@ -1,4 +1,4 @@
-/** Steps of the build that no Maven plugin does well. */
+/** Writes the release tarball during the build. Nothing in this package is shipped. */
 @NullMarked
 package io.flinkgpu.packaging;
 

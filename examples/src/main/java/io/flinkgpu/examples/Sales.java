@@ -7,7 +7,7 @@ import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
 
-/** The table that the examples read. */
+/** Declares the table of sales that the example programs read from a folder of Parquet files. */
 final class Sales {
     private Sales() {}
 

@@ -1,4 +1,4 @@
-/** Table API programs to copy. */
+/** Small Table API programs that use the plugin, to copy as the start of your own. */
 @NullMarked
 package io.flinkgpu.examples;
 

@@ -11,8 +11,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares answers value by value. Rows must come in the expected order, except among rows that tie
- * on every sort column. Where LIMIT cuts through such a tie, any of the tied rows will do.
+ * Decides whether two answers to a query agree, and describes the first difference. Rows must come
+ * in the expected order, except among rows that tie on every sort column. Where LIMIT cuts through
+ * such a tie, any of the tied rows will do.
  */
 @Internal
 public final class Comparison {

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What a query's closing ORDER BY and LIMIT promise: the sort columns, by name or by number from 1,
- * and the most rows.
+ * The ORDER BY and LIMIT at the end of a query, which tell {@link Comparison} in which order rows
+ * must come. Sort columns are given by name, or by number from 1.
  */
 @Internal
 public record RowOrder(List<String> columns, OptionalInt limit) {

@@ -9,7 +9,10 @@ import java.util.function.BiPredicate;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** When a value from Flink counts as the expected one. */
+/**
+ * A rule that decides whether one value of an answer counts as equal to the expected value. Answers
+ * from another system need a looser rule, because its result types differ from Flink's.
+ */
 @Internal
 public final class ValueMatch {
     /** The same class and value, and for decimals the same scale. */

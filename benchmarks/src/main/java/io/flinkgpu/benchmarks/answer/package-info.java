@@ -1,4 +1,6 @@
-/** Query results, and whether two of them agree. */
+/**
+ * Holds the rows that a benchmark's query returned, and checks them against another system's rows.
+ */
 @NullMarked
 package io.flinkgpu.benchmarks.answer;
 

@@ -18,9 +18,9 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
- * Encodes a chunk of an optional column with the page sizes and encodings that parquet-java chooses
- * by default. It works a page at a time, and so is several times quicker than that library's column
- * writers, which keep their books for every value.
+ * Encodes one column of a row group for {@link FlatParquetWriter}, with the page sizes,
+ * dictionaries and statistics that parquet-java chooses by default. The column is optional, and
+ * holds integers or strings.
  */
 @Internal
 @SuppressWarnings("deprecation") // Version 1 of the format has only the deprecated encodings.

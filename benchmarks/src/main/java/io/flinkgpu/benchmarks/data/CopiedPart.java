@@ -5,7 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntConsumer;
 
-/** A file that another writer makes from the same file of the finished data in {@code source}. */
+/**
+ * A data file that is made by copying a generated file with another Parquet writer, so that a
+ * benchmark can run on that writer's layout of the same rows. The generated files are in {@code
+ * source}.
+ */
 record CopiedPart(DataPart original, Path source, DataSet.Copier copier) implements DataPart {
     @Override
     public String tableName() {

@@ -5,7 +5,10 @@ import java.nio.file.Path;
 import java.util.function.IntConsumer;
 import org.apache.flink.annotation.Internal;
 
-/** One file of a table. */
+/**
+ * One Parquet file of a benchmark's table, which knows how to generate itself. A {@link DataSet}
+ * writes its parts in parallel.
+ */
 @Internal
 public interface DataPart {
     String tableName();

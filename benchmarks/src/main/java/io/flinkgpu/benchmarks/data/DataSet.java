@@ -27,7 +27,8 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The tables of a benchmark at one scale, which it generates as Parquet on every core.
+ * Generates the tables of a benchmark at one scale as Parquet files, on every core, unless they are
+ * there already.
  *
  * <p>A manifest in the directory names the scale from the start, and gets the files' sizes only
  * when all are written. Data counts as finished while the files match those sizes.

@@ -9,7 +9,10 @@ import java.sql.Statement;
 import java.util.Properties;
 import org.apache.flink.annotation.Internal;
 
-/** Writes files with DuckDB, on the caller's thread only, so that each core can write its own. */
+/**
+ * Writes a benchmark's Parquet files with DuckDB. It uses only the caller's thread, so that each
+ * core can write a file of its own.
+ */
 @Internal
 public final class DuckDbWriter {
     private DuckDbWriter() {}

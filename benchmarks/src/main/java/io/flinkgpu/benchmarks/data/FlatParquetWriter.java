@@ -26,8 +26,13 @@ import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 
 /**
- * A Snappy Parquet file of optional columns, with parquet-java's default row groups, pages and
- * encodings.
+ * Writes generated TPC-H and TPC-DS rows as a Snappy Parquet file, with parquet-java's default row
+ * groups, pages and encodings.
+ *
+ * <p>We encode the pages ourselves because large data sets take minutes to generate. parquet-java's
+ * writers update their statistics and sizes for every value, and we do so once a page. Generating
+ * and writing {@code lineitem} takes twice the CPU time with its {@code ParquetWriter}, and over
+ * two and a half times with Flink's writer. The plugin's own writer needs a GPU.
  *
  * @param fields for a column's number and pages, what writes that field of a row
  */

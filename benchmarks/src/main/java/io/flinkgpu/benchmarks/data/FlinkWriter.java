@@ -18,7 +18,10 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.function.ThrowingConsumer;
 
-/** Writes files with the Parquet writer of Flink's file sink, as it is by default. */
+/**
+ * Rewrites a benchmark's Parquet files with the writer of Flink's file sink and its default
+ * settings, to get the files that a Flink job would write.
+ */
 @Internal
 public final class FlinkWriter {
     private FlinkWriter() {}

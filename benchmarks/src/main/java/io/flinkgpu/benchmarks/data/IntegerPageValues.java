@@ -5,7 +5,7 @@ import java.nio.ByteOrder;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.statistics.Statistics;
 
-/** Integers of 32 or 64 bits. */
+/** Collects and encodes the values of a Parquet page of 32-bit or 64-bit integers. */
 final class IntegerPageValues implements PageValues {
     /** A dictionary is given up after the page that takes it past its limit. */
     private static final int MOST_ENTRIES =

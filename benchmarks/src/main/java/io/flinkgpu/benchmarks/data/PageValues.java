@@ -2,7 +2,10 @@ package io.flinkgpu.benchmarks.data;
 
 import org.apache.parquet.column.statistics.Statistics;
 
-/** The values of the page that is being filled, and the dictionary of its column chunk. */
+/**
+ * The part of {@link ColumnChunkEncoder} that depends on the column's type: it holds the values of
+ * the Parquet page that is being filled, and the dictionary of its column chunk.
+ */
 interface PageValues {
     /** About the size of {@link #plain}. */
     int plainBytes();

@@ -12,7 +12,10 @@ import java.util.Map;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 
-/** Strings without surrogate pairs, whose order in Java is that of their UTF-8 bytes. */
+/**
+ * Collects and encodes the values of a Parquet page of strings. They must have no surrogate pairs,
+ * since the page's statistics take Java's order for that of the UTF-8 bytes.
+ */
 final class TextPageValues implements PageValues {
     private static final int MOST_BYTES_PER_CHAR = 3;
 

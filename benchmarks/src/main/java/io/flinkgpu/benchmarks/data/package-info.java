@@ -1,4 +1,4 @@
-/** Writes the tables of a benchmark as Parquet files, once. */
+/** Generates the tables of a benchmark as Parquet files, and reuses them in later runs. */
 @NullMarked
 package io.flinkgpu.benchmarks.data;
 

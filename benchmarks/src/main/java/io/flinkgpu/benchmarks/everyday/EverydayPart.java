@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.function.IntConsumer;
 
 /**
- * One file, as DuckDB writes it from data.sql.
+ * One Parquet file of the everyday benchmark's data, which DuckDB generates with the queries in
+ * data.sql.
  *
  * @param number the day of the month for events, and 1 for the other tables
  */

@@ -18,7 +18,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 
-/** The queries of queries.sql, whose first lines describe its layout. */
+/**
+ * Reads the everyday benchmark's queries from the resource queries.sql, whose first lines describe
+ * its layout.
+ */
 @Internal
 public final class EverydayQueries {
     private static final SqlFile QUERIES = SqlFile.read("queries.sql", "query");

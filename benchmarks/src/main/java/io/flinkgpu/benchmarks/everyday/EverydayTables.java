@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
-/** The tables of tables.sql. */
+/** Reads the definitions of the everyday benchmark's tables from the resource tables.sql. */
 final class EverydayTables {
     private static final SqlFile TABLES = SqlFile.read("tables.sql", "table");
     private static final Pattern COLUMNS =

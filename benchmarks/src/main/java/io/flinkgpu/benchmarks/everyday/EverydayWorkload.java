@@ -11,7 +11,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Everyday batch work as a benchmark's workload. */
+/**
+ * Prepares the {@link Workload} of {@code bench everyday}: it generates a shop's clickstream and
+ * picks the queries to run over it.
+ */
 @Internal
 public final class EverydayWorkload {
     private static final long EVENTS_PER_DAY_AT_SCALE_1 = 2_000_000;

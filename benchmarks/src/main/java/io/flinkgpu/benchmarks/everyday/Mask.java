@@ -6,7 +6,10 @@ import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Hides digits. It is written as users write functions: with a field that open() sets. */
+/**
+ * The user-defined function of the everyday benchmark, which hides the digits of a text. Like many
+ * users' functions, it has a field that {@code open} sets.
+ */
 @Internal
 @SuppressWarnings("NullAway.Init") // Flink calls open() first.
 public final class Mask extends ScalarFunction {

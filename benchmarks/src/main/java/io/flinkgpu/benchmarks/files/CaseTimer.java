@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Prints a line for each case, and remembers whether all went well. */
+/**
+ * Times the cases of {@link FileBenchmark}. It prints a line for each with the plugin's and stock
+ * Flink's times, and remembers whether every answer agreed.
+ */
 final class CaseTimer {
     private static final String LINE = "%-11s %10s %10s %12s %12s %9s  %s";
     static final String HEADING =

@@ -34,8 +34,8 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.LocalInputFile;
 
 /**
- * Runs each case with the plugin and then with stock Flink, prints the times and checks that the
- * answers agree.
+ * The benchmark behind {@code bench files}. It runs each case, such as a scan of one format, with
+ * the plugin and then with stock Flink, prints the times and checks that the answers agree.
  *
  * @param smallFiles how many files hold the rows in the cases small and tiny
  * @param passes of each contender; ratios use the last

@@ -30,9 +30,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Serves a folder on loopback as a bucket that can be listed and read, with a delay before each
- * answer, and counts what it sends. It checks no signature and does next to no work, so that it is
- * not what a benchmark measures.
+ * A small S3 server for the S3 case of {@link FileBenchmark}. It serves a local folder on loopback
+ * as a read-only bucket, delays each answer and counts the bytes that it sends. It checks no
+ * signature and does next to no work, so that its own speed does not show in the times.
  */
 final class FolderBucket implements AutoCloseable {
     static final String NAME = "bench";

@@ -20,8 +20,8 @@ import org.apache.flink.util.FileUtils;
 import org.duckdb.DuckDBConnection;
 
 /**
- * TPC-H's lineitem in other formats and numbers of files. Each copy is a folder that is made once,
- * and not by the plugin.
+ * Makes the input of {@link FileBenchmark}: copies of TPC-H's lineitem in other formats and numbers
+ * of files. Each copy is a folder that is written once, without the plugin.
  */
 final class LineitemCopies {
     private static final String FINISHED = "_FINISHED";

@@ -26,8 +26,9 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.flink.util.IOUtils;
 
 /**
- * A JVM that answers questions line by line; see {@link ParentChannel}. All else that it prints
- * goes to a log file.
+ * Starts a child JVM, such as a TaskManager, and talks to it: each question and each answer is one
+ * line. The child answers through {@link ParentChannel}, and all else that it prints goes to a log
+ * file.
  */
 @Internal
 public final class JavaProcess implements AutoCloseable {

@@ -11,9 +11,9 @@ import org.apache.flink.runtime.entrypoint.ClusterEntrypoint;
 import org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint;
 
 /**
- * Runs Flink's JobManager for as long as its parent wants it. It picks its ports as it binds them,
- * since another socket may take a port that was picked earlier. Asked for the key of a port's
- * option, it answers with that port.
+ * The main class of a {@link WorkerCluster}'s JobManager, which runs until its parent process hangs
+ * up. It picks its ports as it binds them, since another socket may take a port that was picked
+ * earlier. The parent learns a port by asking for the key of its option.
  */
 @Internal
 public final class JobManagerProcess {

@@ -10,7 +10,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
-/** A {@link JavaProcess}'s own side of it. */
+/**
+ * Used inside a child JVM to answer the questions of the {@link JavaProcess} that started it, over
+ * standard input and output.
+ */
 @Internal
 public final class ParentChannel {
     static final String ANSWER = "[answer] ";

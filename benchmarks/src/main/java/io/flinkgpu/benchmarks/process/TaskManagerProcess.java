@@ -7,8 +7,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.taskexecutor.TaskManagerRunner;
 
 /**
- * Runs Flink's TaskManager for as long as its parent wants it. It answers an empty question with
- * its report, and takes any other as its time zone.
+ * The main class of a {@link WorkerCluster}'s TaskManagers, which run until their parent process
+ * hangs up. An empty question from the parent asks for a {@link WorkerReport}, and any other sets
+ * the JVM's time zone.
  */
 @Internal
 public final class TaskManagerProcess {

@@ -25,7 +25,10 @@ import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.util.FlinkRuntimeException;
 
-/** A standalone session cluster on loopback: a JobManager process, and one for each worker. */
+/**
+ * A standalone Flink session cluster on loopback, for benchmarks that exchange data between
+ * processes. It has one process for the JobManager and one for each TaskManager.
+ */
 @Internal
 public final class WorkerCluster implements SessionCluster {
     private static final String LOOPBACK = "127.0.0.1";

@@ -10,7 +10,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
-/** What a worker has fetched, and what it still holds when no job runs. */
+/**
+ * What a TaskManager process reports after a benchmark: how much it fetched from other
+ * TaskManagers, and any memory that it has leaked.
+ */
 @Internal
 public record WorkerReport(EngineKind engine, FetchStatistics traffic, List<String> leaks) {
     private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(10);

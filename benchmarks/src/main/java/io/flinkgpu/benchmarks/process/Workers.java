@@ -21,7 +21,8 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.util.Hardware;
 
 /**
- * The TaskManager processes to start, which share this machine and its first GPU evenly.
+ * Describes and starts the TaskManager processes that {@code --workers} asks for. They get equal
+ * shares of this machine and of its first GPU.
  *
  * @param engines one for each process
  * @param deviceMemory the budget of each cuDF worker

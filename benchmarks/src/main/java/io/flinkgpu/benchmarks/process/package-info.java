@@ -1,4 +1,7 @@
-/** Clusters whose JobManager and TaskManagers are processes of their own on this machine. */
+/**
+ * Runs a benchmark on a Flink cluster whose JobManager and TaskManagers are separate processes on
+ * this machine.
+ */
 @NullMarked
 package io.flinkgpu.benchmarks.process;
 

@@ -18,7 +18,10 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMap
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
 
-/** Keeps a JSON file up to date with the results, so that a killed run leaves a whole one. */
+/**
+ * Writes a benchmark's results to a JSON file. It rewrites the file after every query, so that a
+ * killed run still leaves a valid one.
+ */
 @Internal
 public final class JsonReport implements Benchmark.Listener {
     private final ObjectMapper mapper = new ObjectMapper();

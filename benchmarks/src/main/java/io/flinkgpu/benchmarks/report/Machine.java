@@ -11,7 +11,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.runtime.util.Hardware;
 
-/** The hardware and software that a run used. Each GPU is a line with its memory and driver. */
+/**
+ * Detects the hardware and software that a benchmark runs on, for the head of its report. Each GPU
+ * is described by one line, with its memory and driver.
+ */
 @Internal
 public record Machine(
         String processor,

@@ -12,7 +12,9 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The words that reports use for a measurement. */
+/**
+ * Formats the parts of a measurement, such as its time, engine and verdict, for the printed tables.
+ */
 final class MeasurementText {
     private static final Set<String> CONVERSIONS = Set.of("RowToGpu", "GpuToRow");
 

@@ -11,7 +11,10 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Prints and flushes a line for each run as it ends, and a total after each pass. */
+/**
+ * Shows a benchmark's progress: it prints a line for each query as it ends, and a total after each
+ * pass.
+ */
 @Internal
 public final class ProgressTable implements Benchmark.Listener {
     private final PrintWriter out;

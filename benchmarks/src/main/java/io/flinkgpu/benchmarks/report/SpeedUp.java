@@ -10,7 +10,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The plugin's last pass against a peer's last pass, over the queries that both finish. */
+/**
+ * How much faster the plugin was than another system. It compares the last pass of each, over the
+ * queries that both finished.
+ */
 record SpeedUp(Contender peer, List<String> queries, double peerSeconds, double pluginSeconds) {
 
     /** One for each peer that shares a finished query with the plugin. */

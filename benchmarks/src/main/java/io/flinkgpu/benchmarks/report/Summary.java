@@ -17,7 +17,10 @@ import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** The closing report: every pass side by side, the speed-ups, the engine and the faults. */
+/**
+ * Builds the text that ends a benchmark: the times of every pass side by side, the speed-ups, the
+ * engine that ran, and any failures or wrong answers.
+ */
 @Internal
 public final class Summary {
     private static final List<Contender> COLUMNS =

@@ -21,7 +21,8 @@ import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Splits each query of the plugin's last pass into its phases, stages and steps, and adds up every
+ * Builds the report of a benchmark's {@code --profile}, which shows where the plugin's time went.
+ * It splits each query of the last pass into phases, stages and steps, and gives totals for every
  * pass.
  */
 @Internal

@@ -1,4 +1,4 @@
-/** A benchmark's results for people and for programs. */
+/** Reports a benchmark's results, as text for people and as JSON for programs. */
 @NullMarked
 package io.flinkgpu.benchmarks.report;
 

@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * DuckDB's answers, kept beside the data so that later runs are checked without running it again.
- * Each is named for its query's text and the data's manifest. It is a cache: what cannot be read or
+ * Stores DuckDB's answers beside the data, so that later runs are checked without running DuckDB
+ * again. The key is the query's text and the data's manifest. An answer that cannot be read or
  * written counts as absent.
  */
 record AnswerCache(Path data) {

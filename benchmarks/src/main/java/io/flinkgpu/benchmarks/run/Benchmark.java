@@ -18,7 +18,8 @@ import org.apache.flink.connector.base.source.reader.SourceReaderOptions;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
 
 /**
- * Runs a workload on each contender in turn, so that each has the machine to itself.
+ * Times and checks a workload's queries on each chosen system: the plugin, stock Flink, DuckDB or
+ * spark-rapids. The systems run in turn, so that each has the machine to itself.
  *
  * @param passes how often each contender runs the queries; one that is absent does not run
  * @param extraOptions Flink options on top of both clusters' own

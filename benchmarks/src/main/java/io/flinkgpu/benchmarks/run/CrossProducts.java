@@ -5,10 +5,11 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
 
 /**
- * Chooses stock Flink's join order setting for a query.
+ * Turns on stock Flink's join reordering for those queries whose written order has a cross product,
+ * so that the baseline is fair.
  *
- * <p>Flink joins in the written order, which may make a cross product. Its reordering has no
- * distinct counts to go by and ruins some sound orders, so it gets to reorder only those queries.
+ * <p>Flink's reordering has no distinct counts to go by and ruins some sound orders, so it stays
+ * off for the other queries.
  */
 final class CrossProducts {
     private static final Pattern CROSS_PRODUCT =

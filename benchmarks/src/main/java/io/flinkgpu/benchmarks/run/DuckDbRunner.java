@@ -29,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** DuckDB in this process, on every core, reading the Parquet files through views. */
+/**
+ * Runs and times a benchmark's queries on DuckDB, in this process and on every core. Each table is
+ * a view over its Parquet files.
+ */
 final class DuckDbRunner implements QueryRunner {
     private static final Logger LOG = LoggerFactory.getLogger(DuckDbRunner.class);
     private static final long CANCEL_REPEAT_MILLIS = 100;

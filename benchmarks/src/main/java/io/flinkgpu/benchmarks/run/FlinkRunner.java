@@ -39,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A session cluster and one client session, timed from executeSql to the last row. */
+/**
+ * Runs a benchmark's queries on a Flink session cluster, with or without the plugin, and times each
+ * from {@code executeSql} to its last row.
+ */
 @Internal
 public final class FlinkRunner implements QueryRunner {
     private static final Logger LOG = LoggerFactory.getLogger(FlinkRunner.class);

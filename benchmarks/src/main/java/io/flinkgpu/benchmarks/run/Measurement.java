@@ -9,7 +9,10 @@ import java.util.OptionalDouble;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** One run of one query, and what its answer has been checked against. Passes count from 1. */
+/**
+ * The result of running one query once on one system, with the checks of its answer against other
+ * systems. Passes count from 1.
+ */
 @Internal
 public record Measurement(
         Contender contender,

@@ -6,7 +6,10 @@ import java.time.Duration;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** How one run of one query ended. */
+/**
+ * How one run of a benchmark's query ended: with an answer and a time, at the time limit, or with a
+ * failure.
+ */
 @Internal
 public sealed interface Outcome {
     /**

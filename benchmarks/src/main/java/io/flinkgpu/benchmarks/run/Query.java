@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A statement of a workload.
+ * One query or INSERT of a benchmark, with its SQL for each system and how its answer is to be
+ * checked.
  *
  * @param spellings the SQL for each contender that can run it, which Flink always can
  * @param options Flink's, which hold from this query on

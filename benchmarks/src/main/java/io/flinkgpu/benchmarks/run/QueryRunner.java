@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
-/** A started system with the workload's tables declared. */
+/**
+ * Runs and times a benchmark's queries on one system, such as Flink or DuckDB, which has been
+ * started and knows the workload's tables.
+ */
 @Internal
 public interface QueryRunner extends AutoCloseable {
     /** Runs a query to its last row. At the limit it cancels the query and waits for it to stop. */

@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
-/** The measurements so far. Each answer is checked as soon as there is one to check it against. */
+/**
+ * Collects a benchmark's measurements, and checks each answer as soon as there is another to
+ * compare it with.
+ */
 @Internal
 public final class Results {
     private final List<Measurement> measurements = new ArrayList<>();

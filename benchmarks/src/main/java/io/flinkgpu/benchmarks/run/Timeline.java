@@ -14,7 +14,8 @@ import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Where the time of one of the plugin's queries went. The five phases add up to the whole.
+ * Splits the time of one of the plugin's queries into five phases that add up to the whole, for a
+ * benchmark's {@code --profile}.
  *
  * @param start when the query was issued
  * @param end when its last row was fetched

@@ -5,7 +5,7 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Tables and the queries over them.
+ * What a benchmark runs: generated tables, and the queries over them.
  *
  * @param directory holds a folder of Parquet files for each of {@code tables}
  * @param flinkDdl declares those tables to Flink

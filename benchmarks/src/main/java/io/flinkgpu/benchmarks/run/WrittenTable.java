@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The table of one run of an INSERT. It starts out absent, so that no earlier run's files can pass
- * the check.
+ * The output table of a benchmark's INSERT, which is read back to check what was written. It is
+ * deleted before each run, so that no earlier run's files can pass the check.
  */
 final class WrittenTable implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WrittenTable.class);

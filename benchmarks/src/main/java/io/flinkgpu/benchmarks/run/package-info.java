@@ -1,4 +1,7 @@
-/** Runs queries on the plugin and its peers, timing and checking each. */
+/**
+ * Runs a benchmark's queries on the plugin and on the systems that it is compared with, times them
+ * and checks their answers.
+ */
 @NullMarked
 package io.flinkgpu.benchmarks.run;
 

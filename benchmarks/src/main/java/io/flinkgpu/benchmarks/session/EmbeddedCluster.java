@@ -18,7 +18,10 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A session cluster in this JVM that listens on loopback only, and takes jobs over REST. */
+/**
+ * A Flink session cluster inside this JVM, on which the command runs scripts and benchmarks. It
+ * listens on loopback only, and takes jobs over REST.
+ */
 @Internal
 public final class EmbeddedCluster implements SessionCluster {
     private static final String LOOPBACK = "127.0.0.1";

@@ -5,7 +5,10 @@ import java.util.concurrent.ExecutionException;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.execution.JobClient;
 
-/** Which of the plugin's engines ran the tasks of some jobs. */
+/**
+ * Says where the tasks of one or more jobs ran: on cuDF, on the host engine, on both, or only on
+ * Flink's own operators.
+ */
 @Internal
 public enum EngineUse {
     NONE("flink", "Flink's own operators"),

@@ -7,7 +7,10 @@ import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.SerializedThrowable;
 
-/** Puts the reason for a failure in a few words, without Flink's layers of wrapping. */
+/**
+ * Turns an exception into a short message for the user, by finding its real cause under Flink's
+ * layers of wrapping.
+ */
 @Internal
 public final class RootCause {
     private static final String CAUSED_BY = "Caused by: ";

@@ -1,4 +1,7 @@
-/** An embedded Flink, and what its jobs tell about themselves. */
+/**
+ * Starts the embedded Flink cluster of the command and the benchmarks, and finds out where its jobs
+ * ran and why they failed.
+ */
 @NullMarked
 package io.flinkgpu.benchmarks.session;
 

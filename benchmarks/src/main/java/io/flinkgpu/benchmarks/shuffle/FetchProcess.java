@@ -46,7 +46,8 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * One end of {@link FetchRate}: a TaskManager's memory and block network, without Flink's tasks.
+ * The main class of the two processes of {@link FetchRate}: one holds shuffle blocks and the other
+ * fetches them. Each has a TaskManager's memory and block network, but runs no Flink tasks.
  */
 @Internal
 public final class FetchProcess implements BlockSource, AutoCloseable {

@@ -9,7 +9,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.MemorySize;
 
 /**
- * The rate at which one process brings another's blocks into its engine.
+ * Measures how fast one process fetches shuffle blocks from another into its engine's memory, for
+ * {@code bench shuffle}.
  *
  * @param bytes the blocks' sizes in the engine, before any compression
  * @param reader its traffic includes the untimed rounds

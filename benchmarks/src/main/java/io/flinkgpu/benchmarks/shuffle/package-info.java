@@ -1,4 +1,6 @@
-/** How fast blocks go from one process to another. */
+/**
+ * Measures how fast shuffle blocks travel from one process to another, for {@code bench shuffle}.
+ */
 @NullMarked
 package io.flinkgpu.benchmarks.shuffle;
 

@@ -29,7 +29,8 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.flink.util.InstantiationUtil;
 
 /**
- * Where Spark and spark-rapids are, and how they run.
+ * Runs a benchmark's queries on spark-rapids, for comparison. It holds the paths of the user's jars
+ * and Spark's settings, and starts a {@link SparkProcess} with them.
  *
  * @param jars a folder such as {@code $SPARK_HOME/jars}
  * @param overrides Spark settings on top of this class's

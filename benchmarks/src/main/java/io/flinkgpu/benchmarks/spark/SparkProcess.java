@@ -24,8 +24,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local Spark application that answers queries. It has only Spark and this module on its
- * classpath, and calls Spark by reflection, so that the build need not fetch it.
+ * The main class of the local Spark application that runs queries for {@link SparkPeer}. It has
+ * only Spark and this module on its classpath, and calls Spark by reflection, so that the build
+ * need not fetch Spark.
  */
 @Internal
 public final class SparkProcess {

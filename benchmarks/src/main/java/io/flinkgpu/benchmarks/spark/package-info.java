@@ -1,4 +1,7 @@
-/** spark-rapids as a peer, in a process of its own. */
+/**
+ * Runs a benchmark's queries on spark-rapids, in a process of its own, to compare the plugin with
+ * it.
+ */
 @NullMarked
 package io.flinkgpu.benchmarks.spark;
 

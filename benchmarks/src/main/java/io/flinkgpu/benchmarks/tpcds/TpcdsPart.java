@@ -26,7 +26,7 @@ import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 
-/** One file of a TPC-DS table. */
+/** One Parquet file of a TPC-DS table, whose rows come from Trino's generator. */
 record TpcdsPart(Table table, double scale, int number, int count) implements DataPart {
     /** The generator does not divide a table that has fewer rows. */
     private static final long DIVISIBLE_ROWS = 1_000_000;

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The query texts that the build unpacks from Spark's tests, respelled so that Flink and DuckDB
- * both accept them.
+ * The SQL of the TPC-DS queries. The build unpacks it from Spark's tests, and this class adapts it
+ * so that Flink and DuckDB both accept it.
  */
 @Internal
 public final class TpcdsQueries {

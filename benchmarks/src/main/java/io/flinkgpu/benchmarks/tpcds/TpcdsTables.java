@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** The 24 TPC-DS tables, each a folder of Parquet files with the table's name. */
+/**
+ * The names and column definitions of the 24 TPC-DS tables. Each table is a folder of Parquet
+ * files.
+ */
 final class TpcdsTables {
     static final List<Table> ALL =
             Table.getBaseTables().stream().filter(table -> table != Table.DBGEN_VERSION).toList();

@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** TPC-DS as a benchmark's workload. */
+/**
+ * Prepares the {@link Workload} of {@code bench tpcds}: it generates the TPC-DS data and picks the
+ * queries to run.
+ */
 @Internal
 public final class TpcdsWorkload {
     private static final double LEAST_SCALE = 0.01;

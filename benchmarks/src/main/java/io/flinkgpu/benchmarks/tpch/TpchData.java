@@ -6,7 +6,7 @@ import io.flinkgpu.benchmarks.data.DataSet;
 import java.nio.file.Path;
 import org.apache.flink.annotation.Internal;
 
-/** TPC-H as Parquet files. */
+/** Generates the TPC-H tables at a given scale as Parquet files. */
 @Internal
 public final class TpchData {
     private TpchData() {}

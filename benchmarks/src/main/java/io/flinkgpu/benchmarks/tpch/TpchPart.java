@@ -20,7 +20,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 
-/** One file of a TPC-H table. */
+/** One Parquet file of a TPC-H table, whose rows come from Trino's generator. */
 record TpchPart<E extends TpchEntity>(TpchTable<E> table, double scale, int number, int count)
         implements DataPart {
 

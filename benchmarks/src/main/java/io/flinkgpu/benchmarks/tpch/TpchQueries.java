@@ -13,7 +13,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 
-/** The query texts of the generator's jar, respelled so that Flink and DuckDB both accept them. */
+/**
+ * The SQL of the 22 TPC-H queries. It comes from the generator's jar, and this class adapts it so
+ * that Flink and DuckDB both accept it.
+ */
 @Internal
 public final class TpchQueries {
     /** Queries are numbered from 1 to this. */

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 
-/** The eight TPC-H tables, each a folder of Parquet files with the table's name. */
+/** The names and Flink DDL of the eight TPC-H tables. Each table is a folder of Parquet files. */
 @Internal
 public final class TpchTables {
     private TpchTables() {}

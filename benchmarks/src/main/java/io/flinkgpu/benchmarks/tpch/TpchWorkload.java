@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** TPC-H as a benchmark's workload. */
+/**
+ * Prepares the {@link Workload} of {@code bench tpch}: it generates the TPC-H data and picks the
+ * queries to run.
+ */
 @Internal
 public final class TpchWorkload {
     /** Who writes the Parquet files. */

@@ -18,7 +18,10 @@ import java.util.function.Consumer;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
 
-/** Runs the checks, and hands on each finding as it is made. */
+/**
+ * Runs the checks of {@code flink-gpu doctor} on this machine and on a Flink installation, and
+ * reports each {@link Finding} as soon as it is made.
+ */
 @Internal
 public final class Doctor {
     private static final int OLDEST_CUDA = 12;

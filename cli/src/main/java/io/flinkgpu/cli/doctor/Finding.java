@@ -5,7 +5,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
-/** The result of one check. Only one that is not OK has a remedy. */
+/**
+ * The result of one of the doctor's checks: what it found and, for a warning or a failure, how to
+ * mend it.
+ */
 @Internal
 public record Finding(Level level, String subject, String fact, String remedy) {
     private static final String MARK = "[finding]\t";

@@ -17,7 +17,9 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.clusterframework.TaskExecutorProcessSpec;
 import org.apache.flink.runtime.shuffle.ShuffleServiceOptions;
 
-/** The checks that read a Flink installation's files. */
+/**
+ * The doctor's checks of a Flink installation's jars and configuration. They only read its files.
+ */
 final class InstallationChecks {
     private static final List<String> PLANNERS =
             List.of(

@@ -11,7 +11,10 @@ import org.apache.flink.configuration.ConfigUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.IllegalConfigurationException;
 
-/** The checks of the plugin's own options in an installation. */
+/**
+ * The doctor's checks of the plugin's options in a Flink configuration. They find values that the
+ * plugin would refuse, and settings that may not do what the user expects.
+ */
 final class OptionChecks {
     private static final String SUBJECT = "options";
     private static final String REMEDY =

@@ -32,8 +32,8 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
 
 /**
- * The checks that load native code or run a query. They get a JVM of their own, on the classpath
- * under test, which has nothing of this command but this package.
+ * The doctor's checks that load native code or run a query. They run in a JVM of their own, on the
+ * classpath that is being checked, so they may use no class of the command outside this package.
  */
 @Internal
 public final class Probe {

@@ -1,4 +1,7 @@
-/** Checks a machine and a Flink installation, and says how to mend them. */
+/**
+ * The checks behind {@code flink-gpu doctor}, which say whether a machine and a Flink installation
+ * can run the plugin, and how to mend them.
+ */
 @NullMarked
 package io.flinkgpu.cli.doctor;
 

@@ -25,7 +25,10 @@ import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** The text of a config.yaml, with flat or nested keys. Edits leave every other byte alone. */
+/**
+ * Reads and edits the text of Flink's config.yaml, with flat or nested keys. An edit leaves every
+ * other byte alone, so the user's comments and layout survive.
+ */
 record ConfigFile(String text) {
     private static final String HEADING =
             "# Added by 'flink-gpu install', and removed by its --undo.\n";

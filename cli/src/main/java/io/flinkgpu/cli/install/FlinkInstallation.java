@@ -22,7 +22,10 @@ import org.apache.flink.configuration.ConfigConstants;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 
-/** A folder with Flink's lib/ and conf/. */
+/**
+ * A user's Flink installation, as {@code install} and {@code doctor} see it: its version, the jars
+ * in lib/ and the configuration in conf/.
+ */
 @Internal
 public final class FlinkInstallation {
     private static final String VERSION_FILE = ".flink-runtime.version.properties";

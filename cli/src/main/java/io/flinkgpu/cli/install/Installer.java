@@ -14,7 +14,10 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.MemorySize;
 
-/** Installs and uninstalls. It checks everything before it changes anything. */
+/**
+ * Copies the plugin's jars into a Flink installation and sets its options, or undoes that. It
+ * checks everything before it changes anything.
+ */
 @Internal
 public final class Installer {
     /**

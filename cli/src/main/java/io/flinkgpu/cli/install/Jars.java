@@ -13,7 +13,10 @@ import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 import org.apache.flink.annotation.Internal;
 
-/** Some jars, in the order of a classpath. */
+/**
+ * A list of jars in classpath order, which can be searched for the jar that holds a given class or
+ * resource.
+ */
 @Internal
 public record Jars(List<Path> paths) {
     /** An entry that only the plugin's jar has. */

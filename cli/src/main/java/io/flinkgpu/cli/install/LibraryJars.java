@@ -6,7 +6,11 @@ import java.util.Comparator;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** The libraries that go into lib/ under their own names, where it lacks them. */
+/**
+ * Chooses the third-party jars that {@code install} copies into Flink's lib/ beside the plugin:
+ * libraries with native code and, on request, Parquet and Hadoop. It leaves out those that lib/ has
+ * already.
+ */
 @Internal
 public final class LibraryJars {
     /** An entry of Flink's Parquet format. */

@@ -26,7 +26,10 @@ import org.apache.flink.runtime.clusterframework.TaskExecutorProcessSpec;
 import org.apache.flink.runtime.clusterframework.TaskExecutorProcessUtils;
 import org.apache.flink.runtime.shuffle.ShuffleServiceOptions;
 
-/** The options that the plugin wants in a cluster's configuration. */
+/**
+ * Works out which options {@code install} must change in a cluster's config.yaml for the plugin,
+ * such as its memory and JVM flag.
+ */
 @Internal
 public final class PluginSettings {
     /** Lets Arrow reach off-heap memory. */

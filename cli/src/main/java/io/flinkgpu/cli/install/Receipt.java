@@ -12,7 +12,10 @@ import java.util.function.Predicate;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.util.FileUtils;
 
-/** What an installation has done, kept under conf/ so that it can be undone. */
+/**
+ * The record of the jars and options that {@code install} added. It is kept under Flink's conf/, so
+ * that {@code install --undo} can remove them.
+ */
 record Receipt(FlinkInstallation flink) {
     private static final String JARS = "jars.txt";
     private static final String BEFORE = "config.yaml.before";

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.commons.text.StringEscapeUtils;
 
-/** A page that draws each plan as a tree. It has no script, and loads nothing. */
+/**
+ * Renders a script's plans and measurements as an HTML page that draws each plan as a tree. The
+ * page has no JavaScript, and loads nothing.
+ */
 final class HtmlReport {
     private static final int PREVIEW_LENGTH = 70;
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;
 
-/** The forms of a report. */
+/** The formats in which {@code explain} and {@code sql --profile} can write their report. */
 @Internal
 public enum ReportFormat {
     TEXT,

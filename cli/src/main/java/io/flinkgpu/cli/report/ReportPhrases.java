@@ -13,7 +13,10 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Puts notes and measurements into words, for the text and the page alike. */
+/**
+ * Turns a plan node's notes and measurements into the phrases that the text report and the HTML
+ * report both show.
+ */
 final class ReportPhrases {
     private ReportPhrases() {}
 

@@ -13,7 +13,7 @@ import java.util.function.BinaryOperator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What is known about one statement.
+ * What a report shows for one statement of a script: its plan and, if it ran, its measurements.
  *
  * @param plan nothing if the plugin has not planned it
  * @param remark why there is no plan

@@ -5,7 +5,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A report for a terminal. The first column says where each node runs. */
+/**
+ * Renders a script's plans and measurements as text for a terminal. The first column says where
+ * each node runs.
+ */
 final class TextReport {
     private final StringBuilder text = new StringBuilder();
 

@@ -1,4 +1,7 @@
-/** The plans of a script, with or without measurements, as text, JSON and HTML. */
+/**
+ * The reports of {@code explain} and {@code sql --profile}: a script's plans, with or without
+ * measurements, as text, JSON or HTML.
+ */
 @NullMarked
 package io.flinkgpu.cli.report;
 

@@ -7,7 +7,10 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.jspecify.annotations.Nullable;
 
-/** Catches the plans that the plugin makes in a session. */
+/**
+ * Listens to a session's planner and keeps the plan that the plugin made for the latest statement,
+ * for that statement's report.
+ */
 final class PlanRecorder {
     private @Nullable PlanReport last;
 

@@ -16,8 +16,9 @@ import org.apache.flink.table.operations.ExecutableOperation;
 import org.apache.flink.table.resource.ResourceManager;
 
 /**
- * While this is open, the jobs that a procedure or a catalog starts through an environment of its
- * own go to the session's cluster. Flink would start a second cluster for each, on the same port.
+ * Sends the jobs that a procedure or a catalog starts to the session's cluster, for as long as this
+ * object is open. Such code makes its own execution environment, for which Flink would start a
+ * second cluster on the same port.
  */
 final class ProcedureJobs implements AutoCloseable {
     private final List<JobClient> started = new CopyOnWriteArrayList<>();

@@ -23,7 +23,10 @@ import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.utils.print.PrintStyle;
 import org.apache.flink.util.CloseableIterator;
 
-/** Prints one statement's result. Its clock starts when it is made. */
+/**
+ * Prints a statement's result, how long it took and on which engine it ran. The time counts from
+ * when this object is made.
+ */
 final class ResultPrinter {
     private final PrintWriter out;
     private final int maxColumnWidth;

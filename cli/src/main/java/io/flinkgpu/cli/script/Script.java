@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** The statements of a SQL file. */
+/** A SQL file, split into its statements, each with its position for error messages. */
 @Internal
 public record Script(Path file, List<Statement> statements) {
     private static final String BYTE_ORDER_MARK = "\uFEFF";

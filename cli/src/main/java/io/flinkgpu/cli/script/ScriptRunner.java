@@ -31,8 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs statements one after another and stops at the first failure. As in Flink's SQL client, SET,
- * RESET and BEGIN STATEMENT SET work too.
+ * Goes through a script's statements in order, hands each to a {@link StatementHandler}, and stops
+ * at the first failure. As in Flink's SQL client, SET, RESET and BEGIN STATEMENT SET work too.
  */
 @Internal
 public final class ScriptRunner {

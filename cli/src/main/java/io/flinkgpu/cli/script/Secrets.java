@@ -7,7 +7,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.GlobalConfiguration;
 
-/** Hides the values of the options that Flink counts as sensitive, since reports get passed on. */
+/**
+ * Hides passwords and other options that Flink counts as sensitive in a report's statements and
+ * plans, since people share reports.
+ */
 final class Secrets {
     private static final String HIDDEN = GlobalConfiguration.HIDDEN_CONTENT;
     private static final String LITERAL = "'(?:[^']++|'')*+'";

@@ -11,7 +11,10 @@ import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.operations.Operation;
 
-/** Runs statements and prints their results. */
+/**
+ * Handles a script's statements for {@code flink-gpu sql}: it runs each, prints its result and
+ * keeps its plan and measurements for the profile.
+ */
 @Internal
 public final class StatementExecutor implements StatementHandler {
     private final TableEnvironmentInternal session;

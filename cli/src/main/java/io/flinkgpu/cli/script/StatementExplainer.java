@@ -37,7 +37,10 @@ import org.apache.flink.table.operations.ddl.DropTableOperation;
 import org.apache.flink.table.operations.ddl.DropTempSystemFunctionOperation;
 import org.apache.flink.table.operations.ddl.DropViewOperation;
 
-/** Plans statements and runs none. It changes nothing that outlives the session. */
+/**
+ * Handles a script's statements for {@code flink-gpu explain}: it plans queries and inserts, and
+ * runs no job. It changes nothing that outlives the session.
+ */
 @Internal
 public final class StatementExplainer implements StatementHandler {
     private final TableEnvironmentInternal session;

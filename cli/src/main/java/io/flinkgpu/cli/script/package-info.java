@@ -1,4 +1,7 @@
-/** Reads and runs files of SQL statements. */
+/**
+ * Reads files of SQL statements, and runs or plans them for {@code flink-gpu sql} and {@code
+ * explain}.
+ */
 @NullMarked
 package io.flinkgpu.cli.script;
 
