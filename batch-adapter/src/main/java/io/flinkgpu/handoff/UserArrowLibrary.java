@@ -1,9 +1,8 @@
 package io.flinkgpu.handoff;
 
-import java.lang.reflect.Constructor;
+import io.flinkgpu.compat.Reflection;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
-import java.nio.channels.ReadableByteChannel;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -20,21 +19,17 @@ final class UserArrowLibrary<T> {
     /** In parts, since the build would relocate the whole name. */
     private static final String PACKAGE = String.join(".", "org", "apache", "arrow");
 
-    private final Constructor<?> newReader;
+    private final Class<?> readerClass;
 
     /** It stays open, since a consumer may keep copies in it. By itself it holds no memory. */
     private final Object allocator;
 
     UserArrowLibrary(ClassLoader job) {
         try {
-            newReader =
-                    job.loadClass(PACKAGE + ".vector.ipc.ArrowStreamReader")
-                            .getConstructor(
-                                    ReadableByteChannel.class,
-                                    job.loadClass(PACKAGE + ".memory.BufferAllocator"));
+            readerClass = Reflection.loadClass(PACKAGE + ".vector.ipc.ArrowStreamReader", job);
             allocator =
-                    job.loadClass(PACKAGE + ".memory.RootAllocator").getConstructor().newInstance();
-        } catch (ReflectiveOperationException | LinkageError e) {
+                    Reflection.create(Reflection.loadClass(PACKAGE + ".memory.RootAllocator", job));
+        } catch (RuntimeException | LinkageError e) {
             throw new TableException(
                     "ArrowHandOff cannot use this job's Arrow: put arrow-vector and arrow-memory-unsafe into the job's jar.",
                     e);
@@ -48,9 +43,10 @@ final class UserArrowLibrary<T> {
         try (ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, pipe)) {
             writer.writeBatch();
         }
-        try (AutoCloseable reader = (AutoCloseable) newReader.newInstance(pipe, allocator)) {
-            reader.getClass().getMethod("loadNextBatch").invoke(reader);
-            consumer.accept((T) reader.getClass().getMethod("getVectorSchemaRoot").invoke(reader));
+        try (AutoCloseable reader =
+                (AutoCloseable) Reflection.create(readerClass, pipe, allocator)) {
+            Reflection.call(reader, "loadNextBatch");
+            consumer.accept((T) Reflection.call(reader, "getVectorSchemaRoot"));
         }
     }
 

@@ -1,6 +1,13 @@
 package io.flinkgpu.e2e;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -10,9 +17,11 @@ import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.syntax.elements.GivenClassesConjunction;
 import java.io.Serializable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -35,17 +44,21 @@ class ArchitectureTest {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
                 .layer("runtime")
-                .definedBy("io.flinkgpu", "io.flinkgpu.runtime..")
+                .definedBy("io.flinkgpu", "io.flinkgpu.runtime..", "io.flinkgpu.compat")
                 .layer("adapter")
                 .definedBy("io.flinkgpu.adapter..")
                 .layer("shuffle")
-                .definedBy("io.flinkgpu.shuffle..")
+                .definedBy("io.flinkgpu.shuffle..", "io.flinkgpu.compat.netty")
                 .layer("formats")
                 .definedBy("io.flinkgpu.formats..")
                 .layer("lakehouse")
                 .definedBy("io.flinkgpu.lakehouse..")
                 .layer("planner")
-                .definedBy("io.flinkgpu.planner..", "io.flinkgpu.hook..")
+                .definedBy(
+                        "io.flinkgpu.planner..",
+                        "io.flinkgpu.hook..",
+                        "io.flinkgpu.compat.loader",
+                        "io.flinkgpu.compat.planner")
                 .layer("benchmarks")
                 .definedBy("io.flinkgpu.benchmarks..")
                 .whereLayer("runtime")
@@ -86,6 +99,59 @@ class ArchitectureTest {
                 .check(plugin);
     }
 
+    /** The benchmarks are no part of the plugin, and reach Spark by reflection. */
+    @Test
+    void onlyCompatUsesReflection() {
+        GivenClassesConjunction others =
+                noClasses()
+                        .that()
+                        .resideOutsideOfPackages(
+                                "io.flinkgpu.compat..", "io.flinkgpu.benchmarks..");
+        others.should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.lang.reflect..", "org.apache.commons.lang3.reflect..")
+                .check(plugin);
+        others.and()
+                .areNotAssignableTo(ClassLoader.class)
+                .should()
+                .callMethodWhere(
+                        target(
+                                        nameMatching(
+                                                "forName|loadClass|get(Declared)?(Method|Field|Constructor)s?"))
+                                .and(
+                                        target(
+                                                owner(
+                                                        equivalentTo(Class.class)
+                                                                .or(
+                                                                        assignableTo(
+                                                                                ClassLoader
+                                                                                        .class))))))
+                .check(plugin);
+    }
+
+    @Test
+    /**
+     * Calcite's own methods return the immutable collections of its Guava, so those are allowed.
+     */
+    void onlyCompatUsesShadedLibrariesOrWhatOlderFlinksLack() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "io.flinkgpu.compat..", "io.flinkgpu.cli..", "io.flinkgpu.benchmarks..")
+                .should()
+                .dependOnClassesThat(
+                        resideInAnyPackage(
+                                        "org.apache.flink..shaded..",
+                                        "org.apache.flink.types.bitmap..")
+                                .and(not(nameMatching(".*calcite.shaded.*Immutable.*"))))
+                .orShould()
+                .dependOnClassesThat()
+                .haveSimpleNameStartingWith("Welford")
+                .orShould()
+                .accessField(LogicalTypeRoot.class, "BITMAP")
+                .check(plugin);
+    }
+
     @Test
     void cudfStaysInPackagesNamedCudf() {
         noClasses()
@@ -101,11 +167,14 @@ class ArchitectureTest {
     void onlyThePlannerSeesCalciteAndFlinksPlanner() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.flinkgpu.planner..")
+                .resideOutsideOfPackages("io.flinkgpu.planner..", "io.flinkgpu.compat.planner")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
-                        "org.apache.calcite..", "org.apache.flink.table.planner..", "scala..")
+                        "io.flinkgpu.compat.planner",
+                        "org.apache.calcite..",
+                        "org.apache.flink.table.planner..",
+                        "scala..")
                 .check(plugin);
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.hook;
 
+import io.flinkgpu.compat.Reflection;
 import java.security.CodeSource;
 import java.util.List;
 import java.util.Optional;
@@ -33,20 +34,15 @@ public final class ClasspathSentinel implements Factory {
     }
 
     private static Optional<String> problem(ClassLoader loader) {
-        for (String name : PLANNER_FACTORIES) {
-            try {
-                Class<?> factory = Class.forName(name, false, loader);
-                if (!PlannerHook.class.isAssignableFrom(factory)) {
-                    return Optional.of(
-                            String.format(
-                                    "flink-gpu is not active, and queries run on stock Flink: %s must come before %s on the classpath. Put it in Flink's lib/ under a name that sorts first, or list it first among the program's dependencies.",
-                                    origin(ClasspathSentinel.class), origin(factory)));
-                }
-            } catch (ClassNotFoundException | LinkageError absent) {
-                continue;
-            }
-        }
-        return Optional.empty();
+        return PLANNER_FACTORIES.stream()
+                .flatMap(name -> Reflection.findClass(name, loader).stream())
+                .filter(factory -> !PlannerHook.class.isAssignableFrom(factory))
+                .findFirst()
+                .map(
+                        factory ->
+                                String.format(
+                                        "flink-gpu is not active, and queries run on stock Flink: %s must come before %s on the classpath. Put it in Flink's lib/ under a name that sorts first, or list it first among the program's dependencies.",
+                                        origin(ClasspathSentinel.class), origin(factory)));
     }
 
     private static String origin(Class<?> type) {

@@ -1,6 +1,6 @@
 package io.flinkgpu.hook;
 
-import io.flinkgpu.runtime.SupportedFlink;
+import io.flinkgpu.compat.SupportedFlink;
 import java.util.Set;
 import org.apache.calcite.plan.Context;
 import org.apache.flink.annotation.Internal;

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats;
 
+import io.flinkgpu.compat.Reflection;
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import java.util.List;
 import java.util.Map;
@@ -44,16 +45,13 @@ public final class FormatLibraries {
         if (needed == null) {
             return Optional.of("the format '" + format + "' has no GPU reader");
         }
-        for (String name : needed) {
-            try {
-                Class.forName(name, false, loader);
-            } catch (ClassNotFoundException | LinkageError e) {
-                return Optional.of(
-                        "the plugin cannot load "
-                                + name
-                                + "; put its jar in lib/ or on the classpath");
-            }
-        }
-        return Optional.empty();
+        return needed.stream()
+                .filter(name -> Reflection.findClass(name, loader).isEmpty())
+                .findFirst()
+                .map(
+                        name ->
+                                "the plugin cannot load "
+                                        + name
+                                        + "; put its jar in lib/ or on the classpath");
     }
 }

@@ -1,11 +1,11 @@
 package io.flinkgpu.shuffle;
 
+import io.flinkgpu.compat.netty.FlinkDataPort;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.shuffle.store.BlockNetwork;
 import io.flinkgpu.shuffle.store.BlockStore;
 import io.flinkgpu.shuffle.store.Transports;
-import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

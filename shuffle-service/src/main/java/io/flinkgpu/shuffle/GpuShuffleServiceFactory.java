@@ -1,6 +1,6 @@
 package io.flinkgpu.shuffle;
 
-import io.flinkgpu.runtime.SupportedFlink;
+import io.flinkgpu.compat.SupportedFlink;
 import java.util.Locale;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.BatchExecutionOptions;

@@ -3,6 +3,8 @@ package io.flinkgpu.planner.expression;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.compat.planner.SearchArguments;
+import io.flinkgpu.compat.planner.SearchArguments.Range;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.signature.Signatures;
@@ -22,9 +24,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.util.Sarg;
-import org.apache.flink.calcite.shaded.com.google.common.collect.BoundType;
-import org.apache.flink.calcite.shaded.com.google.common.collect.Range;
-import org.apache.flink.calcite.shaded.com.google.common.collect.RangeSet;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.data.binary.BinaryStringData;
@@ -192,18 +191,20 @@ final class KernelTrees {
     /** As in Flink: a set of points is looked up, and anything else is compared range by range. */
     private Expression search(Expression needle, RexLiteral argument) throws NoKernelException {
         Sarg<?> sarg = requireNonNull(argument.getValueAs(Sarg.class));
-        if (sarg.rangeSet.isEmpty() || sarg.rangeSet.complement().isEmpty()) {
+        List<Range> matching = SearchArguments.ranges(sarg);
+        List<Range> gaps = SearchArguments.gaps(sarg);
+        if (matching.isEmpty() || gaps.isEmpty()) {
             throw new NoKernelException("there is no kernel for a search without bounds");
         }
         LogicalType type = FlinkTypeFactory.toLogicalType(argument.getType());
         Expression found;
         if (sarg.isPoints()) {
-            found = lookUp(needle, sarg.rangeSet, type);
+            found = lookUp(needle, matching, type);
         } else if (sarg.isComplementedPoints()) {
-            found = test("NOT", lookUp(needle, sarg.rangeSet.complement(), type));
+            found = test("NOT", lookUp(needle, gaps, type));
         } else {
             List<Expression> ranges = new ArrayList<>();
-            for (Range<? extends Comparable<?>> range : sarg.rangeSet.asRanges()) {
+            for (Range range : matching) {
                 ranges.add(within(needle, range, type));
             }
             found = join("OR", ranges);
@@ -215,36 +216,32 @@ final class KernelTrees {
         };
     }
 
-    private Expression lookUp(
-            Expression needle, RangeSet<? extends Comparable<?>> points, LogicalType type)
+    private Expression lookUp(Expression needle, List<Range> points, LogicalType type)
             throws NoKernelException {
         List<Expression> arguments = new ArrayList<>(List.of(needle));
-        points.asRanges().forEach(point -> arguments.add(Literals.of(point.lowerEndpoint(), type)));
+        points.forEach(point -> arguments.add(Literals.of(requireNonNull(point.lower()), type)));
         return call("IN", arguments, BOOLEAN);
     }
 
-    private Expression within(
-            Expression needle, Range<? extends Comparable<?>> range, LogicalType type)
+    private Expression within(Expression needle, Range range, LogicalType type)
             throws NoKernelException {
-        if (range.hasLowerBound()
-                && range.hasUpperBound()
-                && range.lowerEndpoint().equals(range.upperEndpoint())) {
-            return test("=", needle, Literals.of(range.lowerEndpoint(), type));
+        if (range.lower() != null && range.lower().equals(range.upper())) {
+            return test("=", needle, Literals.of(range.lower(), type));
         }
         List<Expression> bounds = new ArrayList<>();
-        if (range.hasLowerBound()) {
+        if (range.lower() != null) {
             bounds.add(
                     test(
-                            range.lowerBoundType() == BoundType.CLOSED ? ">=" : ">",
+                            range.includesLower() ? ">=" : ">",
                             needle,
-                            Literals.of(range.lowerEndpoint(), type)));
+                            Literals.of(range.lower(), type)));
         }
-        if (range.hasUpperBound()) {
+        if (range.upper() != null) {
             bounds.add(
                     test(
-                            range.upperBoundType() == BoundType.CLOSED ? "<=" : "<",
+                            range.includesUpper() ? "<=" : "<",
                             needle,
-                            Literals.of(range.upperEndpoint(), type)));
+                            Literals.of(range.upper(), type)));
         }
         return join("AND", bounds);
     }

@@ -1,19 +1,10 @@
 package io.flinkgpu.planner.expression;
 
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.math.BigDecimal;
-import java.time.format.DateTimeFormatter;
-import java.util.Arrays;
-import java.util.Comparator;
+import io.flinkgpu.compat.FunctionState;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rex.RexCall;
@@ -22,13 +13,11 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.FunctionKind;
-import org.apache.flink.table.functions.TableFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.functions.utils.ScalarSqlFunction;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 
 /**
  * Finds the calls that have to be made once a row and in order. Other code is evaluated column by
@@ -40,19 +29,6 @@ public final class RowWiseCalls {
     /** Flink generates code for these that only its own operators can hold. */
     private static final Set<String> NEED_OPERATOR =
             Set.of("PROCTIME", "MATCH_PROCTIME", "CURRENT_WATERMARK");
-
-    /** Types whose instances remember nothing of a call. */
-    private static final Set<Class<?>> STATELESS =
-            Set.of(
-                    String.class,
-                    Boolean.class,
-                    Integer.class,
-                    Long.class,
-                    Double.class,
-                    BigDecimal.class,
-                    Pattern.class,
-                    DateTimeFormatter.class,
-                    Logger.class);
 
     private RowWiseCalls() {}
 
@@ -134,7 +110,7 @@ public final class RowWiseCalls {
             return Optional.of(operator.getName() + " is not deterministic");
         }
         return definition(call) instanceof UserDefinedFunction function
-                ? state(function.getClass())
+                ? FunctionState.evidence(function.getClass())
                         .map(state -> operator.getName() + " may keep state: " + state)
                 : Optional.empty();
     }
@@ -146,32 +122,5 @@ public final class RowWiseCalls {
         return call.getOperator() instanceof ScalarSqlFunction legacy
                 ? legacy.scalarFunction()
                 : null;
-    }
-
-    private static Optional<String> state(Class<?> function) {
-        if (function == TableFunction.class || function == UserDefinedFunction.class) {
-            return Optional.empty();
-        }
-        try {
-            return Stream.concat(
-                            Arrays.stream(function.getDeclaredMethods())
-                                    .map(Method::getName)
-                                    .filter(Set.of("open", "close")::contains)
-                                    .map(name -> "it overrides " + name + "()"),
-                            Arrays.stream(function.getDeclaredFields())
-                                    .filter(RowWiseCalls::canChange)
-                                    .map(field -> "it has the field " + field.getName()))
-                    .sorted(Comparator.reverseOrder())
-                    .findFirst()
-                    .or(() -> state(requireNonNull(function.getSuperclass())));
-        } catch (LinkageError e) {
-            return Optional.of("its class cannot be inspected here (" + e + ")");
-        }
-    }
-
-    private static boolean canChange(Field field) {
-        Class<?> type = field.getType();
-        return !Modifier.isFinal(field.getModifiers())
-                || !(type.isPrimitive() || type.isEnum() || STATELESS.contains(type));
     }
 }

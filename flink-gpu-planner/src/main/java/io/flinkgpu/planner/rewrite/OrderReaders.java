@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.rewrite;
 
-import io.flinkgpu.planner.rule.OverSpecs;
+import io.flinkgpu.compat.planner.OverSpecs;
 import io.flinkgpu.planner.rule.Planning;
 import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.planner.scan.FileTables;

@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.rewrite;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.compat.planner.OverSpecs;
 import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.rule.OverSpecs;
 import io.flinkgpu.planner.rule.Planning;
 import io.flinkgpu.planner.rule.UniqueKeys;
 import io.flinkgpu.runtime.engine.SortKey;

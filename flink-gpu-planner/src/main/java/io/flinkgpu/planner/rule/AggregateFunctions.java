@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.compat.NewerFlinkFeatures;
 import io.flinkgpu.runtime.engine.Reduction;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -31,7 +32,6 @@ import org.apache.flink.table.runtime.functions.aggregate.BatchApproxCountDistin
 import org.apache.flink.table.runtime.functions.aggregate.BuiltInAggregateFunction;
 import org.apache.flink.table.runtime.functions.aggregate.FirstValueAggFunction;
 import org.apache.flink.table.runtime.functions.aggregate.LastValueAggFunction;
-import org.apache.flink.table.runtime.functions.aggregate.WelfordM2AggFunction;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DoubleType;
@@ -152,7 +152,7 @@ final class AggregateFunctions {
 
     /** Whether each value enters the buffer as a sample of its own. */
     static boolean pools(UserDefinedFunction function) {
-        return function instanceof WelfordM2AggFunction;
+        return NewerFlinkFeatures.isWelfordAggregate(function);
     }
 
     static boolean joins(UserDefinedFunction function) {

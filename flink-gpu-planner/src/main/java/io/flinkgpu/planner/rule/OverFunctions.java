@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.compat.planner.OverSpecs;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.runtime.engine.Reduction;

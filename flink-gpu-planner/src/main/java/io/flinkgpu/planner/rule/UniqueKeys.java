@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.compat.planner.OverSpecs;
 import io.flinkgpu.planner.scan.FileTables;
 import java.util.List;
 import java.util.Optional;

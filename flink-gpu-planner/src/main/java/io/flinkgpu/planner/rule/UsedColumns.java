@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.compat.planner.OverSpecs;
 import io.flinkgpu.planner.node.FlinkTraits;
 import io.flinkgpu.planner.scan.Usage;
 import java.util.IdentityHashMap;

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.batch;
 
+import io.flinkgpu.compat.NewerFlinkFeatures;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -96,9 +97,9 @@ public enum PhysicalType {
      */
     public static boolean isOpaque(LogicalType type) {
         return switch (type.getTypeRoot()) {
-            case STRUCTURED_TYPE, RAW, VARIANT, BITMAP, NULL -> true;
+            case STRUCTURED_TYPE, RAW, VARIANT, NULL -> true;
             case ROW -> type.getChildren().isEmpty();
-            default -> false;
+            default -> NewerFlinkFeatures.isBitmap(type);
         };
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.expression;
 
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.runtime.service.Services;
 import java.time.Duration;
 import java.util.Map;
@@ -7,7 +8,6 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.functions.Function;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.shaded.guava33.com.google.common.cache.CacheBuilder;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.codesplit.JavaCodeSplitter;
 import org.apache.flink.table.runtime.generated.GeneratedFunction;
@@ -25,12 +25,7 @@ public final class LazilySplitFunction<F extends Function> extends GeneratedFunc
 
     /** Each split names its methods anew, and tasks should share one compiled class. */
     private static final class SplitCache {
-        final Map<String, String> byWholeCode =
-                CacheBuilder.newBuilder()
-                        .maximumSize(256)
-                        .expireAfterAccess(Duration.ofMinutes(5))
-                        .<String, String>build()
-                        .asMap();
+        final Map<String, String> byWholeCode = Caches.bounded(256, Duration.ofMinutes(5));
     }
 
     private final int methodLength;

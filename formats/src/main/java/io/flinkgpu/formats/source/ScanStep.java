@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.source;
 
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.apache.flink.shaded.guava33.com.google.common.base.Suppliers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,7 @@ final class ScanStep implements Step<ScanSplit> {
      */
     ScanStep(FileScan scan, StepContext context, UUID lanes) {
         this.reader = scan.open(context);
-        this.pruner = Suppliers.memoize(() -> scan.pruner(context::dynamicFilters));
+        this.pruner = Caches.memoize(() -> scan.pruner(context::dynamicFilters));
         this.context = context;
         this.lanes = lanes;
         this.fillsBatches = scan.sharing() == FileScan.Sharing.FULL_BATCHES;

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.statistics;
 
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
@@ -17,8 +18,6 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.shaded.guava33.com.google.common.cache.Cache;
-import org.apache.flink.shaded.guava33.com.google.common.cache.CacheBuilder;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -44,13 +43,10 @@ public final class ParquetStatistics {
     private static final int LEAST_STRING_BYTES = 16;
 
     /** Weighed in files and columns. */
-    private static final Cache<Key, TableStatistics> CACHE =
-            CacheBuilder.newBuilder()
-                    .concurrencyLevel(1)
-                    .maximumWeight(1 << 16)
-                    .<Key, TableStatistics>weigher(
-                            (key, statistics) -> 1 + key.files.size() + statistics.columns().size())
-                    .build();
+    private static final Map<Key, TableStatistics> CACHE =
+            Caches.weighted(
+                    1 << 16,
+                    (key, statistics) -> 1 + key.files.size() + statistics.columns().size());
 
     /** Some of a table's files, and how many times larger the table is. */
     private record Sample(List<DataFile> files, double scale) {}
@@ -98,7 +94,7 @@ public final class ParquetStatistics {
 
     private static TableStatistics recallOrRead(Sample sample) {
         Optional<Key> key = keyOf(sample);
-        TableStatistics statistics = key.map(CACHE::getIfPresent).orElse(null);
+        TableStatistics statistics = key.map(CACHE::get).orElse(null);
         if (statistics == null) {
             statistics = read(sample);
             // A file may have changed while it was read.

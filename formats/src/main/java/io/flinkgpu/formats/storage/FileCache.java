@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.storage;
 
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
@@ -17,8 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.shaded.guava33.com.google.common.cache.Cache;
-import org.apache.flink.shaded.guava33.com.google.common.cache.CacheBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +33,10 @@ public final class FileCache<V> {
     private final Clock clock;
 
     /** By a file's version, or else by the file as it was listed. */
-    private final Cache<Object, V> values;
+    private final Map<Object, V> values;
 
     /** The keys of the files that have been checked since they were listed. */
-    private final Cache<DataFile, Object> checked =
-            CacheBuilder.newBuilder().maximumSize(MAX_CHECKED_FILES).build();
+    private final Map<DataFile, Object> checked = Caches.bounded(MAX_CHECKED_FILES);
 
     /**
      * @param loader throws {@link FileReadException} if it cannot read the file
@@ -47,12 +45,7 @@ public final class FileCache<V> {
             Function<DataFile, V> loader, ToIntFunction<V> heapBytes, long maxBytes, Clock clock) {
         this.loader = loader;
         this.clock = clock;
-        this.values =
-                CacheBuilder.newBuilder()
-                        .concurrencyLevel(1)
-                        .maximumWeight(maxBytes)
-                        .<Object, V>weigher((key, value) -> heapBytes.applyAsInt(value))
-                        .build();
+        this.values = Caches.weighted(maxBytes, (key, value) -> heapBytes.applyAsInt(value));
     }
 
     /** The value is shared, and must not be changed. Any thread may call this. */
@@ -75,15 +68,15 @@ public final class FileCache<V> {
 
     /** The value, if finding it takes no more than a look at a local file's status. */
     private @Nullable V recall(DataFile file) {
-        Object key = checked.getIfPresent(file);
+        Object key = checked.get(file);
         if (key != null) {
-            return values.getIfPresent(key);
+            return values.get(key);
         }
         if (isObject(file)) {
             return null;
         }
         key = keyOf(file);
-        V value = values.getIfPresent(key);
+        V value = values.get(key);
         if (value != null) {
             checked.put(file, key);
         }
@@ -93,7 +86,7 @@ public final class FileCache<V> {
     /** Two threads may read one file. Sharing a read would share one job's cancellation. */
     private V read(DataFile file) {
         Object key = keyOf(file);
-        V value = isObject(file) ? values.getIfPresent(key) : null;
+        V value = isObject(file) ? values.get(key) : null;
         if (value != null) {
             proveAccess(file);
         } else {

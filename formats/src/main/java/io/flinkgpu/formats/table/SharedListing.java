@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.table;
 
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.ScanColumn;
@@ -11,7 +12,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.shaded.guava33.com.google.common.cache.CacheBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +24,7 @@ public final class SharedListing implements ScanTable {
     private static final long serialVersionUID = 1L;
 
     /** An entry lasts while a job holds a scan that has used it. */
-    private static final ConcurrentMap<UUID, Listing> LISTINGS =
-            CacheBuilder.newBuilder().weakValues().<UUID, Listing>build().asMap();
+    private static final ConcurrentMap<UUID, Listing> LISTINGS = Caches.withWeakValues();
 
     private final ScanTable table;
     private final UUID group;

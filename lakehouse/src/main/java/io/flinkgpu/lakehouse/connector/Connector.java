@@ -1,5 +1,6 @@
 package io.flinkgpu.lakehouse.connector;
 
+import io.flinkgpu.compat.Reflection;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -7,7 +8,6 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.Properties;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.util.InstantiationUtil;
 
 /** The connectors that the plugin has adapters for. It bundles none of them. */
 @Internal
@@ -64,16 +64,12 @@ public enum Connector {
                     "the version of %s is %s, and the plugin knows only %s"
                             .formatted(title, version, knownRelease));
         }
-        try {
-            // Both connectors have a class of this name.
-            Class<?> anchor = connector.loadClass(connectorPackage + "Snapshot");
-            return InstantiationUtil.instantiate(
-                    AdapterClassLoader.below(anchor)
-                            .loadClass(adapterPackage + simpleName)
-                            .asSubclass(type));
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException("The adapter for " + title + " does not load", e);
-        }
+        // Both connectors have a class of this name.
+        Class<?> anchor = Reflection.loadClass(connectorPackage + "Snapshot", connector);
+        return type.cast(
+                Reflection.create(
+                        Reflection.loadClass(
+                                adapterPackage + simpleName, AdapterClassLoader.below(anchor))));
     }
 
     private String version(ClassLoader connector) {

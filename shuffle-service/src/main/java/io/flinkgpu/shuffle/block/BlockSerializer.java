@@ -1,5 +1,6 @@
 package io.flinkgpu.shuffle.block;
 
+import io.flinkgpu.compat.netty.ExecutionAttemptIds;
 import io.flinkgpu.shuffle.remote.protocol.BlockKey;
 import io.flinkgpu.shuffle.remote.protocol.PeerAddress;
 import java.io.IOException;
@@ -11,7 +12,6 @@ import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
-import org.apache.flink.shaded.netty4.io.netty.buffer.Unpooled;
 
 /** Writes blocks for Flink's network. */
 @Internal
@@ -69,9 +69,7 @@ public final class BlockSerializer extends TypeSerializerSingleton<Block> {
             target.writeUTF(stored.location().peer().host());
             target.writeInt(stored.location().peer().tcpPort());
             target.writeInt(stored.location().peer().ucxPort());
-            byte[] producer = new byte[ExecutionAttemptID.getByteBufLength()];
-            stored.producer().writeTo(Unpooled.wrappedBuffer(producer).clear());
-            target.write(producer);
+            target.write(ExecutionAttemptIds.toBytes(stored.producer()));
             writeUuid(stored.key().token(), target);
             target.writeInt(stored.key().index());
             target.writeInt(stored.rowCount());
@@ -101,7 +99,7 @@ public final class BlockSerializer extends TypeSerializerSingleton<Block> {
         return new Block.Stored(
                 partition,
                 location,
-                ExecutionAttemptID.fromByteBuf(Unpooled.wrappedBuffer(producer)),
+                ExecutionAttemptIds.fromBytes(producer),
                 new BlockKey(readUuid(source), source.readInt()),
                 source.readInt(),
                 source.readLong());

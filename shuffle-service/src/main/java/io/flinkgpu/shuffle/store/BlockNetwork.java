@@ -1,5 +1,6 @@
 package io.flinkgpu.shuffle.store;
 
+import io.flinkgpu.compat.netty.FlinkDataPort;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.SpillableBatch;
@@ -13,7 +14,6 @@ import io.flinkgpu.shuffle.remote.protocol.PeerAddress;
 import io.flinkgpu.shuffle.remote.server.BlockServer;
 import io.flinkgpu.shuffle.remote.server.BlockSource;
 import io.flinkgpu.shuffle.transport.ListenSettings;
-import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;

@@ -4,6 +4,8 @@ import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.Transport;
+import io.flinkgpu.compat.netty.FlinkDataPort;
+import io.flinkgpu.compat.netty.TcpTransport;
 import io.flinkgpu.runtime.GpuResource;
 import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.runtime.batch.Scope;
@@ -13,8 +15,6 @@ import io.flinkgpu.shuffle.remote.protocol.PeerAddress;
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.BlockTransport.Responder;
 import io.flinkgpu.shuffle.transport.ListenSettings;
-import io.flinkgpu.shuffle.transport.tcp.FlinkDataPort;
-import io.flinkgpu.shuffle.transport.tcp.TcpTransport;
 import io.flinkgpu.shuffle.transport.ucx.UcxLibrary;
 import io.flinkgpu.shuffle.transport.ucx.UcxTransport;
 import java.io.IOException;

@@ -2,19 +2,19 @@ package io.flinkgpu.runtime.batch.row;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.compat.BitmapGetters;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RawValueData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.types.bitmap.Bitmap;
 import org.apache.flink.types.variant.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** A row over columns. It decodes an opaque value from the bytes that its column holds. */
 @Internal
-public abstract class AbstractColumnRow implements RowData {
+public abstract class AbstractColumnRow implements BitmapGetters.FromBytes {
     private RowKind kind = RowKind.INSERT;
 
     @Override
@@ -69,15 +69,11 @@ public abstract class AbstractColumnRow implements RowData {
         return decode(field).getVariant(0);
     }
 
-    @Override
-    public final Bitmap getBitmap(int field) {
-        return decode(field).getBitmap(0);
-    }
-
     /** What {@link NestedValueReader} gives for a field, or null if its column is not nested. */
     protected abstract @Nullable Object nestedValue(int field);
 
-    private RowData decode(int field) {
+    @Override
+    public final RowData decode(int field) {
         return OpaqueValues.decode(getBinary(field));
     }
 }

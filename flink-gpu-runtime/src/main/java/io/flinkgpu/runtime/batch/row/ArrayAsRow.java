@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.batch.row;
 
+import io.flinkgpu.compat.BitmapGetters;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
@@ -9,11 +10,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.types.bitmap.Bitmap;
 import org.apache.flink.types.variant.Variant;
 
 /** An array seen as a row of its elements, since Flink gives the two no common interface. */
-final class ArrayAsRow implements RowData {
+final class ArrayAsRow implements BitmapGetters.FromArray {
     private ArrayData array = new GenericArrayData(new int[0]);
 
     void pointTo(ArrayData elements) {
@@ -121,7 +121,7 @@ final class ArrayAsRow implements RowData {
     }
 
     @Override
-    public Bitmap getBitmap(int index) {
-        return array.getBitmap(index);
+    public ArrayData array() {
+        return array;
     }
 }

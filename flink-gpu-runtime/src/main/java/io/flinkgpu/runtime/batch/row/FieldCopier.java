@@ -1,5 +1,6 @@
 package io.flinkgpu.runtime.batch.row;
 
+import io.flinkgpu.compat.Reflection;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -50,13 +51,9 @@ public interface FieldCopier {
                                 methods("copyBinary", BinaryRowData.class, columns),
                                 methods("copyAny", RowData.class, columns),
                                 constructor(name, columns.length));
-        try {
-            return CompileUtils.<FieldCopier>compile(FieldCopier.class.getClassLoader(), name, code)
-                    .getConstructor(ColumnWriter[].class)
-                    .newInstance((Object) columns);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("Cannot create the generated copier", e);
-        }
+        return Reflection.create(
+                CompileUtils.<FieldCopier>compile(FieldCopier.class.getClassLoader(), name, code),
+                (Object) columns);
     }
 
     /** A field for each writer, which takes no bounds check to reach. */

@@ -1,8 +1,8 @@
 package io.flinkgpu.runtime.batch.row;
 
+import io.flinkgpu.compat.Reflection;
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.PhysicalType;
-import java.lang.reflect.Array;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
@@ -93,10 +93,9 @@ public final class NestedValueReader {
         TypeSerializer<Object> serializer = (TypeSerializer<Object>) serializers[0];
         // Flink's converters cast the array to that of the elements' class.
         @Nullable Object[] elements =
-                (Object[])
-                        Array.newInstance(
-                                LogicalTypeUtils.toInternalConversionClass(types.get(0)),
-                                column.length(row));
+                Reflection.newArray(
+                        LogicalTypeUtils.toInternalConversionClass(types.get(0)),
+                        column.length(row));
         for (int i = 0; i < elements.length; i++) {
             children.moveTo(column.start(row) + i);
             Object value = getters[0].getFieldOrNull(children);

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.parquet.pruning;
 
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.parquet.load.RowGroupPiece;
 import io.flinkgpu.formats.parquet.load.SelectedPages;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.shaded.guava33.com.google.common.base.Suppliers;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.slf4j.Logger;
@@ -37,7 +37,7 @@ public final class PagePruner {
      * @param filters asked for when the first page index is met
      */
     public PagePruner(Supplier<List<RowGroupFilter>> filters, boolean utcTimestamps) {
-        this.filters = Suppliers.memoize(filters::get);
+        this.filters = Caches.memoize(filters);
         this.utcTimestamps = utcTimestamps;
     }
 

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions.Transport;
+import io.flinkgpu.compat.netty.TcpTransport;
 import io.flinkgpu.shuffle.InternalTls;
 import io.flinkgpu.shuffle.transport.Chunk;
 import io.flinkgpu.shuffle.transport.ChunkPool;
-import io.flinkgpu.shuffle.transport.tcp.TcpTransport;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.Socket;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions.Transport;
+import io.flinkgpu.compat.netty.TcpTransport;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.memory.SpillableBatch;
@@ -16,7 +17,6 @@ import io.flinkgpu.shuffle.transport.BlockTransport.Response;
 import io.flinkgpu.shuffle.transport.Chunk;
 import io.flinkgpu.shuffle.transport.ChunkPool;
 import io.flinkgpu.shuffle.transport.ListenSettings;
-import io.flinkgpu.shuffle.transport.tcp.TcpTransport;
 import io.flinkgpu.shuffle.transport.ucx.UcxTransport;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package org.apache.flink.table.planner.loader;
 
-import io.flinkgpu.hook.FlinkPlannerModule;
+import io.flinkgpu.compat.loader.FlinkPlannerLoader;
 import io.flinkgpu.hook.PlannerHook;
 import org.apache.calcite.plan.Context;
 import org.apache.flink.annotation.Internal;
@@ -11,11 +11,11 @@ import org.apache.flink.table.delegation.Planner;
 public final class DelegatePlannerFactory extends PlannerHook {
     @Override
     protected Planner createGpuPlanner(Context context) {
-        return FlinkPlannerModule.createGpuPlanner(context);
+        return FlinkPlannerLoader.createGpuPlanner(context);
     }
 
     @Override
     protected Planner createStockPlanner(Context context) {
-        return FlinkPlannerModule.createStockPlanner(context);
+        return FlinkPlannerLoader.createStockPlanner(context);
     }
 }

@@ -1,8 +1,11 @@
-package io.flinkgpu.hook;
+package io.flinkgpu.compat.loader;
 
+import io.flinkgpu.compat.PluginClassLoader;
+import io.flinkgpu.compat.Reflection;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.SqlDialect;
@@ -11,21 +14,24 @@ import org.apache.flink.table.delegation.ParserFactory;
 import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.delegation.PlannerFactory;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flink's planner-loader. It is reached by reflection because it cannot share a classpath with the
- * unshaded planner, which this module compiles against.
+ * Creates planners where Flink's planner is hidden inside flink-table-planner-loader, as in Flink's
+ * distribution. It uses reflection, because that jar cannot share a classpath with the unshaded
+ * planner, which this module compiles against.
  */
 @Internal
-public final class FlinkPlannerModule {
+public final class FlinkPlannerLoader {
     private static final String CLASS_NAME = "org.apache.flink.table.planner.loader.PlannerModule";
     private static final String GPU_PLANNER = "io.flinkgpu.planner.GpuBatchPlanner";
 
+    private static final List<String> SEE_CALCITE =
+            List.of("io.flinkgpu.planner.", "io.flinkgpu.compat.planner.");
+
     private static @Nullable ClassLoader pluginLoader;
 
-    private FlinkPlannerModule() {}
+    private FlinkPlannerLoader() {}
 
     public static Planner createStockPlanner(PlannerFactory.Context context) {
         addDialectJar(context);
@@ -34,18 +40,17 @@ public final class FlinkPlannerModule {
 
     public static Planner createGpuPlanner(PlannerFactory.Context context) {
         addDialectJar(context);
-        return reflectively(
-                () ->
-                        (Planner)
-                                pluginLoader()
-                                        .loadClass(GPU_PLANNER)
-                                        .getConstructor(PlannerFactory.Context.class)
-                                        .newInstance(context));
+        return (Planner)
+                Reflection.create(Reflection.loadClass(GPU_PLANNER, pluginLoader()), context);
     }
 
     private static synchronized ClassLoader pluginLoader() {
         if (pluginLoader == null) {
-            pluginLoader = new PlannerClassLoader((ClassLoader) call("getSubmoduleClassLoader"));
+            pluginLoader =
+                    new PluginClassLoader(
+                            "flink-gpu-planner",
+                            (ClassLoader) call("getSubmoduleClassLoader"),
+                            name -> SEE_CALCITE.stream().anyMatch(name::startsWith));
         }
         return pluginLoader;
     }
@@ -67,20 +72,13 @@ public final class FlinkPlannerModule {
 
     private static Object call(String method, Object... arguments) {
         Class<?>[] types = Arrays.stream(arguments).map(Object::getClass).toArray(Class<?>[]::new);
-        return reflectively(
-                () -> {
-                    Class<?> module = Class.forName(CLASS_NAME);
-                    Method instance = module.getMethod("getInstance");
-                    Method wanted = module.getMethod(method, types);
-                    // The class is not public in older versions of Flink.
-                    AccessibleObject.setAccessible(new Method[] {instance, wanted}, true);
-                    return wanted.invoke(instance.invoke(null), arguments);
-                });
-    }
-
-    private static <T> T reflectively(SupplierWithException<T, ReflectiveOperationException> call) {
         try {
-            return call.get();
+            Class<?> module = Class.forName(CLASS_NAME);
+            Method instance = module.getMethod("getInstance");
+            Method wanted = module.getMethod(method, types);
+            // The class is not public in older versions of Flink.
+            AccessibleObject.setAccessible(new Method[] {instance, wanted}, true);
+            return wanted.invoke(instance.invoke(null), arguments);
         } catch (ReflectiveOperationException e) {
             if (e.getCause() instanceof RuntimeException cause) {
                 throw cause;

@@ -1,4 +1,4 @@
-package io.flinkgpu.runtime;
+package io.flinkgpu.compat;
 
 import org.apache.flink.FlinkVersion;
 import org.apache.flink.annotation.Internal;

@@ -1,7 +1,7 @@
-package io.flinkgpu.shuffle.transport.tcp;
+package io.flinkgpu.compat.netty;
 
+import io.flinkgpu.compat.Reflection;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.function.Consumer;
@@ -35,8 +35,12 @@ public final class FlinkDataPort {
      */
     public FlinkDataPort(ConnectionManager netty, ReadableConfig config) throws IOException {
         try {
-            listener = ((ChannelFuture) field(field(netty, "server"), "bindFuture")).channel();
-        } catch (ReflectiveOperationException e) {
+            listener =
+                    ((ChannelFuture)
+                                    Reflection.field(
+                                            Reflection.field(netty, "server"), "bindFuture"))
+                            .channel();
+        } catch (IllegalStateException e) {
             throw new IOException("This version of Flink does not let its data port be shared", e);
         }
         int mapped = config.get(NettyShuffleEnvironmentOptions.DATA_PORT);
@@ -50,12 +54,6 @@ public final class FlinkDataPort {
                 || config.getOptional(NettyShuffleEnvironmentOptions.DATA_BIND_PORT)
                         .filter(ports -> !ports.strip().equals("0"))
                         .isPresent();
-    }
-
-    private static Object field(Object owner, String name) throws ReflectiveOperationException {
-        Field field = owner.getClass().getDeclaredField(name);
-        field.setAccessible(true);
-        return field.get(owner);
     }
 
     /** The port that peers connect to. */

@@ -1,4 +1,4 @@
-package io.flinkgpu.shuffle.transport.tcp;
+package io.flinkgpu.compat.netty;
 
 import io.flinkgpu.shuffle.transport.BlockTransport;
 import io.flinkgpu.shuffle.transport.BlockTransport.Responder;
