@@ -15,6 +15,10 @@ import java.util.regex.Pattern;
 
 /** A process that a test owns, with its output and errors in one file. Closing it kills it. */
 public final class ChildProcess implements AutoCloseable {
+    /** Flags for a short-lived JVM, in which the optimizing compiler costs more than it saves. */
+    public static final String QUICK_START =
+            "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m";
+
     private static final Duration PATIENCE = Duration.ofMinutes(10);
 
     private final Process process;

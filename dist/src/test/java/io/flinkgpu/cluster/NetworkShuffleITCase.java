@@ -261,9 +261,7 @@ class NetworkShuffleITCase {
         command.command()
                 .addAll(List.of("--workers=host,host", "--data=" + folder.resolve("data")));
         command.environment()
-                .put(
-                        "FLINK_GPU_JAVA_OPTS",
-                        "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m");
+                .put("FLINK_GPU_JAVA_OPTS", "-XX:+UseSerialGC " + ChildProcess.QUICK_START);
         try (ChildProcess process = new ChildProcess(command, folder.resolve("output.log"))) {
             assertThat(process.awaitExit()).as(process.output()).isZero();
             return process.output();

@@ -30,7 +30,7 @@ class LauncherITCase {
                 folder.resolve("example.sql"),
                 example.replace("/tmp/flink-gpu-example", folder.toString()));
 
-        assertThat(run(0, Map.of(), link, "sql", "example.sql"))
+        assertThat(run(0, Map.of("FLINK_GPU_JAVA_OPTS", ""), link, "sql", "example.sql"))
                 .containsPattern("Gpu\\w*Join")
                 .containsPattern("mug \\| +72.90 \\|\\R\\| +kettle \\| +71.00 \\|")
                 .containsPattern(ON_THE_PLUGIN)
@@ -131,6 +131,7 @@ class LauncherITCase {
         ProcessBuilder command = new ProcessBuilder(program.toString()).directory(folder.toFile());
         command.command().addAll(List.of(arguments));
         command.environment().put("XDG_CACHE_HOME", folder.toString());
+        command.environment().put("FLINK_GPU_JAVA_OPTS", ChildProcess.QUICK_START);
         command.environment().putAll(environment);
         try (ChildProcess process =
                 new ChildProcess(command, Files.createTempFile(folder, "output", ".log"))) {
