@@ -26,7 +26,7 @@ public final class BatchSlicer implements AutoCloseable {
         this.whole = memory.hold(batch);
         this.pieceBytes = pieceBytes;
         this.rowCount = whole.rowCount();
-        long count = Math.max(1, Math.round((double) whole.byteSize() / pieceBytes));
+        long count = Math.max(1, Math.round((double) whole.hostByteSize() / pieceBytes));
         this.pieceRows = (int) ((rowCount + count - 1) / count);
     }
 
@@ -36,15 +36,26 @@ public final class BatchSlicer implements AutoCloseable {
 
     /** The next piece, in engine memory, which the caller closes. The last one frees the batch. */
     public Batch next() {
+        Batch piece = peek();
+        skip(piece.rowCount());
+        return piece;
+    }
+
+    /** Cuts the next piece without moving past it. The caller closes it. */
+    Batch peek() {
         Batch piece = null;
         for (int rows = Math.min(pieceRows, rowCount - position); piece == null; rows /= 2) {
             piece = tryCut(rows);
         }
-        position += piece.rowCount();
+        return piece;
+    }
+
+    /** Moves past some rows, and frees the batch after the last. */
+    void skip(int rows) {
+        position += rows;
         if (!hasNext()) {
             whole.close();
         }
-        return piece;
     }
 
     @Override
@@ -56,7 +67,7 @@ public final class BatchSlicer implements AutoCloseable {
     private @Nullable Batch tryCut(int rows) {
         try {
             Batch piece = memory.retry(() -> cut(rows));
-            if (rows == 1 || piece.byteSize() <= TOLERANCE * pieceBytes) {
+            if (rows == 1 || piece.hostByteSize() <= TOLERANCE * pieceBytes) {
                 return piece;
             }
             piece.close();

@@ -116,17 +116,20 @@ public final class BatchesToRows implements Terminal {
 
     /** Null if no piece is left, or if there is no host memory for a second one. */
     private @Nullable AsyncTransfer startDownload(BatchSlicer pieces) {
-        Optional<Reservation> room =
-                overlap && pieces.hasNext() ? memory.tryReserveHost(pieceBytes) : Optional.empty();
-        if (room.isEmpty()) {
+        if (!overlap || !pieces.hasNext()) {
             return null;
         }
         try (Scope scope = new Scope()) {
-            Reservation reservation = scope.own(room.get());
-            AsyncTransfer transfer =
-                    new AsyncTransfer(memory, pieces.next(), Engine::download, reservation);
+            // Rows differ in size, so only the piece itself tells how much to reserve.
+            Batch piece = scope.own(pieces.peek());
+            Optional<Reservation> room =
+                    memory.tryReserveHost(piece.hostByteSize()).map(scope::own);
+            if (room.isEmpty()) {
+                return null;
+            }
+            pieces.skip(piece.rowCount());
             scope.transfer();
-            return transfer;
+            return new AsyncTransfer(memory, piece, Engine::download, room.get());
         }
     }
 

@@ -10,12 +10,14 @@ import io.flinkgpu.runtime.step.Terminal;
 import io.flinkgpu.runtime.testing.SampleType;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -26,6 +28,7 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.AfterEach;
@@ -310,6 +313,29 @@ abstract class AdapterContract {
                 });
         assertThatThrownBy(() -> coalesce(true)).isSameAs(failure);
         assertThatThrownBy(() -> split(true)).isSameAs(failure);
+    }
+
+    /**
+     * The GPU holds these in 64 bits and the host in 128, and no piece has just the wanted size.
+     */
+    @Test
+    void aDownloadOfTimestampsReservesWhatItTakes() {
+        List<LogicalType> types = List.of(new TimestampType(3));
+        List<List<Object>> rows =
+                IntStream.range(0, 11_000)
+                        .mapToObj(
+                                i ->
+                                        List.<Object>of(
+                                                LocalDateTime.of(2024, 1, 1, 0, 0).plusSeconds(i)))
+                        .toList();
+        AtomicInteger emitted = new AtomicInteger();
+        try (BatchesToRows terminal =
+                new BatchesToRows(types, memory, true, row -> emitted.incrementAndGet())) {
+            terminal.write(TestBatches.of(context.engine(), types, rows));
+        }
+        assertThat(emitted).hasValue(rows.size());
+        assertThat(memory.backgroundCopies()).isEqualTo(4);
+        assertThat(memory.copiedBytes()).isPositive().isLessThanOrEqualTo(memory.reservedBytes());
     }
 
     @Test

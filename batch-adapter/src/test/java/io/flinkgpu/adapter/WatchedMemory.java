@@ -14,6 +14,7 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
@@ -27,6 +28,8 @@ final class WatchedMemory implements TaskMemory {
     private final Thread taskThread = Thread.currentThread();
     private final AtomicInteger backgroundCopies = new AtomicInteger();
     private volatile IntConsumer beforeBackgroundCopy = number -> {};
+    private final AtomicLong reservedBytes = new AtomicLong();
+    private final AtomicLong copiedBytes = new AtomicLong();
     private boolean hostMemoryFree = true;
     private boolean hasPermit;
 
@@ -47,6 +50,16 @@ final class WatchedMemory implements TaskMemory {
     /** The action runs on the copying thread, and is told the copy's number, from 0. */
     void beforeBackgroundCopy(IntConsumer action) {
         beforeBackgroundCopy = action;
+    }
+
+    /** The host memory that has been asked for so far. */
+    long reservedBytes() {
+        return reservedBytes.get();
+    }
+
+    /** The size of all the batches that other threads' copies have given. */
+    long copiedBytes() {
+        return copiedBytes.get();
     }
 
     void exhaustHostMemory() {
@@ -136,6 +149,7 @@ final class WatchedMemory implements TaskMemory {
 
     @Override
     public Optional<Reservation> tryReserveHost(long bytes) {
+        reservedBytes.addAndGet(bytes);
         return hostMemoryFree ? task.tryReserveHost(bytes) : Optional.empty();
     }
 
@@ -145,11 +159,17 @@ final class WatchedMemory implements TaskMemory {
     }
 
     private Object call(Method method, Object[] arguments) throws Throwable {
-        if (Thread.currentThread() != taskThread && method.getReturnType() == Batch.class) {
+        boolean isBackgroundCopy =
+                Thread.currentThread() != taskThread && method.getReturnType() == Batch.class;
+        if (isBackgroundCopy) {
             beforeBackgroundCopy.accept(backgroundCopies.getAndIncrement());
         }
         try {
-            return method.invoke(task.engine(), arguments);
+            Object result = method.invoke(task.engine(), arguments);
+            if (isBackgroundCopy) {
+                copiedBytes.addAndGet(((Batch) result).byteSize());
+            }
+            return result;
         } catch (InvocationTargetException e) {
             throw e.getCause();
         }

@@ -71,6 +71,11 @@ public final class Batch implements AutoCloseable {
         return columns().stream().mapToLong(Column::byteSize).sum();
     }
 
+    /** The bytes that a download takes. Use it, not {@link #byteSize}, to budget host memory. */
+    public long hostByteSize() {
+        return columns().stream().mapToLong(Column::hostByteSize).sum();
+    }
+
     /** A new batch over the same data, which the caller closes. */
     public Batch retain() {
         return build(columnCount(), rowCount, i -> column(i).retain());

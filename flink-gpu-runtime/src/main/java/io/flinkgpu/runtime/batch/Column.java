@@ -13,7 +13,13 @@ public interface Column extends AutoCloseable {
 
     int rowCount();
 
+    /** The bytes that the column takes where it is now. */
     long byteSize();
+
+    /** The bytes that a download takes in host memory, where timestamps may be twice as wide. */
+    default long hostByteSize() {
+        return byteSize();
+    }
 
     /** Returns one more reference to the same data, which the caller closes. */
     Column retain();

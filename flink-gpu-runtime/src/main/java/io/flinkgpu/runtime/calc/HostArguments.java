@@ -39,11 +39,14 @@ public record HostArguments(Batch values, Batch guard) implements AutoCloseable 
                 Scope onHost = new Scope()) {
             Batch values = onEngine.own(input.select(call.arguments()));
             Batch mask = onEngine.own(guard == null ? input.select() : input.select(guard));
-            if (values.byteSize() > mostBytes) {
+            if (values.hostByteSize() > mostBytes) {
                 int rows =
                         Math.max(
                                 1,
-                                (int) ((double) mostBytes / values.byteSize() * input.rowCount()));
+                                (int)
+                                        ((double) mostBytes
+                                                / values.hostByteSize()
+                                                * input.rowCount()));
                 values = onEngine.own(engine.slice(values, 0, rows));
                 mask = onEngine.own(engine.slice(mask, 0, rows));
             }

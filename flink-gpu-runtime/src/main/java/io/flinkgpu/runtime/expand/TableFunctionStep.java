@@ -165,7 +165,7 @@ public final class TableFunctionStep implements Step<Batch> {
     }
 
     private Batch downloadSome(Batch all) {
-        long rowBytes = Math.max(Long.BYTES, all.byteSize() / all.rowCount());
+        long rowBytes = Math.max(Long.BYTES, all.hostByteSize() / all.rowCount());
         int count = (int) Math.min(all.rowCount() - position, Math.max(1, pieceBytes / rowBytes));
         try (Batch some = memory.engine().slice(all, position, position + count)) {
             return memory.engine().download(some);

@@ -17,6 +17,11 @@ public interface SpillableBatch extends AutoCloseable {
     /** About how much engine memory the batch takes when leased. */
     long byteSize();
 
+    /** About how much host memory {@link #copyToHost} takes. */
+    default long hostByteSize() {
+        return byteSize();
+    }
+
     /**
      * Brings the batch into the engine of the given task and keeps it there. That may allocate, so
      * call it inside {@link TaskMemory#retry}.

@@ -59,7 +59,9 @@ public final class ArrowEncoder implements FileEncoder {
                                 1,
                                 Math.min(
                                         rows,
-                                        RECORD_BATCH_BYTES * rows / Math.max(1, batch.byteSize())));
+                                        RECORD_BATCH_BYTES
+                                                * rows
+                                                / Math.max(1, batch.hostByteSize())));
         try (Scope scope = new Scope()) {
             List<VectorSchemaRoot> recordBatches = new ArrayList<>();
             for (long from = 0; from < rows; from += step) {

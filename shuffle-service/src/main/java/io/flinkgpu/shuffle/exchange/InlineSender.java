@@ -78,7 +78,7 @@ final class InlineSender implements BlockSender {
                     () -> {
                         try (SpillableBatch.Lease lease = batch.lease(memory);
                                 Batch rows = rows(lease.batch(), from, to)) {
-                            if (divisible && rows.byteSize() > MAX_RECORD_BYTES) {
+                            if (divisible && rows.hostByteSize() > MAX_RECORD_BYTES) {
                                 return Optional.empty();
                             }
                             try (Batch host = memory.engine().download(rows)) {

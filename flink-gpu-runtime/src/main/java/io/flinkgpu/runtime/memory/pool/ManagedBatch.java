@@ -37,17 +37,24 @@ final class ManagedBatch {
     private final List<LogicalType> types;
     private final int rowCount;
     private final long byteSize;
+    private final long hostByteSize;
 
     private @Nullable Batch resident;
     private @Nullable PackedBatch packed;
     private int handles;
     private int leases;
 
-    private ManagedBatch(JobMemory job, List<LogicalType> types, int rowCount, long byteSize) {
+    private ManagedBatch(
+            JobMemory job,
+            List<LogicalType> types,
+            int rowCount,
+            long byteSize,
+            long hostByteSize) {
         this.job = job;
         this.types = types;
         this.rowCount = rowCount;
         this.byteSize = byteSize;
+        this.hostByteSize = hostByteSize;
     }
 
     /** Takes over the batch, even when it fails. */
@@ -55,7 +62,13 @@ final class ManagedBatch {
         ManagedBatch held;
         try {
             job.pool().engine().synchronize();
-            held = new ManagedBatch(job, batch.types(), batch.rowCount(), batch.byteSize());
+            held =
+                    new ManagedBatch(
+                            job,
+                            batch.types(),
+                            batch.rowCount(),
+                            batch.byteSize(),
+                            batch.hostByteSize());
         } catch (RuntimeException | Error e) {
             batch.close();
             throw e;
@@ -65,14 +78,19 @@ final class ManagedBatch {
 
     static SpillableBatch holdPacked(JobMemory job, byte[] bytes, List<LogicalType> types) {
         ManagedBatch held =
-                new ManagedBatch(job, List.copyOf(types), WireFormat.rowCount(bytes), bytes.length);
+                new ManagedBatch(
+                        job,
+                        List.copyOf(types),
+                        WireFormat.rowCount(bytes),
+                        bytes.length,
+                        bytes.length);
         return held.start(null, job.store(CompositeBytes.of(bytes)));
     }
 
     static SpillableBatch holdPacked(
             JobMemory job, ArrowBuf bytes, int rowCount, List<LogicalType> types) {
         long length = bytes.capacity();
-        ManagedBatch held = new ManagedBatch(job, List.copyOf(types), rowCount, length);
+        ManagedBatch held = new ManagedBatch(job, List.copyOf(types), rowCount, length, length);
         return held.start(null, job.store(CompositeBytes.of(bytes, length)));
     }
 
@@ -107,7 +125,7 @@ final class ManagedBatch {
 
     private PackedBatch pack(Batch batch, Engine engine) {
         if (batch.columnCount() < 2
-                || batch.byteSize() <= job.pool().host().cap() / WHOLE_COPIES_IN_CAP) {
+                || batch.hostByteSize() <= job.pool().host().cap() / WHOLE_COPIES_IN_CAP) {
             try (Batch host = engine.download(batch)) {
                 return job.store(host);
             }
@@ -224,6 +242,11 @@ final class ManagedBatch {
         @Override
         public long byteSize() {
             return byteSize;
+        }
+
+        @Override
+        public long hostByteSize() {
+            return hostByteSize;
         }
 
         @Override

@@ -156,7 +156,7 @@ public final class BlockServer implements BlockTransport.Responder, AutoCloseabl
 
     /** One block is always let through when nothing else is open, however large it is. */
     private synchronized boolean tryReserve(Loan loan, boolean onDevice, Scope owner) {
-        long bytes = loan.batch().byteSize();
+        long bytes = onDevice ? loan.batch().byteSize() : loan.batch().hostByteSize();
         long cap = Math.max(MIN_OPEN_BYTES, OPEN_BATCHES * loan.memory().targetBatchBytes());
         // Blocks that are still being packed are not in the host's account yet.
         boolean fits =

@@ -77,6 +77,11 @@ public final class CudfColumn implements Column {
         return byteSize;
     }
 
+    @Override
+    public long hostByteSize() {
+        return byteSize() + (isNarrow(type, vector) ? Long.BYTES * vector.getRowCount() : 0);
+    }
+
     /** {@link Workspace#magnitude}, measured once for all the kernels and sums that read this. */
     public BigInteger magnitude() {
         BigInteger known = magnitude;
