@@ -2,6 +2,7 @@ package io.flinkgpu.runtime.aggregate;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.ColumnReader;
+import io.flinkgpu.runtime.engine.DoubleOrder;
 import io.flinkgpu.runtime.engine.Percentile;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.StepContext;
@@ -36,8 +37,8 @@ final class ExternalPercentiles {
 
     /** A histogram with the same total, and with the same value at each place that is needed. */
     Map<Double, Long> select() {
-        long[][] histograms = count();
-        long total = Arrays.stream(histograms[0]).sum();
+        long[][] digitCounts = count();
+        long total = Arrays.stream(digitCounts[0]).sum();
         if (total <= 0) {
             return Map.of();
         }
@@ -54,13 +55,16 @@ final class ExternalPercentiles {
         long[] keys = new long[places.length];
         // For each place, where it lies among the values that have its leading bits.
         long[] within = places.clone();
-        narrow(histograms, keys, within);
+        narrow(digitCounts, keys, within);
         while (unknownBits > 0) {
             narrow(count(), keys, within);
         }
         Map<Double, Long> histogram = new HashMap<>();
         for (int i = 0; i < places.length; i++) {
-            histogram.merge(value(keys[i]), places[i] - (i == 0 ? 0 : places[i - 1]), Long::sum);
+            histogram.merge(
+                    DoubleOrder.fromKey(keys[i]),
+                    places[i] - (i == 0 ? 0 : places[i - 1]),
+                    Long::sum);
         }
         return histogram;
     }
@@ -69,12 +73,12 @@ final class ExternalPercentiles {
         return Math.min(BITS_PER_PASS, unknownBits);
     }
 
-    private void narrow(long[][] histograms, long[] keys, long[] within) {
+    private void narrow(long[][] digitCounts, long[] keys, long[] within) {
         for (int i = 0; i < keys.length; i++) {
-            long[] histogram = histograms[Arrays.binarySearch(prefixes, keys[i])];
+            long[] counts = digitCounts[Arrays.binarySearch(prefixes, keys[i])];
             int digit = 0;
-            while (within[i] > histogram[digit]) {
-                within[i] -= histogram[digit++];
+            while (within[i] > counts[digit]) {
+                within[i] -= counts[digit++];
             }
             keys[i] = keys[i] << nextBits() | digit;
         }
@@ -84,16 +88,16 @@ final class ExternalPercentiles {
 
     /** For each prefix, how many values have each of the digits that can follow it. */
     private long[][] count() {
-        long[][] histograms = new long[prefixes.length][1 << nextBits()];
+        long[][] digitCounts = new long[prefixes.length][1 << nextBits()];
         try (BatchQueue unread = partials.share()) {
             while (!unread.isEmpty()) {
                 try (Batch part = unread.consumeFirst(context.memory(), this::download)) {
                     ColumnReader entries = new ColumnReader(part.column(0)).children().get(0);
-                    count(entries.children().get(0), entries.children().get(1), histograms);
+                    count(entries.children().get(0), entries.children().get(1), digitCounts);
                 }
             }
         }
-        return histograms;
+        return digitCounts;
     }
 
     private Batch download(Batch rows) {
@@ -102,27 +106,19 @@ final class ExternalPercentiles {
         }
     }
 
-    private void count(ColumnReader values, ColumnReader counts, long[][] histograms) {
+    private void count(ColumnReader values, ColumnReader counts, long[][] digitCounts) {
         int bits = nextBits();
         for (int entry = 0; entry < values.rowCount(); entry++) {
-            long leading = key(Double.longBitsToDouble(values.low(entry))) >>> (unknownBits - bits);
+            long leading =
+                    DoubleOrder.toKey(Double.longBitsToDouble(values.low(entry)))
+                            >>> (unknownBits - bits);
             int prefix = Arrays.binarySearch(prefixes, leading >>> bits);
             if (prefix >= 0) {
-                histograms[prefix][(int) leading & ((1 << bits) - 1)] += counts.low(entry);
+                digitCounts[prefix][(int) leading & ((1 << bits) - 1)] += counts.low(entry);
             }
         }
         if (unknownBits == Long.SIZE) {
             context.countHostEvaluated(values.rowCount());
         }
-    }
-
-    /** Bits that, taken as unsigned, have the order of {@link Double#compare}. */
-    private static long key(double value) {
-        long bits = Double.doubleToLongBits(value);
-        return bits < 0 ? ~bits : bits ^ Long.MIN_VALUE;
-    }
-
-    private static double value(long key) {
-        return Double.longBitsToDouble(key < 0 ? key ^ Long.MIN_VALUE : ~key);
     }
 }

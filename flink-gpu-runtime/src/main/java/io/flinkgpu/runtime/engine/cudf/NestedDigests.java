@@ -51,13 +51,13 @@ final class NestedDigests {
     }
 
     private static ColumnView ofFields(Workspace work, ColumnView rows) {
-        ColumnView sum = of(work, work.own(rows.getChildColumnView(0)));
+        ColumnView sum = of(work, work.child(rows, 0));
         for (int i = 1; i < rows.getNumChildren(); i++) {
             sum =
                     work.binary(
                             BinaryOp.ADD,
                             work.apply(BinaryOp.MUL, sum, NestedKeyDigest.MULTIPLIER),
-                            of(work, work.own(rows.getChildColumnView(i))),
+                            of(work, work.child(rows, i)),
                             DType.INT64);
         }
         return sum;
@@ -65,7 +65,7 @@ final class NestedDigests {
 
     private static ColumnView ofElements(Workspace work, ColumnView lists) {
         ColumnView lengths = work.cast(work.own(lists.countElements()), DType.INT64);
-        ColumnView elements = work.own(lists.getChildColumnView(0));
+        ColumnView elements = work.child(lists, 0);
         if (elements.getRowCount() == 0) {
             return lengths;
         }

@@ -7,7 +7,6 @@ import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import io.flinkgpu.runtime.engine.host.column.SelectionVector;
-import io.flinkgpu.runtime.engine.host.key.NestedKeys;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -68,7 +67,7 @@ final class HashPartitioner {
 
     private static int hash(ColumnReader key, int row) {
         if (!key.children().isEmpty()) {
-            return Murmur3.hash(NestedKeys.digest(key, row));
+            return Murmur3.hash(NestedDigests.of(key, row));
         }
         if (key.isNull(row)) {
             return NULL_HASH;

@@ -90,7 +90,7 @@ final class LeafAssembly {
         }
         ColumnView node = column;
         for (int i = 0; i < depth; i++) {
-            node = work.own(node.getChildColumnView(0));
+            node = work.child(node, 0);
         }
         return node;
     }

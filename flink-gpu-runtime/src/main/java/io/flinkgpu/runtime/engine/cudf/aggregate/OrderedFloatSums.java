@@ -8,6 +8,7 @@ import ai.rapids.cudf.OrderByArg;
 import ai.rapids.cudf.RollingAggregation;
 import ai.rapids.cudf.Table;
 import ai.rapids.cudf.WindowOptions;
+import io.flinkgpu.runtime.engine.cudf.column.BinarySearches;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.List;
 
@@ -37,12 +38,9 @@ final class OrderedFloatSums {
                                 .orderBy(OrderByArg.asc(0), OrderByArg.asc(1)));
         this.order = sorted.getColumn(1);
 
-        Table sortedGroups = work.table(List.of(sorted.getColumn(0)));
-        Table wanted = work.table(List.of(rows));
-        boolean[] nullsFirst = {true};
-        boolean[] descending = {false};
-        ColumnView starts = work.own(sortedGroups.lowerBound(nullsFirst, wanted, descending));
-        ColumnView ends = work.own(sortedGroups.upperBound(nullsFirst, wanted, descending));
+        ColumnView sortedGroups = sorted.getColumn(0);
+        ColumnView starts = BinarySearches.countBelow(work, List.of(sortedGroups), List.of(rows));
+        ColumnView ends = BinarySearches.countUpTo(work, sortedGroups, rows);
         ColumnView nextRows = work.apply(BinaryOp.ADD, rows, 1);
         this.windows =
                 work.own(
@@ -56,7 +54,7 @@ final class OrderedFloatSums {
 
     /** Starts from 0.0, and gives NULL for a group without values. */
     ColumnView of(ColumnView values) {
-        ColumnView sorted = work.own(work.table(List.of(values)).gather(order)).getColumn(0);
+        ColumnView sorted = work.gather(values, order);
         return work.own(
                 work.own(sorted.rollingWindow(RollingAggregation.sum(), windows))
                         .subVector(0, groupCount));

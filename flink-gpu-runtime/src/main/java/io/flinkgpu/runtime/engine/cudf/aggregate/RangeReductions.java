@@ -5,7 +5,6 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.OrderByArg;
-import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
@@ -107,8 +106,8 @@ public final class RangeReductions {
     private ColumnView differences(ColumnView totals) {
         return work.binary(
                 BinaryOp.SUB,
-                gather(work, totals, ends),
-                gather(work, totals, starts),
+                work.gatherInRange(totals, ends),
+                work.gatherInRange(totals, starts),
                 totals.getType());
     }
 
@@ -168,7 +167,7 @@ public final class RangeReductions {
                                 least ? OrderByArg.asc(0, false) : OrderByArg.desc(0, true)));
         ColumnView ranks = work.own(work.table(List.of(order)).sortOrder(OrderByArg.asc(0)));
         ColumnView best = fold(ranks, values.getRowCount(), RangeReductions::lesser);
-        return gatherOrNull(gather(work, values, order), best);
+        return work.gather(work.gatherInRange(values, order), best);
     }
 
     private static ColumnView lesser(Workspace work, ColumnView left, ColumnView right) {
@@ -185,10 +184,10 @@ public final class RangeReductions {
             present =
                     work.own(work.table(List.of(values)).filter(work.own(values.isNotNull())))
                             .getColumn(0);
-            from = gather(work, before, starts);
-            to = gather(work, before, ends);
+            from = work.gatherInRange(before, starts);
+            to = work.gatherInRange(before, ends);
         }
-        return gatherOrNull(
+        return work.gather(
                 present,
                 work.replace(
                         last ? work.apply(BinaryOp.SUB, to, 1) : from,
@@ -228,27 +227,16 @@ public final class RangeReductions {
                             combiner.apply(
                                     round,
                                     results,
-                                    gather(round, blocks, round.replace(next, skips, rows)));
+                                    round.gatherInRange(blocks, round.replace(next, skips, rows)));
                     ColumnView neighbours =
                             round.replace(
                                     round.apply(BinaryOp.ADD, positions, width),
                                     round.compare(BinaryOp.GREATER, positions, rows - width),
                                     rows);
-                    blocks = combiner.apply(round, blocks, gather(round, blocks, neighbours));
+                    blocks = combiner.apply(round, blocks, round.gatherInRange(blocks, neighbours));
                 }
             }
             return work.vector(results);
         }
-    }
-
-    private static ColumnView gather(Workspace work, ColumnView values, ColumnView rows) {
-        return work.own(work.table(List.of(values)).gather(rows, OutOfBoundsPolicy.DONT_CHECK))
-                .getColumn(0);
-    }
-
-    /** The row after the last gives NULL. */
-    private ColumnView gatherOrNull(ColumnView values, ColumnView rows) {
-        return work.own(work.table(List.of(values)).gather(rows, OutOfBoundsPolicy.NULLIFY))
-                .getColumn(0);
     }
 }

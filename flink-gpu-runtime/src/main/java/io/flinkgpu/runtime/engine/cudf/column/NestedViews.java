@@ -22,7 +22,7 @@ public final class NestedViews {
     /** A struct's fields, or the elements of all of a list's rows. Other columns have none. */
     public static List<ColumnView> children(ColumnView column, Workspace work) {
         return IntStream.range(0, column.getNumChildren())
-                .mapToObj(i -> work.own(column.getChildColumnView(i)))
+                .mapToObj(i -> work.child(column, i))
                 .toList();
     }
 

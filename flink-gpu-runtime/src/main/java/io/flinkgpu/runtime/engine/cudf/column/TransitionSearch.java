@@ -3,10 +3,7 @@ package io.flinkgpu.runtime.engine.cudf.column;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
-import ai.rapids.cudf.OutOfBoundsPolicy;
-import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.time.TransitionTable;
-import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.flink.annotation.Internal;
 
@@ -25,21 +22,17 @@ public final class TransitionSearch {
         if (table.isConstant()) {
             return work.repeat(DType.INT64, table.at(0), (int) ticks.getRowCount());
         }
-        Table transitions =
+        ColumnView transitions =
                 upload(
                         table.transitions()
                                 .map(time -> Math.multiplyExact(time, ticksPerMillisecond)),
                         work);
-        Table sought = work.table(List.of(work.replaceNulls(ticks, 0)));
-        ColumnVector passed =
-                work.own(
-                        transitions.upperBound(
-                                new boolean[] {true}, sought, new boolean[] {false}));
-        return work.own(upload(table.values(), work).gather(passed, OutOfBoundsPolicy.NULLIFY))
-                .getColumn(0);
+        ColumnView passed =
+                BinarySearches.countUpTo(work, transitions, work.replaceNulls(ticks, 0));
+        return work.gather(upload(table.values(), work), passed);
     }
 
-    private static Table upload(LongStream numbers, Workspace work) {
-        return work.own(new Table(work.own(ColumnVector.fromLongs(numbers.toArray()))));
+    private static ColumnView upload(LongStream numbers, Workspace work) {
+        return work.own(ColumnVector.fromLongs(numbers.toArray()));
     }
 }

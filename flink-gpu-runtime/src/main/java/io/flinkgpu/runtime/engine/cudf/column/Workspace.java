@@ -234,6 +234,12 @@ public final class Workspace implements AutoCloseable {
         return own(table(List.of(column)).gather(known, OutOfBoundsPolicy.NULLIFY)).getColumn(0);
     }
 
+    /** A quicker {@link #gather} for indexes that are all in range, and none of them NULL. */
+    public ColumnView gatherInRange(ColumnView column, ColumnView indexes) {
+        return own(table(List.of(column)).gather(indexes, OutOfBoundsPolicy.DONT_CHECK))
+                .getColumn(0);
+    }
+
     /** The column itself, or a copy if it is a view, which a table cannot hold. */
     public ColumnVector vector(ColumnView column) {
         return own(column.copyToColumnVector());

@@ -66,7 +66,7 @@ public final class KeyColumns {
                 mixStrings(column, first, count, target);
             } else if (!column.children().isEmpty()) {
                 for (int i = 0; i < count; i++) {
-                    target[i] = mix(target[i] + NestedKeys.digest(column, first + i));
+                    target[i] = mixNested(target[i], column, first + i);
                 }
             } else {
                 mixValues(column, first, count, target);
@@ -113,27 +113,58 @@ public final class KeyColumns {
     private static void mixValues(ColumnReader column, int first, int count, long[] target) {
         boolean wide = column.physicalType() == PhysicalType.INT128;
         for (int i = 0; i < count; i++) {
-            int row = first + i;
-            long word = NULL_WORD;
-            if (!column.isNull(row)) {
-                word = wide ? column.low(row) + mix(column.high(row)) : column.low(row);
-            }
-            target[i] = mix(target[i] + word);
+            target[i] = mixValue(target[i], column, first + i, wide);
         }
     }
 
-    private static void mixStrings(ColumnReader column, int first, int count, long[] target) {
-        RawBuffer bytes = column.data();
-        for (int i = 0; i < count; i++) {
-            int row = first + i;
-            long position = column.start(row);
-            int left = column.length(row);
-            long hash = target[i] + (column.isNull(row) ? NULL_WORD : left * MULTIPLIER);
-            for (; left > Long.BYTES; left -= Long.BYTES, position += Long.BYTES) {
-                hash = mix(hash + bytes.getWord(position, Long.BYTES));
-            }
-            target[i] = mix(hash + bytes.getWord(position, left));
+    private static long mixValue(long hash, ColumnReader column, int row, boolean wide) {
+        long word = NULL_WORD;
+        if (!column.isNull(row)) {
+            word = wide ? column.low(row) + mix(column.high(row)) : column.low(row);
         }
+        return mix(hash + word);
+    }
+
+    private static void mixStrings(ColumnReader column, int first, int count, long[] target) {
+        for (int i = 0; i < count; i++) {
+            target[i] = mixString(target[i], column, first + i);
+        }
+    }
+
+    private static long mixString(long seed, ColumnReader column, int row) {
+        RawBuffer bytes = column.data();
+        long position = column.start(row);
+        int left = column.length(row);
+        long hash = seed + (column.isNull(row) ? NULL_WORD : left * MULTIPLIER);
+        for (; left > Long.BYTES; left -= Long.BYTES, position += Long.BYTES) {
+            hash = mix(hash + bytes.getWord(position, Long.BYTES));
+        }
+        return mix(hash + bytes.getWord(position, left));
+    }
+
+    /** Mixes in a value of any type. The fields of a row and the elements of a list go in order. */
+    private static long mixNested(long seed, ColumnReader column, int row) {
+        if (column.isNull(row)) {
+            return mix(seed + NULL_WORD);
+        }
+        PhysicalType type = column.physicalType();
+        long hash = seed;
+        switch (type) {
+            case STRUCT -> {
+                for (ColumnReader field : column.children()) {
+                    hash = mixNested(hash, field, row);
+                }
+            }
+            case LIST -> {
+                hash = mix(hash + column.length(row) * MULTIPLIER);
+                for (int element = column.start(row); element < column.start(row + 1); element++) {
+                    hash = mixNested(hash, column.children().get(0), element);
+                }
+            }
+            case BYTES -> hash = mixString(hash, column, row);
+            default -> hash = mixValue(hash, column, row, type == PhysicalType.INT128);
+        }
+        return hash;
     }
 
     private static void flagUnequal(

@@ -2,6 +2,7 @@ package io.flinkgpu.runtime.engine.host.key;
 
 import io.flinkgpu.runtime.batch.ColumnReader;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.engine.DoubleOrder;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -20,8 +21,8 @@ public final class NormalizedKeys {
         return switch (column.physicalType()) {
             case INT8, INT16, INT32, INT64 -> column.low(row) ^ Long.MIN_VALUE;
             case INT128 -> position == 0 ? column.high(row) ^ Long.MIN_VALUE : column.low(row);
-            case FLOAT32 -> floatWord(Float.intBitsToFloat((int) column.low(row)));
-            case FLOAT64 -> floatWord(Double.longBitsToDouble(column.low(row)));
+            case FLOAT32 -> DoubleOrder.toKey(Float.intBitsToFloat((int) column.low(row)));
+            case FLOAT64 -> DoubleOrder.toKey(Double.longBitsToDouble(column.low(row)));
             case BYTES -> stringWord(column, row, position * STRING_BYTES);
             case LIST, STRUCT -> throw new IllegalArgumentException("A nested value has no words");
         };
@@ -71,12 +72,6 @@ public final class NormalizedKeys {
             case FLOAT64 -> Double.isNaN(Double.longBitsToDouble(column.low(row)));
             default -> false;
         };
-    }
-
-    private static long floatWord(double value) {
-        // This conversion gives every NaN the bits of the positive one.
-        long bits = Double.doubleToLongBits(value);
-        return bits < 0 ? ~bits : bits ^ Long.MIN_VALUE;
     }
 
     private static long stringWord(ColumnReader column, int row, int skipped) {

@@ -5,9 +5,7 @@ import ai.rapids.cudf.BinaryOperable;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
-import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Scalar;
-import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.expression.Expression;
@@ -160,23 +158,20 @@ public final class CallFrame {
         return value.isConstant() ? work.scalar(type, value.constantOrNull()) : column(value, type);
     }
 
-    /** Three-valued, with cuDF's quicker operator where there is no NULL. */
+    /** SQL's three-valued AND. */
     public Value and(Value left, Value right) {
-        return apply(
-                left.hasNulls() || right.hasNulls()
-                        ? BinaryOp.NULL_LOGICAL_AND
-                        : BinaryOp.LOGICAL_AND,
-                left,
-                right,
-                DType.BOOL8);
+        return logical(BinaryOp.NULL_LOGICAL_AND, BinaryOp.LOGICAL_AND, left, right);
     }
 
-    /** Three-valued, with cuDF's quicker operator where there is no NULL. */
+    /** SQL's three-valued OR. */
     public Value or(Value left, Value right) {
+        return logical(BinaryOp.NULL_LOGICAL_OR, BinaryOp.LOGICAL_OR, left, right);
+    }
+
+    /** Uses cuDF's quicker, two-valued operator if neither operand has a NULL. */
+    private Value logical(BinaryOp threeValued, BinaryOp twoValued, Value left, Value right) {
         return apply(
-                left.hasNulls() || right.hasNulls()
-                        ? BinaryOp.NULL_LOGICAL_OR
-                        : BinaryOp.LOGICAL_OR,
+                left.hasNulls() || right.hasNulls() ? threeValued : twoValued,
                 left,
                 right,
                 DType.BOOL8);
@@ -300,10 +295,6 @@ public final class CallFrame {
      * Takes over a table of values, and gives the one at each index: NULL past the end or for NULL.
      */
     public Value lookUp(ColumnVector values, Value index) {
-        work.own(values);
-        ColumnView rows = work.replaceNulls(column(index, DType.INT32), Integer.MAX_VALUE);
-        return Value.of(
-                work.own(work.own(new Table(values)).gather(rows, OutOfBoundsPolicy.NULLIFY))
-                        .getColumn(0));
+        return Value.of(work.gather(work.own(values), column(index, DType.INT32)));
     }
 }

@@ -8,8 +8,8 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.OrderByArg;
-import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Table;
+import io.flinkgpu.runtime.engine.cudf.column.BinarySearches;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.engine.cudf.kernel.core.CallFrame;
 import io.flinkgpu.runtime.engine.cudf.kernel.core.Value;
@@ -194,9 +194,7 @@ public record IntSequence(Workspace work, ColumnView column) {
 
     /** Every index must be in range. The column may have any type. */
     public IntSequence at(IntSequence indexes) {
-        Table found =
-                work.table(List.of(column)).gather(indexes.column, OutOfBoundsPolicy.DONT_CHECK);
-        return new IntSequence(work, work.own(found).getColumn(0));
+        return new IntSequence(work, work.gatherInRange(column, indexes.column));
     }
 
     /** The code for each row's index: NULL past the end or for NULL, and the last for -1. */
@@ -229,9 +227,8 @@ public record IntSequence(Workspace work, ColumnView column) {
         if (size() == 0) {
             return new IntSequence(work, work.repeat(DType.INT32, 0, limits.size()));
         }
-        boolean[] no = {false};
-        return own(
-                work.table(List.of(column)).lowerBound(no, work.table(List.of(limits.column)), no));
+        return new IntSequence(
+                work, BinarySearches.countBelow(work, List.of(column), List.of(limits.column)));
     }
 
     /** The same for a limit in each row. NULL counts as 0. */
