@@ -7,9 +7,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,6 +29,21 @@ class JoinOrderingITCase {
     private static List<String> tables;
     private static PlanningSession ordering;
     private static PlanningSession stock;
+    @AutoClose private static MiniCluster cluster;
+
+    @BeforeAll
+    static void startCluster() throws Exception {
+        Configuration options = new Configuration().set(RestOptions.BIND_ADDRESS, "127.0.0.1");
+        cluster =
+                new MiniCluster(
+                        new MiniClusterConfiguration.Builder()
+                                .setConfiguration(options)
+                                .setCommonBindAddress("127.0.0.1")
+                                .withRandomPorts()
+                                .setNumSlotsPerTaskManager(1)
+                                .build());
+        cluster.start();
+    }
 
     @BeforeAll
     static void createTables(@TempDir Path root) {
@@ -67,7 +87,9 @@ class JoinOrderingITCase {
         assertThat(ordering.order(query)).isEqualTo(order);
         assertThat(ordering.plan(query).getRowType().getFullTypeString())
                 .isEqualTo(stock.plan(query).getRowType().getFullTypeString());
-        assertThat(ordering.answer(query)).isNotEmpty().isEqualTo(stock.answer(query));
+        assertThat(ordering.answer(query, cluster))
+                .isNotEmpty()
+                .isEqualTo(stock.answer(query, cluster));
     }
 
     @Test
@@ -163,7 +185,7 @@ class JoinOrderingITCase {
                         + ", listeners WHERE c12.name = 'city3' AND "
                         + keys;
         assertThat(ordering.order(query)).doesNotContain("cross").endsWith(") listeners)");
-        assertThat(ordering.answer(query))
+        assertThat(ordering.answer(query, cluster))
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.range(0, 30)
                                 .mapToObj(row -> "+I[" + (row * 10 + 3) + ", city3]")
@@ -200,9 +222,9 @@ class JoinOrderingITCase {
         Map<String, String> options = Map.of("table.exec.disabled-operators", "NestedLoopJoin");
 
         assertThat(ordering.order(query)).contains("cross");
-        assertThat(PlanningSession.ordering(tables, options).answer(query))
+        assertThat(PlanningSession.ordering(tables, options).answer(query, cluster))
                 .isNotEmpty()
-                .isEqualTo(stock.answer(query));
+                .isEqualTo(stock.answer(query, cluster));
     }
 
     @Test
@@ -318,7 +340,7 @@ class JoinOrderingITCase {
                         tables,
                         Map.of("table.optimizer.source.report-statistics-enabled", "false"));
         assertThat(blind.order(STAR)).isEqualTo("((listeners plays) songs)");
-        assertThat(blind.answer(STAR)).isEqualTo(stock.answer(STAR));
+        assertThat(blind.answer(STAR, cluster)).isEqualTo(stock.answer(STAR, cluster));
         String written =
                 "SELECT plays.id FROM plays JOIN listeners ON listener = listeners.id JOIN songs ON song = songs.id WHERE tempo = 7";
         assertThat(blind.order(written)).isEqualTo("((listeners plays) songs)");

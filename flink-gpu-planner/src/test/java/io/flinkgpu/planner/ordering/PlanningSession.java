@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -7,6 +8,9 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
@@ -90,7 +94,16 @@ public final class PlanningSession {
                                 ")"));
     }
 
-    public List<String> answer(String query) {
+    /**
+     * Runs a query on a cluster that is up already, since starting one takes longer than the query.
+     */
+    public List<String> answer(String query, MiniCluster cluster) {
+        URI address = cluster.getRestAddress().join();
+        environment
+                .getConfig()
+                .set(DeploymentOptions.TARGET, "remote")
+                .set(RestOptions.ADDRESS, address.getHost())
+                .set(RestOptions.PORT, address.getPort());
         return CollectionUtil.iteratorToList(environment.executeSql(query).collect()).stream()
                 .map(Row::toString)
                 .sorted()
