@@ -246,6 +246,19 @@ abstract class ParquetNestingContract extends ParquetScanHarness {
         assertNestedRows(Fixture.scan(folder, "a ARRAY<STRING>, r ROW<s STRING, n INT>"));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void readsPagesOfManyDictionaryIndices(boolean secondVersion) throws IOException {
+        Fixture fixture =
+                new Fixture(STRINGS + "optional group r {" + PAIR + "}")
+                        .codec(CompressionCodecName.ZSTD)
+                        .pageBytes(1 << 30)
+                        .inPages(1 << 20);
+        (secondVersion ? fixture.secondVersion() : fixture)
+                .writeRandom(folder.resolve("a"), 200_003, 9);
+        assertNestedRows(Fixture.scan(folder, "a ARRAY<STRING>, r ROW<s STRING, n INT>"));
+    }
+
     void writeLargeNestedPages(boolean secondVersion) throws IOException {
         Fixture fixture =
                 new Fixture(STRINGS + "optional group r {" + PAIR + "}")
