@@ -72,7 +72,7 @@ public final class AsyncTransfer implements AutoCloseable {
     }
 
     /** Whether the engine's copies take time. The host engine's move nothing. */
-    static boolean paysOn(Engine engine) {
+    static boolean isWorthwhileOn(Engine engine) {
         return engine.kind() != EngineKind.HOST;
     }
 

@@ -38,7 +38,7 @@ public final class BatchesToRows implements Terminal {
 
         @Override
         public Terminal create(StepContext context, Consumer<RowData> output) {
-            boolean overlap = AsyncTransfer.paysOn(context.engine());
+            boolean overlap = AsyncTransfer.isWorthwhileOn(context.engine());
             return new BatchesToRows(types, context.memory(), overlap, output);
         }
     }

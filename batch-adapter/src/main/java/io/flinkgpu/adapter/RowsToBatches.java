@@ -35,7 +35,7 @@ public final class RowsToBatches implements Step<RowData> {
         @Override
         public Step<RowData> create(StepContext context) {
             return new RowsToBatches(
-                    types, context.memory(), AsyncTransfer.paysOn(context.engine()));
+                    types, context.memory(), AsyncTransfer.isWorthwhileOn(context.engine()));
         }
     }
 

@@ -25,7 +25,7 @@ final class RowSubset {
 
     static RowSubset all(Engine engine, Scope scope, int rowCount) {
         return new RowSubset(
-                engine, scope, rowCount, scope.own(engine.crossPairs(rowCount, 1)).probe());
+                engine, scope, rowCount, scope.own(engine.crossJoin(rowCount, 1)).probe());
     }
 
     int count() {
@@ -61,7 +61,7 @@ final class RowSubset {
 
     private RowSubset except(Column positions) {
         try (Column every = engine.constant(Expression.Literal.of(true), count());
-                Column kept = engine.mark(every, positions, false);
+                Column kept = engine.setInMask(every, positions, false);
                 Batch own = Batch.of(numbers.retain())) {
             return new RowSubset(
                     engine, scope, total, scope.own(engine.filter(own, kept)).column(0));

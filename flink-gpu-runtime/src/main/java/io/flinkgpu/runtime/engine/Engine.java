@@ -93,7 +93,7 @@ public interface Engine {
      * For each of {@code rows}, how many of the {@code source} rows lie before its boundary, as
      * INT. Both batches are sorted by the boundary's keys, in which they have the same types.
      */
-    Column locate(Batch source, Batch rows, FrameBoundary boundary);
+    Column findBoundaries(Batch source, Batch rows, FrameBoundary boundary);
 
     /**
      * For each start and end, reduces the rows from the one up to the other, or none if the end is
@@ -110,7 +110,7 @@ public interface Engine {
     JoinTable buildJoinTable(Batch keys, boolean nullsEqual);
 
     /** Every pair of a probe row and a build row, by probe row. The product fits an int. */
-    RowPairs crossPairs(int probeRows, int buildRows);
+    RowPairs crossJoin(int probeRows, int buildRows);
 
     /**
      * Pairs the number of each range with some of the numbers in it. A range lists its numbers from
@@ -119,12 +119,12 @@ public interface Engine {
      *
      * @param ends for each range, the number after its last
      */
-    RowPairs candidates(Column starts, Column ends, int skipped, int count);
+    RowPairs candidatePairs(Column starts, Column ends, int skipped, int count);
 
     /**
      * A copy of a mask that has no NULLs, with {@code value} at the given rows, which may repeat.
      */
-    Column mark(Column mask, Column rows, boolean value);
+    Column setInMask(Column mask, Column rows, boolean value);
 
     /**
      * Evaluates an expression whose calls all have kernels, giving exactly Flink's result, or
@@ -188,7 +188,7 @@ public interface Engine {
     }
 
     /** Called once after a fatal failure. From then on, closing a column waits for no device. */
-    default void abandon() {}
+    default void markLost() {}
 
     /** A range in a timeline. */
     interface Trace extends AutoCloseable {

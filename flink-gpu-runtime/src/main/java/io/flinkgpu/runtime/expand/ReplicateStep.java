@@ -121,7 +121,7 @@ public final class ReplicateStep implements Step<Batch> {
         try (Batch positions =
                         Batch.of(engine.sequence(given, (int) Math.min(batchRows, total - given)));
                 Batch totals = rows.select(rows.columnCount() - 1);
-                Column originals = engine.locate(totals, positions, PASSED_TOTALS);
+                Column originals = engine.findBoundaries(totals, positions, PASSED_TOTALS);
                 Batch copies = engine.gather(rows, originals)) {
             return copies.withColumnsOf(positions);
         }

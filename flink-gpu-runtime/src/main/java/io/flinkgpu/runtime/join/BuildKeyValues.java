@@ -115,7 +115,7 @@ public record BuildKeyValues(
     }
 
     /** A condition that a column meets wherever it holds one of the values. */
-    public Expression heldBy(int column) {
+    public Expression asFilterOn(int column) {
         Expression key = new Expression.ColumnReference(column, type);
         Expression held =
                 isRange

@@ -74,14 +74,14 @@ public final class BuildSide implements AutoCloseable {
         this.rowsPlan = plan;
         this.rows = rows;
         this.buildPartition = buildPartition;
-        this.cost = cost(rows);
+        this.cost = memoryCost(rows);
         this.divisible = rows.rowCount() > 1;
         this.fitsColumns = rows.fits(Long.MAX_VALUE, plan.buildTypes());
         this.registration = memory.register(this::evictTable);
     }
 
     /** About how much engine memory these rows take as a build side. */
-    public static long cost(BatchQueue rows) {
+    public static long memoryCost(BatchQueue rows) {
         return rows.byteSize() + rows.rowCount() * TABLE_BYTES_PER_ROW;
     }
 
@@ -114,7 +114,7 @@ public final class BuildSide implements AutoCloseable {
         return plan;
     }
 
-    long cost() {
+    long memoryCost() {
         return cost;
     }
 
@@ -159,7 +159,7 @@ public final class BuildSide implements AutoCloseable {
     /**
      * The values of one of the join's keys, unless the rows are too many to keep in the engine.
      *
-     * @param allowance the most {@link #cost} to bring into the engine
+     * @param allowance the most {@link #memoryCost} to bring into the engine
      */
     public Optional<BuildKeyValues> valuesOf(int key, long allowance, TaskMemory memory) {
         if (!keyValues.containsKey(key) && fits(allowance)) {
@@ -205,7 +205,7 @@ public final class BuildSide implements AutoCloseable {
         rows.replaceAll(
                 memory,
                 all -> {
-                    if (rulesOutAll(plan, all, engine)) {
+                    if (hasNullKeyForNotIn(plan, all, engine)) {
                         buildPartition = buildPartition.withNullKey();
                     }
                     return plan.buildsOnlyKeys()
@@ -217,7 +217,7 @@ public final class BuildSide implements AutoCloseable {
     }
 
     /** Whether the join is a NOT IN, and these build rows have a NULL key. */
-    static boolean rulesOutAll(JoinPlan plan, Batch buildRows, Engine engine) {
+    static boolean hasNullKeyForNotIn(JoinPlan plan, Batch buildRows, Engine engine) {
         if (plan.kind() != JoinKind.NULL_AWARE_ANTI) {
             return false;
         }
@@ -318,16 +318,16 @@ public final class BuildSide implements AutoCloseable {
     }
 
     /** The build side of the same join with the sides exchanged. Takes over the queue. */
-    BuildSide mirror(BatchQueue probeRows, TaskMemory memory) {
+    BuildSide swapSides(BatchQueue probeRows, TaskMemory memory) {
         return new BuildSide(
-                plan.mirrored(),
+                plan.withSidesSwapped(),
                 probeRows,
                 new BuildPartInfo(buildPartition.level(), false, false, false),
                 memory);
     }
 
     /** Drops the table of a part that a task is done with, since others may not come for long. */
-    void rest() {
+    void releasePartTable() {
         if (buildPartition.level() > 0) {
             evictTable();
         }

@@ -37,7 +37,7 @@ final class BuildSideParts implements AutoCloseable {
             BuildPartInfo buildPartition,
             long partBytes,
             TaskMemory memory) {
-        double wanted = Math.max(2, (double) BuildSide.cost(rows) / partBytes);
+        double wanted = Math.max(2, (double) BuildSide.memoryCost(rows) / partBytes);
         return plan.hasKeys() && !buildPartition.hot()
                 ? intoBuckets(plan, rows, buildPartition, wanted, memory)
                 : intoChunks(plan, rows, buildPartition, wanted, memory);
@@ -59,7 +59,7 @@ final class BuildSideParts implements AutoCloseable {
                     rows,
                     memory,
                     batch -> {
-                        if (BuildSide.rulesOutAll(plan, batch, memory.engine())) {
+                        if (BuildSide.hasNullKeyForNotIn(plan, batch, memory.engine())) {
                             nullKey.set(true);
                         }
                         return plan.buildsOnlyKeys()

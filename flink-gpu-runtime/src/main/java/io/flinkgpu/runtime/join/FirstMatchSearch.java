@@ -81,14 +81,14 @@ final class FirstMatchSearch {
                 int count = (int) Math.min(Math.min(wanted, affordable), candidateCount - tested);
                 try (Scope previous = current.transfer();
                         RowPairs candidates =
-                                engine.candidates(
+                                engine.candidatePairs(
                                         searches.column(START),
                                         searches.column(END),
                                         tested,
                                         count);
                         Column found = successful(searches, candidates, candidateRows);
                         Column rows = gather(searches.column(ROW), found)) {
-                    result = current.own(engine.mark(result, rows, value));
+                    result = current.own(engine.setInMask(result, rows, value));
                     searches = current.own(unfinished(searches, candidates.probe(), found));
                 }
                 tested += count;
@@ -113,7 +113,7 @@ final class FirstMatchSearch {
                     column ->
                             column == ROW
                                     ? tracked.probe().retain()
-                                    : engine.locate(
+                                    : engine.findBoundaries(
                                             source,
                                             rows,
                                             new FrameBoundary(
@@ -124,7 +124,7 @@ final class FirstMatchSearch {
     private Batch overAllRows() {
         int rowCount = (forBuildRows ? build.rows() : probe).rowCount();
         int end = (forBuildRows ? probe : build.rows()).rowCount();
-        try (RowPairs rowsAndZeros = engine.crossPairs(rowCount, 1);
+        try (RowPairs rowsAndZeros = engine.crossJoin(rowCount, 1);
                 Batch started = rowsAndZeros.toBatch();
                 Batch ends =
                         Batch.of(
@@ -141,7 +141,7 @@ final class FirstMatchSearch {
             if (!value) {
                 return engine.filter(searches, marks);
             }
-            RowPairs numbers = scope.own(engine.crossPairs(searches.rowCount(), 1));
+            RowPairs numbers = scope.own(engine.crossJoin(searches.rowCount(), 1));
             Batch marked = scope.own(engine.filter(scope.own(numbers.toBatch()), marks));
             return unfinished(searches, numbers.probe(), marked.column(0));
         }
@@ -172,8 +172,8 @@ final class FirstMatchSearch {
     /** The searches whose numbers are among those that were tried, and not among those found. */
     private Batch unfinished(Batch searches, Column tried, Column found) {
         try (Column none = engine.constant(Expression.Literal.of(false), searches.rowCount());
-                Column going = engine.mark(none, tried, true);
-                Column left = engine.mark(going, found, false)) {
+                Column going = engine.setInMask(none, tried, true);
+                Column left = engine.setInMask(going, found, false)) {
             return engine.filter(searches, left);
         }
     }

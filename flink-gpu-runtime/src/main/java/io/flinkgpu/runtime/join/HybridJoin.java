@@ -43,7 +43,7 @@ final class HybridJoin implements JoinStrategy {
     @Override
     public @Nullable Batch next() {
         Batch batch = current.next();
-        if (current instanceof InMemoryJoin resident && resident.isStuck()) {
+        if (current instanceof InMemoryJoin resident && resident.isBuildSideTooLarge()) {
             divide(resident);
             return current.next();
         }
@@ -63,7 +63,7 @@ final class HybridJoin implements JoinStrategy {
                     division.byKey()
                             ? new PartitionedJoin(division, partBytes, carried, context)
                             : new ChunkedJoin(division, partBytes, carried, context);
-            current.add(resident.unprobed());
+            current.add(resident.pendingProbeRows());
         }
         if (finished) {
             current.finish();

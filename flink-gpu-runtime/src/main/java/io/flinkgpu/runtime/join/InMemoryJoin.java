@@ -65,7 +65,7 @@ final class InMemoryJoin implements JoinStrategy {
         this.memory = context.memory();
         this.coalesceBytes = memory.targetBatchBytes();
         this.build = resources.own(build);
-        resources.own(build::rest);
+        resources.own(build::releasePartTable);
         this.finder = resources.own(new PairFinder(plan, context));
     }
 
@@ -91,12 +91,12 @@ final class InMemoryJoin implements JoinStrategy {
     }
 
     /** Whether the build side is too large to go on with. All output so far has been given. */
-    boolean isStuck() {
+    boolean isBuildSideTooLarge() {
         return stuck;
     }
 
     /** Borrowed: the probe rows that are not joined yet. */
-    BatchQueue unprobed() {
+    BatchQueue pendingProbeRows() {
         return pending;
     }
 
@@ -121,7 +121,7 @@ final class InMemoryJoin implements JoinStrategy {
         } catch (BatchTooLargeException e) {
             boolean probeDivisible = !pending.isEmpty() && pending.first().rowCount() > 1;
             if (probeDivisible
-                    && (pending.first().byteSize() > build.cost() || !build.isDivisible())) {
+                    && (pending.first().byteSize() > build.memoryCost() || !build.isDivisible())) {
                 probed = Optional.empty();
             } else if (build.isDivisible()) {
                 return false;
@@ -188,7 +188,7 @@ final class InMemoryJoin implements JoinStrategy {
                                             kind.givesPairs() ? pairs : null,
                                             (mask, ofProbe, value) ->
                                                     memory.engine()
-                                                            .mark(
+                                                            .setInMask(
                                                                     mask,
                                                                     ofProbe
                                                                             ? pairs.probe()

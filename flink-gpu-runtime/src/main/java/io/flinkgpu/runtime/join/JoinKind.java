@@ -34,7 +34,7 @@ public enum JoinKind {
     }
 
     /** The kind that gives the same rows when the sides change places. */
-    JoinKind mirrored() {
+    JoinKind withSidesSwapped() {
         return switch (this) {
             case INNER, FULL_OUTER -> this;
             case PROBE_OUTER -> BUILD_OUTER;

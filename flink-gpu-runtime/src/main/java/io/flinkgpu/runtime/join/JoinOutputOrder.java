@@ -34,7 +34,7 @@ public enum JoinOutputOrder {
             Batch numbers = scope.own(pairs.toBatch());
             Batch rows = output.get(0);
             if (alone != null) {
-                Batch all = scope.own(scope.own(engine.crossPairs(alone.rowCount(), 1)).toBatch());
+                Batch all = scope.own(scope.own(engine.crossJoin(alone.rowCount(), 1)).toBatch());
                 numbers =
                         scope.own(
                                 engine.concatenate(

@@ -33,14 +33,14 @@ public record JoinPlan(
         implements Serializable {
 
     /** The same join, with the sides exchanged. */
-    JoinPlan mirrored() {
+    JoinPlan withSidesSwapped() {
         IntUnaryOperator moved =
                 column ->
                         column < probeTypes.size()
                                 ? column + buildTypes.size()
                                 : column - probeTypes.size();
         return new JoinPlan(
-                kind.mirrored(),
+                kind.withSidesSwapped(),
                 buildTypes,
                 probeTypes,
                 buildKeys,
@@ -72,17 +72,17 @@ public record JoinPlan(
     }
 
     /** Whether all that counts is if a key occurs on the other side, not how often. */
-    boolean asksOnlyForKeys() {
+    boolean needsOnlyKeyPresence() {
         return hasKeys() && !kind.givesPairs() && condition == null;
     }
 
     /** Whether all that counts is if a row has a partner that meets the condition. */
     boolean stopsAtFirstMatch() {
-        return !kind.givesPairs() && !asksOnlyForKeys();
+        return !kind.givesPairs() && !needsOnlyKeyPresence();
     }
 
     /** Whether the build side can be reduced to its distinct keys. */
     boolean buildsOnlyKeys() {
-        return asksOnlyForKeys() && !kind.tracksBuildRows();
+        return needsOnlyKeyPresence() && !kind.tracksBuildRows();
     }
 }

@@ -17,7 +17,7 @@ public final class JoinStep implements Step<Batch> {
     /**
      * Takes over the reference to the build side.
      *
-     * @param allowance the most {@link BuildSide#cost} to keep in the engine
+     * @param allowance the most {@link BuildSide#memoryCost} to keep in the engine
      */
     public JoinStep(BuildSide build, long allowance, StepContext context) {
         this.memory = context.memory();

@@ -65,11 +65,11 @@ final class PairFinder implements AutoCloseable {
         if (!plan.hasKeys()) {
             return (long) probe.rowCount() * buildRows > maxPairs
                     ? Optional.empty()
-                    : Optional.of(memory.engine().crossPairs(probe.rowCount(), buildRows));
+                    : Optional.of(memory.engine().crossJoin(probe.rowCount(), buildRows));
         }
         try (Batch keys = probe.select(plan.probeKeys())) {
             Optional<RowPairs> pairs = build.table().match(keys, maxPairs);
-            if (pairs.isPresent() || !plan.asksOnlyForKeys()) {
+            if (pairs.isPresent() || !plan.needsOnlyKeyPresence()) {
                 return pairs;
             }
         }

@@ -78,7 +78,7 @@ final class PartitionedJoin implements JoinStrategy {
             // A hash table is at its worst with one hot key, but such rows stream past one easily.
             boolean idle = probeRows.isEmpty() && !part.plan().kind().tracksBuildRows();
             Optional<BatchQueue> hotRows =
-                    !idle && BuildSide.cost(probeRows) < part.cost()
+                    !idle && BuildSide.memoryCost(probeRows) < part.memoryCost()
                             ? part.shareHotRows()
                             : Optional.empty();
             if (hotRows.isEmpty()) {
@@ -86,7 +86,7 @@ final class PartitionedJoin implements JoinStrategy {
             }
             context.count(MemoryMetric.REVERSED_JOINS);
             try (BatchQueue streamed = hotRows.get()) {
-                return start(part.mirror(probeRows.moveTo(new BatchQueue()), memory), streamed);
+                return start(part.swapSides(probeRows.moveTo(new BatchQueue()), memory), streamed);
             }
         }
     }

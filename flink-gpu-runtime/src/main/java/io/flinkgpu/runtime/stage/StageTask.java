@@ -124,7 +124,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                                     .mapToObj(
                                             i ->
                                                     new BuildSideBudgets.Demand(
-                                                            BuildSide.cost(buildBlocks.get(i)),
+                                                            BuildSide.memoryCost(buildBlocks.get(i)),
                                                             probes.get(i).broadcast()))
                                     .toList());
             List<Step<Batch>> steps = new ArrayList<>();
@@ -196,7 +196,7 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                                                                         memory)
                                                                 .map(
                                                                         values ->
-                                                                                values.heldBy(
+                                                                                values.asFilterOn(
                                                                                         column))));
                 return new JoinStep(build.retain(), allowances[input], context);
             }

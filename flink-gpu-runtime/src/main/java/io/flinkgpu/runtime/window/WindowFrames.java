@@ -67,7 +67,7 @@ public final class WindowFrames implements AutoCloseable {
         return places.computeIfAbsent(
                 boundary,
                 unused ->
-                        engine.locate(
+                        engine.findBoundaries(
                                 source,
                                 rows,
                                 renumber(

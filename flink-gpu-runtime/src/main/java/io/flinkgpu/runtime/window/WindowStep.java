@@ -157,7 +157,7 @@ public final class WindowStep implements Step<Batch> {
 
     private int countInPartition(Batch batch, Batch row) {
         Engine engine = memory.engine();
-        try (Column end = engine.locate(batch, row, FrameBoundary.after(plan.partition()))) {
+        try (Column end = engine.findBoundaries(batch, row, FrameBoundary.after(plan.partition()))) {
             return (int) RowNumbers.download(engine, end)[0];
         }
     }

@@ -168,16 +168,16 @@ abstract class CopyContract extends EngineFixture {
     @ValueSource(booleans = {true, false})
     void marksACopyAtRowsThatMayRepeat(boolean value) {
         Column mask = column(BOOLEAN, false, true, false, true, false);
-        Column marked = own(engine.mark(mask, column(INT, 3, 0, 3, 3, 0, 0, 3), value));
+        Column marked = own(engine.setInMask(mask, column(INT, 3, 0, 3, 3, 0, 0, 3), value));
         assertThat(values(marked)).containsExactly(value, true, false, value, false);
         assertThat(values(mask)).containsExactly(false, true, false, true, false);
     }
 
     @Test
     void marksNoRows() {
-        assertThat(values(own(engine.mark(column(BOOLEAN, false, true), column(INT), true))))
+        assertThat(values(own(engine.setInMask(column(BOOLEAN, false, true), column(INT), true))))
                 .containsExactly(false, true);
-        assertThat(values(own(engine.mark(column(BOOLEAN), column(INT), true)))).isEmpty();
+        assertThat(values(own(engine.setInMask(column(BOOLEAN), column(INT), true)))).isEmpty();
     }
 
     private Batch everyType(int count) {

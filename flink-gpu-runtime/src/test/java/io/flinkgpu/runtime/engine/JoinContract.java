@@ -191,20 +191,20 @@ abstract class JoinContract extends EngineFixture {
                 IntStream.range(0, probeRows * buildRows)
                         .mapToObj(i -> row(i / buildRows, i % buildRows))
                         .toList();
-        assertInAnyOrder("pairs", pairs(own(engine.crossPairs(probeRows, buildRows))), expected);
+        assertInAnyOrder("pairs", pairs(own(engine.crossJoin(probeRows, buildRows))), expected);
     }
 
     @Test
     void takesCandidatesFromBothEndsOfEachRange() {
         Column starts = batchOf(INT, List.of(0, 7, 7, 10)).column(0);
         Column ends = batchOf(INT, List.of(5, 7, 8, 14)).column(0);
-        assertThat(pairs(own(engine.candidates(starts, ends, 0, 2))))
+        assertThat(pairs(own(engine.candidatePairs(starts, ends, 0, 2))))
                 .containsExactlyInAnyOrder(row(0, 0), row(0, 4), row(2, 7), row(3, 10), row(3, 13));
-        assertThat(pairs(own(engine.candidates(starts, ends, 3, 9))))
+        assertThat(pairs(own(engine.candidatePairs(starts, ends, 3, 9))))
                 .containsExactlyInAnyOrder(row(0, 3), row(0, 2), row(3, 12));
-        assertThat(pairs(own(engine.candidates(starts, ends, 5, 1)))).isEmpty();
+        assertThat(pairs(own(engine.candidatePairs(starts, ends, 5, 1)))).isEmpty();
         Column none = batchOf(INT, List.of()).column(0);
-        assertThat(pairs(own(engine.candidates(none, none, 0, 2)))).isEmpty();
+        assertThat(pairs(own(engine.candidatePairs(none, none, 0, 2)))).isEmpty();
     }
 
     private List<List<Object>> match(JoinTable table, Batch probe) {

@@ -202,7 +202,7 @@ abstract class NestedContract extends EngineFixture {
 
             assertInOrder(types + " by " + keys, RandomNested.plainRows(engine, sorted), expected);
             Batch some = own(engine.slice(sorted, 40, 90));
-            assertThat(rowNumbers(own(engine.locate(sorted, some, FrameBoundary.before(keys)))))
+            assertThat(rowNumbers(own(engine.findBoundaries(sorted, some, FrameBoundary.before(keys)))))
                     .as("%s by %s", types, keys)
                     .isEqualTo(expected.subList(40, 90).stream().map(expected::indexOf).toList());
         }

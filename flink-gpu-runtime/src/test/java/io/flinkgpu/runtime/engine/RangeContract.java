@@ -135,7 +135,7 @@ abstract class RangeContract extends EngineFixture {
     }
 
     private List<Integer> locate(Batch source, Batch rows, FrameBoundary boundary) {
-        return rowNumbers(own(engine.locate(source, rows, boundary)));
+        return rowNumbers(own(engine.findBoundaries(source, rows, boundary)));
     }
 
     @ParameterizedTest

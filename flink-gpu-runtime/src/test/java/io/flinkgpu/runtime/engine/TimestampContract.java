@@ -95,7 +95,7 @@ abstract class TimestampContract extends EngineFixture {
         assertThat(
                         rowNumbers(
                                 own(
-                                        engine.locate(
+                                        engine.findBoundaries(
                                                 batchOf(TIMESTAMP, WIDE),
                                                 narrow,
                                                 FrameBoundary.after(ASCENDING)))))
@@ -103,7 +103,7 @@ abstract class TimestampContract extends EngineFixture {
         assertThat(
                         rowNumbers(
                                 own(
-                                        engine.locate(
+                                        engine.findBoundaries(
                                                 narrow,
                                                 narrow,
                                                 new FrameBoundary(ASCENDING, 1, false)))))

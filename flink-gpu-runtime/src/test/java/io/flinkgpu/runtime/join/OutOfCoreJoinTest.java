@@ -92,7 +92,7 @@ class OutOfCoreJoinTest {
                     check(context, plan, shape.probe(), shape.build());
                     if (shortage == Shortage.SMALL_SHARE
                             && shape.path != null
-                            && !plan.asksOnlyForKeys()) {
+                            && !plan.needsOnlyKeyPresence()) {
                         assertThat(context.paths()).containsKey(shape.path);
                     }
                 }

@@ -20,7 +20,7 @@ public final class LosableEngine {
                     "trace",
                     "allocatedBytes",
                     "capacityBytes",
-                    "abandon",
+                    "markLost",
                     "isOutOfMemory");
 
     private final Engine host = new HostEngine(1L << 30);

@@ -166,7 +166,7 @@ public final class TcpTransport implements BlockTransport {
         } catch (CompletionException e) {
             handler.abort(channel, e);
             throw e.getCause() instanceof TimeoutException
-                    ? listening.silence()
+                    ? listening.timeoutFailure()
                     : blame(e.getCause());
         }
     }

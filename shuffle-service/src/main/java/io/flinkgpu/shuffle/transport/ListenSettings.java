@@ -47,7 +47,7 @@ public record ListenSettings(InetAddress host, String ports, Duration timeout) {
     }
 
     /** The failure of a call that has waited for the whole timeout. */
-    public IOException silence() {
+    public IOException timeoutFailure() {
         return new IOException(
                 String.format(
                         "no answer within %d ms, which is %s",

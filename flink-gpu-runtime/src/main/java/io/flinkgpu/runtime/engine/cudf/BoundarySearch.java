@@ -33,7 +33,7 @@ final class BoundarySearch {
         }
     }
 
-    static Column locate(Batch source, Batch rows, FrameBoundary boundary) {
+    static Column find(Batch source, Batch rows, FrameBoundary boundary) {
         int keyCount = boundary.keys().size();
         try (Workspace work = new Workspace()) {
             if (keyCount == 0 || source.rowCount() == 0 || rows.rowCount() == 0) {

@@ -172,8 +172,8 @@ public final class CudfEngine implements Engine {
     }
 
     @Override
-    public Column locate(Batch source, Batch rows, FrameBoundary boundary) {
-        return BoundarySearch.locate(source, rows, boundary);
+    public Column findBoundaries(Batch source, Batch rows, FrameBoundary boundary) {
+        return BoundarySearch.find(source, rows, boundary);
     }
 
     @Override
@@ -187,18 +187,18 @@ public final class CudfEngine implements Engine {
     }
 
     @Override
-    public RowPairs crossPairs(int probeRows, int buildRows) {
-        return NestedLoopPairs.crossPairs(probeRows, buildRows);
+    public RowPairs crossJoin(int probeRows, int buildRows) {
+        return NestedLoopPairs.crossJoin(probeRows, buildRows);
     }
 
     @Override
-    public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
-        return NestedLoopPairs.candidates(starts, ends, skipped, count);
+    public RowPairs candidatePairs(Column starts, Column ends, int skipped, int count) {
+        return NestedLoopPairs.candidatePairs(starts, ends, skipped, count);
     }
 
     @Override
-    public Column mark(Column mask, Column rows, boolean value) {
-        return ColumnCopies.mark(mask, rows, value);
+    public Column setInMask(Column mask, Column rows, boolean value) {
+        return ColumnCopies.setInMask(mask, rows, value);
     }
 
     @Override
@@ -253,7 +253,7 @@ public final class CudfEngine implements Engine {
     }
 
     @Override
-    public void abandon() {
+    public void markLost() {
         NativeMemory.stopWaiting();
     }
 }

@@ -76,7 +76,7 @@ final class CudfJoinTable implements JoinTable {
     @Override
     public Optional<RowPairs> match(Batch probeKeys, int maxPairs) {
         if (table == null || probeKeys.rowCount() == 0) {
-            return Optional.of(NestedLoopPairs.crossPairs(0, 0));
+            return Optional.of(NestedLoopPairs.crossJoin(0, 0));
         }
         try (Workspace work = new Workspace()) {
             Table probe = keyTable(work, probeKeys, flagsNulls ? PROBE_NULL : 0);
@@ -85,7 +85,7 @@ final class CudfJoinTable implements JoinTable {
                 return Optional.empty();
             }
             if (count == 0) {
-                return Optional.of(NestedLoopPairs.crossPairs(0, 0));
+                return Optional.of(NestedLoopPairs.crossJoin(0, 0));
             }
             GatherMap[] maps = probe.innerJoinGatherMaps(table, count);
             Arrays.stream(maps).forEach(work::own);

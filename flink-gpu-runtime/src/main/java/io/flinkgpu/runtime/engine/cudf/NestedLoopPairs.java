@@ -17,7 +17,7 @@ import java.util.List;
 final class NestedLoopPairs {
     private NestedLoopPairs() {}
 
-    static RowPairs crossPairs(int probeRows, int buildRows) {
+    static RowPairs crossJoin(int probeRows, int buildRows) {
         int count = Math.multiplyExact(probeRows, buildRows);
         try (Workspace work = new Workspace()) {
             ColumnVector numbers = work.rowNumbers(count);
@@ -31,12 +31,12 @@ final class NestedLoopPairs {
         }
     }
 
-    static RowPairs candidates(Column starts, Column ends, int skipped, int count) {
+    static RowPairs candidatePairs(Column starts, Column ends, int skipped, int count) {
         if (starts.rowCount() == 0) {
-            return crossPairs(0, 0);
+            return crossJoin(0, 0);
         }
         try (Workspace work = new Workspace()) {
-            RowPairs all = work.own(crossPairs(starts.rowCount(), count));
+            RowPairs all = work.own(crossJoin(starts.rowCount(), count));
             ColumnView ranges = CudfColumn.vector(all.probe());
             ColumnView turns = work.apply(BinaryOp.ADD, CudfColumn.vector(all.build()), skipped);
             Table bounds =

@@ -55,7 +55,7 @@ final class Unnester {
             }
             List<ColumnView> columns = new ArrayList<>();
             if (numbered) {
-                columns.add(rows.owners());
+                columns.add(rows.parentRows());
             }
             for (int wanted : plan.wanted()) {
                 if (lists.elementCount() == 0) {

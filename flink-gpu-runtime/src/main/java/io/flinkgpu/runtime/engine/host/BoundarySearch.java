@@ -31,7 +31,7 @@ final class BoundarySearch {
                 .toArray(ColumnReader[]::new);
     }
 
-    static Column locate(
+    static Column find(
             BufferAllocator allocator, Batch source, Batch rows, FrameBoundary boundary) {
         BoundarySearch locator = new BoundarySearch(source, rows, boundary);
         int passedBelow = boundary.after() ? 1 : 0;

@@ -139,8 +139,8 @@ public final class HostEngine implements Engine {
     }
 
     @Override
-    public Column locate(Batch source, Batch rows, FrameBoundary boundary) {
-        return BoundarySearch.locate(allocator, source, rows, boundary);
+    public Column findBoundaries(Batch source, Batch rows, FrameBoundary boundary) {
+        return BoundarySearch.find(allocator, source, rows, boundary);
     }
 
     @Override
@@ -154,18 +154,18 @@ public final class HostEngine implements Engine {
     }
 
     @Override
-    public RowPairs crossPairs(int probeRows, int buildRows) {
-        return NestedLoopPairs.crossPairs(allocator, probeRows, buildRows);
+    public RowPairs crossJoin(int probeRows, int buildRows) {
+        return NestedLoopPairs.crossJoin(allocator, probeRows, buildRows);
     }
 
     @Override
-    public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
-        return NestedLoopPairs.candidates(allocator, starts, ends, skipped, count);
+    public RowPairs candidatePairs(Column starts, Column ends, int skipped, int count) {
+        return NestedLoopPairs.candidatePairs(allocator, starts, ends, skipped, count);
     }
 
     @Override
-    public Column mark(Column mask, Column rows, boolean value) {
-        return Masks.mark(allocator, mask, rows, value);
+    public Column setInMask(Column mask, Column rows, boolean value) {
+        return Masks.set(allocator, mask, rows, value);
     }
 
     /** Gives column references and literals. Every call is left to Flink's generated code. */

@@ -12,7 +12,7 @@ import org.apache.arrow.memory.BufferAllocator;
 final class NestedLoopPairs {
     private NestedLoopPairs() {}
 
-    static RowPairs crossPairs(BufferAllocator allocator, int probeRows, int buildRows) {
+    static RowPairs crossJoin(BufferAllocator allocator, int probeRows, int buildRows) {
         try (PairWriter pairs =
                 new PairWriter(allocator, Math.multiplyExact(probeRows, buildRows))) {
             for (int probe = 0; probe < probeRows; probe++) {
@@ -24,7 +24,7 @@ final class NestedLoopPairs {
         }
     }
 
-    static RowPairs candidates(
+    static RowPairs candidatePairs(
             BufferAllocator allocator,
             Column startColumn,
             Column endColumn,

@@ -187,10 +187,10 @@ record CpuFallbackEngine(Engine device, Engine host, LongConsumer hostRows) impl
     }
 
     @Override
-    public Column locate(Batch source, Batch rows, FrameBoundary boundary) {
+    public Column findBoundaries(Batch source, Batch rows, FrameBoundary boundary) {
         return column(
                 List.of(source, rows),
-                (engine, inputs) -> engine.locate(inputs.get(0), inputs.get(1), boundary));
+                (engine, inputs) -> engine.findBoundaries(inputs.get(0), inputs.get(1), boundary));
     }
 
     @Override
@@ -213,18 +213,18 @@ record CpuFallbackEngine(Engine device, Engine host, LongConsumer hostRows) impl
     }
 
     @Override
-    public RowPairs crossPairs(int probeRows, int buildRows) {
-        return device.crossPairs(probeRows, buildRows);
+    public RowPairs crossJoin(int probeRows, int buildRows) {
+        return device.crossJoin(probeRows, buildRows);
     }
 
     @Override
-    public RowPairs candidates(Column starts, Column ends, int skipped, int count) {
-        return device.candidates(starts, ends, skipped, count);
+    public RowPairs candidatePairs(Column starts, Column ends, int skipped, int count) {
+        return device.candidatePairs(starts, ends, skipped, count);
     }
 
     @Override
-    public Column mark(Column mask, Column rows, boolean value) {
-        return device.mark(mask, rows, value);
+    public Column setInMask(Column mask, Column rows, boolean value) {
+        return device.setInMask(mask, rows, value);
     }
 
     @Override

@@ -77,7 +77,7 @@ final class FatalFailureTracker {
                             ? ""
                             : " while decoding " + files + ", where the data may be damaged";
             Loss first = new Loss("the GPU failed" + occasion + " (" + failure + ")", failure);
-            engine.abandon();
+            engine.markLost();
             loss = first;
             LOG.error(advice(first), failure);
         }

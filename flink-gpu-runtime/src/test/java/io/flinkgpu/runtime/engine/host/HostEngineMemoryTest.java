@@ -63,7 +63,7 @@ class HostEngineMemoryTest {
         failAtEachLimit(() -> engine.partition(batch, new int[] {1, 0}, 3).forEach(Batch::close));
         failAtEachLimit(() -> engine.constant(new Literal(null, STRING), ROWS).close());
         failAtEachLimit(() -> engine.constant(new Literal("text", STRING), ROWS).close());
-        failAtEachLimit(() -> engine.mark(mask, rows, true).close());
+        failAtEachLimit(() -> engine.setInMask(mask, rows, true).close());
     }
 
     @Test
@@ -90,7 +90,7 @@ class HostEngineMemoryTest {
         JoinTable table = scope.own(engine.buildJoinTable(keys, true));
         failAtEachLimit(() -> engine.buildJoinTable(keys, true).close());
         failAtEachLimit(() -> table.match(keys, Integer.MAX_VALUE).orElseThrow().close());
-        failAtEachLimit(() -> engine.crossPairs(50, 50).close());
+        failAtEachLimit(() -> engine.crossJoin(50, 50).close());
     }
 
     @Test

@@ -77,7 +77,7 @@ final class UcxConnection {
         }
         if (System.nanoTime() - operations.iterator().next().start
                 > listening.timeout().toNanos()) {
-            loop.execute(() -> close(listening.silence()));
+            loop.execute(() -> close(listening.timeoutFailure()));
         }
         return true;
     }

@@ -190,7 +190,7 @@ public final class UcxTransport implements BlockTransport {
         calls.values().stream()
                 .filter(call -> call.reply() == reply)
                 .findAny()
-                .ifPresent(call -> call.connection().close(listening.silence()));
+                .ifPresent(call -> call.connection().close(listening.timeoutFailure()));
     }
 
     private void accept(UcpConnectionRequest request) {

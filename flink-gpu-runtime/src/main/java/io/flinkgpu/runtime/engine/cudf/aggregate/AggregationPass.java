@@ -67,7 +67,7 @@ final class AggregationPass {
     }
 
     /** Not for floats, where cuDF's answer depends on the place of a NaN. */
-    Supplier<ColumnView> extreme(ColumnView values, boolean least) {
+    Supplier<ColumnView> minOrMax(ColumnView values, boolean least) {
         if (!keys.isEmpty() && values.getType().getTypeId() == DType.DTypeEnum.DECIMAL128) {
             return pick(values, request(least ? Function.ROW_OF_MIN : Function.ROW_OF_MAX, values));
         }
@@ -75,7 +75,7 @@ final class AggregationPass {
     }
 
     /** Another pass over the same groups, which may give them in another order. */
-    AggregationPass again() {
+    AggregationPass newPassOverSameKeys() {
         return new AggregationPass(work, List.copyOf(keys), rowCount);
     }
 
@@ -104,7 +104,7 @@ final class AggregationPass {
     }
 
     /** The first or the last value. */
-    Supplier<ColumnView> outermost(ColumnView values, boolean last) {
+    Supplier<ColumnView> firstOrLast(ColumnView values, boolean last) {
         return pick(values, request(last ? Function.MAX : Function.MIN, rowsOf(values)));
     }
 

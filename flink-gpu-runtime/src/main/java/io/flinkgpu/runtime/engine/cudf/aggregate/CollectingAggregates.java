@@ -97,7 +97,7 @@ final class CollectingAggregates {
         rank.and((1L << HyperLogLog.RANK_BITS) - 1).times(2).plus(1);
         try (Workspace scratch = new Workspace()) {
             ColumnView doubles = scratch.cast(rank.column(), DType.FLOAT64);
-            rank.become(FloatKeys.bits(scratch, doubles).copyToColumnVector());
+            rank.replaceWith(FloatKeys.bits(scratch, doubles).copyToColumnVector());
         }
         rank.shiftRight(DOUBLE_FRACTION_BITS)
                 .times(-1)

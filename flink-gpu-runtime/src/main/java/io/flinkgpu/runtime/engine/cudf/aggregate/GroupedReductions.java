@@ -92,7 +92,7 @@ public final class GroupedReductions {
             case ANY, FIRST, LAST ->
                     batch.rowCount() == 0
                             ? () -> work.nulls(reduction.resultType(), 1)
-                            : aggregation.outermost(
+                            : aggregation.firstOrLast(
                                     values(reduction), reduction.kind() == Reduction.Kind.LAST);
             case JOIN -> () -> StringAggregates.join(work, aggregation, batch, reduction.column());
             case LIST, MERGED_LISTS, HISTOGRAM, MERGED_HISTOGRAMS, REGISTERS, MERGED_REGISTERS ->
@@ -115,7 +115,7 @@ public final class GroupedReductions {
 
     private Supplier<ColumnView> extreme(ColumnView values, boolean least) {
         Supplier<ColumnView> extreme =
-                aggregation.extreme(FloatKeys.forExtreme(work, values, least), least);
+                aggregation.minOrMax(FloatKeys.forExtreme(work, values, least), least);
         return () -> FloatKeys.fromOrdered(work, extreme.get(), values.getType());
     }
 
@@ -189,7 +189,7 @@ public final class GroupedReductions {
         if (!work.any(work.compare(BinaryOp.EQUAL, bits, negativeZero))) {
             return sum;
         }
-        Supplier<ColumnView> greatest = aggregation.extreme(bits, false);
+        Supplier<ColumnView> greatest = aggregation.minOrMax(bits, false);
         return () ->
                 work.replace(
                         sum.get(),

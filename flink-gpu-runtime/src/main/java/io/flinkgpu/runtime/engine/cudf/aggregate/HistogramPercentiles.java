@@ -41,7 +41,7 @@ public final class HistogramPercentiles {
 
     private HistogramPercentiles(Workspace work, ListColumn histograms) {
         rows = work.rowNumbers(histograms.rowCount());
-        ColumnView owners = work.vector(histograms.owners());
+        ColumnView owners = work.vector(histograms.parentRows());
         ColumnView keys = FloatKeys.ordered(work, work.child(histograms.elements(), 0));
         // Two sorts by one integer each are radix sorts, and far quicker than one sort by both.
         Table byValue =

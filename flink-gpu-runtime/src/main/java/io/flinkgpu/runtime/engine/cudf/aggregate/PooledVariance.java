@@ -34,8 +34,8 @@ final class PooledVariance {
         ColumnView ordered = FloatKeys.ordered(work, column(0));
         Supplier<ColumnView> size = aggregation.sum(sizes);
         Supplier<ColumnView> sum = aggregation.sum(apply(BinaryOp.MUL, sizes, column(0)));
-        Supplier<ColumnView> least = aggregation.extreme(ordered, true);
-        Supplier<ColumnView> greatest = aggregation.extreme(ordered, false);
+        Supplier<ColumnView> least = aggregation.minOrMax(ordered, true);
+        Supplier<ColumnView> greatest = aggregation.minOrMax(ordered, false);
         return () ->
                 clamp(
                         clamp(
@@ -55,7 +55,7 @@ final class PooledVariance {
         if (batch.rowCount() == 0) {
             return mean(aggregation);
         }
-        AggregationPass first = aggregation.again();
+        AggregationPass first = aggregation.newPassOverSameKeys();
         Supplier<ColumnView> means = mean(first);
         first.run();
         ColumnView groups = first.groupOfEachRow();

@@ -248,7 +248,7 @@ final class XxHash {
                 if (pass.any(takes)) {
                     WordColumn mixed = pass.own(wordsAt(position.column()));
                     stir(scramble(mixed, width).xor(hash), width);
-                    hash.become(takes.ifElse(mixed.column(), hash.column()));
+                    hash.replaceWith(takes.ifElse(mixed.column(), hash.column()));
                     ColumnView taken = pass.own(new WordColumn(takes)).times(width).column();
                     position.apply(BinaryOp.ADD, taken);
                     left.apply(BinaryOp.SUB, taken);
@@ -289,7 +289,7 @@ final class XxHash {
         for (WordColumn lane : lanes) {
             merged.xor(scramble(lane, Long.BYTES)).times(PRIME_1).plus(PRIME_4);
         }
-        hash.become(scatter(work, merged.column(), rows, hash.column()).incRefCount());
+        hash.replaceWith(scatter(work, merged.column(), rows, hash.column()).incRefCount());
     }
 
     /**
@@ -311,8 +311,8 @@ final class XxHash {
                 int ending = finished[stripe] - finished[stripe - 1];
                 if (ending > 0 && stripe < finished.length - 1) {
                     parts.add(scratch.own(state.column().subVector(0, ending)));
-                    state.become(state.column().subVector(ending));
-                    position.become(position.column().subVector(ending));
+                    state.replaceWith(state.column().subVector(ending));
+                    position.replaceWith(position.column().subVector(ending));
                 }
             }
             parts.add(state.column());

@@ -142,7 +142,7 @@ public final class ColumnCopies {
                 .toArray(Table[]::new);
     }
 
-    public static Column mark(Column mask, Column rows, boolean value) {
+    public static Column setInMask(Column mask, Column rows, boolean value) {
         if (rows.rowCount() == 0) {
             return mask.retain();
         }

@@ -106,7 +106,7 @@ public final class ListColumn {
     }
 
     /** For each element, the row of its list. */
-    public ColumnView owners() {
+    public ColumnView parentRows() {
         return spread(work.rowNumbers(rowCount()));
     }
 
@@ -200,7 +200,7 @@ public final class ListColumn {
     }
 
     private ColumnView isKept(Table.DuplicateKeepOption keep) {
-        Table all = work.table(List.of(owners(), elements, work.rowNumbers(elementCount())));
+        Table all = work.table(List.of(parentRows(), elements, work.rowNumbers(elementCount())));
         ColumnView kept = work.own(all.dropDuplicates(new int[] {0, 1}, keep, true)).getColumn(2);
         Table none = work.table(List.of(work.repeat(DType.BOOL8, false, elementCount())));
         Scalar[] yes = {work.scalar(DType.BOOL8, true)};

@@ -32,14 +32,14 @@ public final class WordColumn implements AutoCloseable {
     }
 
     /** Takes over other values. */
-    public WordColumn become(ColumnVector others) {
+    public WordColumn replaceWith(ColumnVector others) {
         values.close();
         values = others;
         return this;
     }
 
     public WordColumn apply(BinaryOp operator, BinaryOperable operand) {
-        return become(values.binaryOp(operator, operand, DType.INT64));
+        return replaceWith(values.binaryOp(operator, operand, DType.INT64));
     }
 
     public WordColumn apply(BinaryOp operator, long constant) {
@@ -97,7 +97,7 @@ public final class WordColumn implements AutoCloseable {
     public WordColumn lookUp(Table words) {
         try (ColumnVector indexes = values.castTo(DType.INT32);
                 Table found = words.gather(indexes, OutOfBoundsPolicy.DONT_CHECK)) {
-            return become(found.getColumn(0).incRefCount());
+            return replaceWith(found.getColumn(0).incRefCount());
         }
     }
 

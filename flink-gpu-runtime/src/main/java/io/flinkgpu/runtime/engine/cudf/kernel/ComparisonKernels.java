@@ -114,7 +114,7 @@ final class ComparisonKernels {
                                     DType.INT64)
                             : frame.compare(loses, best, next, type);
             best =
-                    frame.choose(
+                    frame.ifElse(
                             frame.or(replaced, frame.not(frame.isPresent(next))), next, best, type);
         }
         return best;
@@ -163,8 +163,8 @@ final class ComparisonKernels {
         Text first = Text.raw(frame, left);
         Text second = Text.raw(frame, right);
         if (!first.isAllAscii() && !second.isAllAscii()) {
-            Text.valid(frame, left);
-            Text.valid(frame, right);
+            Text.validUtf8(frame, left);
+            Text.validUtf8(frame, right);
             frame.declineIf(
                     frame.or(sortsTwoWays(first, second), sortsTwoWays(second, first)),
                     "the order of two texts depends on their encoding");

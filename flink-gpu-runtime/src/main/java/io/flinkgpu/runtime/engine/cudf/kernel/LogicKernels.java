@@ -60,7 +60,7 @@ final class LogicKernels {
         Value result = frame.evaluate(0);
         for (int i = 1; i < frame.argumentCount(); i++) {
             Value next =
-                    frame.under(new BranchGuard(frame.guard(), result, deciding, false))
+                    frame.withGuard(new BranchGuard(frame.guard(), result, deciding, false))
                             .evaluate(i);
             result = deciding ? frame.or(result, next) : frame.and(result, next);
         }
@@ -73,13 +73,13 @@ final class LogicKernels {
         BranchGuard undecided = frame.guard();
         int last = frame.argumentCount() - 1;
         for (int i = 0; i < last; i += 2) {
-            Value condition = frame.under(undecided).evaluate(i);
+            Value condition = frame.withGuard(undecided).evaluate(i);
             conditions.add(condition);
             branches.add(
-                    branch(frame.under(new BranchGuard(undecided, condition, true, true)), i + 1));
+                    branch(frame.withGuard(new BranchGuard(undecided, condition, true, true)), i + 1));
             undecided = new BranchGuard(undecided, condition, true, false);
         }
-        branches.add(branch(frame.under(undecided), last));
+        branches.add(branch(frame.withGuard(undecided), last));
         return firstThatHolds(frame, conditions, branches);
     }
 
@@ -129,7 +129,7 @@ final class LogicKernels {
         DType type = declared.isDecimalType() ? CheckedIntegers.commonType(branches) : declared;
         Value result = branches.get(conditions.size());
         for (int i = conditions.size() - 1; i >= 0; i--) {
-            result = frame.choose(conditions.get(i), branches.get(i), result, type);
+            result = frame.ifElse(conditions.get(i), branches.get(i), result, type);
         }
         if (declared.isDecimalType()) {
             return result.bounded(

@@ -61,7 +61,7 @@ final class MathKernels {
     }
 
     private static Numbers sign(Numbers numbers) {
-        return numbers.except(numbers.isAbove(0), 1).except(numbers.isBelow(0), -1);
+        return numbers.replaceWhere(numbers.isAbove(0), 1).replaceWhere(numbers.isBelow(0), -1);
     }
 
     private static Value toWhole(CallFrame frame, UnaryOp direction) {
@@ -127,7 +127,7 @@ final class MathKernels {
         if (exponent < 1) {
             return base.plus(0.0)
                     .unary(UnaryOp.SQRT)
-                    .except(base.is(Double.NEGATIVE_INFINITY), Double.POSITIVE_INFINITY)
+                    .replaceWhere(base.is(Double.NEGATIVE_INFINITY), Double.POSITIVE_INFINITY)
                     .value();
         }
         return (exponent > 1 ? base.times(base) : base).value();

@@ -82,7 +82,7 @@ final class RandomKernels {
                                 work.rowNumbers(rows)));
         ColumnView dash = work.repeat(DType.STRING, "-", rows);
         Value variant =
-                frame.briefly(
+                frame.scoped(
                         inner ->
                                 inner.lookUp(
                                         ColumnVector.fromStrings("-8", "-9", "-a", "-b"),

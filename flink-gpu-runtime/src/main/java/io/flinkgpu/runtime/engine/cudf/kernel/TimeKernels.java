@@ -83,9 +83,9 @@ final class TimeKernels {
                         : Timestamps.truncatedDays(Timestamps.localMilliseconds(frame, 1));
         Dates dates = new Dates(days).since(0);
         return switch (field) {
-            case MILLENNIUM -> dates.year().plus(999).over(1000);
-            case CENTURY -> dates.year().plus(99).over(100);
-            case DECADE -> dates.year().over(10);
+            case MILLENNIUM -> dates.year().plus(999).dividedBy(1000);
+            case CENTURY -> dates.year().plus(99).dividedBy(100);
+            case DECADE -> dates.year().dividedBy(10);
             case YEAR -> dates.year();
             case ISOYEAR -> dates.thursday().year();
             case QUARTER -> dates.quarter();
@@ -94,7 +94,7 @@ final class TimeKernels {
                     dates.thursday()
                             .dayOfYear()
                             .plus(Dates.DAYS_PER_WEEK - 1)
-                            .over(Dates.DAYS_PER_WEEK);
+                            .dividedBy(Dates.DAYS_PER_WEEK);
             case DAY -> dates.day();
             case DOY -> dates.dayOfYear();
             case DOW -> daysSinceSunday(dates).plus(1);
@@ -109,17 +109,17 @@ final class TimeKernels {
     private static Numbers extractFromTime(CallFrame frame, TimeSignature.Field field) {
         Numbers time = Timestamps.localMilliseconds(frame, 1);
         return switch (field) {
-            case EPOCH -> time.over(Timestamps.SECOND);
-            case HOUR -> time.remainder(Timestamps.DAY).over(Timestamps.HOUR);
-            case MINUTE -> time.remainder(Timestamps.HOUR).over(Timestamps.MINUTE);
-            case SECOND -> time.remainder(Timestamps.MINUTE).over(Timestamps.SECOND);
+            case EPOCH -> time.dividedBy(Timestamps.SECOND);
+            case HOUR -> time.remainder(Timestamps.DAY).dividedBy(Timestamps.HOUR);
+            case MINUTE -> time.remainder(Timestamps.HOUR).dividedBy(Timestamps.MINUTE);
+            case SECOND -> time.remainder(Timestamps.MINUTE).dividedBy(Timestamps.SECOND);
             case MILLISECOND -> time.remainder(Timestamps.SECOND);
             case MICROSECOND ->
                     time.remainder(Timestamps.SECOND)
                             .times(1000)
                             .plus(
                                     Timestamps.nanosecondsOfMillisecond(frame, frame.argument(1))
-                                            .over(1000));
+                                            .dividedBy(1000));
             default ->
                     time.remainder(Timestamps.SECOND)
                             .times(Timestamps.NANOSECONDS_PER_MILLISECOND)
@@ -168,7 +168,7 @@ final class TimeKernels {
         if (unit.equals("WEEK")) {
             Numbers past = daysSinceSunday(dates);
             return up
-                    ? days.minus(past).plus(Dates.DAYS_PER_WEEK).except(past.is(0), days)
+                    ? days.minus(past).plus(Dates.DAYS_PER_WEEK).replaceWhere(past.is(0), days)
                     : days.minus(past);
         }
         int months =
@@ -181,7 +181,7 @@ final class TimeKernels {
         }
         return Dates.firstOf(dates.year(), firstMonth.plus(months))
                 .days()
-                .except((months == 1 ? dates.day() : dates.dayOfYear()).is(1), days);
+                .replaceWhere((months == 1 ? dates.day() : dates.dayOfYear()).is(1), days);
     }
 
     private static Value shift(CallFrame frame, boolean forward) {
@@ -241,14 +241,14 @@ final class TimeKernels {
         Value backward = endDay.isBelow(startDay);
         Numbers whole =
                 wholeMonths(
-                        new Dates(startDay.except(backward, endDay)),
-                        new Dates(endDay.except(backward, startDay)));
-        Numbers months = whole.except(backward, whole.times(-1));
+                        new Dates(startDay.replaceWhere(backward, endDay)),
+                        new Dates(endDay.replaceWhere(backward, startDay)));
+        Numbers months = whole.replaceWhere(backward, whole.times(-1));
         Value fallsShort =
                 frame.and(
                         new Dates(startDay).plusMonths(months).days().is(endDay),
                         end.floorMod(Timestamps.DAY).isBelow(start.floorMod(Timestamps.DAY)));
-        return months.except(fallsShort, months.minus(1)).value();
+        return months.replaceWhere(fallsShort, months.minus(1)).value();
     }
 
     private static Numbers wholeMonths(Dates earlier, Dates later) {
@@ -258,7 +258,7 @@ final class TimeKernels {
                         .times(Dates.MONTHS_PER_YEAR)
                         .plus(later.month())
                         .minus(earlier.month());
-        return begun.except(earlier.plusMonths(begun).days().isAbove(later.days()), begun.minus(1));
+        return begun.replaceWhere(earlier.plusMonths(begun).days().isAbove(later.days()), begun.minus(1));
     }
 
     /** NULL outside the years 0 to 9999. */

@@ -136,7 +136,7 @@ public final class GroupedReductions {
     /** Whether a reduction that chooses a row prefers this one to an earlier one. */
     static boolean beats(Reduction.Kind kind, ColumnReader values, int row, int earlier) {
         return switch (kind) {
-            case MIN, MAX -> NormalizedKeys.beats(values, row, earlier, kind == Reduction.Kind.MAX);
+            case MIN, MAX -> NormalizedKeys.isMoreExtreme(values, row, earlier, kind == Reduction.Kind.MAX);
             default -> kind == Reduction.Kind.LAST;
         };
     }

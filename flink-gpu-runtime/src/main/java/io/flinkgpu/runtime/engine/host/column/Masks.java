@@ -25,7 +25,7 @@ public final class Masks {
         }
     }
 
-    public static Column mark(BufferAllocator allocator, Column mask, Column rows, boolean value) {
+    public static Column set(BufferAllocator allocator, Column mask, Column rows, boolean value) {
         RawBuffer numbers = new ColumnReader(rows).data();
         try (ColumnBuilder copy = new ColumnBuilder(allocator, mask.type(), mask.rowCount())) {
             RawBuffer values = copy.allocateValues();

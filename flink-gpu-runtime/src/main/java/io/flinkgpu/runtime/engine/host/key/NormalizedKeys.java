@@ -58,7 +58,7 @@ public final class NormalizedKeys {
      * Whether the value in a row is less, or greater, than that in another. Neither is NULL. Every
      * number beats NaN in both directions.
      */
-    public static boolean beats(ColumnReader column, int row, int otherRow, boolean greatest) {
+    public static boolean isMoreExtreme(ColumnReader column, int row, int otherRow, boolean greatest) {
         if (isNan(column, row) || isNan(column, otherRow)) {
             return !isNan(column, row);
         }

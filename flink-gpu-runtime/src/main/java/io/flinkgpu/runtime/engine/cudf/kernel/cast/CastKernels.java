@@ -203,7 +203,7 @@ public final class CastKernels {
                 integers.compare(BinaryOp.LESS, fraction, CheckedIntegers.powerOfTen(precision));
         return integers.subtract(
                 nanoseconds,
-                frame.choose(spared, Value.constant(0), excess, DType.INT64)
+                frame.ifElse(spared, Value.constant(0), excess, DType.INT64)
                         .bounded(excess.bound()));
     }
 

@@ -46,7 +46,7 @@ public final class ConversionKernels {
                     Kernel.strict(
                             ConversionSignature.FLOAT_TO_DECIMAL,
                             ConversionKernels::floatToDecimal),
-                    toText(ConversionSignature.TEXT_TO_TEXT, Text::first),
+                    toText(ConversionSignature.TEXT_TO_TEXT, Text::firstArgument),
                     toText(
                             ConversionSignature.EXACT_TO_TEXT,
                             frame -> exactToText(frame, frame.argument(0), frame.type(0))),
@@ -55,7 +55,7 @@ public final class ConversionKernels {
                             frame ->
                                     Text.raw(
                                                     frame,
-                                                    frame.choose(
+                                                    frame.ifElse(
                                                             frame.argument(0),
                                                             Value.constant("TRUE"),
                                                             Value.constant("FALSE"),
@@ -69,7 +69,7 @@ public final class ConversionKernels {
                             ConversionSignature.TEXT_TO_BOOLEAN, ConversionKernels::textToBoolean),
                     Kernel.strict(ConversionSignature.TEXT_TO_BYTES, frame -> frame.argument(0)),
                     Kernel.strict(
-                            ConversionSignature.BYTES_TO_TEXT, frame -> Text.first(frame).value()),
+                            ConversionSignature.BYTES_TO_TEXT, frame -> Text.firstArgument(frame).value()),
                     Kernel.strict(ConversionSignature.TO_INSTANT, ConversionKernels::toInstant),
                     Kernel.strict(ConversionSignature.FROM_INSTANT, ConversionKernels::fromInstant),
                     Kernel.strict(
@@ -94,8 +94,8 @@ public final class ConversionKernels {
                 frame ->
                         conversion.apply(
                                 isTry(frame)
-                                        ? TimeParser.withoutWords(Text.first(frame))
-                                        : Text.first(frame)));
+                                        ? TimeParser.withoutWords(Text.firstArgument(frame))
+                                        : Text.firstArgument(frame)));
     }
 
     private static Text fit(Text text, LogicalType type) {
@@ -112,7 +112,7 @@ public final class ConversionKernels {
         }
         Text cut = text.slice(0, length);
         return type.is(LogicalTypeRoot.CHAR)
-                ? cut.then(column -> column.pad(length, PadSide.RIGHT, " "))
+                ? cut.map(column -> column.pad(length, PadSide.RIGHT, " "))
                 : cut;
     }
 
@@ -138,7 +138,7 @@ public final class ConversionKernels {
     }
 
     private static Text trimmed(Text text) {
-        return text.then(column -> column.strip(text.scalar(" ")));
+        return text.map(column -> column.strip(text.scalar(" ")));
     }
 
     /**
@@ -155,7 +155,7 @@ public final class ConversionKernels {
                         : MAX_WHOLE_DIGITS;
         Text number =
                 trimmed(text)
-                        .shaped(
+                        .requireShape(
                                 Regex.of("^[+-]?\\d{1," + digits + "}(\\.\\d{1,18})?\\z"),
                                 "a text is not a plain number");
         int places = Types.isDecimal(type) ? scale + 1 : 0;
@@ -177,12 +177,12 @@ public final class ConversionKernels {
     /** The digits and the power of ten are exact, so their quotient is the nearest double. */
     public static Value textToDouble(Text text) {
         CallFrame frame = text.frame();
-        Text number = trimmed(text).shaped(PLAIN_NUMBER, "a text is not a plain number");
+        Text number = trimmed(text).requireShape(PLAIN_NUMBER, "a text is not a plain number");
         Text digits = number.replace(Map.of(".", "", "-", "", "+", ""));
         frame.declineIf(
                 digits.byteCount().isAbove(MAX_DOUBLE_DIGITS), "a number has too many digits");
         Numbers point = number.indexOf(".", 0);
-        Numbers places = number.byteCount().minus(point).minus(1).except(point.isBelow(0), 0);
+        Numbers places = number.byteCount().minus(point).minus(1).replaceWhere(point.isBelow(0), 0);
         Value unit =
                 frame.lookUp(
                         ColumnVector.fromDoubles(
@@ -191,12 +191,12 @@ public final class ConversionKernels {
                                         .toArray()),
                         places.value());
         Numbers size =
-                digits.parse(DType.INT64).as(DType.FLOAT64).over(Numbers.doubles(frame, unit));
-        return size.except(number.startsWith("-"), size.times(-1)).value();
+                digits.parse(DType.INT64).as(DType.FLOAT64).dividedBy(Numbers.doubles(frame, unit));
+        return size.replaceWhere(number.startsWith("-"), size.times(-1)).value();
     }
 
     private static Value textToBoolean(CallFrame frame) {
-        Text word = Text.ascii(frame, frame.argument(0)).then(ColumnView::lower);
+        Text word = Text.ascii(frame, frame.argument(0)).map(ColumnView::lower);
         Value yes =
                 Stream.of("t", "true", "y", "yes", "1")
                         .map(word::is)

@@ -61,12 +61,12 @@ final class TimeParser {
                                                 ? "\\d".repeat(part.width())
                                                 : "[" + part.text() + "]")
                         .collect(Collectors.joining("", "^", end));
-        return new TimeParser(text.shaped(Regex.of(shape), REASON), format);
+        return new TimeParser(text.requireShape(Regex.of(shape), REASON), format);
     }
 
     /** For text of a shape that may stop short of the format, whose other fields are then zero. */
     static TimeParser ofPrefix(Text text, Regex shape, String pattern) {
-        Text shaped = text.shaped(shape, REASON);
+        Text shaped = text.requireShape(shape, REASON);
         Text zeros =
                 Text.raw(text.frame(), Value.constant(pattern.replaceAll("[A-Za-z]", "0")))
                         .tail(shaped.byteCount());
@@ -135,7 +135,7 @@ final class TimeParser {
                 Numbers value =
                         Numbers.ints(
                                 frame,
-                                frame.briefly(
+                                frame.scoped(
                                         inner ->
                                                 new Text(inner, text.column())
                                                         .slice(from, from + part.width())

@@ -78,7 +78,7 @@ public final class TimeTextKernels {
                             parser.timeOfDay()
                                     .plus(
                                             parser.fraction()
-                                                    .over(Timestamps.NANOSECONDS_PER_MILLISECOND)),
+                                                    .dividedBy(Timestamps.NANOSECONDS_PER_MILLISECOND)),
                             type)
                     .value();
         }
@@ -102,26 +102,26 @@ public final class TimeTextKernels {
 
     private static Value toDate(CallFrame frame) {
         if (frame.argumentCount() == 1) {
-            return date(TimeParser.withoutWords(Text.first(frame)));
+            return date(TimeParser.withoutWords(Text.firstArgument(frame)));
         }
         return Timestamps.days(
                         forSimpleDateFormat(
-                                TimeParser.ofStart(Text.first(frame), pattern(frame))
+                                TimeParser.ofStart(Text.firstArgument(frame), pattern(frame))
                                         .wholeSeconds()))
                 .value();
     }
 
     private static Value toTimestamp(CallFrame frame) {
-        Text text = TimeParser.withoutWords(Text.first(frame));
+        Text text = TimeParser.withoutWords(Text.firstArgument(frame));
         return (frame.argumentCount() == 1 ? timestamp(text) : TimeParser.of(text, pattern(frame)))
                 .timestamp(FUNCTION_PRECISION);
     }
 
     private static Value toEpoch(CallFrame frame) {
-        TimeParser parser = TimeParser.ofStart(Text.first(frame), pattern(frame));
+        TimeParser parser = TimeParser.ofStart(Text.firstArgument(frame), pattern(frame));
         return instant(parser, DeviceTimeZone.ofSession(frame))
-                .plus(parser.fraction().over(Timestamps.NANOSECONDS_PER_MILLISECOND))
-                .over(Timestamps.SECOND)
+                .plus(parser.fraction().dividedBy(Timestamps.NANOSECONDS_PER_MILLISECOND))
+                .dividedBy(Timestamps.SECOND)
                 .value();
     }
 
@@ -133,7 +133,7 @@ public final class TimeTextKernels {
     private static Text convertZone(CallFrame frame) {
         return formatInstant(
                 instant(
-                        TimeParser.ofStart(Text.first(frame), DATE_TIME),
+                        TimeParser.ofStart(Text.firstArgument(frame), DATE_TIME),
                         DeviceTimeZone.of(frame.literal(1))),
                 DeviceTimeZone.of(frame.literal(2)),
                 DATE_TIME);
@@ -188,18 +188,18 @@ public final class TimeTextKernels {
                         case 'y' -> part.width() == 2 ? dates.year().remainder(100) : dates.year();
                         case 'M' -> dates.month();
                         case 'd' -> dates.day();
-                        case 'H' -> time.over(Timestamps.HOUR);
-                        case 'm' -> time.remainder(Timestamps.HOUR).over(Timestamps.MINUTE);
-                        case 's' -> time.remainder(Timestamps.MINUTE).over(Timestamps.SECOND);
+                        case 'H' -> time.dividedBy(Timestamps.HOUR);
+                        case 'm' -> time.remainder(Timestamps.HOUR).dividedBy(Timestamps.MINUTE);
+                        case 's' -> time.remainder(Timestamps.MINUTE).dividedBy(Timestamps.SECOND);
                         default ->
                                 time.remainder(Timestamps.SECOND)
                                         .times(Timestamps.NANOSECONDS_PER_MILLISECOND)
                                         .plus(nanosecondsOfMillisecond.get())
-                                        .over(BigInteger.TEN.pow(FRACTION_DIGITS - part.width()));
+                                        .dividedBy(BigInteger.TEN.pow(FRACTION_DIGITS - part.width()));
                     };
             parts.add(
                     local.frame()
-                            .briefly(
+                            .scoped(
                                     inner ->
                                             Numbers.ints(inner, field.value())
                                                     .digits()

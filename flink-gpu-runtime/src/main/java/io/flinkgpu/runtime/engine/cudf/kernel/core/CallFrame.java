@@ -57,7 +57,7 @@ public final class CallFrame {
     }
 
     /** The same call, for work that Flink does in fewer rows. */
-    public CallFrame under(@Nullable BranchGuard rows) {
+    public CallFrame withGuard(@Nullable BranchGuard rows) {
         return new CallFrame(interpreter, call, batch, work, rows, evaluation);
     }
 
@@ -115,7 +115,7 @@ public final class CallFrame {
      * @param derive gets a frame whose temporaries last as long as the result, and the argument's
      *     value. It may decline rows, and depends on nothing else of the call.
      */
-    public <T> T derived(int argument, Class<T> type, BiFunction<CallFrame, Value, T> derive) {
+    public <T> T deriveOnce(int argument, Class<T> type, BiFunction<CallFrame, Value, T> derive) {
         CommonSubexpressions shared = evaluation;
         if (shared == null) {
             return derive.apply(this, argument(argument));
@@ -128,7 +128,7 @@ public final class CallFrame {
                         derive.apply(
                                 new CallFrame(
                                         interpreter, call, batch, shared.work(), guard, shared),
-                                argument(argument).keptIn(shared.work())));
+                                argument(argument).retainIn(shared.work())));
     }
 
     /** Converts or repeats a value as needed. */
@@ -191,7 +191,7 @@ public final class CallFrame {
     }
 
     /** The first value where the condition is TRUE, else the second. */
-    public Value choose(Value condition, Value ifTrue, Value otherwise, DType type) {
+    public Value ifElse(Value condition, Value ifTrue, Value otherwise, DType type) {
         if (condition.isConstant()) {
             Value chosen = Boolean.TRUE.equals(condition.constantOrNull()) ? ifTrue : otherwise;
             return chosen.isConstant() ? chosen : Value.of(column(chosen, type));
@@ -238,7 +238,7 @@ public final class CallFrame {
                             || reached.isConstant()
                             || reached.column().getRowCount() != rowCount()
                     ? new DeclinedException(reason)
-                    : new DeclinedException(reason, reached.keptIn(evaluation.work()).column());
+                    : new DeclinedException(reason, reached.retainIn(evaluation.work()).column());
         }
         if (evaluation != null) {
             evaluation.skipDecline();
@@ -271,11 +271,11 @@ public final class CallFrame {
     }
 
     /** Does a part of the work, and frees its temporaries at once. */
-    public Value briefly(Function<CallFrame, Value> part) {
+    public Value scoped(Function<CallFrame, Value> part) {
         try (Workspace inner = new Workspace()) {
             CallFrame frame = new CallFrame(interpreter, call, batch, inner, guard, evaluation);
             frame.arguments = arguments;
-            return part.apply(frame).keptIn(work);
+            return part.apply(frame).retainIn(work);
         }
     }
 
@@ -288,7 +288,7 @@ public final class CallFrame {
 
     /** The value where the condition is TRUE, and NULL elsewhere. */
     public Value onlyIf(Value condition, Value value, DType type) {
-        return choose(condition, value, Value.NULL, type);
+        return ifElse(condition, value, Value.NULL, type);
     }
 
     /**

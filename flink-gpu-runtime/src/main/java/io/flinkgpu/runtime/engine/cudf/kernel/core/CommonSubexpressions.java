@@ -48,7 +48,7 @@ final class CommonSubexpressions implements AutoCloseable {
     /** The value of a call, which is computed only if it is not known yet. */
     Value valueOf(Expression.Call call, Supplier<Value> compute) {
         return repeated.contains(call)
-                ? once(call, Value.class, skippedDeclines, () -> compute.get().keptIn(work))
+                ? once(call, Value.class, skippedDeclines, () -> compute.get().retainIn(work))
                 : compute.get();
     }
 

@@ -123,7 +123,7 @@ public final class Interpreter {
                                                                 work,
                                                                 guard,
                                                                 evaluation)))
-                                .keptIn(owner);
+                                .retainIn(owner);
                     }
                 };
         return evaluation == null || signature instanceof RandomSignature

@@ -67,7 +67,7 @@ public final class Value {
     }
 
     /** The same value, valid for as long as another workspace is open. */
-    public Value keptIn(Workspace owner) {
+    public Value retainIn(Workspace owner) {
         return column == null
                 ? this
                 : new Value(owner.own(column.copyToColumnVector()), null, source, bound);

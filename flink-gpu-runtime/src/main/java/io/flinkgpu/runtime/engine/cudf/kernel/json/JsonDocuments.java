@@ -59,28 +59,28 @@ final class JsonDocuments {
 
     /** The first argument. */
     static JsonDocuments of(CallFrame frame) {
-        return frame.derived(0, JsonDocuments.class, JsonDocuments::new);
+        return frame.deriveOnce(0, JsonDocuments.class, JsonDocuments::new);
     }
 
     private JsonDocuments(CallFrame lasting, Value value) {
         this.lasting = lasting;
-        Text text = Text.valid(lasting, value);
+        Text text = Text.validUtf8(lasting, value);
         Value flawed;
         try (Workspace work = new Workspace()) {
             Utf8 rows = new Utf8(work, text.column()).terminated(JsonLexer.TERMINATOR);
             hasEscapes = rows.bytes().is('\\').any();
             Utf8 plain = hasEscapes ? JsonStrings.withoutEscapedQuotes(work, text) : rows;
             JsonLexer lexer = new JsonLexer(plain);
-            offsets = lexer.starts().countBelow(rows.offsets()).keptIn(lasting.work());
+            offsets = lexer.starts().countBelow(rows.offsets()).retainIn(lasting.work());
             JsonGrammar grammar = new JsonGrammar(lexer.kinds(), offsets);
-            tokens = grammar.tokens().keptIn(lasting.work());
+            tokens = grammar.tokens().retainIn(lasting.work());
             texts =
                     lasting.work()
                             .own(
                                     rows.bytes()
                                             .asStrings(lexer.starts().append(rows.size()))
                                             .copyToColumnVector());
-            flawed = grammar.misplaced().anyInRows(offsets).keptIn(lasting.work());
+            flawed = grammar.misplaced().anyInRows(offsets).retainIn(lasting.work());
             if (hasEscapes) {
                 flawed = lasting.or(flawed, JsonStrings.hasBadEscape(plain));
             }
@@ -93,11 +93,11 @@ final class JsonDocuments {
      * does not even begin like JSON is known to be none.
      */
     private Value findRoots(Text text, Value malformed) {
-        return lasting.briefly(
+        return lasting.scoped(
                 frame -> {
                     Value flawed =
                             frame.or(
-                                    frame.or(malformed, frame.briefly(this::hasBadWord)),
+                                    frame.or(malformed, frame.scoped(this::hasBadWord)),
                                     hasHugeToken(text.in(frame)));
                     if (frame.any(flawed)) {
                         frame.declineIf(
@@ -111,7 +111,7 @@ final class JsonDocuments {
     }
 
     private Value hasBadWord(CallFrame frame) {
-        IntSequence indexes = tokens.in(frame.work()).map(WORDS).places();
+        IntSequence indexes = tokens.in(frame.work()).map(WORDS).indexesOfTrue();
         if (indexes.size() == 0) {
             return Value.constant(false);
         }
@@ -119,7 +119,7 @@ final class JsonDocuments {
         CallFrame each = words.frame();
         Value bad =
                 each.or(each.not(words.contains(WORD)), words.byteCount().isAbove(MAX_WORD_BYTES));
-        return indexes.where(IntSequence.mask(each, bad)).inRows(offsets);
+        return indexes.filter(IntSequence.mask(each, bad)).rowsContaining(offsets);
     }
 
     private Value hasHugeToken(Text text) {
@@ -134,7 +134,7 @@ final class JsonDocuments {
 
     private Numbers rowStarts(CallFrame frame, int ahead) {
         return Numbers.ints(
-                frame, Value.of(offsets.in(frame.work()).part(ahead, frame.rowCount()).column()));
+                frame, Value.of(offsets.in(frame.work()).slice(ahead, frame.rowCount()).column()));
     }
 
     /** NULL for a row that is not JSON. */
@@ -149,7 +149,7 @@ final class JsonDocuments {
         for (JsonPath.Step step : path.steps()) {
             int inside = ++depth;
             value =
-                    value.briefly(
+                    value.scoped(
                             container ->
                                     step instanceof JsonPath.Member member
                                             ? member(container, inside, member.name())
@@ -167,7 +167,7 @@ final class JsonDocuments {
         Keys all = keys();
         frame.declineIf(all.escaped(), "a name has a Unicode escape");
         if (all.indexes().size() == 0) {
-            return object.like(Value.NULL);
+            return object.withValue(Value.NULL);
         }
         CallFrame each = frame.withRows(all.indexes().size());
         IntSequence named =
@@ -179,16 +179,16 @@ final class JsonDocuments {
                                 IntSequence.mask(
                                         each,
                                         new Text(each, all.texts()).startsWith('"' + name + '"')));
-        IntSequence candidates = all.indexes().in(work).where(named);
+        IntSequence candidates = all.indexes().in(work).filter(named);
         Numbers end = end(object, depth);
-        Numbers last = candidates.at(candidates.countBelow(end).minus(1));
+        Numbers last = candidates.gather(candidates.countBelow(end).minus(1));
         return last.onlyIf(frame.and(last.isAbove(object), last.isBelow(end))).plus(2);
     }
 
     private Numbers element(Numbers array, int depth, int index) {
         CallFrame frame = array.frame();
         IntSequence separators = separators(frame, depth);
-        Numbers before = separators.at(separators.countBelow(array).plus(index));
+        Numbers before = separators.gather(separators.countBelow(array).plus(index));
         Numbers element = before.plus(1);
         return element.onlyIf(
                 frame.and(is(array, JsonToken.OPEN_ARRAY), element.isBelow(end(array, depth))));
@@ -214,17 +214,17 @@ final class JsonDocuments {
             return rowStarts(frame, 1).minus(2);
         }
         IntSequence closers = places(frame, (kind, after) -> kind.closes() && after == depth - 1);
-        return value.except(isContainer(value), closers.at(closers.countBelow(value)));
+        return value.replaceWhere(isContainer(value), closers.gather(closers.countBelow(value)));
     }
 
     private IntSequence places(CallFrame frame, BiPredicate<JsonToken, Integer> wanted) {
-        return tokens.in(frame.work()).briefly(all -> all.map(JsonToken.test(wanted)).places());
+        return tokens.in(frame.work()).scoped(all -> all.map(JsonToken.test(wanted)).indexesOfTrue());
     }
 
     /** Never NULL. */
     Value is(Numbers value, JsonToken... kinds) {
         CallFrame frame = value.frame();
-        Value found = tokens.at(value).value();
+        Value found = tokens.gather(value).value();
         if (found.isNull()) {
             return Value.constant(false);
         }
@@ -254,28 +254,28 @@ final class JsonDocuments {
     Text texts(CallFrame frame, IntSequence indexes) {
         return new Text(
                 frame.withRows(indexes.size()),
-                new IntSequence(frame.work(), texts).at(indexes).column());
+                new IntSequence(frame.work(), texts).gather(indexes).column());
     }
 
     static Text trimmed(Text tokens) {
-        return tokens.then(column -> column.rstrip(tokens.scalar(" \t\n\r")));
+        return tokens.map(column -> column.rstrip(tokens.scalar(" \t\n\r")));
     }
 
     private Keys keys() {
         if (keys == null) {
-            IntSequence indexes = tokens.briefly(all -> all.map(KEYS).places());
+            IntSequence indexes = tokens.scoped(all -> all.map(KEYS).indexesOfTrue());
             Utf8 all = new Utf8(lasting.work(), texts);
             IntSequence starts =
                     all.offsets()
-                            .briefly(
-                                    each -> each.at(indexes.in(each.work()).append(tokens.size())));
+                            .scoped(
+                                    each -> each.gather(indexes.in(each.work()).append(tokens.size())));
             keys =
                     new Keys(
                             indexes,
-                            tokens.at(indexes),
+                            tokens.gather(indexes),
                             all.bytes().asStrings(starts),
                             hasEscapes && indexes.size() > 0
-                                    ? lasting.briefly(frame -> hasUnicodeEscape(frame, indexes))
+                                    ? lasting.scoped(frame -> hasUnicodeEscape(frame, indexes))
                                     : Value.constant(false));
         }
         return keys;
@@ -284,7 +284,7 @@ final class JsonDocuments {
     private Value hasUnicodeEscape(CallFrame frame, IntSequence indexes) {
         Text names = texts(frame, indexes);
         return indexes.in(frame.work())
-                .where(IntSequence.mask(names.frame(), names.contains("\\u")))
-                .inRows(offsets);
+                .filter(IntSequence.mask(names.frame(), names.contains("\\u")))
+                .rowsContaining(offsets);
     }
 }

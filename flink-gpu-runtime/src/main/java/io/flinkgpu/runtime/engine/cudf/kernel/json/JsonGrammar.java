@@ -68,21 +68,21 @@ final class JsonGrammar {
      * @param offsets each row's first token, and then the number of tokens
      */
     JsonGrammar(IntSequence kinds, IntSequence offsets) {
-        IntSequence depths = kinds.briefly(all -> all.map(DEPTH_STEPS).runningSums(offsets));
-        tokens = depths.followedBy(kinds, JsonToken.RADIX, DType.UINT16);
+        IntSequence depths = kinds.scoped(all -> all.map(DEPTH_STEPS).runningSums(offsets));
+        tokens = depths.appendDigit(kinds, JsonToken.RADIX, DType.UINT16);
         IntSequence inObject =
-                tokens.briefly(
+                tokens.scoped(
                         all ->
                                 all.map(OBJECT_STEPS)
                                         .runningSums(offsets)
                                         .apply(BinaryOp.SHIFT_RIGHT, depths, DType.BOOL8));
         misplaced =
-                inObject.briefly(
+                inObject.scoped(
                         all ->
-                                all.followedBy(tokens, JsonToken.CODES, DType.UINT16)
+                                all.appendDigit(tokens, JsonToken.CODES, DType.UINT16)
                                         .map(STATES)
-                                        .earlier(1)
-                                        .followedBy(kinds, JsonToken.RADIX, DType.UINT16)
+                                        .shifted(1)
+                                        .appendDigit(kinds, JsonToken.RADIX, DType.UINT16)
                                         .map(MISPLACED));
     }
 

@@ -42,7 +42,7 @@ public final class JsonKernels {
                             frame ->
                                     Text.ascii(frame, frame.argument(0))
                                             .replace(JsonStrings.SHORT_ESCAPES)
-                                            .between("\"", "\"")),
+                                            .enclosedIn("\"", "\"")),
                     Map.entry(JsonSignature.OBJECT, JsonWriter::object),
                     Map.entry(JsonSignature.ARRAY, JsonWriter::array),
                     Kernel.strict(JsonSignature.STRING, frame -> JsonWriter.argument(frame, 0)));
@@ -97,7 +97,7 @@ public final class JsonKernels {
             frame.declineIf(rows, "Flink raises an error for a missing JSON value");
             return result;
         }
-        return frame.choose(rows, replacement.get(), result, type);
+        return frame.ifElse(rows, replacement.get(), result, type);
     }
 
     private static Value value(CallFrame frame) {
@@ -125,10 +125,10 @@ public final class JsonKernels {
         Value answered = bare ? values.documents().isContainer(values.first()) : values.exists();
         Text json = Text.raw(frame, values.onlyIf(answered).asJson());
         if (!bare) {
-            Text wrapped = json.between("[", "]");
+            Text wrapped = json.enclosedIn("[", "]");
             json =
                     wrapper.equals("WITH_CONDITIONAL_ARRAY")
-                            ? wrapped.except(values.is(JsonToken.OPEN_ARRAY), json.value())
+                            ? wrapped.replaceWhere(values.is(JsonToken.OPEN_ARRAY), json.value())
                             : wrapped;
         }
         return settle(
@@ -210,6 +210,6 @@ public final class JsonKernels {
                 frame.and(
                         roots.is(JsonToken.STRING),
                         frame.and(text.startsWith("\""), text.endsWith("\"")));
-        return text.except(quoted, roots.onlyIf(quoted).asText());
+        return text.replaceWhere(quoted, roots.onlyIf(quoted).asText());
     }
 }

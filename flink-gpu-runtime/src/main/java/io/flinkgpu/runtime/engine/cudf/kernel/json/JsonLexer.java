@@ -45,23 +45,23 @@ final class JsonLexer {
         IntSequence offsets = rows.offsets();
         IntSequence atBytes =
                 rows.bytes()
-                        .briefly(
+                        .scoped(
                                 bytes ->
-                                        bytes.briefly(all -> all.map(QUOTES).runningSums(offsets))
+                                        bytes.scoped(all -> all.map(QUOTES).runningSums(offsets))
                                                 .plus(bytes.map(CLASSES))
-                                                .plus(bytes.map(WORDS).earlier(1))
+                                                .plus(bytes.map(WORDS).shifted(1))
                                                 .map(STARTS));
         starts =
-                atBytes.briefly(
+                atBytes.scoped(
                         all ->
                                 all.apply(BinaryOp.NOT_EQUAL, JsonToken.NONE.code(), DType.BOOL8)
-                                        .places());
+                                        .indexesOfTrue());
         kinds =
-                atBytes.at(starts)
-                        .briefly(
+                atBytes.gather(starts)
+                        .scoped(
                                 all ->
-                                        all.followedBy(
-                                                        all.earlier(-1),
+                                        all.appendDigit(
+                                                        all.shifted(-1),
                                                         JsonToken.RADIX,
                                                         DType.UINT8)
                                                 .map(KEYS));

@@ -39,42 +39,42 @@ final class JsonMembers {
         IntSequence unmoved = new IntSequence(work, work.rowNumbers(tokens.size()));
         if (!tokens.map(KEYS).any()) {
             order = unmoved;
-            ambiguous = unmoved.part(0, 0);
+            ambiguous = unmoved.slice(0, 0);
             return;
         }
         // By level and then by place, each object's keys are followed by its closing brace.
-        IntSequence places = tokens.map(BOUNDS).places();
-        IntSequence bounds = places.at(tokens.at(places).map(LEVELS).sortOrder(places.column()));
-        IntSequence isKey = tokens.at(bounds).map(KEYS);
-        IntSequence keys = bounds.where(isKey);
-        IntSequence ends = bounds.apply(BinaryOp.SUB, isKey).earlier(-1).where(isKey);
-        IntSequence objects = isKey.is(0).as(DType.INT32).runningSum().plus(1).where(isKey);
+        IntSequence places = tokens.map(BOUNDS).indexesOfTrue();
+        IntSequence bounds = places.gather(tokens.gather(places).map(LEVELS).sortOrder(places.column()));
+        IntSequence isKey = tokens.gather(bounds).map(KEYS);
+        IntSequence keys = bounds.filter(isKey);
+        IntSequence ends = bounds.apply(BinaryOp.SUB, isKey).shifted(-1).filter(isKey);
+        IntSequence objects = isKey.is(0).as(DType.INT32).runningSum().plus(1).filter(isKey);
         CallFrame each = texts.frame().withRows(keys.size());
         Text names = new Text(each, work.gather(texts.column(), keys.column())).withoutEnds();
         IntSequence sorted = objects.sortOrder(names.column());
 
         IntSequence sizes = ends.apply(BinaryOp.SUB, keys).plus(1);
         IntSequence distances =
-                sizes.at(sorted).runningSum().apply(BinaryOp.SUB, sizes.runningSum().at(sorted));
+                sizes.gather(sorted).runningSum().apply(BinaryOp.SUB, sizes.runningSum().gather(sorted));
         IntSequence zeros = new IntSequence(work, work.repeat(DType.INT32, 0, tokens.size()));
         IntSequence moves =
-                zeros.with(keys.at(sorted), distances)
-                        .apply(BinaryOp.SUB, zeros.with(ends.at(sorted), distances).earlier(1))
+                zeros.scatter(keys.gather(sorted), distances)
+                        .apply(BinaryOp.SUB, zeros.scatter(ends.gather(sorted), distances).shifted(1))
                         .runningSum();
         // Whichever member comes last now ends in the brace.
-        order = zeros.with(unmoved.plus(moves), unmoved.with(ends.at(sorted), ends));
+        order = zeros.scatter(unmoved.plus(moves), unmoved.scatter(ends.gather(sorted), ends));
 
         Text inOrder = new Text(each, work.gather(names.column(), sorted.column()));
         Value repeated =
                 each.and(
                         Value.of(
-                                objects.apply(BinaryOp.EQUAL, objects.earlier(1), DType.BOOL8)
+                                objects.apply(BinaryOp.EQUAL, objects.shifted(1), DType.BOOL8)
                                         .column()),
                         inOrder.is(
-                                Value.of(work.gather(names.column(), sorted.earlier(1).column()))));
+                                Value.of(work.gather(names.column(), sorted.shifted(1).column()))));
         Value odd = inOrder.hasByte(code -> code == '\\' || code >= FIRST_LEAD_PAST_SURROGATES);
-        IntSequence found = keys.at(sorted).where(IntSequence.mask(each, each.or(repeated, odd)));
-        ambiguous = found.size() == 0 ? found : found.at(found.sortOrder(found.column()));
+        IntSequence found = keys.gather(sorted).filter(IntSequence.mask(each, each.or(repeated, odd)));
+        ambiguous = found.size() == 0 ? found : found.gather(found.sortOrder(found.column()));
     }
 
     /** For each place, the token that belongs there. */

@@ -95,7 +95,7 @@ record JsonSelection(JsonDocuments documents, Numbers first, int depth, Consumer
         if (one.isNull() || other.isNull()) {
             return one.isNull() ? other : one;
         }
-        return frame().choose(frame().isPresent(one), one, other, DType.STRING);
+        return frame().ifElse(frame().isPresent(one), one, other, DType.STRING);
     }
 
     /** Flink casts the scalar that its parser made, and fails on one of another class. */
@@ -129,7 +129,7 @@ record JsonSelection(JsonDocuments documents, Numbers first, int depth, Consumer
                     decline.accept(misfits);
                     return parser.apply(
                             frame().any(misfits)
-                                    ? number.except(misfits, Value.constant("0"))
+                                    ? number.replaceWhere(misfits, Value.constant("0"))
                                     : number);
                 });
     }
@@ -143,16 +143,16 @@ record JsonSelection(JsonDocuments documents, Numbers first, int depth, Consumer
         }
         IntSequence indexes = new IntSequence(work, spans.elements());
         IntSequence offsets = new IntSequence(work, spans.offsets());
-        IntSequence tokens = documents.tokens().in(work).at(indexes);
+        IntSequence tokens = documents.tokens().in(work).gather(indexes);
         Text texts =
                 withFewestEscapes(
                         JsonDocuments.trimmed(documents.texts(frame(), indexes)), offsets);
         JsonMembers members = new JsonMembers(tokens, texts);
         Text numbers = texts.onlyIf(Value.of(tokens.map(NUMBERS).column()));
         declineParts(texts.frame(), offsets).accept(texts.frame().not(numbers.contains(VERBATIM)));
-        decline.accept(members.ambiguous().inRows(offsets));
+        decline.accept(members.ambiguous().rowsContaining(offsets));
         Utf8 sorted = new Utf8(work, work.gather(texts.column(), members.order().column()));
-        return new Text(frame(), sorted.bytes().asStrings(sorted.offsets().at(offsets)))
+        return new Text(frame(), sorted.bytes().asStrings(sorted.offsets().gather(offsets)))
                 .wherePresent(first.value())
                 .value();
     }
@@ -167,7 +167,7 @@ record JsonSelection(JsonDocuments documents, Numbers first, int depth, Consumer
             return tokens;
         }
         Text plain = JsonStrings.unescaped(tokens.onlyIf(needless), declineParts(each, offsets));
-        return tokens.except(needless, JsonStrings.quoted(plain.withoutEnds()).value());
+        return tokens.replaceWhere(needless, JsonStrings.quoted(plain.withoutEnds()).value());
     }
 
     /** Declines a row for a condition of any of its parts, which are the rows of another frame. */
@@ -189,14 +189,14 @@ record JsonSelection(JsonDocuments documents, Numbers first, int depth, Consumer
                 separators
                         .countBelow(end)
                         .minus(start)
-                        .except(end.is(first.plus(1)), 0)
-                        .except(frame().not(frame().isPresent(first.value())), end.like(otherwise));
+                        .replaceWhere(end.is(first.plus(1)), 0)
+                        .replaceWhere(frame().not(frame().isPresent(first.value())), end.withValue(otherwise));
         ListColumn lists = ranges(start, sizes);
         ColumnView elements = work.repeat(DType.STRING, "", 0);
         if (lists.elementCount() > 0) {
             CallFrame each = frame().withRows(lists.elementCount());
             IntSequence offsets = new IntSequence(work, lists.offsets());
-            IntSequence starts = separators.at(new IntSequence(work, lists.elements())).plus(1);
+            IntSequence starts = separators.gather(new IntSequence(work, lists.elements())).plus(1);
             JsonSelection all =
                     new JsonSelection(
                             documents,

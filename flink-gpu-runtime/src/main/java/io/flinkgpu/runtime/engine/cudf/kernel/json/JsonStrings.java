@@ -88,7 +88,7 @@ final class JsonStrings {
         if (!frame.any(text.hasByte(code -> code < ' '))) {
             needed.keySet().retainAll(List.of("\"", "\\"));
         }
-        return text.replace(needed).between("\"", "\"");
+        return text.replace(needed).enclosedIn("\"", "\"");
     }
 
     static String quoted(String text) {
@@ -114,27 +114,27 @@ final class JsonStrings {
     /** For each row of {@link #withoutEscapedQuotes}. */
     static Value hasBadEscape(Utf8 rows) {
         IntSequence bytes = rows.bytes();
-        IntSequence backslashes = bytes.is('\\').places();
-        IntSequence letters = bytes.at(backslashes.plus(1));
+        IntSequence backslashes = bytes.is('\\').indexesOfTrue();
+        IntSequence letters = bytes.gather(backslashes.plus(1));
         IntSequence badNumber =
                 numberAfter(bytes, backslashes.plus(1)).apply(BinaryOp.LESS, 0, DType.BOOL8);
         return backslashes
-                .where(
+                .filter(
                         letters.is('u')
                                 .apply(BinaryOp.LOGICAL_AND, badNumber)
                                 .apply(BinaryOp.LOGICAL_OR, letters.map(UNKNOWN_ESCAPE)))
-                .inRows(rows.offsets());
+                .rowsContaining(rows.offsets());
     }
 
     /** The four hexadecimal digits after some places. */
     private static IntSequence numberAfter(IntSequence bytes, IntSequence places) {
-        return bytes.briefly(
+        return bytes.scoped(
                 all ->
                         IntStream.rangeClosed(1, DIGITS)
-                                .mapToObj(ahead -> all.earlier(-ahead).at(places).map(DIGIT))
+                                .mapToObj(ahead -> all.shifted(-ahead).gather(places).map(DIGIT))
                                 .reduce(
                                         (high, low) ->
-                                                high.followedBy(low, HEXADECIMAL, DType.INT32))
+                                                high.appendDigit(low, HEXADECIMAL, DType.INT32))
                                 .orElseThrow());
     }
 
@@ -147,7 +147,7 @@ final class JsonStrings {
         Text marked = strings.replace(UNESCAPED);
         Utf8 rows = marked.utf8();
         IntSequence bytes = rows.bytes();
-        IntSequence marks = bytes.is(MARK).places();
+        IntSequence marks = bytes.is(MARK).indexesOfTrue();
         if (marks.size() == 0) {
             return marked;
         }
@@ -155,20 +155,20 @@ final class JsonStrings {
         IntSequence high = isSurrogate(units, Character.MIN_HIGH_SURROGATE);
         IntSequence low = isSurrogate(units, Character.MIN_LOW_SURROGATE);
         IntSequence paired =
-                marks.apply(BinaryOp.SUB, marks.earlier(1))
+                marks.apply(BinaryOp.SUB, marks.shifted(1))
                         .is(DIGITS + 1)
-                        .apply(BinaryOp.LOGICAL_AND, high.earlier(1))
+                        .apply(BinaryOp.LOGICAL_AND, high.shifted(1))
                         .apply(BinaryOp.LOGICAL_AND, low);
         Value halves =
-                marks.where(
+                marks.filter(
                                 low.apply(BinaryOp.NOT_EQUAL, paired)
                                         .apply(
                                                 BinaryOp.LOGICAL_OR,
-                                                high.apply(BinaryOp.NOT_EQUAL, paired.earlier(-1))))
-                        .inRows(rows.offsets());
+                                                high.apply(BinaryOp.NOT_EQUAL, paired.shifted(-1))))
+                        .rowsContaining(rows.offsets());
         decline.accept(halves);
         IntSequence carried =
-                units.earlier(1)
+                units.shifted(1)
                         .apply(BinaryOp.BITWISE_AND, 0b11)
                         .apply(BinaryOp.SHIFT_LEFT, 4)
                         .apply(BinaryOp.MUL, paired);
@@ -177,14 +177,14 @@ final class JsonStrings {
                         IntStream.rangeClosed(1, DIGITS).mapToObj(marks::plus).toList());
         IntSequence decoded =
                 bytes.map(MARK_TO_GAP)
-                        .with(
+                        .scatter(
                                 digits,
-                                units.map(Units.IN_UTF8).plus(carried).regrouped(DType.UINT8));
-        IntSequence kept = decoded.apply(BinaryOp.NOT_EQUAL, GAP, DType.BOOL8).places();
+                                units.map(Units.IN_UTF8).plus(carried).reinterpret(DType.UINT8));
+        IntSequence kept = decoded.apply(BinaryOp.NOT_EQUAL, GAP, DType.BOOL8).indexesOfTrue();
         return new Text(
                         strings.frame(),
-                        decoded.at(kept).asStrings(kept.countBelow(rows.offsets())))
-                .except(halves, Value.constant(""))
+                        decoded.gather(kept).asStrings(kept.countBelow(rows.offsets())))
+                .replaceWhere(halves, Value.constant(""))
                 .wherePresent(strings.value());
     }
 

@@ -40,7 +40,7 @@ final class JsonWriter {
     static Value array(CallFrame frame) {
         List<Value> elements =
                 IntStream.range(1, frame.argumentCount()).mapToObj(i -> item(frame, i)).toList();
-        return Text.join(frame, ",", elements).between("[", "]").value();
+        return Text.join(frame, ",", elements).enclosedIn("[", "]").value();
     }
 
     /** NULL if it is to be left out. */
@@ -71,9 +71,9 @@ final class JsonWriter {
                                 new Expression.Literal("yyyy-MM-dd'T'HH:mm:ss.SSSSSSSSS", text)),
                         text);
         Text digits = Text.raw(frame, frame.evaluate(formatted));
-        return digits.then(column -> column.rstrip(digits.scalar("0")))
-                .then(column -> column.rstrip(digits.scalar(".")))
-                .between("\"", "\"")
+        return digits.map(column -> column.rstrip(digits.scalar("0")))
+                .map(column -> column.rstrip(digits.scalar(".")))
+                .enclosedIn("\"", "\"")
                 .value();
     }
 
@@ -81,17 +81,17 @@ final class JsonWriter {
         if (!value.isConstant() && value.column().getNullCount() == outer.rowCount()) {
             return Value.NULL;
         }
-        return outer.briefly(
+        return outer.scoped(
                 frame -> {
                     Text json =
                             switch (type.getTypeRoot()) {
-                                case CHAR, VARCHAR -> JsonStrings.quoted(Text.valid(frame, value));
+                                case CHAR, VARCHAR -> JsonStrings.quoted(Text.validUtf8(frame, value));
                                 case BINARY, VARBINARY ->
                                         Base64Codec.encode(Text.raw(frame, value))
-                                                .between("\"", "\"");
+                                                .enclosedIn("\"", "\"");
                                 case BOOLEAN ->
                                         Text.raw(frame, Value.constant("false"))
-                                                .except(value, Value.constant("true"))
+                                                .replaceWhere(value, Value.constant("true"))
                                                 .wherePresent(value);
                                 case ARRAY -> list(frame, value, type.getChildren().get(0));
                                 case ROW -> row(frame, value, (RowType) type);
@@ -132,7 +132,7 @@ final class JsonWriter {
                                                 work.scalar(DType.STRING, ""),
                                                 true,
                                                 true)))
-                .between("[", "]");
+                .enclosedIn("[", "]");
     }
 
     private static Text row(CallFrame frame, Value value, RowType type) {
@@ -156,6 +156,6 @@ final class JsonWriter {
                                 Text.raw(frame, Value.constant(JsonStrings.quoted(name) + ":"))
                                         .append(json)
                                         .value()));
-        return Text.join(frame, ",", written).between("{", "}");
+        return Text.join(frame, ",", written).enclosedIn("{", "}");
     }
 }

@@ -139,7 +139,7 @@ public final class ArrayKernels {
             return found;
         }
         Value hasNull = frame.own(frame.argument(0).column().listContainsNulls());
-        return frame.choose(frame.isPresent(frame.argument(1)), found, hasNull, DType.BOOL8);
+        return frame.ifElse(frame.isPresent(frame.argument(1)), found, hasNull, DType.BOOL8);
     }
 
     private static ListColumn remove(CallFrame frame) {
@@ -194,9 +194,9 @@ public final class ArrayKernels {
         Numbers size = sizes(frame, arrays);
         Numbers first = fromTheStart(frame, 1, size).atLeast(1);
         Numbers last = frame.argumentCount() > 2 ? fromTheStart(frame, 2, size) : size;
-        last = last.except(last.is(0), 1);
-        last = last.except(last.isAbove(size), size);
-        Numbers count = last.minus(first).plus(1).except(last.isBelow(first), 0);
+        last = last.replaceWhere(last.is(0), 1);
+        last = last.replaceWhere(last.isAbove(size), size);
+        Numbers count = last.minus(first).plus(1).replaceWhere(last.isBelow(first), 0);
         return arrays.slice(
                 first.minus(1).column(), count.onlyIf(frame.isPresent(size.value())).column());
     }
@@ -204,7 +204,7 @@ public final class ArrayKernels {
     /** A negative position counts from the end. */
     private static Numbers fromTheStart(CallFrame frame, int argument, Numbers size) {
         Numbers position = Numbers.ints(frame, frame.argument(argument));
-        return position.except(position.isBelow(0), position.plus(size).plus(1));
+        return position.replaceWhere(position.isBelow(0), position.plus(size).plus(1));
     }
 
     /**

@@ -95,7 +95,7 @@ public final class MapKernels {
         }
         Numbers size = sizes(frame, later);
         ColumnView isKept =
-                NestedParts.isAmongFirst(frame, both, size.except(size.is(0), Integer.MAX_VALUE));
+                NestedParts.isAmongFirst(frame, both, size.replaceWhere(size.is(0), Integer.MAX_VALUE));
         return both.filter(NestedEquality.either(frame.work(), isKept, both.field(0).isFirst()));
     }
 }

@@ -76,7 +76,7 @@ public final class CheckedIntegers {
         Value roundedUp = compare(BinaryOp.LESS, remainder(dividend, divisor), Value.constant(0));
         return subtract(
                 quotient,
-                frame.choose(roundedUp, Value.constant(1), Value.constant(0), DType.INT64)
+                frame.ifElse(roundedUp, Value.constant(1), Value.constant(0), DType.INT64)
                         .bounded(BigInteger.ONE));
     }
 
@@ -146,7 +146,7 @@ public final class CheckedIntegers {
             return divisor;
         }
         frame.declineIf(frame.and(zero, frame.isPresent(dividend)), "a divisor is zero");
-        return frame.choose(zero, Value.constant(1), divisor, commonType(List.of(divisor)))
+        return frame.ifElse(zero, Value.constant(1), divisor, commonType(List.of(divisor)))
                 .bounded(divisor.bound().max(BigInteger.ONE));
     }
 

@@ -34,24 +34,24 @@ public record Dates(Numbers days) {
         // A year that starts in March ends with the leap day, and has 153 days in every five
         // months.
         Numbers months =
-                year.briefly(
+                year.scoped(
                         whole ->
                                 whole.minus(ORIGIN.getYear())
                                         .times(MONTHS_PER_YEAR)
                                         .plus(month)
                                         .minus(ORIGIN.getMonthValue()));
         return new Dates(
-                months.briefly(
+                months.scoped(
                         count -> {
-                            Numbers years = count.over(MONTHS_PER_YEAR);
+                            Numbers years = count.dividedBy(MONTHS_PER_YEAR);
                             return count.remainder(MONTHS_PER_YEAR)
                                     .times(153)
                                     .plus(2)
-                                    .over(5)
+                                    .dividedBy(5)
                                     .plus(years.times(365))
-                                    .plus(years.over(4))
-                                    .minus(years.over(100))
-                                    .plus(years.over(400))
+                                    .plus(years.dividedBy(4))
+                                    .minus(years.dividedBy(100))
+                                    .plus(years.dividedBy(400))
                                     .plus(ORIGIN.toEpochDay());
                         }));
     }
@@ -105,7 +105,7 @@ public record Dates(Numbers days) {
                 "an interval has too many months");
         Workspace work = frame.work();
         return new Dates(
-                days.like(
+                days.withValue(
                         Value.of(
                                 work.reinterpret(
                                         work.own(column().addCalendricalMonths(months.column())),
@@ -113,7 +113,7 @@ public record Dates(Numbers days) {
     }
 
     private Numbers field(Function<ColumnView, ColumnVector> function) {
-        return days.like(days.frame().own(function.apply(column())));
+        return days.withValue(days.frame().own(function.apply(column())));
     }
 
     private ColumnView column() {

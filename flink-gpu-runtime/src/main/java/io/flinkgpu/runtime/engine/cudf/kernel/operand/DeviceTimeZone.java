@@ -73,7 +73,7 @@ public final class DeviceTimeZone {
         if (offsets.isConstant()) {
             return times.constant(offsets.at(0));
         }
-        return times.like(
+        return times.withValue(
                 Value.of(
                         TransitionSearch.valuesAt(
                                 offsets.delayed(delay), times.column(), 1, frame.work())));

@@ -38,26 +38,26 @@ public final class FloatRounding {
     /** The unscaled values, as doubles, with halves away from zero. */
     public Numbers rounded() {
         Numbers down = scaled.unary(UnaryOp.FLOOR);
-        return withSign(down.plus(1).except(size.isBelow(down.plus(0.5).over(unit)), down));
+        return withSign(down.plus(1).replaceWhere(size.isBelow(down.plus(0.5).dividedBy(unit)), down));
     }
 
     public Numbers truncated() {
         Numbers nearest = scaled.plus(0.5).unary(UnaryOp.FLOOR);
-        Numbers shortfall = nearest.over(unit).minus(size);
+        Numbers shortfall = nearest.dividedBy(unit).minus(size);
         Value isShort = shortfall.isAbove(0);
         frame.declineIf(
                 frame.and(isShort, shortfall.isBelow(TRUNCATION_MARGIN)),
                 "a float might be rounded before it is truncated");
-        return withSign(nearest.except(isShort, nearest.minus(1)));
+        return withSign(nearest.replaceWhere(isShort, nearest.minus(1)));
     }
 
     /** The reverse, to the nearest number of the operand's type. */
     public Numbers rescaled(Numbers unscaled) {
-        return unscaled.over(unit);
+        return unscaled.dividedBy(unit);
     }
 
     /** A decimal has no negative zero, and neither has a difference. */
     private Numbers withSign(Numbers digits) {
-        return digits.except(signed.isBelow(0), digits.constant(0).minus(digits));
+        return digits.replaceWhere(signed.isBelow(0), digits.constant(0).minus(digits));
     }
 }

@@ -60,14 +60,14 @@ public record IntSequence(Workspace work, ColumnView column) {
     }
 
     /** The same codes, valid for as long as another workspace is open. */
-    public IntSequence keptIn(Workspace owner) {
+    public IntSequence retainIn(Workspace owner) {
         return new IntSequence(owner, owner.own(column.copyToColumnVector()));
     }
 
     /** Computes from these codes, and frees the temporaries at once. */
-    public IntSequence briefly(UnaryOperator<IntSequence> formula) {
+    public IntSequence scoped(UnaryOperator<IntSequence> formula) {
         try (Workspace inner = new Workspace()) {
-            return formula.apply(in(inner)).keptIn(work);
+            return formula.apply(in(inner)).retainIn(work);
         }
     }
 
@@ -76,7 +76,7 @@ public record IntSequence(Workspace work, ColumnView column) {
     }
 
     /** Views the same bytes as codes of another width. There must be some. */
-    public IntSequence regrouped(DType type) {
+    public IntSequence reinterpret(DType type) {
         BaseDeviceMemoryBuffer data = requireNonNull(column.getData());
         long bytes = (long) size() * column.getType().getSizeInBytes();
         return in(work, data, type, (int) (bytes / type.getSizeInBytes()));
@@ -88,7 +88,7 @@ public record IntSequence(Workspace work, ColumnView column) {
     }
 
     /** With other codes at some places, of which no two are the same. */
-    public IntSequence with(IntSequence places, IntSequence others) {
+    public IntSequence scatter(IntSequence places, IntSequence others) {
         Table changed =
                 work.table(List.of(others.column))
                         .scatter(places.column, work.table(List.of(column)));
@@ -109,7 +109,7 @@ public record IntSequence(Workspace work, ColumnView column) {
     }
 
     /** Views a part. */
-    public IntSequence part(int start, int size) {
+    public IntSequence slice(int start, int size) {
         DType type = column.getType();
         if (size == 0) {
             return new IntSequence(work, work.repeat(DType.INT32, 0, 0)).as(type);
@@ -120,10 +120,10 @@ public record IntSequence(Workspace work, ColumnView column) {
     }
 
     /** For each place the code so many places earlier, or later if negative; 0 beyond the ends. */
-    public IntSequence earlier(int distance) {
+    public IntSequence shifted(int distance) {
         int margin = Math.min(Math.abs(distance), size());
         ColumnView zeros = work.cast(work.repeat(DType.INT32, 0, margin), column.getType());
-        ColumnView rest = part(distance > 0 ? 0 : margin, size() - margin).column;
+        ColumnView rest = slice(distance > 0 ? 0 : margin, size() - margin).column;
         return own(
                 distance > 0
                         ? ColumnVector.concatenate(zeros, rest)
@@ -161,8 +161,8 @@ public record IntSequence(Workspace work, ColumnView column) {
     }
 
     /** These codes as the higher digit, and others as the lower one. */
-    public IntSequence followedBy(IntSequence lower, int radix, DType result) {
-        return briefly(higher -> higher.apply(BinaryOp.MUL, radix, result).plus(lower));
+    public IntSequence appendDigit(IntSequence lower, int radix, DType result) {
+        return scoped(higher -> higher.apply(BinaryOp.MUL, radix, result).plus(lower));
     }
 
     /** The sum of all codes up to each, itself included, in their own type. */
@@ -177,36 +177,36 @@ public record IntSequence(Workspace work, ColumnView column) {
      */
     public IntSequence runningSums(IntSequence offsets) {
         int rows = offsets.size() - 1;
-        IntSequence ends = offsets.in(work).part(1, rows);
+        IntSequence ends = offsets.in(work).slice(1, rows);
         IntSequence sums = runningSum();
-        IntSequence before = sums.at(ends.plus(-1)).earlier(1);
+        IntSequence before = sums.gather(ends.plus(-1)).shifted(1);
         return before.as(DType.BOOL8).any()
                 ? sums.apply(
                         BinaryOp.SUB,
-                        before.repeated(ends.apply(BinaryOp.SUB, offsets.in(work).part(0, rows))))
+                        before.repeated(ends.apply(BinaryOp.SUB, offsets.in(work).slice(0, rows))))
                 : sums;
     }
 
     /** Every code must be in the function's range. */
     public IntSequence map(LookupTable function) {
-        return own(function.upload()).at(this);
+        return own(function.upload()).gather(this);
     }
 
     /** Every index must be in range. The column may have any type. */
-    public IntSequence at(IntSequence indexes) {
+    public IntSequence gather(IntSequence indexes) {
         return new IntSequence(work, work.gatherInRange(column, indexes.column));
     }
 
     /** The code for each row's index: NULL past the end or for NULL, and the last for -1. */
-    public Numbers at(Numbers indexes) {
-        return indexes.like(
+    public Numbers gather(Numbers indexes) {
+        return indexes.withValue(
                 size() == 0
                         ? Value.NULL
                         : indexes.frame().lookUp(column.copyToColumnVector(), indexes.value()));
     }
 
     /** Those where a mask is TRUE. */
-    public IntSequence where(IntSequence mask) {
+    public IntSequence filter(IntSequence mask) {
         return new IntSequence(
                 work, work.own(work.table(List.of(column)).filter(mask.column)).getColumn(0));
     }
@@ -217,9 +217,9 @@ public record IntSequence(Workspace work, ColumnView column) {
     }
 
     /** The indexes at which this mask is TRUE. */
-    public IntSequence places() {
-        return briefly(
-                mask -> new IntSequence(mask.work, mask.work.rowNumbers(size())).where(mask));
+    public IntSequence indexesOfTrue() {
+        return scoped(
+                mask -> new IntSequence(mask.work, mask.work.rowNumbers(size())).filter(mask));
     }
 
     /** For each of some limits, how many of these ascending codes are less. */
@@ -234,7 +234,7 @@ public record IntSequence(Workspace work, ColumnView column) {
     /** The same for a limit in each row. NULL counts as 0. */
     public Numbers countBelow(Numbers limits) {
         Workspace rows = limits.frame().work();
-        return limits.like(
+        return limits.withValue(
                 Value.of(
                         in(rows).countBelow(
                                         new IntSequence(
@@ -247,21 +247,21 @@ public record IntSequence(Workspace work, ColumnView column) {
      *
      * @param offsets where each row starts, and where the last one ends
      */
-    public Value inRows(IntSequence offsets) {
+    public Value rowsContaining(IntSequence offsets) {
         if (size() == 0) {
             return Value.constant(false);
         }
         IntSequence before = countBelow(offsets);
         int rows = offsets.size() - 1;
         return Value.of(
-                before.part(0, rows)
-                        .apply(BinaryOp.LESS, before.part(1, rows), DType.BOOL8)
+                before.slice(0, rows)
+                        .apply(BinaryOp.LESS, before.slice(1, rows), DType.BOOL8)
                         .column);
     }
 
     /** For each row, whether this mask is TRUE at one of its places. Waits for the device. */
     public Value anyInRows(IntSequence offsets) {
-        return any() ? places().inRows(offsets) : Value.constant(false);
+        return any() ? indexesOfTrue().rowsContaining(offsets) : Value.constant(false);
     }
 
     /** Views these bytes as strings between the offsets, of which there is at least one. */

@@ -106,7 +106,7 @@ public final class NestedParts {
             chosen =
                     i == conditions.size()
                             ? index
-                            : frame.choose(conditions.get(i), index, chosen, DType.INT32);
+                            : frame.ifElse(conditions.get(i), index, chosen, DType.INT32);
         }
         if (columns.isEmpty()) {
             return Value.NULL;

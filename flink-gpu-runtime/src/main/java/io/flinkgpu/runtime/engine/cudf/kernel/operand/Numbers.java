@@ -47,21 +47,21 @@ public record Numbers(CallFrame frame, Value value, DType type) {
     }
 
     /** Other numbers of this type. */
-    public Numbers like(Value other) {
+    public Numbers withValue(Value other) {
         return of(frame, other, type);
     }
 
     public Numbers constant(Number constant) {
-        return like(Value.constant(constant));
+        return withValue(Value.constant(constant));
     }
 
     /** Computes from these numbers, and frees the temporaries at once. */
-    public Numbers briefly(UnaryOperator<Numbers> formula) {
-        return like(frame.briefly(inner -> formula.apply(in(inner)).value));
+    public Numbers scoped(UnaryOperator<Numbers> formula) {
+        return withValue(frame.scoped(inner -> formula.apply(in(inner)).value));
     }
 
     private Numbers apply(BinaryOp operator, Numbers other) {
-        return like(frame.apply(operator, value, other.value, type));
+        return withValue(frame.apply(operator, value, other.value, type));
     }
 
     public Numbers plus(Numbers other) {
@@ -88,12 +88,12 @@ public record Numbers(CallFrame frame, Value value, DType type) {
         return times(constant(other));
     }
 
-    public Numbers over(Numbers divisor) {
+    public Numbers dividedBy(Numbers divisor) {
         return apply(BinaryOp.DIV, divisor);
     }
 
-    public Numbers over(Number divisor) {
-        return over(constant(divisor));
+    public Numbers dividedBy(Number divisor) {
+        return dividedBy(constant(divisor));
     }
 
     public Numbers remainder(Number divisor) {
@@ -110,7 +110,7 @@ public record Numbers(CallFrame frame, Value value, DType type) {
     }
 
     public Numbers floorMod(long divisor) {
-        return briefly(number -> number.remainder(divisor).plus(divisor).remainder(divisor));
+        return scoped(number -> number.remainder(divisor).plus(divisor).remainder(divisor));
     }
 
     /** Rounds down to a multiple. */
@@ -119,7 +119,7 @@ public record Numbers(CallFrame frame, Value value, DType type) {
     }
 
     public Numbers unary(UnaryOp operator) {
-        return like(frame.own(column().unaryOp(operator)));
+        return withValue(frame.own(column().unaryOp(operator)));
     }
 
     private Value compare(BinaryOp operator, Numbers other) {
@@ -155,21 +155,21 @@ public record Numbers(CallFrame frame, Value value, DType type) {
     }
 
     /** These numbers, but the others where the condition is TRUE. */
-    public Numbers except(Value condition, Numbers others) {
-        return like(frame.choose(condition, others.value, value, type));
+    public Numbers replaceWhere(Value condition, Numbers others) {
+        return withValue(frame.ifElse(condition, others.value, value, type));
     }
 
-    public Numbers except(Value condition, Number other) {
-        return except(condition, constant(other));
+    public Numbers replaceWhere(Value condition, Number other) {
+        return replaceWhere(condition, constant(other));
     }
 
     /** NULL unless the condition is TRUE. */
     public Numbers onlyIf(Value condition) {
-        return like(frame.onlyIf(condition, value, type));
+        return withValue(frame.onlyIf(condition, value, type));
     }
 
     public Numbers atLeast(Number least) {
-        return except(isBelow(least), least);
+        return replaceWhere(isBelow(least), least);
     }
 
     /** The greatest absolute value of integers, in all rows. */

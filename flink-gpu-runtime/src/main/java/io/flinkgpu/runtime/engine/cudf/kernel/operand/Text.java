@@ -32,7 +32,7 @@ public record Text(CallFrame frame, ColumnView column) {
     }
 
     /** Declines the rows that are not UTF-8. */
-    public static Text valid(CallFrame frame, Value value) {
+    public static Text validUtf8(CallFrame frame, Value value) {
         Text text = raw(frame, value);
         return text.isAllAscii()
                 ? text
@@ -40,8 +40,8 @@ public record Text(CallFrame frame, ColumnView column) {
     }
 
     /** For where Flink counts UTF-16 units. */
-    public static Text basic(CallFrame frame, Value value) {
-        return valid(frame, value)
+    public static Text withoutSurrogates(CallFrame frame, Value value) {
+        return validUtf8(frame, value)
                 .withBytesBelow(Utf8.FIRST_LEAD_OF_FOUR, "a text has characters past U+FFFF");
     }
 
@@ -51,8 +51,8 @@ public record Text(CallFrame frame, ColumnView column) {
     }
 
     /** The first argument, which must be UTF-8. */
-    public static Text first(CallFrame frame) {
-        return valid(frame, frame.argument(0));
+    public static Text firstArgument(CallFrame frame) {
+        return validUtf8(frame, frame.argument(0));
     }
 
     private Text withBytesBelow(int limit, String reason) {
@@ -64,7 +64,7 @@ public record Text(CallFrame frame, ColumnView column) {
     /** Declines some rows, and empties those among them that Flink skips. */
     public Text declining(Value rows, String reason) {
         frame.declineIf(rows, reason);
-        return frame.any(rows) ? except(rows, Value.constant("")) : this;
+        return frame.any(rows) ? replaceWhere(rows, Value.constant("")) : this;
     }
 
     /** The same text, for work whose temporaries belong to another frame. */
@@ -77,7 +77,7 @@ public record Text(CallFrame frame, ColumnView column) {
     }
 
     private Value test(Function<Utf8, Value> test) {
-        return frame.briefly(inner -> test.apply(in(inner).utf8()));
+        return frame.scoped(inner -> test.apply(in(inner).utf8()));
     }
 
     /** Never NULL. */
@@ -137,7 +137,7 @@ public record Text(CallFrame frame, ColumnView column) {
     }
 
     /** Takes over the result of a cuDF function. */
-    public Text then(Function<ColumnView, ColumnVector> function) {
+    public Text map(Function<ColumnView, ColumnVector> function) {
         return new Text(frame, frame.work().own(function.apply(column)));
     }
 
@@ -194,14 +194,14 @@ public record Text(CallFrame frame, ColumnView column) {
 
     /** For {@code 0 <= start < end}. */
     public Text slice(int start, int end) {
-        return then(text -> text.substring(start, end));
+        return map(text -> text.substring(start, end));
     }
 
     /** Positions outside the text are moved to its ends. NULL if a position is. */
     public Text slice(Numbers start, Numbers end) {
         Workspace work = frame.work();
         Text cut =
-                then(
+                map(
                         text ->
                                 text.substring(
                                         work.replaceNulls(start.atLeast(0).column(), 0),
@@ -221,23 +221,23 @@ public record Text(CallFrame frame, ColumnView column) {
         return concatenate(frame, List.of(value(), more));
     }
 
-    public Text between(String before, String after) {
+    public Text enclosedIn(String before, String after) {
         return concatenate(frame, List.of(Value.constant(before), value(), Value.constant(after)));
     }
 
     /** Without its first and last character. */
     public Text withoutEnds() {
-        return then(text -> text.substring(1, -1));
+        return map(text -> text.substring(1, -1));
     }
 
     /** Pads on the left with zeros. */
     public Text zeroFilled(int width) {
-        return then(text -> text.pad(width, PadSide.LEFT, "0"));
+        return map(text -> text.pad(width, PadSide.LEFT, "0"));
     }
 
     /** The target is not empty. */
     public Text replace(String target, String replacement) {
-        return then(text -> text.stringReplace(scalar(target), scalar(replacement)));
+        return map(text -> text.stringReplace(scalar(target), scalar(replacement)));
     }
 
     /** Replaces in one pass. No target is empty or begins another. */
@@ -252,7 +252,7 @@ public record Text(CallFrame frame, ColumnView column) {
                                         targets.stream()
                                                 .map(replacements::get)
                                                 .toArray(String[]::new)));
-        return then(text -> text.stringReplace(from, to));
+        return map(text -> text.stringReplace(from, to));
     }
 
     /** Whether the pattern matches somewhere. */
@@ -265,7 +265,7 @@ public record Text(CallFrame frame, ColumnView column) {
      * to come from {@link Regex#preferringAsJava}.
      */
     public Text replace(Regex regex, String replacement) {
-        return then(text -> text.replaceRegex(program(regex), scalar(replacement)));
+        return map(text -> text.replaceRegex(program(regex), scalar(replacement)));
     }
 
     /** The capturing group of the first match, or NULL. */
@@ -288,8 +288,8 @@ public record Text(CallFrame frame, ColumnView column) {
     }
 
     /** This text, but the other where the condition is TRUE. */
-    public Text except(Value condition, Value other) {
-        return raw(frame, frame.choose(condition, other, value(), DType.STRING));
+    public Text replaceWhere(Value condition, Value other) {
+        return raw(frame, frame.ifElse(condition, other, value(), DType.STRING));
     }
 
     public Text onlyIf(Value condition) {
@@ -301,7 +301,7 @@ public record Text(CallFrame frame, ColumnView column) {
     }
 
     /** Declines the rows that lack a shape, and makes NULL of those among them that Flink skips. */
-    public Text shaped(Regex shape, String reason) {
+    public Text requireShape(Regex shape, String reason) {
         Value fits = contains(shape);
         Value misfits = frame.not(fits);
         frame.declineIf(misfits, reason);

@@ -30,7 +30,7 @@ public final class Timestamps {
     public static Numbers milliseconds(CallFrame frame, Value nanoseconds) {
         return Numbers.longs(
                 frame,
-                frame.briefly(
+                frame.scoped(
                         inner ->
                                 CheckedIntegers.wrap(
                                         inner,
@@ -85,7 +85,7 @@ public final class Timestamps {
     }
 
     public static Numbers truncatedDays(Numbers milliseconds) {
-        return milliseconds.over(DAY).as(DType.INT32);
+        return milliseconds.dividedBy(DAY).as(DType.INT32);
     }
 
     public static Numbers ofDays(Numbers days) {

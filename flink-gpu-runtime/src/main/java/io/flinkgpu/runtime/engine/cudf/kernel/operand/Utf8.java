@@ -100,9 +100,9 @@ public final class Utf8 {
             return work.repeat(DType.INT8, 0, rows());
         }
         return work.own(
-                        work.table(List.of(bytes().regrouped(DType.INT8).column()))
+                        work.table(List.of(bytes().reinterpret(DType.INT8).column()))
                                 .gather(
-                                        offsets().part(0, rows()).column(),
+                                        offsets().slice(0, rows()).column(),
                                         OutOfBoundsPolicy.NULLIFY))
                 .getColumn(0);
     }
@@ -134,14 +134,14 @@ public final class Utf8 {
         Utf8 rows = terminated(0);
         IntSequence pairs =
                 rows.bytes()
-                        .briefly(
+                        .scoped(
                                 bytes -> {
                                     IntSequence ranges = bytes.map(RANGE);
-                                    return ranges.earlier(1)
-                                            .followedBy(ranges, RANGES.length, DType.UINT8);
+                                    return ranges.shifted(1)
+                                            .appendDigit(ranges, RANGES.length, DType.UINT8);
                                 });
-        return pairs.earlier(2)
-                .followedBy(pairs, LookupTable.BYTE_VALUES, DType.UINT16)
+        return pairs.shifted(2)
+                .appendDigit(pairs, LookupTable.BYTE_VALUES, DType.UINT16)
                 .map(FLAW)
                 .anyInRows(rows.offsets());
     }

@@ -37,7 +37,7 @@ public final class Base64Codec {
     public static Text encode(Text bytes) {
         Text text = ofModestLength(bytes);
         Utf8 rows = text.utf8().terminated(0);
-        Numbers digits = text.byteCount().times(Byte.SIZE).plus(DIGIT_BITS - 1).over(DIGIT_BITS);
+        Numbers digits = text.byteCount().times(Byte.SIZE).plus(DIGIT_BITS - 1).dividedBy(DIGIT_BITS);
         Utf8.requireRoom(2L * rows.size() + 2L * text.frame().rowCount());
         Value padding =
                 text.frame()
@@ -51,7 +51,7 @@ public final class Base64Codec {
     /** Declines the rows on which Flink fails. */
     static Text decode(CallFrame frame) {
         Text padded = ofModestLength(Text.ascii(frame, frame.argument(0)));
-        Text digits = padded.then(column -> column.rstrip(padded.scalar("=")));
+        Text digits = padded.map(column -> column.rstrip(padded.scalar("=")));
         Numbers rest = digits.byteCount().remainder(GROUP_DIGITS);
         Numbers padding = padded.byteCount().minus(digits.byteCount());
         Value badPadding =
@@ -64,7 +64,7 @@ public final class Base64Codec {
                         digits.hasByte(code -> ALPHABET.indexOf(code) < 0)),
                 "a text is not Base64");
         Utf8 rows = digits.utf8().terminated(0);
-        Numbers sizes = digits.byteCount().times(DIGIT_BITS).over(Byte.SIZE);
+        Numbers sizes = digits.byteCount().times(DIGIT_BITS).dividedBy(Byte.SIZE);
         return regroup(rows, rows.bytes().map(VALUES), DIGIT_BITS, Byte.SIZE, sizes, out -> out)
                 .wherePresent(digits.value());
     }
@@ -100,13 +100,13 @@ public final class Base64Codec {
         IntSequence bits = new IntSequence(work, pieces.elements()).apply(BinaryOp.MUL, to);
         IntSequence starts =
                 new IntSequence(
-                        work, pieces.spread(rows.offsets().part(0, frame.rowCount()).column()));
-        IntSequence sources = bits.briefly(all -> all.apply(BinaryOp.DIV, from).plus(starts));
+                        work, pieces.spread(rows.offsets().slice(0, frame.rowCount()).column()));
+        IntSequence sources = bits.scoped(all -> all.apply(BinaryOp.DIV, from).plus(starts));
         IntSequence bytes =
-                values.briefly(
+                values.scoped(
                         all ->
-                                all.followedBy(all.earlier(-1), 1 << from, DType.UINT16)
-                                        .at(sources)
+                                all.appendDigit(all.shifted(-1), 1 << from, DType.UINT16)
+                                        .gather(sources)
                                         .apply(
                                                 BinaryOp.SHIFT_LEFT,
                                                 bits.in(all.work())

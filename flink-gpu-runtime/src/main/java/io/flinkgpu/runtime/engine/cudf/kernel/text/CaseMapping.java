@@ -67,13 +67,13 @@ final class CaseMapping {
         Text text = Text.raw(frame, frame.argument(0));
         boolean asciiIsPlain = special[0] >= Utf8.FIRST_NOT_ASCII;
         if (asciiIsPlain && text.isAllAscii()) {
-            return text.then(cudf);
+            return text.map(cudf);
         }
-        Text valid = Text.valid(frame, text.value());
+        Text valid = Text.validUtf8(frame, text.value());
         return valid.declining(
-                        frame.briefly(inner -> hasAny(valid.in(inner), special)),
+                        frame.scoped(inner -> hasAny(valid.in(inner), special)),
                         "a character has special rules of case")
-                .then(cudf);
+                .map(cudf);
     }
 
     private static Value hasAny(Text text, int[] wanted) {
@@ -90,8 +90,8 @@ final class CaseMapping {
             return Value.constant(false);
         }
         ColumnView lengths = work.replaceNulls(text.length().column(), 0);
-        return found.places()
-                .inRows(new IntSequence(work, work.own(lengths.generateListOffsets())));
+        return found.indexesOfTrue()
+                .rowsContaining(new IntSequence(work, work.own(lengths.generateListOffsets())));
     }
 
     /** In order, and each as cuDF gives a character: its bytes in UTF-8, read as one number. */

@@ -70,13 +70,13 @@ public final class EncodingKernels {
                                             hexadecimal(frame).replace(BITS_OF_DIGITS))),
                     Kernel.strict(EncodingSignature.CODE, EncodingKernels::firstByte),
                     Kernel.strict(EncodingSignature.CHARACTER, EncodingKernels::character),
-                    StringKernels.text(EncodingSignature.ENCODE, Text::first),
-                    StringKernels.text(EncodingSignature.DECODE, Text::first),
+                    StringKernels.text(EncodingSignature.ENCODE, Text::firstArgument),
+                    StringKernels.text(EncodingSignature.DECODE, Text::firstArgument),
                     StringKernels.text(
                             EncodingSignature.URL_ENCODE,
                             frame ->
-                                    Text.first(frame)
-                                            .then(ColumnView::urlEncode)
+                                    Text.firstArgument(frame)
+                                            .map(ColumnView::urlEncode)
                                             .replace(Map.of("%20", "+", "%2A", "*", "~", "%7E"))),
                     StringKernels.text(EncodingSignature.URL_DECODE, EncodingKernels::decodeUrl),
                     StringKernels.text(EncodingSignature.URL_PART, EncodingKernels::urlPart),
@@ -88,7 +88,7 @@ public final class EncodingKernels {
 
     /** cuDF hashes NULL like the empty text. */
     private static Text hash(CallFrame frame, Function<ColumnView, ColumnVector> algorithm) {
-        return Text.raw(frame, frame.argument(0)).then(algorithm).wherePresent(frame.argument(0));
+        return Text.raw(frame, frame.argument(0)).map(algorithm).wherePresent(frame.argument(0));
     }
 
     private static Text hexadecimal(CallFrame frame) {
@@ -96,14 +96,14 @@ public final class EncodingKernels {
     }
 
     private static Text withoutLeadingZeros(Text digits) {
-        return digits.then(column -> column.lstrip(digits.scalar("0"))).zeroFilled(1);
+        return digits.map(column -> column.lstrip(digits.scalar("0"))).zeroFilled(1);
     }
 
     /** Flink gives the byte with its sign, and 0 for the empty text. */
     private static Value firstByte(CallFrame frame) {
         Text text = Text.raw(frame, frame.argument(0));
         Numbers code =
-                Numbers.ints(frame, Value.of(text.utf8().firstBytes())).except(text.isEmpty(), 0);
+                Numbers.ints(frame, Value.of(text.utf8().firstBytes())).replaceWhere(text.isEmpty(), 0);
         return frame.onlyIf(frame.isPresent(text.value()), code.value(), DType.INT32);
     }
 
@@ -114,18 +114,18 @@ public final class EncodingKernels {
                 IntStream.rangeClosed(0, BYTE_VALUES)
                         .mapToObj(index -> index < BYTE_VALUES ? Character.toString(index) : "")
                         .toArray(String[]::new);
-        Numbers index = code.remainder(BYTE_VALUES).except(code.isBelow(0), BYTE_VALUES);
+        Numbers index = code.remainder(BYTE_VALUES).replaceWhere(code.isBelow(0), BYTE_VALUES);
         return frame.lookUp(ColumnVector.fromStrings(characters), index.value());
     }
 
     private static Text decodeUrl(CallFrame frame) {
-        Text encoded = Text.first(frame).shaped(WELL_ESCAPED, "a percent sign lacks its digits");
-        return Text.valid(frame, encoded.replace("+", " ").then(ColumnView::urlDecode).value());
+        Text encoded = Text.firstArgument(frame).requireShape(WELL_ESCAPED, "a percent sign lacks its digits");
+        return Text.validUtf8(frame, encoded.replace("+", " ").map(ColumnView::urlDecode).value());
     }
 
     /** Java takes whatever follows the authority as it is, but for white space at the end. */
     private static Text urlPart(CallFrame frame) {
-        Text text = Text.first(frame);
+        Text text = Text.firstArgument(frame);
         Value odd =
                 frame.or(
                         frame.not(text.contains(PLAIN_AUTHORITY)),
@@ -143,13 +143,13 @@ public final class EncodingKernels {
     private static Text query(Text url) {
         Numbers mark = url.indexOf("?", 0);
         Numbers hash = url.indexOf("#", 0);
-        Numbers end = hash.except(hash.isBelow(0), Integer.MAX_VALUE);
+        Numbers end = hash.replaceWhere(hash.isBelow(0), Integer.MAX_VALUE);
         return url.slice(
                 mark.plus(1), end.onlyIf(url.frame().and(mark.isAbove(-1), mark.isBelow(end))));
     }
 
     private static Value parseAddress(CallFrame frame) {
-        Text text = Text.first(frame).shaped(ADDRESS, "a text is not four numbers");
+        Text text = Text.firstArgument(frame).requireShape(ADDRESS, "a text is not four numbers");
         Numbers address = Numbers.longs(frame, Value.constant(0));
         for (int i = 0; i < ADDRESS_BYTES; i++) {
             Numbers part =
@@ -158,7 +158,7 @@ public final class EncodingKernels {
             address =
                     address.times(BYTE_VALUES)
                             .plus(part)
-                            .except(part.isAbove(BYTE_VALUES - 1), part.like(Value.NULL));
+                            .replaceWhere(part.isAbove(BYTE_VALUES - 1), part.withValue(Value.NULL));
         }
         return address.value();
     }
@@ -167,7 +167,7 @@ public final class EncodingKernels {
         Numbers address = Numbers.longs(frame, frame.argument(0));
         List<Value> parts = new ArrayList<>();
         for (int i = ADDRESS_BYTES - 1; i >= 0; i--) {
-            parts.add(address.over(1L << (i * Byte.SIZE)).remainder(BYTE_VALUES).digits().value());
+            parts.add(address.dividedBy(1L << (i * Byte.SIZE)).remainder(BYTE_VALUES).digits().value());
             parts.add(Value.constant("."));
         }
         return Text.concatenate(frame, parts.subList(0, parts.size() - 1))

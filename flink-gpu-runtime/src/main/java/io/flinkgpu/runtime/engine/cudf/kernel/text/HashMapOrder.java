@@ -60,11 +60,11 @@ final class HashMapOrder {
                                 BinaryOp.BITWISE_AND,
                                 sizes.apply(BinaryOp.MOD, MAX_KEYS).map(BUCKET_MASKS));
         IntSequence chains =
-                new IntSequence(work, lists.owners())
+                new IntSequence(work, lists.parentRows())
                         .plus(1)
-                        .followedBy(buckets, 2 * MAX_KEYS, DType.INT64);
+                        .appendDigit(buckets, 2 * MAX_KEYS, DType.INT64);
         IntSequence order = chains.sortOrder(work.rowNumbers(lists.elementCount()));
-        IntSequence sorted = chains.at(order);
+        IntSequence sorted = chains.gather(order);
         Value odd =
                 Stream.of(
                                 keys.isBeyondAscii(),
@@ -76,7 +76,7 @@ final class HashMapOrder {
                                 Value.of(
                                         sorted.apply(
                                                         BinaryOp.EQUAL,
-                                                        sorted.earlier(MAX_CHAIN),
+                                                        sorted.shifted(MAX_CHAIN),
                                                         DType.BOOL8)
                                                 .column()))
                         .reduce(each::or)
@@ -95,14 +95,14 @@ final class HashMapOrder {
         if (all.size() == 0) {
             return new IntSequence(work, work.repeat(DType.INT32, 0, count));
         }
-        IntSequence ends = all.offsets().part(1, count);
+        IntSequence ends = all.offsets().slice(1, count);
         IntSequence exponents =
                 ends.plus(-1)
                         .repeated(new IntSequence(work, keys.byteCount().column()))
                         .apply(BinaryOp.SUB, new IntSequence(work, work.rowNumbers(all.size())))
                         .apply(BinaryOp.MOD, MAX_KEY_BYTES);
         IntSequence terms = exponents.map(POWERS).apply(BinaryOp.MUL, all.bytes());
-        IntSequence sums = terms.append(0).earlier(1).runningSum().at(all.offsets());
-        return sums.part(1, count).apply(BinaryOp.SUB, sums.part(0, count));
+        IntSequence sums = terms.append(0).shifted(1).runningSum().gather(all.offsets());
+        return sums.slice(1, count).apply(BinaryOp.SUB, sums.slice(0, count));
     }
 }

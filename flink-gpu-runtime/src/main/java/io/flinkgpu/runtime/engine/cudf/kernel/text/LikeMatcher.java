@@ -28,7 +28,7 @@ final class LikeMatcher {
         }
         Matcher simple = SIMPLE.matcher(pattern);
         if (!simple.matches()) {
-            return general(frame, Text.valid(frame, text.value()), pattern);
+            return general(frame, Text.validUtf8(frame, text.value()), pattern);
         }
         if (simple.group(1).isEmpty()) {
             return text.startsWith(simple.group(2));

@@ -59,7 +59,7 @@ public final class PatternKernels {
 
     /** The first argument, if the two dialects agree on it. */
     static Text subject(CallFrame frame, Regex regex) {
-        Text text = regex.hasWordBoundary() ? ascii(frame) : Text.first(frame);
+        Text text = regex.hasWordBoundary() ? ascii(frame) : Text.firstArgument(frame);
         if (regex.hasLineEnd()) {
             frame.declineIf(
                     LikeMatcher.LINE_BREAKS.stream()
@@ -95,8 +95,8 @@ public final class PatternKernels {
     /** In UTF-16 units, from 1, and 0 without a match. */
     private static Value position(Text text, Regex regex) {
         CallFrame frame = text.frame();
-        Numbers before = Text.basic(frame, text.value()).extract(regex.prefix()).length();
-        return before.plus(1).except(frame.not(text.contains(regex)), 0).value();
+        Numbers before = Text.withoutSurrogates(frame, text.value()).extract(regex.prefix()).length();
+        return before.plus(1).replaceWhere(frame.not(text.contains(regex)), 0).value();
     }
 
     /** FALSE for NULL. */

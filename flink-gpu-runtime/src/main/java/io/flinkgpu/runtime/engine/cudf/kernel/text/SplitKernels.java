@@ -38,10 +38,10 @@ public final class SplitKernels {
 
     /** The empty text has no parts. */
     private static Value split(CallFrame frame) {
-        Text text = Text.first(frame);
+        Text text = Text.firstArgument(frame);
         return emptyIfMissing(
                 text,
-                split(text.except(text.isEmpty(), Value.NULL), frame.literal(1), -1).column());
+                split(text.replaceWhere(text.isEmpty(), Value.NULL), frame.literal(1), -1).column());
     }
 
     /** Makes empty lists of the NULL ones, where the text is not NULL. */
@@ -75,7 +75,7 @@ public final class SplitKernels {
         boolean given = frame.argumentCount() > 1;
         String betweenPairs = given ? SplitSignature.plain(frame.literal(1)) : ",";
         String withinPair = given ? SplitSignature.plain(frame.literal(2)) : "=";
-        ListColumn pairs = withoutEmptyTail(frame, split(Text.first(frame), betweenPairs, -1));
+        ListColumn pairs = withoutEmptyTail(frame, split(Text.firstArgument(frame), betweenPairs, -1));
         if (pairs.elementCount() == 0) {
             LogicalType entry = PhysicalType.childTypes(frame.resultType()).get(0);
             return Value.of(pairs.withElements(work.nulls(entry, 0)).column());

@@ -49,17 +49,17 @@ public final class StringKernels {
     public static final Map<Signature, Kernel> KERNELS =
             Map.ofEntries(
                     text(StringSignature.SUBSTRING, StringKernels::substring),
-                    text(StringSignature.LEFT, frame -> Text.first(frame).head(integer(frame, 1))),
+                    text(StringSignature.LEFT, frame -> Text.firstArgument(frame).head(integer(frame, 1))),
                     text(
                             StringSignature.RIGHT,
-                            frame -> last(Text.first(frame), integer(frame, 1).atLeast(0))),
+                            frame -> last(Text.firstArgument(frame), integer(frame, 1).atLeast(0))),
                     Kernel.strict(
-                            StringSignature.LENGTH, frame -> Text.first(frame).length().value()),
+                            StringSignature.LENGTH, frame -> Text.firstArgument(frame).length().value()),
                     text(
                             StringSignature.APPEND,
                             frame ->
-                                    Text.first(frame)
-                                            .append(Text.valid(frame, frame.argument(1)).value())),
+                                    Text.firstArgument(frame)
+                                            .append(Text.validUtf8(frame, frame.argument(1)).value())),
                     text(
                             StringSignature.CONCATENATE,
                             frame -> Text.concatenate(frame, frame.arguments())),
@@ -71,7 +71,7 @@ public final class StringKernels {
                             StringSignature.TRIM,
                             frame ->
                                     trim(
-                                            Text.valid(frame, frame.argument(2)),
+                                            Text.validUtf8(frame, frame.argument(2)),
                                             frame.literal(0),
                                             frame.literal(1))),
                     text(StringSignature.TRIM_LEFT, frame -> trim(frame, "LEADING")),
@@ -85,13 +85,13 @@ public final class StringKernels {
                     Kernel.strict(StringSignature.ENDS_WITH, frame -> hasAtEdge(frame, false)),
                     text(
                             StringSignature.REPLACE,
-                            frame -> Text.first(frame).replace(frame.literal(1), frame.literal(2))),
+                            frame -> Text.firstArgument(frame).replace(frame.literal(1), frame.literal(2))),
                     text(StringSignature.TRANSLATE, StringKernels::translate),
                     text(StringSignature.OVERLAY, StringKernels::overlay),
                     text(StringSignature.REPEAT, StringKernels::repeat),
                     text(
                             StringSignature.REVERSE,
-                            frame -> Text.first(frame).then(ColumnView::reverseStringsOrLists)),
+                            frame -> Text.firstArgument(frame).map(ColumnView::reverseStringsOrLists)),
                     text(StringSignature.SPLIT_INDEX, StringKernels::splitIndex));
 
     private StringKernels() {}
@@ -111,13 +111,13 @@ public final class StringKernels {
     }
 
     private static Text capitalize(CallFrame frame) {
-        Text text = Text.first(frame);
+        Text text = Text.firstArgument(frame);
         Utf8 rows = text.utf8().terminated(' ');
         IntSequence bytes = rows.bytes();
         IntSequence capitalized =
                 bytes.map(IN_WORD)
-                        .earlier(1)
-                        .followedBy(bytes, LookupTable.BYTE_VALUES, DType.UINT16)
+                        .shifted(1)
+                        .appendDigit(bytes, LookupTable.BYTE_VALUES, DType.UINT16)
                         .map(CAPITALIZED);
         return new Text(frame, capitalized.asStrings(rows.offsets())).head(text.length());
     }
@@ -132,7 +132,7 @@ public final class StringKernels {
      * the text gives an empty one. A negative length gives NULL.
      */
     private static Text substring(CallFrame frame) {
-        Text text = Text.first(frame);
+        Text text = Text.firstArgument(frame);
         Numbers position = integer(frame, 1);
         Numbers length =
                 frame.argumentCount() == 3
@@ -152,20 +152,20 @@ public final class StringKernels {
         }
         Numbers size = text.length();
         Numbers asked =
-                position.except(position.isAbove(0), position.minus(1))
-                        .except(position.isBelow(0), size.plus(position));
-        Numbers start = asked.except(frame.or(asked.isBelow(0), asked.isAbove(size)), size);
-        Numbers end = size.except(length.isBelow(size.minus(start)), start.plus(length));
+                position.replaceWhere(position.isAbove(0), position.minus(1))
+                        .replaceWhere(position.isBelow(0), size.plus(position));
+        Numbers start = asked.replaceWhere(frame.or(asked.isBelow(0), asked.isAbove(size)), size);
+        Numbers end = size.replaceWhere(length.isBelow(size.minus(start)), start.plus(length));
         return text.slice(start, end).onlyIf(length.isAbove(-1));
     }
 
     private static Text trim(CallFrame frame, String side) {
-        return trim(Text.first(frame), side, frame.argumentCount() > 1 ? frame.literal(1) : " ");
+        return trim(Text.firstArgument(frame), side, frame.argumentCount() > 1 ? frame.literal(1) : " ");
     }
 
     private static Text trim(Text text, String side, String characters) {
         Scalar set = text.scalar(characters);
-        return text.then(
+        return text.map(
                 column ->
                         switch (side) {
                             case "LEADING" -> column.lstrip(set);
@@ -178,7 +178,7 @@ public final class StringKernels {
     private static Numbers modest(Numbers counts) {
         Value huge = counts.isAbove(MAX_REPEATS);
         counts.frame().declineIf(huge, "the result might be too long");
-        return counts.except(huge, 0).atLeast(0);
+        return counts.replaceWhere(huge, 0).atLeast(0);
     }
 
     /** The greatest count, which limits what every row is given room for. */
@@ -190,7 +190,7 @@ public final class StringKernels {
 
     /** A longer text is cut, and a negative length gives NULL. */
     private static Text pad(CallFrame frame, boolean left) {
-        Text text = Text.basic(frame, frame.argument(0));
+        Text text = Text.withoutSurrogates(frame, frame.argument(0));
         Numbers length = modest(integer(frame, 1));
         String unit = frame.literal(2);
         int most = greatest(length, 3L * frame.rowCount());
@@ -207,7 +207,7 @@ public final class StringKernels {
 
     /** The empty text is found at 1, wherever the search starts. */
     private static Value position(CallFrame frame, int haystack, int needle) {
-        Text text = Text.valid(frame, frame.argument(haystack));
+        Text text = Text.validUtf8(frame, frame.argument(haystack));
         if (frame.literal(needle).isEmpty()) {
             return frame.onlyIf(frame.isPresent(text.value()), Value.constant(1), DType.INT32);
         }
@@ -221,8 +221,8 @@ public final class StringKernels {
             Text text = Text.raw(frame, frame.argument(0));
             return start ? text.startsWith(part) : text.endsWith(part);
         }
-        Text text = Text.first(frame);
-        Text part = Text.valid(frame, frame.argument(1));
+        Text text = Text.firstArgument(frame);
+        Text part = Text.validUtf8(frame, frame.argument(1));
         return (start ? text.head(part.length()) : last(text, part.length())).is(part.value());
     }
 
@@ -234,7 +234,7 @@ public final class StringKernels {
             replacements.putIfAbsent(
                     Character.toString(from[i]), i < to.length ? Character.toString(to[i]) : "");
         }
-        return from.length == 0 ? Text.first(frame) : Text.first(frame).replace(replacements);
+        return from.length == 0 ? Text.firstArgument(frame) : Text.firstArgument(frame).replace(replacements);
     }
 
     /**
@@ -242,8 +242,8 @@ public final class StringKernels {
      * replaced.
      */
     private static Text overlay(CallFrame frame) {
-        Text text = Text.basic(frame, frame.argument(0));
-        Text inserted = Text.basic(frame, frame.argument(1));
+        Text text = Text.withoutSurrogates(frame, frame.argument(0));
+        Text inserted = Text.withoutSurrogates(frame, frame.argument(1));
         Numbers start = integer(frame, 2);
         Numbers length = frame.argumentCount() > 3 ? integer(frame, 3) : inserted.length();
         Numbers size = text.length();
@@ -251,26 +251,26 @@ public final class StringKernels {
                 frame.or(length.isAbove(MAX_OVERLAID), size.isAbove(MAX_OVERLAID - 1)),
                 "a length might overflow");
         Numbers end = start.plus(length);
-        Numbers rest = end.minus(1).except(frame.or(end.isAbove(size), length.isBelow(1)), size);
+        Numbers rest = end.minus(1).replaceWhere(frame.or(end.isAbove(size), length.isBelow(1)), size);
         return text.head(start.minus(1))
                 .append(inserted.value())
                 .append(text.tail(rest).value())
-                .except(frame.or(start.isBelow(1), start.isAbove(size)), text.value())
+                .replaceWhere(frame.or(start.isBelow(1), start.isAbove(size)), text.value())
                 .wherePresent(inserted.value())
                 .wherePresent(length.value());
     }
 
     private static Text repeat(CallFrame frame) {
-        Text text = Text.first(frame);
+        Text text = Text.firstArgument(frame);
         Numbers count = modest(integer(frame, 1));
         return greatest(count, text.utf8().size()) == 0
                 ? text.head(count)
-                : text.then(column -> column.repeatStrings(count.column()));
+                : text.map(column -> column.repeatStrings(count.column()));
     }
 
     /** The empty text has no parts. */
     private static Text splitIndex(CallFrame frame) {
-        Text text = Text.first(frame);
+        Text text = Text.firstArgument(frame);
         Numbers index = integer(frame, 2);
         Workspace work = frame.work();
         ColumnView parts = work.own(text.column().stringSplitRecord(frame.literal(1), -1));
