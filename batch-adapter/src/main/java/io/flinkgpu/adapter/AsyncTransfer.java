@@ -19,7 +19,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
 
 /**
- * The copy of one piece to or from the engine, on another thread.
+ * Copies one piece of a batch to or from the engine on another thread, while the task converts the
+ * piece before or after it.
  *
  * <p>That thread has no permit and makes no room. If its allocation fails, the task repeats the
  * copy itself, with spilling.

@@ -7,7 +7,10 @@ import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 
-/** The parts of a sink that takes batches: the end of a stage, and whatever follows its records. */
+/**
+ * A table sink that takes batches instead of rows. It supplies the terminal of the last stage, and
+ * the operators that commit what was written.
+ */
 @Internal
 public interface BatchSink {
     TerminalFactory<RowData> terminal();

@@ -7,7 +7,10 @@ import io.flinkgpu.runtime.memory.TaskMemory;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a batch, in order, into pieces of about one size. The rest of it can be spilled. */
+/**
+ * Cuts a batch, in order, into pieces that take about the same host memory. The rest of the batch
+ * can be spilled.
+ */
 @Internal
 public final class BatchSlicer implements AutoCloseable {
     /** Rows differ in size, so a piece may pass the wanted size by this factor. */

@@ -22,9 +22,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a pipeline in Flink's rows. It cuts each batch into pieces that suit host memory, and
- * downloads the next piece while it emits the current one, without the permit. The rest of the
- * batch can be spilled meanwhile.
+ * The terminal of a stage that emits Flink's rows. It cuts each batch into pieces that suit host
+ * memory, and downloads the next piece while it emits the current one, without the permit. The rest
+ * of the batch can be spilled meanwhile.
  *
  * <p>It emits one reused {@link HeapRow}, as Flink's columnar readers do.
  */

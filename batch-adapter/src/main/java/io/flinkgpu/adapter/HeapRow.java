@@ -17,9 +17,10 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The row that leaves the plugin: a cursor over a window of rows copied to the heap. It knows no
- * native address, so code that keeps it too long, or reads it on another thread, sees other rows
- * and never freed memory. The values that it hands out never change.
+ * The row that the plugin emits to Flink's operators. It is a cursor over a window of rows that
+ * were copied to the heap. It knows no native address, so code that keeps it too long, or reads it
+ * on another thread, sees other rows and never freed memory. The values that it hands out never
+ * change.
  */
 final class HeapRow extends AbstractColumnRow {
     static final int WINDOW_ROWS = 512;

@@ -18,8 +18,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts a pipeline from Flink's rows. It writes them into pieces in host memory, uploads each
- * piece while it writes the next, and joins the pieces, in order, into batches of the target size.
+ * The first step of a stage that reads Flink's rows. It writes them into pieces in host memory,
+ * uploads each piece while it writes the next, and joins the pieces, in order, into batches of the
+ * target size.
  *
  * <p>At most two pieces are outside spillable handles: the one being written and the one being
  * uploaded. Without host memory for the second, it uploads before it goes on.

@@ -10,16 +10,15 @@ import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.StepContext;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Lends a batch as Arrow's vectors, in pieces that suit host memory. The rest of it can be spilled.
+ * Hands each batch to the user's consumer as Arrow vectors, in pieces that suit host memory. The
+ * rest of the batch can be spilled meanwhile.
  *
  * @param <T> the VectorSchemaRoot of the job's own Arrow
  */
-@Internal
-public final class ArrowLender<T> implements BatchLender<T> {
+final class ArrowLender<T> implements BatchLender<T> {
     private final Schema schema;
     private final TaskMemory memory;
     private final UserArrowLibrary<T> jobsArrow;

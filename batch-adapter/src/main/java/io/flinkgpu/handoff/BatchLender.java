@@ -5,7 +5,10 @@ import io.flinkgpu.runtime.step.StepContext;
 import java.io.Serializable;
 import org.apache.flink.annotation.Internal;
 
-/** Shows one task's batches to a consumer, in the form that it takes. */
+/**
+ * Converts one task's batches into the form that a {@link BatchConsumer} takes, and calls it with
+ * them.
+ */
 @Internal
 public interface BatchLender<T> {
     /** Takes over the batch. */

@@ -20,8 +20,8 @@ import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Brings a consumer to the planner. A table's options hold only text, so they name one that waits
- * here.
+ * The table factory behind the hand-off, which brings the user's consumer to the planner. A table's
+ * options hold only text, so the consumer waits here under an id, and the options name that id.
  */
 @Internal
 public final class HandOffFactory implements DynamicTableSinkFactory {

@@ -18,7 +18,10 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.util.SerializedValue;
 import org.apache.flink.util.function.ThrowingRunnable;
 
-/** A table that is a consumer. Only the plugin's planner can translate it. */
+/**
+ * The table sink behind the hand-off, which calls the user's {@link BatchConsumer} with each batch.
+ * Only the plugin's planner can translate it.
+ */
 @Internal
 public record HandOffSink<T>(BatchConsumer<T> consumer, BatchLender.Factory<T> lender)
         implements DynamicTableSink, BatchSink {

@@ -10,8 +10,9 @@ import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.flink.table.api.TableException;
 
 /**
- * The Arrow library that a job brings. The plugin's jar has its own Arrow under other names, so a
- * batch crosses in Arrow's stream format, which every version reads, at the cost of one copy.
+ * Passes batches to the copy of the Arrow library that the user's job brings. The plugin's jar has
+ * its own Arrow under other names, so a batch crosses in Arrow's stream format, which every version
+ * reads, at the cost of one copy.
  *
  * @param <T> that library's VectorSchemaRoot
  */

@@ -11,7 +11,7 @@ import org.apache.flink.runtime.externalresource.ExternalResourceInfoProvider;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The GPU that Flink's external-resource framework gives to a TaskManager. */
+/** Finds out which GPU Flink's external-resource framework has assigned to a TaskManager. */
 @Internal
 public final class GpuResource {
     /** The name in {@code external-resources}. */

@@ -8,8 +8,8 @@ import java.util.stream.Collectors;
 import org.apache.flink.metrics.MetricGroup;
 
 /**
- * The gauges under {@code gpu} in a TaskManager's metrics. They appear with its first task of the
- * plugin.
+ * Registers the gauges under {@code gpu} in a TaskManager's metrics. They appear with its first
+ * task of the plugin.
  */
 final class TaskManagerMetrics {
     private final Engines engines;

@@ -28,7 +28,10 @@ import org.apache.flink.runtime.shuffle.ShuffleMetrics;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ties a block store and its network to the life of Netty's environment and of its partitions. */
+/**
+ * Wraps Netty's shuffle environment. It starts and stops the block store and its network with the
+ * TaskManager, and frees blocks when Flink releases their partitions.
+ */
 final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition, SingleInputGate> {
     private static final Logger LOG = LoggerFactory.getLogger(GpuShuffleEnvironment.class);
 

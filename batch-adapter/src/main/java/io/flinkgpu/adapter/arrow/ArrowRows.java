@@ -7,7 +7,10 @@ import java.util.function.IntUnaryOperator;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 
-/** Some rows of an Arrow vector: a range, or any rows in any order, with gaps for NULLs. */
+/**
+ * Selects the rows to copy from an Arrow vector: a range, or any rows in any order, with gaps for
+ * NULLs.
+ */
 final class ArrowRows {
     /** In place of a row of the vector. */
     static final int NULL = -1;

@@ -17,7 +17,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** The Arrow type that each Flink type is given out as. */
+/** Maps Flink's types to the Arrow types in which the plugin gives them out. */
 @Internal
 public final class ArrowTypes {
     private ArrowTypes() {}

@@ -10,7 +10,10 @@ import org.apache.flink.table.types.logical.DoubleType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 
-/** Computes columns from one reduction's result, once it is complete. */
+/**
+ * Turns the merged state of an aggregate into its final value, such as a histogram into
+ * percentiles.
+ */
 @Internal
 public sealed interface AggregateFinisher extends Serializable {
     /** The column that it reads, among the keys and the reductions. */

@@ -17,9 +17,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reduces each batch by itself and merges the partial results. The output is the keys, then one
- * column for each reduction, then those of the summaries. Groups that outgrow the task's share of
- * memory are merged in buckets.
+ * Computes GROUP BY and global aggregates. It reduces each batch by itself, and merges the partial
+ * results. The output is the keys, then one column for each reduction, then those of the summaries.
+ * Groups that outgrow the task's share of memory are merged in buckets.
  */
 @Internal
 public final class AggregateStep implements Step<Batch> {

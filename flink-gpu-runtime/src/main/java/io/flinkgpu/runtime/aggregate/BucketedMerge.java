@@ -17,9 +17,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges more groups than fit in memory. It divides them by key and merges one bucket at a time,
- * dividing again any that is too large. Each further division merges the batches that it reads. A
- * bucket that is too large with only one key, or none, is a {@link OversizedGroup}.
+ * Merges the partial results of an aggregate when there are more groups than fit in memory. It
+ * divides them by key and merges one bucket at a time, dividing again any that is too large. Each
+ * further division merges the batches that it reads. A bucket that is too large with only one key,
+ * or none, is a {@link OversizedGroup}.
  */
 final class BucketedMerge implements AutoCloseable {
     /** The total is unknown at first. This many cost little, and seldom need a second division. */

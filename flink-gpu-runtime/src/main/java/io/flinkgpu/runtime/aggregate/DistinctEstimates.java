@@ -13,9 +13,11 @@ import org.apache.flink.table.runtime.functions.aggregate.hyperloglog.HyperLogLo
 import org.apache.flink.table.types.logical.BigIntType;
 
 /**
- * Estimates on the CPU, whose logarithm is Flink's. Flink's code reads all 16,384 registers, so it
- * gets only the groups that have reached about half of them. The time then stays in proportion to
- * the rows, however many groups there are.
+ * Finishes APPROX_COUNT_DISTINCT: it turns each group's HyperLogLog registers into Flink's
+ * estimate. This runs on the CPU, whose logarithm gives Flink's digits. Flink's code reads all
+ * 16,384 registers, so it is called only for groups that have filled about half of them, and the
+ * others are looked up. The time then stays in proportion to the rows, however many groups there
+ * are.
  */
 final class DistinctEstimates {
     private static final double RELATIVE_DEVIATION = 0.01;

@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.stream.LongStream;
 
 /**
- * Finds the values that some percentiles of one group need, in histograms that are too large to
- * sort. The CPU reads all of them five times, and each pass settles further bits of those values.
+ * Finds the percentiles of one group whose histograms are too large to sort, by radix selection.
+ * The CPU reads the histograms five times, and each pass settles further bits of the wanted values.
  */
 final class ExternalPercentiles {
     private static final int BITS_PER_PASS = 13;

@@ -16,8 +16,8 @@ import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 
 /**
- * Merges the partial results of one key, which together do not fit in memory. The histograms of its
- * percentiles never come together: a small one with the same percentiles takes their place. The
+ * Merges the partial results of a single group when they do not fit in memory together. For a
+ * percentile it never builds the whole histogram, but a small one that gives the same answer. The
  * other results are merged a part at a time, in their order.
  */
 final class OversizedGroup {

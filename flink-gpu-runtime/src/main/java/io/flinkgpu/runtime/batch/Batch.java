@@ -9,7 +9,10 @@ import java.util.function.IntFunction;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Columns of one length, possibly none. A batch owns one reference to each. */
+/**
+ * A run of rows held as columns, which is the unit that steps pass to each other. All columns have
+ * the same length, and there may be none. A batch owns one reference to each.
+ */
 @Internal
 public final class Batch implements AutoCloseable {
     private final List<Column> columns;

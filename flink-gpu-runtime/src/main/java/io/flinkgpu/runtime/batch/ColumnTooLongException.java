@@ -4,8 +4,8 @@ import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A column would hold more rows or string bytes than 32-bit offsets reach. It counts as a failed
- * allocation, because the remedy is the same: a smaller batch.
+ * Thrown when a column would hold more rows or string bytes than 32-bit offsets can address. It
+ * counts as a failed allocation, because the remedy is the same: a smaller batch.
  */
 @Internal
 public final class ColumnTooLongException extends OutOfMemoryException {

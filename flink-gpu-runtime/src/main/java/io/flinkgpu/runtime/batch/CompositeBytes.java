@@ -11,8 +11,8 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Bytes that lie in several places and are read as if they lay end to end. It owns no memory, and
- * must not be used once any of that is freed.
+ * Presents several separate buffers as one run of bytes, so that a batch can be written out without
+ * copying it together first. It owns no memory, and must not be used once any of that is freed.
  */
 @Internal
 public final class CompositeBytes implements WireFormat.Source {

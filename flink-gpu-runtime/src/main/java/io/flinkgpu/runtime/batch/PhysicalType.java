@@ -10,7 +10,10 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** How both engines store the values of a Flink type. All numbers are little-endian. */
+/**
+ * The layouts in which both engines store values, and which layout each Flink type gets. All
+ * numbers are little-endian.
+ */
 @Internal
 public enum PhysicalType {
     /** TINYINT, and BOOLEAN as 0 or 1. */

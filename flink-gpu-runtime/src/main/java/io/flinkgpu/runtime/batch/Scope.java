@@ -5,7 +5,10 @@ import java.util.Deque;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
 
-/** Owns temporaries, and closes them last first. */
+/**
+ * Owns temporary resources and closes them in reverse order, like a try-with-resources over any
+ * number of them.
+ */
 @Internal
 public final class Scope implements AutoCloseable {
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();

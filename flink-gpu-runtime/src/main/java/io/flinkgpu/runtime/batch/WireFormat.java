@@ -13,7 +13,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch of {@link HostColumn}s as one block of bytes, for exchanges and for spilling.
+ * Serializes a batch of {@link HostColumn}s into one block of bytes and back, for exchanges and for
+ * spilling.
  *
  * <p>A block is little-endian. It opens with three 64-bit words: the magic number and the column
  * count, the row count, and the block's size. Each column then has one word (its data's length,
@@ -109,15 +110,10 @@ public final class WireFormat {
     }
 
     /**
-     * Copies a block into new columns, which the caller closes.
+     * Copies the block at the start of a source into new columns, which the caller closes.
      *
      * @throws IllegalArgumentException if the block is malformed or holds other types
      */
-    public static Batch unpack(byte[] packed, List<LogicalType> types, BufferAllocator allocator) {
-        return unpack(CompositeBytes.of(packed), types, allocator);
-    }
-
-    /** The same for a block at the start of any source. */
     public static Batch unpack(Source packed, List<LogicalType> types, BufferAllocator allocator) {
         Reader reader = new Reader(packed);
         check(

@@ -13,7 +13,10 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the rows that meet a condition, then computes the output columns on those rows alone. */
+/**
+ * Filters and projects, as Flink's Calc does. It keeps the rows that meet a condition, and then
+ * computes the output columns for those rows alone.
+ */
 @Internal
 public final class CalcStep implements Step<Batch> {
     /**

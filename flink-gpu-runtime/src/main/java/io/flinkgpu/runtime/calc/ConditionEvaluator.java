@@ -12,8 +12,8 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Evaluates a condition in one go, for a step that does so in the middle of its own work. Its code
- * may be called again for the same rows.
+ * Evaluates a {@link Condition} within one call, for a step such as a join that tests rows in the
+ * middle of its own work. If that work is retried, Flink's code runs again for the same rows.
  */
 @Internal
 public final class ConditionEvaluator implements AutoCloseable {

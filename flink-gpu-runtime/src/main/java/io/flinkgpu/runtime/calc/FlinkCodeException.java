@@ -3,7 +3,10 @@ package io.flinkgpu.runtime.calc;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.FlinkRuntimeException;
 
-/** Flink's code, or a user's, failed on a row. The cause is what stock Flink would throw. */
+/**
+ * Thrown when Flink's generated code, or a user's function, fails on a row. The cause is what stock
+ * Flink would throw.
+ */
 @Internal
 public final class FlinkCodeException extends FlinkRuntimeException {
     private static final long serialVersionUID = 1L;

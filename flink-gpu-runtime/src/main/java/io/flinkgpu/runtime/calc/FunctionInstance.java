@@ -9,7 +9,9 @@ import org.apache.flink.api.common.functions.util.FunctionUtils;
 import org.apache.flink.table.runtime.generated.GeneratedFunction;
 import org.apache.flink.util.ExceptionUtils;
 
-/** An instance of generated code, with the life cycle that Flink's operator would give it. */
+/**
+ * Compiles, opens and closes one instance of Flink's generated code, as Flink's own operator would.
+ */
 @Internal
 public final class FunctionInstance<F extends Function> implements AutoCloseable {
     private final F function;

@@ -12,7 +12,8 @@ import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The host's copy of what a call reads. It owns both batches.
+ * The arguments of a call without a kernel, copied to host memory for Flink's code to read. It owns
+ * both batches.
  *
  * @param values a row for each row that the guard lets through
  * @param guard one BOOLEAN column for all the rows, or no column if there is no guard

@@ -16,8 +16,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends the results of calls that have no kernel. Only their arguments and results cross the bus.
- * While Flink's code runs, the batch can be spilled and other tasks can use the engine.
+ * Runs the calls that have no kernel, such as users' functions, on the CPU, and appends their
+ * results to each batch. Only their arguments and results cross the bus. While Flink's code runs,
+ * the batch can be spilled and other tasks can use the engine.
  */
 @Internal
 public final class HostCallStep implements Step<Batch> {

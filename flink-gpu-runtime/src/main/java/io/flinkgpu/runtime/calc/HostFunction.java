@@ -22,7 +22,6 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.table.data.GenericRowData;
@@ -37,8 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Runs Flink's generated code over columns in host memory. Code that allows it runs on all idle
  * cores, each of which takes the next run of rows until none is left.
  */
-@Internal
-public final class HostFunction implements AutoCloseable {
+final class HostFunction implements AutoCloseable {
     private final AppendedColumns.HostCall call;
     private final StepContext context;
     private final Scope resources = new Scope();

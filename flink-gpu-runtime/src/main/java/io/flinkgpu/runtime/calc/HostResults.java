@@ -4,17 +4,16 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import java.util.List;
-import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a call gave for the first rows of its input, in pieces that this owns.
+ * The results that Flink's code computed on the CPU for the first rows of a call's input. It owns
+ * the pieces that hold them.
  *
  * @param calls for how many of these rows the code was called
  * @param failure that of the row after these
  */
-@Internal
-public record HostResults(List<Batch> pieces, int calls, @Nullable FlinkCodeException failure)
+record HostResults(List<Batch> pieces, int calls, @Nullable FlinkCodeException failure)
         implements AutoCloseable {
     public int rowCount() {
         return pieces.stream().mapToInt(Batch::rowCount).sum();

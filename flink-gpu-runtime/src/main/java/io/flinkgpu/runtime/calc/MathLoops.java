@@ -24,8 +24,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * Logarithms, powers and trigonometry, whose last bits CUDA does not share with Java. These loops
- * call the methods that Flink's code calls, without making a row of each value.
+ * Computes logarithms, powers and trigonometry over a column on the CPU, because CUDA's results
+ * differ from Java's in their last bits. The loops call the methods that Flink's code calls,
+ * without creating a row for each value.
  */
 @Internal
 public final class MathLoops {

@@ -19,9 +19,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes columns with the engine's kernels. Rows that they decline are taken out, the kernels run
- * again on the rest, and Flink's generated code evaluates only the rows that were taken out. Only
- * Flink's code raises SQL errors.
+ * Evaluates a list of expressions over a batch, with the engine's kernels where it can. Rows that
+ * they decline are taken out, the kernels run again on the rest, and Flink's generated code
+ * evaluates only the rows that were taken out. Only Flink's code raises SQL errors.
  */
 @Internal
 public final class Projection implements AutoCloseable {

@@ -9,7 +9,10 @@ import io.flinkgpu.runtime.expression.Expression;
 import java.util.Arrays;
 import java.util.List;
 
-/** Some rows of a batch, by their ascending numbers. All it makes belongs to one scope. */
+/**
+ * Tracks a subset of a batch's rows, such as those that a kernel has declined, and merges the
+ * results of several subsets back into row order. All columns that it creates belong to one scope.
+ */
 final class RowSubset {
     private final Engine engine;
     private final Scope scope;

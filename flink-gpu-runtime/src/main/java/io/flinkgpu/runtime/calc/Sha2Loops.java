@@ -18,8 +18,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
- * The SHA-2 family, which cuDF's Java API lacks. This loop writes the digits straight into a
- * column, where Flink's code makes a string and a row of each hash.
+ * Computes the SHA-2 functions over a column on the CPU, since cuDF's Java API lacks them. It
+ * writes the digits straight into a column, where Flink's code would create a string and a row for
+ * each hash.
  */
 @Internal
 public final class Sha2Loops {

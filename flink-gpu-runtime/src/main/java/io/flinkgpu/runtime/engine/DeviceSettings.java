@@ -7,7 +7,7 @@ import java.time.Duration;
 import org.apache.flink.annotation.Internal;
 
 /**
- * How a process uses its GPU.
+ * The options that say which GPU a process uses, and with how much memory.
  *
  * @param deviceBytes the device memory budget, or 0 for a share of what is free at the start
  * @param pinnedBytes the size of the pool of page-locked host memory, or 0 for none

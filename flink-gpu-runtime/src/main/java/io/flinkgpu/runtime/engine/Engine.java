@@ -11,14 +11,16 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Column primitives, on which every step is written once. An engine is thread-safe.
+ * The operations on columns, such as filter, sort, group and join, that every step is built from.
+ * One implementation runs them on the GPU and one on the CPU, so each step is written once. An
+ * engine is thread-safe.
  *
- * <p>Arguments are borrowed and results belong to the caller. Every method accepts batches with no
- * rows and batches with no columns, and leaks nothing when it fails. Row numbers are INT columns
- * and masks are BOOLEAN columns.
+ * <p>A method never closes its arguments, and the caller closes its result. Every method accepts
+ * batches with no rows and batches with no columns, and leaks nothing when it fails. Row numbers
+ * are INT columns and masks are BOOLEAN columns.
  *
- * <p>Keys are equal when their bits are, as in Flink's hash operators: NaN equals NaN, and -0.0
- * differs from 0.0. A nested key has no floats, and NULL equals NULL inside it.
+ * <p>Two keys are equal if they have the same bits, as in Flink's hash operators: NaN equals NaN,
+ * and -0.0 differs from 0.0. A nested key has no floats, and NULL equals NULL inside it.
  */
 @Internal
 public interface Engine {
@@ -30,105 +32,123 @@ public interface Engine {
 
     EngineKind kind();
 
-    /** Where to allocate {@link HostColumn}s that are on their way to or from this engine. */
+    /**
+     * The allocator for {@link HostColumn}s that are going to be uploaded or have been downloaded.
+     */
     BufferAllocator hostAllocator();
 
-    /** Turns a batch of {@link HostColumn}s into this engine's. The input may be closed at once. */
+    /**
+     * Copies a batch of {@link HostColumn}s into this engine's memory. The input may be closed at
+     * once.
+     */
     Batch upload(Batch hostBatch);
 
-    /** Turns this engine's batch into {@link HostColumn}s, which any thread may read. */
+    /** Copies a batch out of this engine into {@link HostColumn}s, which any thread may read. */
     Batch download(Batch batch);
 
-    /** A column that repeats one value. */
+    /** Creates a column that repeats one value. */
     Column constant(Expression.Literal value, int rowCount);
 
-    /** A BIGINT column that counts up from {@code first}. */
+    /** Creates a BIGINT column that counts up from {@code first}. */
     Column sequence(long first, int rowCount);
 
-    /** The rows at the given row numbers, which are all in range and not NULL. */
+    /** Returns the rows at the given row numbers. Every number must be in range, and not NULL. */
     Batch gather(Batch batch, Column rows);
 
-    /** The rows where the mask is TRUE, in their order. */
+    /** Returns the rows in which the mask is TRUE, in their order. */
     Batch filter(Batch batch, Column mask);
 
     /** Copies the rows from {@code from} up to {@code to}, so that the input can be freed. */
     Batch slice(Batch batch, int from, int to);
 
     /**
-     * The rows of one or more batches, in their order. The batches agree in physical types and
-     * decimal scales; the result has the types of the first.
+     * Joins one or more batches end to end. The batches must agree in physical types and decimal
+     * scales; the result has the types of the first.
      */
     Batch concatenate(List<Batch> batches);
 
     /**
      * Splits the rows into {@code count} batches, possibly empty, that can be freed one by one.
-     * Both engines send a key to the same batch: that of cuDF's Murmur3 {@code hashPartition}, with
-     * floats hashed as the integers of their bits and nested values as their {@link
-     * NestedKeyDigest}.
+     * Both engines send a key to the same batch, so the tasks of one exchange may run on either.
+     * They follow cuDF's Murmur3 {@code hashPartition}, and hash a float as the integer of its bits
+     * and a nested value as its {@link NestedKeyDigest}.
      */
     List<Batch> partition(Batch batch, int[] keys, int count);
 
     /**
-     * The row numbers in sorted order; ties come in any order. Strings compare as unsigned bytes.
-     * Ascending, -0.0 precedes 0.0 and NaN follows every number. Inside a nested value NULL is the
-     * least, and a list follows its own beginning.
+     * Returns the row numbers in sorted order, for {@link #gather}. Ties come in any order. Strings
+     * compare as unsigned bytes. In ascending order, -0.0 precedes 0.0 and NaN follows every
+     * number. Inside a nested value NULL is the least, and a list comes after its prefixes, so [1]
+     * precedes [1, 2].
      */
     Column sortOrder(Batch batch, List<SortKey> keys);
 
     /**
-     * One row for each distinct key, in any order: the keys, then the reductions. NULL is a key
-     * like any other. With no keys there is exactly one row, even for an empty batch.
+     * Groups the rows, and returns one row for each distinct key, in any order. Its columns are the
+     * keys and then the reductions. NULL is a key like any other. With no keys there is exactly one
+     * row, even for an empty batch.
      */
     Batch groupAndReduce(Batch batch, int[] keys, List<Reduction> reductions);
 
     /**
-     * A DOUBLE column for each fraction from 0 to 1, with that {@link Percentile} of each row's
-     * values, or NULL if it has none. -0.0 precedes 0.0 and NaN follows every number.
+     * Computes a {@link Percentile} of each row's histogram, or NULL if that is empty. The result
+     * has a DOUBLE column for each fraction, which lies from 0 to 1. -0.0 precedes 0.0 and NaN
+     * follows every number.
      *
      * @param histograms maps, none of them NULL, from DOUBLE values to their positive BIGINT counts
      */
     Batch percentiles(Column histograms, List<Double> fractions);
 
     /**
-     * For each of {@code rows}, how many of the {@code source} rows lie before its boundary, as
-     * INT. Both batches are sorted by the boundary's keys, in which they have the same types.
+     * Finds where the window frame of each of {@code rows} starts or ends. The result is an INT
+     * column that counts the {@code source} rows before that boundary. Both batches must be sorted
+     * by the boundary's keys, and have the same types in them.
      */
     Column findBoundaries(Batch source, Batch rows, FrameBoundary boundary);
 
     /**
-     * For each start and end, reduces the rows from the one up to the other, or none if the end is
-     * not after the start. Neither column decreases or has NULLs. It takes the reductions that read
-     * one column.
+     * Computes an aggregate over each of many ranges of rows, such as the frames of a window. Range
+     * i runs from {@code starts[i]} up to {@code ends[i]}, and is empty unless the end is after the
+     * start. Neither column may decrease or have NULLs, and the reduction must read a single
+     * column.
      */
     Column reduceRanges(Batch batch, Column starts, Column ends, Reduction reduction);
 
     /**
-     * Hashes one or more key columns. The table keeps its own references to what it needs.
+     * Builds a join's hash table over one or more key columns. The table keeps its own references
+     * to what it needs.
      *
      * @param nullsEqual whether NULL matches NULL; otherwise it matches nothing
      */
     JoinTable buildJoinTable(Batch keys, boolean nullsEqual);
 
-    /** Every pair of a probe row and a build row, by probe row. The product fits an int. */
+    /**
+     * Lists every pair of a probe row and a build row, ordered by probe row. The number of pairs
+     * must fit an int.
+     */
     RowPairs crossJoin(int probeRows, int buildRows);
 
     /**
-     * Pairs the number of each range with some of the numbers in it. A range lists its numbers from
-     * both ends in turn: first, last, second and so on. This skips some of that list and takes up
-     * to {@code count} of the rest. That count times the number of ranges fits an int.
+     * Lists the next few pairs to test in a semi or anti join, which stops at a row's first match.
+     * Probe row i has the candidates from {@code starts[i]} up to {@code ends[i]}, and they are
+     * tried from both ends in turn: 0 to 4 come as 0, 4, 1, 3, 2. This skips the first {@code
+     * skipped} of each row's candidates, and pairs the row with up to {@code count} of the rest.
+     * That count times the number of rows must fit an int.
      *
      * @param ends for each range, the number after its last
      */
     RowPairs candidatePairs(Column starts, Column ends, int skipped, int count);
 
     /**
-     * A copy of a mask that has no NULLs, with {@code value} at the given rows, which may repeat.
+     * Returns a copy of a mask in which the given rows are set to {@code value}. The mask must have
+     * no NULLs, and a row may be given twice.
      */
     Column setInMask(Column mask, Column rows, boolean value);
 
     /**
-     * Evaluates an expression whose calls all have kernels, giving exactly Flink's result, or
-     * declines. It never raises a SQL error: where Flink might, it declines.
+     * Evaluates an expression whose calls all have kernels. It gives exactly Flink's result, or
+     * else it declines by returning nothing, and the caller runs Flink's code instead. It never
+     * raises a SQL error: where Flink might raise one, it declines.
      */
     Optional<Column> evaluate(Expression expression, Batch batch);
 
@@ -153,8 +173,8 @@ public interface Engine {
     }
 
     /**
-     * The rows for the elements of a column's collections, in their order, or nothing if they would
-     * be more than {@code mostRows}.
+     * Returns a row for each element of a column of arrays, multisets or maps, in order. It returns
+     * nothing if there would be more than {@code mostRows}, so that the caller can split its input.
      *
      * @param numbered whether the row number of each element's collection comes before the wanted
      *     columns
@@ -163,8 +183,8 @@ public interface Engine {
             Column collections, UnnestSpec unnesting, boolean numbered, int mostRows);
 
     /**
-     * Waits for the calling thread's work. Needed before another thread reads a result, and before
-     * another thread may free an input.
+     * Waits until the work that the calling thread has queued is done. Call it before another
+     * thread reads a result, and before another thread may free an input.
      */
     void synchronize();
 
@@ -187,7 +207,10 @@ public interface Engine {
         return false;
     }
 
-    /** Called once after a fatal failure. From then on, closing a column waits for no device. */
+    /**
+     * Called once after a fatal failure. From then on, closing a column does not wait for the
+     * device, which may never answer.
+     */
     default void markLost() {}
 
     /** A range in a timeline. */

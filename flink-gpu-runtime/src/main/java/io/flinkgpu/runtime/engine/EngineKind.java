@@ -3,7 +3,9 @@ package io.flinkgpu.runtime.engine;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;
 
-/** The two engines. */
+/**
+ * Names the two implementations of {@link Engine}: cuDF on the GPU, and the host engine on the CPU.
+ */
 @Internal
 public enum EngineKind {
     CUDF,

@@ -5,8 +5,8 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A place in sorted rows, relative to one row: just before or just after the rows whose keys equal
- * its own. With no keys, that is the very start or end.
+ * Describes where a window frame starts or ends in sorted rows: just before or just after the rows
+ * whose keys equal those of the current row. With no keys, it is the start or the end of all rows.
  *
  * @param keys by which the rows are sorted, among them no floats
  * @param shift is added to the row's last key first, unless that is NULL. It counts in the units of

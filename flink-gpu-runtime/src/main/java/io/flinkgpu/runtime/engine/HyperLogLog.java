@@ -13,8 +13,9 @@ import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.SmallIntType;
 
 /**
- * The registers of Flink's HyperLogLog++. The first bits of a value's hash choose a register, which
- * keeps the greatest rank that it meets: the place of the first 1 among the other bits.
+ * Defines the hash and the registers of Flink's HyperLogLog++ sketch, which is behind
+ * APPROX_COUNT_DISTINCT. The first bits of a value's hash choose a register, which keeps the
+ * greatest rank among its values. A rank is the position of the first 1 in the other bits.
  */
 @Internal
 public final class HyperLogLog {

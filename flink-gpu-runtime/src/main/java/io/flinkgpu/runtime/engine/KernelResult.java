@@ -3,7 +3,10 @@ package io.flinkgpu.runtime.engine;
 import io.flinkgpu.runtime.batch.Column;
 import org.apache.flink.annotation.Internal;
 
-/** What the kernels make of one expression. It owns its column, if it has one. */
+/**
+ * The outcome of evaluating one expression with kernels: a column of values, or the rows that the
+ * kernels decline and leave to Flink's code. It owns its column, if it has one.
+ */
 @Internal
 public sealed interface KernelResult extends AutoCloseable {
     @Override

@@ -3,8 +3,9 @@ package io.flinkgpu.runtime.engine;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Defines the BIGINT that stands for a nested key when rows are partitioned. cuDF's own hash of a
- * nested value changes with whether its batch has a NULL, so equal keys would part.
+ * Defines the BIGINT that is hashed in place of a nested key when rows are partitioned. cuDF's own
+ * hash of a nested value depends on whether its batch has a NULL, so it could send equal keys to
+ * different partitions.
  *
  * <p>The digest of NULL is 0. Any other value first gives a sum:
  *

@@ -3,7 +3,8 @@ package io.flinkgpu.runtime.engine;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Where Flink finds a percentile among sorted values, which count from 1.
+ * The position of a percentile among sorted values, counted from 1, and Flink's interpolation
+ * between the two values around it.
  *
  * @param position may lie between two values
  */

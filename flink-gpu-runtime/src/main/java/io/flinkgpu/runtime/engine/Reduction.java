@@ -6,7 +6,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * Reduces one column of each group to a value of {@code resultType}.
+ * Describes one aggregate function for an engine: it reduces one column of each group to a value of
+ * {@code resultType}.
  *
  * <p>A sum's result type may be wider than its input: any integer to BIGINT, FLOAT to DOUBLE, a
  * decimal to 38 digits of the same scale. Integer sums wrap at the result's width. A decimal sum
@@ -67,9 +68,9 @@ public record Reduction(Kind kind, int column, LogicalType resultType) implement
         HISTOGRAM,
         /** The {@link #HISTOGRAM} of the entries of histograms. */
         MERGED_HISTOGRAMS,
-        /** The {@link HyperLogLog} that the values reach. Empty without values. */
+        /** The {@link HyperLogLog} registers that the values set. Empty without values. */
         REGISTERS,
-        /** The greatest rank of each of the {@link HyperLogLog}. */
+        /** Merges {@link HyperLogLog} registers, by keeping the greatest rank of each. */
         MERGED_REGISTERS
     }
 

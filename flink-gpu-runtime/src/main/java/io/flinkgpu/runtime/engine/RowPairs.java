@@ -4,7 +4,10 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import org.apache.flink.annotation.Internal;
 
-/** Pairs of row numbers, as two INT columns of one length, which this owns. */
+/**
+ * The matches of a join, as pairs of a probe row's number and a build row's number. It owns the two
+ * INT columns that hold them.
+ */
 @Internal
 public record RowPairs(Column probe, Column build) implements AutoCloseable {
     /** Sorts the rows of {@link #toBatch} by the probe row. */

@@ -8,8 +8,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * How arrays, multisets or maps become a row for each element, as in Flink's UNNEST. A multiset
- * repeats its elements. An element that is a NULL row gives no row, unless there is an ordinality.
+ * Describes an UNNEST, which turns arrays, multisets or maps into a row for each element. A
+ * multiset repeats its elements. An element that is a NULL row gives no row, unless there is an
+ * ordinality.
  *
  * @param elementTypes an element, its fields if it is a row, or a key and a value; then any
  *     ordinality

@@ -12,7 +12,10 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Passes each batch through several projections in turn: grouping sets, or a union's branches. */
+/**
+ * Emits each batch once for each of several projections, as for grouping sets or the branches of a
+ * union.
+ */
 @Internal
 public final class ExpandStep implements Step<Batch> {
     /**

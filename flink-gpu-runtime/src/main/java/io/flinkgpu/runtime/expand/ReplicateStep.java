@@ -21,9 +21,9 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Repeats each row, in order, and gives the copies in batches of the target size. It appends two
- * BIGINT columns, of which the first exceeds the second by the number of this row's copies from
- * this one on.
+ * Repeats each row as often as one of its columns says, for EXCEPT ALL and INTERSECT ALL. The
+ * copies come in order, in batches of the target size. It appends two BIGINT columns whose
+ * difference is the number of this row's copies that remain, this one included.
  */
 @Internal
 public final class ReplicateStep implements Step<Batch> {

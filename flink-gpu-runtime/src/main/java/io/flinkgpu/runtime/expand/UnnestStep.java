@@ -15,7 +15,9 @@ import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Joins each row with the elements of its array, multiset or map, in order. */
+/**
+ * Implements UNNEST: it joins each row with the elements of its array, multiset or map, in order.
+ */
 @Internal
 public final class UnnestStep implements Step<Batch> {
     /**

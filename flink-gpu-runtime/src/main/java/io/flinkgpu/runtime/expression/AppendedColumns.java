@@ -10,8 +10,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends columns to a batch. An expression with calls that have no kernel is taken apart into
- * these: the calls' arguments, then the calls, and then the kernels around them read the results.
+ * Describes columns to compute and append to a batch. The planner splits an expression that has
+ * calls without a kernel into a list of these: kernels append the calls' arguments, Flink's code
+ * appends the calls' results, and the rest of the expression reads those.
  */
 @Internal
 public sealed interface AppendedColumns extends Serializable {
@@ -25,9 +26,8 @@ public sealed interface AppendedColumns extends Serializable {
      * @param arguments the columns that it reads
      * @param guard a BOOLEAN column, or null for all rows. Where it is not TRUE, the code is not
      *     called and its results are NULL.
-     * @param loops if {@link io.flinkgpu.runtime.calc.MathLoops} and {@link
-     *     io.flinkgpu.runtime.calc.Sha2Loops} can take the code's place, a call over the arguments
-     *     for each result; else none
+     * @param loops a call over the arguments for each result, if the runtime's loops for
+     *     mathematics and SHA-2 can replace the code; otherwise empty
      */
     record HostCall(
             GeneratedFunction<MapFunction<RowData, RowData>> code,

@@ -2,7 +2,10 @@ package io.flinkgpu.runtime.expression;
 
 import org.apache.flink.annotation.Internal;
 
-/** How generated code may be called, from the freest way to the strictest. */
+/**
+ * Says on which threads, in which order and how often generated code may be called. The constants
+ * go from the freest to the strictest.
+ */
 @Internal
 public enum CallPolicy {
     /** Built-in functions: in any order and as often as needed, by a copy for each thread. */

@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Generated code whose long methods are split when a worker first runs it. Flink splits while it
- * plans, which is slow, and a GPU seldom needs the code.
+ * Generated code that has its long methods split only when a TaskManager first runs it. Flink
+ * splits while it plans, which is slow, and a GPU seldom needs the code.
  */
 @Internal
 public final class LazilySplitFunction<F extends Function> extends GeneratedFunction<F> {

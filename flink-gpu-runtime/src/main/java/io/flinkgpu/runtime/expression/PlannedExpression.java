@@ -7,7 +7,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.generated.GeneratedFunction;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** How to compute one column from a batch. */
+/**
+ * Says how to compute one column from a batch: an expression tree for the kernels and, where they
+ * may decline, Flink's generated code for the same expression.
+ */
 @Internal
 public sealed interface PlannedExpression extends Serializable {
     /** The tree for the engine. */

@@ -16,10 +16,11 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.functions.RuntimeContext;
 
 /**
- * The broadcast build sides of one TaskManager. Each is hashed once, and outlives the gaps between
- * the tasks that use it. It goes when every task of its stage has come for it, or with its job.
- * Where some of the tasks run elsewhere, nothing says that no more will come, so it also goes once
- * it has had no user for a moment. A task that comes later brings its own handles on the blocks.
+ * Lets the tasks of a TaskManager share one copy of a broadcast build side, so that it is hashed
+ * once. An entry is dropped when every task of its stage has taken it, or when its job ends. If
+ * some of the tasks run elsewhere, nothing tells that no more will come here, so an entry is also
+ * dropped after a few seconds without a user. A task that comes later builds it again from its own
+ * blocks.
  */
 @Internal
 public final class BroadcastBuildCache implements AutoCloseable {

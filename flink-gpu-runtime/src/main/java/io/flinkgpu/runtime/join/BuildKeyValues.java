@@ -22,8 +22,9 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * The values in one key column of a build side. They serve to skip blocks of files, and not to
- * judge single rows: text that is not valid UTF-8 does not survive as a literal.
+ * The values, or the range of values, in one key column of a build side. A scan uses them as a
+ * dynamic filter, to skip files and row groups. They must not be used to filter single rows,
+ * because text that is not valid UTF-8 does not survive as a literal.
  *
  * @param values all of them, or the ends of their range
  * @param withNull whether NULL may be among the keys, and matches NULL

@@ -1,7 +1,7 @@
 package io.flinkgpu.runtime.join;
 
 /**
- * What a part of a build side knows about the whole.
+ * What one part of a divided build side needs to know about the whole side.
  *
  * @param level how many divisions made it; the whole has rows if there were any
  * @param hot whether dividing it by key is of no use

@@ -30,9 +30,10 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The held side of a join: its rows as one spillable batch, and a hash table that is made on first
- * use, dropped under memory pressure and made again. One that is too large is divided into parts,
- * which are build sides too. Tasks may share it, and then share its parts. Reference-counted.
+ * The input of a join that is held in memory while the other input streams past it. It keeps its
+ * rows as one spillable batch, and a hash table that is built on first use, dropped under memory
+ * pressure and built again. A side that is too large is divided into parts, which are build sides
+ * too. Tasks may share a side and its parts, so it is reference-counted.
  */
 @Internal
 public final class BuildSide implements AutoCloseable {

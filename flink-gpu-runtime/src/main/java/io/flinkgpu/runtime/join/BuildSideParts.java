@@ -9,7 +9,10 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** References to the parts of a build side: buckets of its keys, or else chunks of its rows. */
+/**
+ * Divides a build side that is too large for memory, and holds the parts. They are hash buckets of
+ * its keys where that helps, and otherwise chunks of its rows.
+ */
 final class BuildSideParts implements AutoCloseable {
     /** A bucket that keeps more of the rows than this has a hot key, and no hash will divide it. */
     private static final double HOT_FRACTION = 0.75;

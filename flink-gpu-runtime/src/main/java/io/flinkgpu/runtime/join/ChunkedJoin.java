@@ -7,8 +7,10 @@ import io.flinkgpu.runtime.step.StepContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes all probe rows by each chunk of a build side that keys cannot divide. A build row is done
- * with after its chunk. Probe rows carry a mask from pass to pass, and come out in the last.
+ * Joins out of core when the build side cannot be divided by key, as with one hot key or none. It
+ * cuts the build side into chunks, and joins all probe rows with each chunk in turn. Probe rows
+ * carry a mask of their matches from pass to pass, and those that come out without a partner do so
+ * in the last pass.
  */
 final class ChunkedJoin implements JoinStrategy {
     private final BuildSideParts division;

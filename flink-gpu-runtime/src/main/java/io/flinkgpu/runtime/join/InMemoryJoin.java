@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins with a whole build side in the engine. The output follows from the matching pairs, or from
- * each row's first match where the others make no difference.
+ * Joins probe rows with a build side that fits in engine memory as a whole. It finds all matching
+ * pairs, or only each row's first match where further ones would make no difference.
  */
 final class InMemoryJoin implements JoinStrategy {
     private final JoinPlan plan;

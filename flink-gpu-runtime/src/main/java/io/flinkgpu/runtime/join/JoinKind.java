@@ -2,7 +2,10 @@ package io.flinkgpu.runtime.join;
 
 import org.apache.flink.annotation.Internal;
 
-/** Which rows a join gives, in terms of the side that streams (probe) and the side that is held. */
+/**
+ * The type of a join, such as inner, outer, semi or anti, stated in terms of the side that streams
+ * (probe) and the side that is held (build).
+ */
 @Internal
 public enum JoinKind {
     INNER(true, Rows.NONE, Rows.NONE),

@@ -11,9 +11,10 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The order of a join's output. All but {@link #ANY} follow the order of the probe rows, and differ
- * in how they list the partners of one row. Such a join divides its build side only if that does
- * not fit in the engine at all, and then loses the order, as Flink's does when it spills.
+ * Says in which order a join gives its rows, for queries whose result shows Flink's order. All but
+ * {@link #ANY} follow the order of the probe rows, and differ in how they list the partners of one
+ * row. Such a join divides its build side only if that does not fit in the engine at all, and then
+ * loses the order, as Flink's does when it spills.
  */
 @Internal
 public enum JoinOutputOrder {

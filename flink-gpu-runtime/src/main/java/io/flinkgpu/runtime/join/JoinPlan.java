@@ -11,8 +11,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A join. Column numbers in {@code conditionColumns} and {@code output} count the probe side's
- * columns, then the build side's.
+ * Describes a join as it travels in the job graph: its type, keys, condition and output columns.
+ * Column numbers in {@code conditionColumns} and {@code output} count the probe side's columns,
+ * then the build side's.
  *
  * @param probeKeys none for a nested-loop join
  * @param nullsEqual whether NULL keys match each other

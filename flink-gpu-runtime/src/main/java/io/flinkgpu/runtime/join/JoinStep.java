@@ -8,7 +8,10 @@ import io.flinkgpu.runtime.step.StepContext;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Streams probe batches past a build side, or joins them in parts if that side is too large. */
+/**
+ * The step for hash and nested-loop joins. It streams probe batches past a build side, or joins
+ * them in parts if that side is too large.
+ */
 @Internal
 public final class JoinStep implements Step<Batch> {
     private final TaskMemory memory;

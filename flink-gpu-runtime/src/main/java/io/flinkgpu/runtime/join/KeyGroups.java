@@ -14,8 +14,9 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.BigIntType;
 
 /**
- * A hash table over the distinct keys of a build side. It matches a probe row with the number of
- * its key's group, so its work does not depend on how many build rows share a key.
+ * A hash table over the distinct keys of a build side, for semi and anti joins whose keys repeat
+ * often. It matches a probe row with the number of its key's group, so its work does not depend on
+ * how many build rows share a key.
  */
 final class KeyGroups implements JoinTable {
     private static final int FEW_ROWS = 16;

@@ -9,7 +9,10 @@ import io.flinkgpu.runtime.step.StepContext;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Divides the probe rows by key as the build side is divided, and joins one bucket at a time. */
+/**
+ * A grace hash join, for a build side that is too large for memory. It divides the probe rows by
+ * key as the build side is divided, and joins one bucket at a time.
+ */
 final class PartitionedJoin implements JoinStrategy {
     private final BuildSideParts division;
     private final long partBytes;

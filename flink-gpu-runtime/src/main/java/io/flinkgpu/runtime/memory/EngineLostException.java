@@ -2,7 +2,10 @@ package io.flinkgpu.runtime.memory;
 
 import org.apache.flink.annotation.Internal;
 
-/** The GPU has failed for as long as this process lives. The message says how. */
+/**
+ * Thrown when the GPU has failed in a way that only a restart of the process mends. The message
+ * says how.
+ */
 @Internal
 public final class EngineLostException extends RuntimeException {
     private static final long serialVersionUID = 1L;

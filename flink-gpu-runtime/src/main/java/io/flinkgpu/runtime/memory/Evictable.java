@@ -2,7 +2,10 @@ package io.flinkgpu.runtime.memory;
 
 import org.apache.flink.annotation.Internal;
 
-/** Engine memory that its owner can make again, such as a hash table. */
+/**
+ * Engine memory that may be dropped under pressure, because its owner can build it again. A join's
+ * hash table is an example.
+ */
 @Internal
 public interface Evictable {
     /**

@@ -9,8 +9,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.FlinkRuntimeException;
 
 /**
- * Batches on their way from other processes. Waiting for them here, before the work that leases
- * them, keeps permits, leases and locks free while the network is slow. Thread-safe.
+ * Waits for batches that are being fetched from other processes. Waiting here, before the work that
+ * leases them, keeps permits, leases and locks free while the network is slow. Thread-safe.
  */
 @Internal
 public final class IncomingBatches {

@@ -2,7 +2,10 @@ package io.flinkgpu.runtime.memory;
 
 import org.apache.flink.annotation.Internal;
 
-/** What a task reports about a lack of memory. All are zero for a job that had enough. */
+/**
+ * The metrics that show a lack of memory, such as spills and retries. All are zero for a job that
+ * had enough.
+ */
 @Internal
 public enum MemoryMetric {
     /** Bytes that left the engine to make room. */

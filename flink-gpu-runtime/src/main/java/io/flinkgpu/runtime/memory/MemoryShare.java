@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.memory;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A task's fair part of its engine's memory. State beyond it is worked on in parts. No figure is
- * less than a batch, since smaller parts would save nothing.
+ * Tells a step how much engine memory its task may fairly use. A step whose state is larger works
+ * on it in parts. No figure is less than one batch, since smaller parts would save nothing.
  *
  * @param jobBytes the job's part of the engine
  * @param tasks the job's tasks that divide it

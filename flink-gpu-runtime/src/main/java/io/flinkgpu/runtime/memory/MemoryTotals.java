@@ -3,7 +3,7 @@ package io.flinkgpu.runtime.memory;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Counts of what memory pressure has caused.
+ * Counts the spilling and the retries that a lack of memory has caused.
  *
  * @param spilledBytes bytes that left the engine to make room
  * @param diskBytes bytes written to spill files

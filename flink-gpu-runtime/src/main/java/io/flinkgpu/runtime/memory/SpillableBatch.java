@@ -7,8 +7,9 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A handle on a batch that may move between engine memory, host memory and disk while nobody has
- * leased it. Thread-safe.
+ * A handle on a batch that may be spilled from engine memory to host memory, and from there to
+ * disk. To read the batch, take a {@link #lease}, which brings it back and keeps it in the engine.
+ * Thread-safe.
  */
 @Internal
 public interface SpillableBatch extends AutoCloseable {
@@ -28,7 +29,10 @@ public interface SpillableBatch extends AutoCloseable {
      */
     Lease lease(TaskMemory task);
 
-    /** Keeps the batch in the engine that has it, if one does. Any thread may call it. */
+    /**
+     * Leases the batch only if it is in engine memory already, and so allocates nothing. Any thread
+     * may call it.
+     */
     Optional<Lease> leaseIfResident();
 
     /**
@@ -66,7 +70,7 @@ public interface SpillableBatch extends AutoCloseable {
     /** One more handle on the same batch. The batch lives until every handle is closed. */
     SpillableBatch share();
 
-    /** Idempotent. A lease that is still open stays valid. */
+    /** Closes this handle; a second call does nothing. A lease that is still open stays valid. */
     @Override
     void close();
 

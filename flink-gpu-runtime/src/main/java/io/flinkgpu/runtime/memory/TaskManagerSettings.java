@@ -13,7 +13,7 @@ import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.TaskManagerOptions;
 
 /**
- * The budgets that follow from a TaskManager's configuration.
+ * Derives the plugin's memory budgets from a TaskManager's configuration.
  *
  * @param hostCap the cap on pinned, read-ahead and spill memory
  * @param hostCapOrigin where the cap comes from

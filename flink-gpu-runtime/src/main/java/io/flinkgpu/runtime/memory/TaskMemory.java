@@ -11,14 +11,24 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * One task's access to the memory of its TaskManager. Only the task's thread calls it, except where
- * a method says otherwise. Handles outlive the task that made them.
+ * Gives one task its engine and manages the task's memory. A step uses it to keep batches in a form
+ * that can be spilled ({@link #hold}), and to run work that allocates ({@link #retry}).
+ *
+ * <p>Only a few tasks may use a GPU at once. A task gets such a permit in {@link #retry}, and keeps
+ * it until {@link #releasePermit}.
+ *
+ * <p>Only the task's thread may call these methods, except where one says otherwise. A handle stays
+ * valid after the task that created it has ended.
  */
 @Internal
 public interface TaskMemory extends AutoCloseable {
+    /** The engine that this task runs on. */
     Engine engine();
 
-    /** The bytes that a batch should have, given the options and the budgets. */
+    /**
+     * The size that steps should aim for when they make a batch. It follows from the options and
+     * the budgets.
+     */
     long targetBatchBytes();
 
     /** The same for a batch that is decoded from files, which may be larger. */
@@ -27,31 +37,45 @@ public interface TaskMemory extends AutoCloseable {
     }
 
     /**
-     * What this task may use now. It changes as other tasks and jobs come and go.
+     * Says how much engine memory this task may use now. That changes as other tasks and jobs come
+     * and go.
      *
-     * @param parallelism the tasks of this stage, some of which may be about to start here
+     * @param parallelism the number of tasks of this stage, some of which may be about to start
+     *     here
      */
     MemoryShare share(int parallelism);
 
-    /** What has happened to the job's memory here since one of its tasks last asked. */
+    /**
+     * Returns the job's spills and retries in this JVM since one of its tasks last asked, so that
+     * each is reported once.
+     */
     MemoryTotals takeTotals();
 
-    /** Takes over a batch of this engine, after waiting for the work that makes it. */
+    /**
+     * Takes ownership of a batch in this engine, and returns a handle through which it can be
+     * spilled. It first waits for the queued work that computes the batch.
+     */
     SpillableBatch hold(Batch batch);
 
-    /** Holds a batch that is in the wire format, without bringing it into the engine. */
+    /**
+     * Returns a handle on a batch in the wire format. The batch enters the engine only when it is
+     * leased.
+     */
     SpillableBatch holdPacked(byte[] packed, List<LogicalType> types);
 
     /** The same for a block that fills a buffer, which is copied. */
     SpillableBatch holdPacked(ArrowBuf packed, int rowCount, List<LogicalType> types);
 
     /**
-     * Another access for the same job, with a permit of its own, for work on another thread or
-     * after the task has ended. Any thread may call it. The caller closes the result.
+     * Creates another {@code TaskMemory} for the same job, with a permit of its own. It is for work
+     * on another thread, or after the task has ended. Any thread may call it. The caller closes the
+     * result.
      */
     TaskMemory fork();
 
-    /** Lets memory pressure call the evictable, until the reservation is closed. */
+    /**
+     * Offers something to drop when memory runs short, until the returned reservation is closed.
+     */
     Reservation register(Evictable evictable);
 
     /**
@@ -64,17 +88,20 @@ public interface TaskMemory extends AutoCloseable {
     <T> T retry(Supplier<T> work);
 
     /**
-     * For work that cannot be split: like {@link #retry}, but in the last try {@link #engine} gives
-     * the CPU each call that finds no room on the device.
+     * Like {@link #retry}, for work whose input cannot be split. In the last try, each call of
+     * {@link #engine} that finds no room on the device runs on the CPU instead.
      */
     <T> T retryWithHost(Supplier<T> work);
 
-    /** Runs work that decodes these files, so that a loss of the engine meanwhile names them. */
+    /**
+     * Runs work that decodes these files. If the GPU fails meanwhile, the error names the files,
+     * since a damaged one may be the cause.
+     */
     <T> T decoding(List<Path> files, Supplier<T> work);
 
     /**
-     * Returns unless the failure is fatal to the engine, which this JVM then gives up. Work inside
-     * {@link #retry} needs no call of this.
+     * Checks whether a failure has made the engine unusable. If so, this JVM stops using the
+     * engine, and otherwise nothing happens. {@link #retry} makes this check itself.
      *
      * @throws EngineLostException in place of a fatal failure
      */

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** The words in which signatures describe a call's arguments. */
+/** Predicates on a call's arguments, from which signatures are put together. */
 final class ArgumentTests {
     static final Predicate<Expression> TEXT = ofType(Types::isText);
     static final Predicate<Expression> INTEGER = ofType(Types::isInteger);

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Arithmetic on numbers and intervals. */
+/** Lists the arithmetic on numbers and intervals that has a GPU kernel. */
 @Internal
 public enum ArithmeticSignature implements Signature {
     ADD(

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** The functions of arrays. */
+/** Lists the array functions that have a GPU kernel. */
 @Internal
 public enum ArraySignature implements Signature {
     CONTAINS(searching("ARRAY_CONTAINS")),

@@ -13,8 +13,8 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * The casts that other calls may imply. All give the same answer with and without {@code
- * table.exec.legacy-cast-behaviour}.
+ * Lists the casts with a GPU kernel that other calls may apply implicitly to their arguments. All
+ * give the same answer with and without {@code table.exec.legacy-cast-behaviour}.
  */
 @Internal
 public enum CastSignature implements Signature {

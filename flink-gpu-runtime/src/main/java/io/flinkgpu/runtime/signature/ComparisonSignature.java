@@ -12,7 +12,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Comparisons. */
+/** Lists the comparisons that have a GPU kernel. */
 @Internal
 public enum ComparisonSignature implements Signature {
     EQUAL(equality("=")),

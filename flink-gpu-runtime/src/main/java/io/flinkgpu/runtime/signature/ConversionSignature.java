@@ -21,8 +21,8 @@ import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * The casts that a query has to ask for: to and from text, from floats to decimals, and between
- * zones.
+ * Lists the explicit casts that have a GPU kernel: to and from text, from floats to decimals, and
+ * between time zones.
  */
 @Internal
 public enum ConversionSignature implements Signature {

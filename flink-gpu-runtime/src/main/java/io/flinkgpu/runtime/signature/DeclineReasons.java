@@ -1,6 +1,9 @@
 package io.flinkgpu.runtime.signature;
 
-/** What several kernels decline, in the words of the manual. */
+/**
+ * The reasons for declining a row that several signatures share, worded for the manual's table of
+ * kernels.
+ */
 final class DeclineReasons {
     static final String INVALID_TEXT = "invalid UTF-8";
     static final String NOT_ASCII = "text that is not ASCII";

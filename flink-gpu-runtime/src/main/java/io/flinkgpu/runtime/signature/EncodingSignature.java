@@ -10,7 +10,9 @@ import static io.flinkgpu.runtime.signature.DeclineReasons.INVALID_TEXT;
 
 import org.apache.flink.annotation.Internal;
 
-/** Hashes, character codes, URLs and addresses. */
+/**
+ * Lists the functions for hashes, character codes, URLs and IP addresses that have a GPU kernel.
+ */
 @Internal
 public enum EncodingSignature implements Signature {
     MD5(Form.of("MD5", "text", are(TEXT))),

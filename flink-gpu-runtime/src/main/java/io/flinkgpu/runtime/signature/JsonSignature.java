@@ -24,7 +24,7 @@ import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Functions on JSON text. */
+/** Lists the JSON functions that have a GPU kernel. */
 @Internal
 public enum JsonSignature implements Signature {
     VALUE(

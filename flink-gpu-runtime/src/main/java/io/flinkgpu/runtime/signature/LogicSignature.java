@@ -10,7 +10,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Three-valued logic, tests for NULL, and conditionals. */
+/** Lists the logical operators, tests for NULL and conditionals that have a GPU kernel. */
 @Internal
 public enum LogicSignature implements Signature {
     AND(Form.of("AND", "booleans", LogicSignature::isConnective)),

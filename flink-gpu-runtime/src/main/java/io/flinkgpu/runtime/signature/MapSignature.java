@@ -9,7 +9,7 @@ import io.flinkgpu.runtime.expression.Expression;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** The functions of maps. */
+/** Lists the map functions that have a GPU kernel. */
 @Internal
 public enum MapSignature implements Signature {
     KEYS(Form.of("MAP_KEYS", "a map", are(ofRoot(MAP)))),

@@ -18,8 +18,8 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * The functions on numbers whose results CUDA and Java agree on to the last bit, which leaves out
- * logarithms, exponentials and trigonometry.
+ * Lists the mathematical functions that have a GPU kernel. Logarithms, exponentials and
+ * trigonometry have none, because CUDA and Java differ in their last bits.
  */
 @Internal
 public enum MathSignature implements Signature {

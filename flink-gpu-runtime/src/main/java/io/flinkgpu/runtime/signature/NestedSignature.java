@@ -19,7 +19,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Builds rows, arrays and maps, looks into them, and compares them. */
+/**
+ * Lists the calls with a GPU kernel that build rows, arrays and maps, look into them, or compare
+ * them.
+ */
 @Internal
 public enum NestedSignature implements Signature {
     /** The planner's name for {@code row.field}, with the field's index. */

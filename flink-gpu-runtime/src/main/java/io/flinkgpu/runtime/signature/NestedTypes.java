@@ -9,7 +9,7 @@ import org.apache.flink.table.runtime.types.PlannerTypeUtils;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** What signatures ask of the types of rows, arrays and maps. */
+/** Predicates on row, array and map types, for the signatures that take them. */
 final class NestedTypes {
     private NestedTypes() {}
 

@@ -18,7 +18,10 @@ import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.functions.SqlLikeUtils;
 
-/** Functions that match text against a literal pattern. */
+/**
+ * Lists the functions with a GPU kernel that match text against a literal pattern, such as LIKE and
+ * REGEXP.
+ */
 @Internal
 public enum PatternSignature implements Signature {
     LIKE(

@@ -4,8 +4,8 @@ import io.flinkgpu.runtime.expression.Expression;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Random values without a seed. With one they follow Java's sequence, which only Flink's code
- * gives.
+ * Lists the random functions that have a GPU kernel, which are those without a seed. With a seed
+ * they follow Java's sequence, which only Flink's code gives.
  */
 @Internal
 public enum RandomSignature implements Signature {

@@ -6,7 +6,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
-/** A form of call that has a kernel. Each family of functions lists its forms in an enum. */
+/**
+ * Describes one kind of call that has a GPU kernel: the function's name, the arguments that it
+ * takes and the rows that it declines. Each family of functions lists its signatures in an enum.
+ */
 @Internal
 public interface Signature {
     Form form();

@@ -14,7 +14,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** The calls that have a kernel. */
+/** Looks up whether a call has a GPU kernel, and says why if it has none. */
 @Internal
 public final class Signatures {
     private static final List<Signature> ALL =

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 
-/** Functions that cut a text into an array or a map. */
+/** Lists the functions with a GPU kernel that split text into an array or a map. */
 @Internal
 public enum SplitSignature implements Signature {
     SPLIT(

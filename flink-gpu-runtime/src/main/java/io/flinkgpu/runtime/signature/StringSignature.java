@@ -17,7 +17,7 @@ import io.flinkgpu.runtime.expression.Expression;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 
-/** Functions on text. */
+/** Lists the string functions that have a GPU kernel. */
 @Internal
 public enum StringSignature implements Signature {
     SUBSTRING(

@@ -21,7 +21,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.TimestampType;
 
-/** Functions on dates and timestamps. TIMESTAMP_LTZ follows the session's time zone. */
+/**
+ * Lists the functions on dates and timestamps that have a GPU kernel. TIMESTAMP_LTZ follows the
+ * session's time zone.
+ */
 @Internal
 public enum TimeSignature implements Signature {
     EXTRACT(

@@ -17,7 +17,7 @@ import io.flinkgpu.runtime.signature.pattern.TimeFormat;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 
-/** Functions between text and dates or timestamps. */
+/** Lists the functions with a GPU kernel that format or parse dates and timestamps. */
 @Internal
 public enum TimeTextSignature implements Signature {
     FORMAT(

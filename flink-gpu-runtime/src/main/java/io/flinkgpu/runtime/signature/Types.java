@@ -8,7 +8,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** The classes of types that signatures and kernels tell apart. */
+/**
+ * Predicates on Flink's types, such as whether one is an integer or text, for signatures and
+ * kernels.
+ */
 @Internal
 public final class Types {
     private Types() {}

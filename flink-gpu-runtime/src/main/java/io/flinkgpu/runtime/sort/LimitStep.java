@@ -9,7 +9,10 @@ import io.flinkgpu.runtime.step.StepFactory;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the rows of its input from an offset up to an end, in their order. */
+/**
+ * Implements LIMIT and OFFSET: it passes on the input rows from an offset up to an end, in their
+ * order.
+ */
 @Internal
 public final class LimitStep implements Step<Batch> {
     /**

@@ -15,8 +15,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts its whole input, and gives the rows from an offset up to an end. Input that outgrows the
- * task's share of memory is sorted in runs, which are merged.
+ * Implements ORDER BY and top-N: it sorts its whole input, and gives the rows from an offset up to
+ * an end. Input that outgrows the task's share of memory is sorted in runs, which are merged.
  */
 @Internal
 public final class SortStep implements Step<Batch> {

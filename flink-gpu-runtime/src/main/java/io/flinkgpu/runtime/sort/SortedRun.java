@@ -10,7 +10,10 @@ import io.flinkgpu.runtime.step.RowNumbers;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Rows in order, cut into small spillable pieces, and the keys of the first row of each piece. */
+/**
+ * One run of an external sort: rows in order, cut into small spillable pieces, with the keys of
+ * each piece's first row.
+ */
 final class SortedRun implements AutoCloseable {
     private final BatchQueue pieces = new BatchQueue();
     private final BatchQueue heads = new BatchQueue();

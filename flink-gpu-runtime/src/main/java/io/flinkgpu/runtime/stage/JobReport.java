@@ -9,7 +9,8 @@ import java.util.function.ToLongFunction;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Where a finished job ran, as its accumulators tell. {@link StepReport} has the details.
+ * Tells on which engines a finished job ran and whether it lacked memory, from the job's
+ * accumulators. {@link StepReport} has the details.
  *
  * @param memory the metrics that are not zero
  */

@@ -23,7 +23,10 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a stage with joins. Its inputs are the build sides, read first, and last the main input. */
+/**
+ * The Flink operator that runs a stage with joins. Its inputs are the build sides, read first, and
+ * last the main input.
+ */
 @Internal
 public final class JoinStageOperator<I, B, O> extends AbstractStreamOperatorV2<O>
         implements MultipleInputStreamOperator<O>, BoundedMultiInput, InputSelectable {

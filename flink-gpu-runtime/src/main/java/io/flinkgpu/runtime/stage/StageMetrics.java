@@ -18,8 +18,8 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 
 /**
- * Tells Flink's metrics, and the job's accumulators, where a task's work ran and what it lacked
- * memory for.
+ * Reports to Flink's metrics and the job's accumulators on which engine a task ran, and what it
+ * lacked memory for.
  */
 final class StageMetrics {
     private final EngineKind engine;

@@ -11,7 +11,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a stage without joins. It chains to whatever makes its input. */
+/** The Flink operator that runs a stage without joins. It chains to whatever makes its input. */
 @Internal
 public final class StageOperator<I, O> extends AbstractStreamOperator<O>
         implements OneInputStreamOperator<I, O>, BoundedOneInput {

@@ -15,7 +15,7 @@ import java.util.UUID;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Everything between two exchanges, as it travels in the job graph.
+ * Describes a stage, which is all the steps between two exchanges, as it travels in the job graph.
  *
  * @param <I> the records of the main input
  * @param <B> the blocks of the build sides, which are further inputs in the order of their joins

@@ -33,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One task's run of a stage: it takes all the build sides, then streams the main input. */
+/**
+ * Runs a stage in one task. It first takes all the build sides, and then streams the main input
+ * through the steps.
+ */
 final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StageTask.class);
 
@@ -124,7 +127,8 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                                     .mapToObj(
                                             i ->
                                                     new BuildSideBudgets.Demand(
-                                                            BuildSide.memoryCost(buildBlocks.get(i)),
+                                                            BuildSide.memoryCost(
+                                                                    buildBlocks.get(i)),
                                                             probes.get(i).broadcast()))
                                     .toList());
             List<Step<Batch>> steps = new ArrayList<>();

@@ -4,7 +4,8 @@ import java.io.Serializable;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The plan node that a step belongs to. A node may have several steps in a row.
+ * Names the plan node that a step belongs to, for metrics and reports. A node may have several
+ * steps in a row.
  *
  * @param node the number after the node's name in Flink's operator names
  * @param timed false for a step that takes single rows, where reading the clock costs as much as

@@ -22,7 +22,10 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.Environment;
 import org.jspecify.annotations.Nullable;
 
-/** Measures the steps of one plan node in one task, and is their context. */
+/**
+ * Counts the rows and the time of one plan node's steps in one task. It also serves those steps as
+ * their context.
+ */
 final class StepMeter implements StepContext {
     private final StepLabel label;
     private final String traceName;

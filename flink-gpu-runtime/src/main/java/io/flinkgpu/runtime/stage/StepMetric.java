@@ -3,7 +3,9 @@ package io.flinkgpu.runtime.stage;
 import io.flinkgpu.runtime.step.ScanPhase;
 import org.apache.flink.annotation.Internal;
 
-/** What a task measures for each plan node. Times are nanoseconds of the task's thread. */
+/**
+ * The metrics that a task records for each plan node. Times are nanoseconds of the task's thread.
+ */
 @Internal
 public enum StepMetric {
     /** The rows that the node gave, or at the end of a stage, that it took. */

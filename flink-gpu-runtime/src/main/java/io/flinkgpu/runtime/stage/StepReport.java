@@ -13,7 +13,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.accumulators.Accumulator;
 
 /**
- * What one plan node did in one stage, summed over the tasks that finished. An exchange has a
+ * The metrics of one plan node in one stage, summed over the tasks that finished. An exchange has a
  * report in the stage that writes it and another in the stage that reads it.
  *
  * @param planned when the planner made the stage, by the client's clock

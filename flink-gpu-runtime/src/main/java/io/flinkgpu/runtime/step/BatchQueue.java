@@ -17,7 +17,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
-/** Spillable batches in order. It owns them until they are taken. */
+/**
+ * A queue of spillable batches, in which steps keep their state between calls. It owns the batches
+ * until they are taken.
+ */
 @Internal
 public final class BatchQueue implements AutoCloseable {
     /**

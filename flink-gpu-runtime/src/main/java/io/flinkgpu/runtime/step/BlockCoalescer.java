@@ -7,7 +7,8 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts a pipeline from an exchange: joins its blocks, in order, into batches of the target size.
+ * The first step of a stage that reads an exchange. It concatenates the blocks, in order, into
+ * batches of the target size.
  */
 @Internal
 public final class BlockCoalescer<B> implements Step<B> {

@@ -11,8 +11,8 @@ public interface BlockOpener<B> extends Serializable {
     SpillableBatch open(B block, StepContext context);
 
     /**
-     * The same for every reader of a block, and another if its producer runs again and gives other
-     * rows.
+     * Identifies a block's content. All readers of a block get the same number, and it changes if
+     * the producer runs again and gives other rows.
      */
     long fingerprint(B block);
 }

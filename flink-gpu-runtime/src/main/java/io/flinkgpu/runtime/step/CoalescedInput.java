@@ -7,8 +7,8 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins the small batches that a selective filter or join leaves, in order, before a step sees
- * them. On a busy GPU an operation waits as long for a hundred rows as for a million.
+ * Wraps a step, and concatenates the small batches that a selective filter or join leaves before
+ * the step sees them. On a busy GPU an operation waits as long for a hundred rows as for a million.
  */
 @Internal
 public final class CoalescedInput implements Step<Batch> {

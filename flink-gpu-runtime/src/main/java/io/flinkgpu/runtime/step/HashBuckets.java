@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Rows divided by the hash of their keys, in spillable batches.
+ * Divides rows into buckets of spillable batches by the hash of their keys, for joins and
+ * aggregates that do not fit in memory.
  *
  * <p>The engines have one hash, and the rows of a task or of a bucket already agree in its
  * remainder. Each level of division therefore hashes the first key once more, which stirs the bits,

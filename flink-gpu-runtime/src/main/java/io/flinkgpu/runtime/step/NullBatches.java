@@ -7,7 +7,7 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Batches that hold nothing but NULLs. */
+/** Creates batches in which every value is NULL, such as the missing side of an outer join. */
 @Internal
 public final class NullBatches {
     private NullBatches() {}

@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.step;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What a scan's task is busy with. The phases do not overlap, and none includes queueing for the
- * engine.
+ * The phases into which a scan's time is divided for its metrics. The phases do not overlap, and
+ * none includes queueing for the engine.
  */
 @Internal
 public enum ScanPhase {

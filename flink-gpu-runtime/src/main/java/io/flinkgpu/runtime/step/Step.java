@@ -5,30 +5,41 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes inputs and gives batches, on one thread. The first step of a pipeline takes Flink's records
+ * One relational operator, such as a filter, a join or a sort, within a stage's pipeline. It takes
+ * inputs and gives batches, on one thread. The first step of a pipeline takes Flink's records
  * (rows, file splits or exchange blocks); the others take batches.
  *
- * <p>The caller calls {@link #next} until it returns null after each {@link #add} and after {@link
- * #finish}. Between calls a step holds engine memory only through spillable handles, and it
- * allocates only inside {@link io.flinkgpu.runtime.memory.TaskMemory#retry}.
+ * <p>After each {@link #add}, and after {@link #finish}, the caller calls {@link #next} until it
+ * returns null.
+ *
+ * <p>Two rules let a step work when memory is short. Between calls it keeps batches only as
+ * spillable handles, so that other tasks can take their room. And it allocates engine memory only
+ * inside {@link io.flinkgpu.runtime.memory.TaskMemory#retry}, which frees memory and runs the work
+ * again after a failure.
  */
 @Internal
 public interface Step<I> extends AutoCloseable {
-    /** Takes over the input. A row may be overwritten by its producer once this returns. */
+    /**
+     * Takes the next input. If that is a batch, the step now owns it and has to close it. If it is
+     * a row, the step has to copy what it keeps, because the producer may reuse the row.
+     */
     void add(I input);
 
-    /** Says that no more input comes. */
+    /** Tells the step that its input has ended. */
     void finish();
 
-    /** The next batch, which the caller closes, or null if there is none without more input. */
+    /**
+     * Returns the next batch, which the caller closes, or null if the step needs more input or is
+     * done.
+     */
     @Nullable Batch next();
 
-    /** Whether further input can no longer change the output. */
+    /** Whether the step needs no more input, as a LIMIT does once it has its rows. */
     default boolean isSatisfied() {
         return false;
     }
 
-    /** Frees what is held, whether or not the step finished. */
+    /** Frees all that the step holds, whether or not it has finished. */
     @Override
     void close();
 }

@@ -13,7 +13,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.runtime.execution.Environment;
 
-/** What a task gives to its steps. */
+/** Gives a step what it needs from its task: the engine, memory, metrics and Flink's contexts. */
 @Internal
 public interface StepContext {
     TaskMemory memory();
@@ -33,7 +33,10 @@ public interface StepContext {
     /** Counts rows whose work a GPU task gave to the host. It counts nothing on the host engine. */
     void countHostEvaluated(long rows);
 
-    /** Announces that a step will give all its rows to the CPU. */
+    /**
+     * Announces that a step will evaluate all its rows on the CPU, so that more tasks take part in
+     * the stage's scan.
+     */
     default void expectHostWork() {}
 
     /** Whether a step has announced that, or has given the CPU many rows. */
@@ -54,9 +57,9 @@ public interface StepContext {
     }
 
     /**
-     * Conditions on the columns of the stage's first step, known from its first input on. A row
-     * that fails one finds no partner in a later join, so the step need not give it. Asking may use
-     * the engine.
+     * Returns conditions on the columns of the stage's first step that follow from the keys of
+     * later joins. A row that fails one would find no partner, so a scan may skip it. They are
+     * known once the step has its first input, and computing them may use the engine.
      */
     default List<Expression> dynamicFilters() {
         return List.of();

@@ -6,7 +6,10 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Several steps as one. Each gives all it has to give without waiting for the end of its input. */
+/**
+ * Chains several steps so that they act as one. Each of them must give its output as its input
+ * comes, and hold none back for the end.
+ */
 @Internal
 public final class StepSequence implements Step<Batch> {
     /** Has at least one step. */

@@ -10,8 +10,9 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The instants around 1970, in milliseconds, at which {@link TimeZone} and {@link ZoneRules} give a
- * zone the same offsets. Flink's functions use now the one and now the other.
+ * The range of instants around 1970, in milliseconds, in which {@link TimeZone} and {@link
+ * ZoneRules} give a zone the same offsets. Some of Flink's functions use the one class and some the
+ * other, so a single table of offsets is right only within this range.
  */
 @Internal
 public record ConsistentZoneRange(long first, long last) {

@@ -10,10 +10,10 @@ import java.util.stream.LongStream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The offsets that {@link TimeZone} gives, in milliseconds. They are not those of java.time: before
- * 1900 a zone has today's standard offset, and a few zones differ in the far future. That class
- * does not list its transitions, so we find them by asking for the offset at every midnight and at
- * each transition of java.time's.
+ * Tabulates the offsets that {@link TimeZone} gives a zone, in milliseconds. They are not those of
+ * java.time: before 1900 a zone has today's standard offset, and a few zones differ in the far
+ * future. That class does not list its transitions, so we find them by asking for the offset at
+ * every midnight and at each transition of java.time's.
  */
 @Internal
 public final class ZoneOffsets {

@@ -26,8 +26,8 @@ import org.apache.flink.table.types.logical.IntType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reduces frames over more rows than fit in memory, with two chunks of them in the engine at a
- * time.
+ * Computes window functions over a partition that does not fit in memory, with two chunks of its
+ * rows in the engine at a time.
  *
  * <p>Frames only move forward. So for all rows of a chunk, most other chunks lie wholly outside the
  * frame, or wholly inside, where a summary stands for them. The first and last rows of the chunks

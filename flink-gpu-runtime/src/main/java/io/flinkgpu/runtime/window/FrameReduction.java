@@ -7,8 +7,8 @@ import java.io.Serializable;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Reduces, for each row, the rows between two boundaries. Their keys may name the {@link
- * #POSITION}.
+ * Describes one window function as an aggregate over the rows between two boundaries. A boundary's
+ * keys may include the row's {@link #POSITION}.
  */
 @Internal
 public record FrameReduction(FrameBoundary start, FrameBoundary end, Reduction reduction)

@@ -12,8 +12,8 @@ import java.util.function.IntUnaryOperator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The frames that some rows have among others, both borrowed. The last column of each is the
- * position.
+ * Finds the frame of each row of one batch among the rows of another, and computes aggregates over
+ * those frames. Both batches are borrowed, and the last column of each is the row's position.
  */
 @Internal
 public final class WindowFrames implements AutoCloseable {

@@ -21,9 +21,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends a column for each reduction over frames, to rows that come sorted and stay so. It gives
- * rows as soon as their partitions have ended. Partitions that outgrow the task's share of memory
- * are worked on in chunks.
+ * Implements OVER windows: it appends a column for each window function to rows that arrive sorted,
+ * and keeps their order. It gives rows as soon as their partitions have ended. Partitions that
+ * outgrow the task's share of memory are worked on in chunks.
  */
 @Internal
 public final class WindowStep implements Step<Batch> {
@@ -157,7 +157,8 @@ public final class WindowStep implements Step<Batch> {
 
     private int countInPartition(Batch batch, Batch row) {
         Engine engine = memory.engine();
-        try (Column end = engine.findBoundaries(batch, row, FrameBoundary.after(plan.partition()))) {
+        try (Column end =
+                engine.findBoundaries(batch, row, FrameBoundary.after(plan.partition()))) {
             return (int) RowNumbers.download(engine, end)[0];
         }
     }

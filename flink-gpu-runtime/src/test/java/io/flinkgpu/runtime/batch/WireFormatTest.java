@@ -49,7 +49,9 @@ class WireFormatTest {
             assertThat(RawBuffer.borrow(buffer).toArray(0, packed.length)).isEqualTo(packed);
             assertThat(WireFormat.rowCount(packed)).isEqualTo(count);
             assertInOrder(
-                    "from the array", consume(WireFormat.unpack(packed, types, allocator)), rows);
+                    "from the array",
+                    consume(WireFormat.unpack(CompositeBytes.of(packed), types, allocator)),
+                    rows);
             assertInOrder(
                     "from the buffer",
                     consume(
@@ -80,7 +82,8 @@ class WireFormatTest {
     @Test
     void keepsTheRowCountOfNoColumns() {
         byte[] packed = WireFormat.pack(new Batch(List.of(), 12));
-        assertThat(consume(WireFormat.unpack(packed, List.of(), allocator))).hasSize(12);
+        assertThat(consume(WireFormat.unpack(CompositeBytes.of(packed), List.of(), allocator)))
+                .hasSize(12);
     }
 
     @Test
@@ -88,7 +91,7 @@ class WireFormatTest {
         byte[] packed = smallBlock();
         for (int length = 0; length < packed.length; length++) {
             byte[] part = Arrays.copyOf(packed, length);
-            assertThatThrownBy(() -> WireFormat.unpack(part, PAIR, allocator))
+            assertThatThrownBy(() -> WireFormat.unpack(CompositeBytes.of(part), PAIR, allocator))
                     .isInstanceOf(IllegalArgumentException.class)
                     .hasMessageContaining("malformed");
         }
@@ -101,7 +104,11 @@ class WireFormatTest {
             byte[] packed = smallBlock();
             packed[bit / Byte.SIZE] ^= (byte) (1 << bit % Byte.SIZE);
             Throwable failure =
-                    catchThrowable(() -> consume(WireFormat.unpack(packed, PAIR, allocator)));
+                    catchThrowable(
+                            () ->
+                                    consume(
+                                            WireFormat.unpack(
+                                                    CompositeBytes.of(packed), PAIR, allocator)));
             if (failure != null) {
                 assertThat(failure).as("bit %d", bit).hasMessageContaining("malformed");
                 refused++;
@@ -112,12 +119,17 @@ class WireFormatTest {
 
     @Test
     void refusesOtherTypes() {
-        assertThatThrownBy(() -> WireFormat.unpack(smallBlock(), PAIR.subList(0, 1), allocator))
+        assertThatThrownBy(
+                        () ->
+                                WireFormat.unpack(
+                                        CompositeBytes.of(smallBlock()),
+                                        PAIR.subList(0, 1),
+                                        allocator))
                 .hasMessageContaining("2 columns, not 1");
         assertThatThrownBy(
                         () ->
                                 WireFormat.unpack(
-                                        smallBlock(),
+                                        CompositeBytes.of(smallBlock()),
                                         List.of(new FloatType(), PAIR.get(1)),
                                         allocator))
                 .hasMessageContaining("column 0 is no FLOAT");
@@ -136,7 +148,7 @@ class WireFormatTest {
         byte[] packed = smallBlock();
         for (int limit = 0; limit < 24; limit++) {
             allocator.setLimit(limit);
-            assertThatThrownBy(() -> WireFormat.unpack(packed, PAIR, allocator))
+            assertThatThrownBy(() -> WireFormat.unpack(CompositeBytes.of(packed), PAIR, allocator))
                     .isInstanceOf(OutOfMemoryException.class);
             assertThat(allocator.getAllocatedMemory()).isZero();
         }

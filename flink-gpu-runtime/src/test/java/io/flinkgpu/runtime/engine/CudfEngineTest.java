@@ -4,6 +4,7 @@ import static io.flinkgpu.runtime.testing.RowAssertions.assertInAnyOrder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.CompositeBytes;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.batch.WireFormat;
 import io.flinkgpu.runtime.engine.host.HostEngine;
@@ -60,7 +61,8 @@ class CudfEngineTest extends EngineContract {
             List<List<Object>> rows = SampleType.rows(List.of(sample), 3, 500, 100, 0.2);
             Batch tail = own(engine.slice(batch(types, rows), 3, 500));
             byte[] packed = WireFormat.pack(own(engine.download(tail)));
-            try (Batch unpacked = WireFormat.unpack(packed, types, host.hostAllocator())) {
+            try (Batch unpacked =
+                    WireFormat.unpack(CompositeBytes.of(packed), types, host.hostAllocator())) {
                 assertInAnyOrder("on the host", hostRows(unpacked), rows.subList(3, 500));
                 assertInAnyOrder(
                         "back on the device",

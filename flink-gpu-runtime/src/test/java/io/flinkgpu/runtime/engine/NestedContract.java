@@ -5,6 +5,7 @@ import static io.flinkgpu.runtime.testing.RowAssertions.assertInOrder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.CompositeBytes;
 import io.flinkgpu.runtime.batch.WireFormat;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.expression.Expression;
@@ -115,7 +116,10 @@ abstract class NestedContract extends EngineFixture {
         for (Batch part : parts) {
             Batch values = own(part.select(IntStream.range(0, types.size()).toArray()));
             byte[] packed = WireFormat.pack(own(engine.download(values)));
-            Batch unpacked = own(WireFormat.unpack(packed, types, engine.hostAllocator()));
+            Batch unpacked =
+                    own(
+                            WireFormat.unpack(
+                                    CompositeBytes.of(packed), types, engine.hostAllocator()));
             found.addAll(RandomNested.plainRows(engine, own(engine.upload(unpacked))));
         }
 
@@ -202,7 +206,11 @@ abstract class NestedContract extends EngineFixture {
 
             assertInOrder(types + " by " + keys, RandomNested.plainRows(engine, sorted), expected);
             Batch some = own(engine.slice(sorted, 40, 90));
-            assertThat(rowNumbers(own(engine.findBoundaries(sorted, some, FrameBoundary.before(keys)))))
+            assertThat(
+                            rowNumbers(
+                                    own(
+                                            engine.findBoundaries(
+                                                    sorted, some, FrameBoundary.before(keys)))))
                     .as("%s by %s", types, keys)
                     .isEqualTo(expected.subList(40, 90).stream().map(expected::indexOf).toList());
         }

@@ -19,8 +19,9 @@ import org.apache.flink.shaded.netty4.io.netty.handler.codec.ByteToMessageDecode
 import org.apache.flink.shaded.netty4.io.netty.handler.ssl.SslHandler;
 
 /**
- * The port on which Flink's Netty shuffle listens. Where it is pinned, a firewall or a port mapping
- * may let nothing else through, so {@link TcpTransport} takes its connections there as well.
+ * Lets the TCP transport share the port on which Flink's Netty shuffle listens. Where that port is
+ * fixed, a firewall or a port mapping may let nothing else through, so {@link TcpTransport} takes
+ * its connections there as well.
  *
  * <p>Flink's messages open with their length, which is never as large as {@link
  * TcpTransport#MAGIC}. So the first four bytes tell whose a connection is.

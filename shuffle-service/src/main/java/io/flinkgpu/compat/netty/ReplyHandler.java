@@ -13,7 +13,10 @@ import org.apache.flink.shaded.netty4.io.netty.channel.ChannelHandlerContext;
 import org.apache.flink.shaded.netty4.io.netty.channel.SimpleChannelInboundHandler;
 import org.jspecify.annotations.Nullable;
 
-/** The calling end of one connection. It copies a payload into its target as the bytes arrive. */
+/**
+ * The Netty handler at the calling end of a TCP connection. It copies a payload into its target as
+ * the bytes arrive.
+ */
 final class ReplyHandler extends SimpleChannelInboundHandler<ByteBuf> {
     private @Nullable Call call;
 

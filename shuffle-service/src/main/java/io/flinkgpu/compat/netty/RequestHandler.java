@@ -13,7 +13,10 @@ import org.apache.flink.shaded.netty4.io.netty.handler.codec.ByteToMessageDecode
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The listening end of one connection. It hangs up on a peer that breaks the framing. */
+/**
+ * The Netty handler at the listening end of a TCP connection. It hangs up on a peer that breaks the
+ * framing.
+ */
 final class RequestHandler extends ByteToMessageDecoder {
     private static final Logger LOG = LoggerFactory.getLogger(RequestHandler.class);
 

@@ -4,7 +4,10 @@ import io.flinkgpu.shuffle.remote.protocol.BlockKey;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
 
-/** The record of an exchange: one batch, or a handle on one. Immutable. */
+/**
+ * The record that an exchange sends through Flink's network: the bytes of one batch, or a handle on
+ * a stored one. Immutable.
+ */
 @Internal
 public sealed interface Block {
     /** The hash partition of the rows; 0 in an exchange without keys. */

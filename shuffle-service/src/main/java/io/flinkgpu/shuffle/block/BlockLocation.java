@@ -5,7 +5,7 @@ import java.util.UUID;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Where a block store is.
+ * Says which TaskManager stores a block, and how to reach it.
  *
  * @param process tells JVMs apart; the TaskManagers of one JVM read each other's blocks in place
  * @param taskManager Flink's name for the TaskManager

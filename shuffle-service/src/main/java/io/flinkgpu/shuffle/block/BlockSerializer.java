@@ -13,7 +13,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
 
-/** Writes blocks for Flink's network. */
+/** Serializes {@link Block}s for Flink's network. */
 @Internal
 public final class BlockSerializer extends TypeSerializerSingleton<Block> {
     public static final BlockSerializer INSTANCE = new BlockSerializer();

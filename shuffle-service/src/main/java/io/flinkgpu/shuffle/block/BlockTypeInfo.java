@@ -5,7 +5,7 @@ import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
-/** The type of a stream of blocks. */
+/** Flink's type information for a stream of {@link Block}s. */
 @Internal
 public final class BlockTypeInfo extends TypeInformation<Block> {
     public static final BlockTypeInfo INSTANCE = new BlockTypeInfo();

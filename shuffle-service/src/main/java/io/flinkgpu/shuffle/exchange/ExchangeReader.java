@@ -22,7 +22,10 @@ import org.apache.flink.runtime.io.network.partition.consumer.PartitionConnectio
 import org.apache.flink.runtime.shuffle.ShuffleServiceOptions;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Opens the blocks of an exchange whose batches have the given types. */
+/**
+ * The reading end of an exchange. It turns each block into a handle on its batch, whether that came
+ * inline, is stored in this process or has to be fetched.
+ */
 @Internal
 public record ExchangeReader(List<LogicalType> types) implements BlockOpener<Block> {
     public ExchangeReader {

@@ -20,8 +20,9 @@ import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Ends a stage at an exchange. It gathers small batches, so that partitioning does not cut them
- * into crumbs, splits them by the hash of their keys, and emits a block for each piece with rows.
+ * The writing end of an exchange, and the terminal of its stage. It splits batches by the hash of
+ * their keys, and emits a block for each part that has rows. Small batches are concatenated first,
+ * so that the parts do not get tiny.
  */
 @Internal
 public final class ExchangeWriter implements Terminal {

@@ -10,7 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Leaves batches in the block store, and emits handles on them. */
+/**
+ * Sends the batches of an exchange by leaving them in the block store, and emitting only handles on
+ * them.
+ */
 final class HandleSender implements BlockSender {
     private final TaskMemory memory;
     private final List<OutputEdge> edges;

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Emits batches as packed bytes, cut to a size that Flink's network handles well. */
+/**
+ * Sends the batches of an exchange as bytes through Flink's network, cut to a size that it handles
+ * well.
+ */
 final class InlineSender implements BlockSender {
     /** Flink's receiver puts a record of over 5 MiB through a file. */
     static final long MAX_RECORD_BYTES = 4L << 20;

@@ -18,7 +18,10 @@ import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
 import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.table.runtime.partitioner.BinaryHashPartitioner;
 
-/** A result partition that may carry a writer's blocks, and how Flink routes records in it. */
+/**
+ * One of a task's result partitions that may carry blocks, together with the partitioner that
+ * routes records in it.
+ */
 record OutputEdge(ResultPartition partition, StreamPartitioner<?> partitioner) {
     /**
      * The task's edges that may carry blocks, or none if any of them cannot carry handles.

@@ -24,7 +24,10 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
-/** A TaskManager's part in moving blocks between processes: its transports, server and fetcher. */
+/**
+ * Moves blocks between this TaskManager and other processes. It owns the transports, the server and
+ * the fetcher.
+ */
 @Internal
 public final class BlockNetwork implements AutoCloseable {
 

@@ -31,8 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The blocks that the tasks of one TaskManager have written, kept until their result partitions are
- * released. Flink announces an orderly release only; the partitions of a failed or cancelled
+ * Keeps the blocks that the tasks of one TaskManager have written, until their result partitions
+ * are released. Flink announces an orderly release only; the partitions of a failed or cancelled
  * attempt go without a word, so a thread looks for them. Thread-safe.
  */
 @Internal

@@ -16,7 +16,10 @@ import org.apache.flink.runtime.execution.CancelTaskException;
 import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
 import org.apache.flink.runtime.io.network.partition.ResultPartition;
 
-/** The batches of one writer in one task attempt. Thread-safe. */
+/**
+ * The batches that one exchange writer has put in the block store during one task attempt.
+ * Thread-safe.
+ */
 @Internal
 public final class StoredOutput implements AutoCloseable {
     private final UUID token = UUID.randomUUID();

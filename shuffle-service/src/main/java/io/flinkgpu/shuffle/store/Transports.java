@@ -41,7 +41,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The transports that a TaskManager's options ask for, and the choice among them for each peer. */
+/**
+ * Starts the transports that a TaskManager's options ask for, and chooses among them for each peer.
+ */
 @Internal
 public final class Transports implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Transports.class);

@@ -6,34 +6,38 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Both ends of one kind of connection between TaskManagers. Thread-safe. */
+/**
+ * Carries requests for blocks, and the replies, between TaskManagers over one protocol, such as TCP
+ * or UCX. It is both ends: it listens for the requests of peers, and sends this TaskManager's own.
+ * Thread-safe.
+ */
 @Internal
 public interface BlockTransport extends AutoCloseable {
     /** The longest request, and the longest header of a reply. */
     int MAX_MESSAGE_BYTES = 2048;
 
-    /** Where it listens. */
+    /** The port on which this transport listens. */
     int port();
 
-    /** Whether chunks may be in device memory. */
+    /** Whether it can send from device memory and receive into it, as UCX with CUDA can. */
     boolean reachesDevice();
 
     /**
-     * Sends a request and waits for the reply, whose payload lands at the start of the target. An
-     * interrupt does not end the wait; the transport's timeout does.
+     * Sends a request and waits for the reply. The reply's payload is written to the start of the
+     * target. An interrupt does not end the wait; the transport's timeout does.
      *
      * @throws IOException if the peer is unreachable, is silent for too long, or breaks the framing
      */
     Reply call(InetSocketAddress peer, byte[] request, Chunk target) throws IOException;
 
-    /** Fails the calls that still wait. */
+    /** Stops listening, and fails the calls that are still waiting. */
     @Override
     void close();
 
-    /** What the caller gets. */
+    /** A reply as the caller sees it: its header, and how many bytes were written to the target. */
     record Reply(byte[] header, int payloadBytes) {}
 
-    /** What the peer sends. The transport takes it over. */
+    /** A reply as the {@link Responder} gives it. The transport closes it once it has been sent. */
     record Response(byte[] header, @Nullable Chunk payload, int payloadBytes)
             implements AutoCloseable {
         public static Response of(byte[] header) {
@@ -49,7 +53,8 @@ public interface BlockTransport extends AutoCloseable {
     }
 
     /**
-     * Answers requests. It is called on the transport's own thread, and neither blocks nor fails.
+     * Answers the requests of peers. It is called on the transport's own thread, so it must neither
+     * block nor throw.
      */
     interface Responder {
         CompletableFuture<Response> respond(byte[] request, boolean reachesDevice);

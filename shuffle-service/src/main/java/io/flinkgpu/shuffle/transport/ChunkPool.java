@@ -16,7 +16,10 @@ import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Chunks of one size, allocated on first use and kept. Thread-safe. */
+/**
+ * A pool of transport buffers of one size, which are allocated on first use and then reused.
+ * Thread-safe.
+ */
 @Internal
 public final class ChunkPool implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ChunkPool.class);

@@ -11,7 +11,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.NetUtils;
 
 /**
- * Where a transport listens, and how long it waits for a peer.
+ * The host and ports on which a transport listens, and how long it waits for a peer.
  *
  * @param ports a range in Flink's notation
  */

@@ -18,9 +18,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory for Arrow's allocators that keeps freed blocks a moment for the next batch. The C library
- * returns large blocks to the kernel, and faulting their pages in again takes about as long as
- * filling them.
+ * Allocates the memory behind Arrow buffers, and keeps freed blocks for a few seconds so that the
+ * next batch can reuse them. The C library returns large blocks to the kernel, and faulting their
+ * pages in again takes about as long as filling them.
  *
  * <p>Arrow's own pool is Netty's, which counts against the JVM's limit on direct memory and has no
  * bound on what it keeps.

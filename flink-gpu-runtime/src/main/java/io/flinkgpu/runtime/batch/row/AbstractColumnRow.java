@@ -12,7 +12,10 @@ import org.apache.flink.types.RowKind;
 import org.apache.flink.types.variant.Variant;
 import org.jspecify.annotations.Nullable;
 
-/** A row over columns. It decodes an opaque value from the bytes that its column holds. */
+/**
+ * The base of the Flink rows that read their fields from columns. It decodes an opaque value from
+ * the bytes that its column holds.
+ */
 @Internal
 public abstract class AbstractColumnRow implements BitmapGetters.FromBytes {
     private RowKind kind = RowKind.INSERT;

@@ -12,7 +12,10 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.types.variant.Variant;
 
-/** An array seen as a row of its elements, since Flink gives the two no common interface. */
+/**
+ * Presents the elements of an array as the fields of a row, so that one writer serves both. Flink
+ * gives the two no common interface.
+ */
 final class ArrayAsRow implements BitmapGetters.FromArray {
     private ArrayData array = new GenericArrayData(new int[0]);
 

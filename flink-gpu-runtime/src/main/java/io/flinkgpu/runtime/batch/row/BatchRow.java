@@ -17,7 +17,7 @@ import org.apache.flink.table.data.binary.BinaryStringData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row at a time of a batch of {@link io.flinkgpu.runtime.batch.HostColumn}s, which it borrows,
+ * Shows a batch of {@link HostColumn}s as Flink rows, one at a time. It borrows the batch, and is
  * for one thread. The values that it hands out stay valid after the batch is closed; reading the
  * row then fails.
  */

@@ -6,9 +6,10 @@ import org.apache.flink.table.data.binary.BinaryFormat;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
- * Eight neighbouring fields of one of Flink's binary rows. The row's own getters make objects, and
- * look up its memory and null bits anew after each write to a column. The JIT compiler keeps this
- * view in registers.
+ * Reads eight neighbouring fields of one of Flink's binary rows, for the generated code of {@link
+ * FieldCopier}. It is quicker than the row's own getters, which create objects and look up the
+ * row's memory and null bits anew after each write to a column. The JIT compiler keeps this view in
+ * registers.
  */
 @Internal
 public final class BinaryFields {

@@ -11,7 +11,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Writes what is inside the values of a nested column: fields, elements or entries. */
+/**
+ * Writes the children of a nested column: the fields of rows, the elements of arrays, or the
+ * entries of maps.
+ */
 final class ChildWriters implements AutoCloseable {
     private static final int FIRST_ELEMENTS = 16;
 

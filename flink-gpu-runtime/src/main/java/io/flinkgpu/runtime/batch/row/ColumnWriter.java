@@ -28,8 +28,8 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes fields of Flink's rows to a {@link HostColumn}. Its {@link BatchWriter} counts the rows
- * and makes room for them, once for all columns. Rows are written in their order.
+ * Builds one {@link HostColumn} from one field of Flink's rows. Its {@link BatchWriter} counts the
+ * rows and makes room for them, once for all columns. Rows are written in their order.
  *
  * <p>As in Flink's binary rows, a NULL is kept even where the type is NOT NULL, and a decimal
  * contributes its unscaled value whatever its own precision and scale.

@@ -6,7 +6,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.generated.CompileUtils;
 
-/** Gives each of a row's first fields to its column's writer. */
+/** Copies the fields of a Flink row to the writers of their columns. */
 @Internal
 public interface FieldCopier {
     /** The JIT compiler inlines only so much into one method. */

@@ -8,7 +8,7 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
-/** Flink's decimals and timestamps from the two halves of a 128-bit integer. */
+/** Converts between 128-bit integers, given as two longs, and Flink's decimals and timestamps. */
 @Internal
 public final class Int128Values {
     static final int NANOS_PER_MILLISECOND = 1_000_000;

@@ -23,10 +23,10 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies values out of a nested column, which it borrows, for one thread. They have Flink's binary
- * form: it keeps the order and the duplicates of a map's keys, and all of Flink's code accepts it.
- * That form cuts a timestamp of milliseconds, so a row or an array that has one is made of objects,
- * as Flink's readers give it.
+ * Reads Flink's rows, arrays and maps out of a nested column. It borrows the column, and is for one
+ * thread. The values have Flink's binary form: it keeps the order and the duplicates of a map's
+ * keys, and all of Flink's code accepts it. That form cuts a timestamp of milliseconds, so a row or
+ * an array that has one is made of objects, as Flink's readers give it.
  */
 @Internal
 public final class NestedValueReader {

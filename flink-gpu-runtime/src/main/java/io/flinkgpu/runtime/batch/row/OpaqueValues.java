@@ -10,8 +10,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of an {@link io.flinkgpu.runtime.batch.PhysicalType#isOpaque opaque} value: a binary
- * row of Flink's with that one field.
+ * Serializes the values that engines only carry, such as raw and structured ones (see {@link
+ * PhysicalType#isOpaque}). Each is stored as a binary row of Flink's with that one field.
  */
 final class OpaqueValues {
     private final RowDataSerializer serializer;

@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.types.logical.BigIntType;
 
-/** Finds places in sorted rows, by binary search. */
+/** Finds the boundaries of window frames in sorted rows on the GPU, by binary search. */
 final class BoundarySearch {
     private BoundarySearch() {}
 

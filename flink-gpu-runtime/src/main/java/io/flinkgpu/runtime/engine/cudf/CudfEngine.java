@@ -93,14 +93,6 @@ public final class CudfEngine implements Engine {
         }
     }
 
-    /**
-     * Selects the device on the calling thread, for native code other than cuDF's, which does so
-     * itself.
-     */
-    public void bindThread() {
-        Device.bindThread();
-    }
-
     @Override
     public EngineKind kind() {
         return EngineKind.CUDF;

@@ -22,7 +22,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** cuDF's reusable hash table. Probing only reads it, so threads share it without a lock. */
+/**
+ * The hash table of a join on the GPU, built once and probed by many batches. Probing only reads
+ * it, so threads share it without a lock.
+ */
 final class CudfJoinTable implements JoinTable {
     /** A slot holds a hash and a row number, and half of the slots stay empty. */
     private static final long BYTES_PER_ROW = 4L * Integer.BYTES;

@@ -18,7 +18,10 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Splits a batch by the hash of its keys, into one allocation a part. */
+/**
+ * Splits a batch on the GPU by the hash of its keys. Each part gets an allocation of its own, so
+ * that it can be freed by itself.
+ */
 final class HashPartitioner {
     private HashPartitioner() {}
 

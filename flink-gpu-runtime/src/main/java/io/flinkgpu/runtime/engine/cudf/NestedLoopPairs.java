@@ -13,7 +13,9 @@ import io.flinkgpu.runtime.engine.cudf.column.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.List;
 
-/** Lists pairs of row numbers that need no hash table. */
+/**
+ * Lists on the GPU the pairs of rows that a join tests without a hash table, as for a cross join.
+ */
 final class NestedLoopPairs {
     private NestedLoopPairs() {}
 

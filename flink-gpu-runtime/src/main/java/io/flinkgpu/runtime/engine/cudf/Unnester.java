@@ -17,7 +17,10 @@ import java.util.Optional;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Takes a column of arrays, multisets or maps apart. */
+/**
+ * Implements UNNEST on the GPU: it gives a row for each element of a column of arrays, multisets or
+ * maps.
+ */
 final class Unnester {
     private Unnester() {}
 

@@ -11,7 +11,7 @@ import io.flinkgpu.runtime.engine.host.key.NormalizedKeys;
 import java.util.Arrays;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Finds boundaries by walking two sorted batches side by side. */
+/** Finds the boundaries of window frames on the CPU, by walking two sorted batches side by side. */
 final class BoundarySearch {
     private final SortKey[] keys;
     private final long shift;

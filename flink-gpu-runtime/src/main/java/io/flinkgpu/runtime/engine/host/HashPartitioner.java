@@ -12,9 +12,10 @@ import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 
 /**
- * Sends each key where libcudf's {@code hash_partition} does. A value's hash is that of its stored
- * bytes; a row's hash starts as that of its first key, and takes in each further one as Boost's
- * {@code hash_combine} would; the partition is the unsigned remainder.
+ * Splits a batch on the CPU by the hash of its keys, and sends each key where libcudf's {@code
+ * hash_partition} does. A value's hash is that of its stored bytes; a row's hash starts as that of
+ * its first key, and takes in each further one as Boost's {@code hash_combine} would; the partition
+ * is the unsigned remainder.
  */
 final class HashPartitioner {
     private static final int NULL_HASH = 0xFFFF_FFFF;

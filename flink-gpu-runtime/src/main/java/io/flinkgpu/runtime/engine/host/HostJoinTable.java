@@ -16,7 +16,10 @@ import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link KeyHashTable} over the build keys, with the rows of each key if any key repeats. */
+/**
+ * The hash table of a join on the CPU. It is a {@link KeyHashTable} over the build keys, with a
+ * list of rows for each key if any key repeats.
+ */
 final class HostJoinTable implements JoinTable {
     private final BufferAllocator allocator;
     private final List<PhysicalType> types;

@@ -3,7 +3,10 @@ package io.flinkgpu.runtime.engine.host;
 import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.flink.util.MathUtils;
 
-/** The 32-bit MurmurHash3 with seed 0. Flink's own treats a tail of under four bytes otherwise. */
+/**
+ * Computes the 32-bit MurmurHash3 with seed 0, as cuDF does when it partitions. Flink's own
+ * implementation differs on a last part of under four bytes.
+ */
 final class Murmur3 {
     private Murmur3() {}
 

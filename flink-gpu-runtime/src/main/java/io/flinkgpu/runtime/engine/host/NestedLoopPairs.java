@@ -8,7 +8,9 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Lists pairs of row numbers that need no hash table. */
+/**
+ * Lists on the CPU the pairs of rows that a join tests without a hash table, as for a cross join.
+ */
 final class NestedLoopPairs {
     private NestedLoopPairs() {}
 

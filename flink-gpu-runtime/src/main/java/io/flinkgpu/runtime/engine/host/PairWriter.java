@@ -6,7 +6,7 @@ import io.flinkgpu.runtime.engine.RowPairs;
 import io.flinkgpu.runtime.engine.host.column.ColumnBuilder;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Collects a known number of {@link RowPairs}. */
+/** Builds the {@link RowPairs} of a join on the CPU, once their number is known. */
 final class PairWriter implements AutoCloseable {
     private final RawBuffer probeRows;
     private final RawBuffer buildRows;

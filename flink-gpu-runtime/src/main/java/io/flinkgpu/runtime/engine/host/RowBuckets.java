@@ -5,8 +5,9 @@ import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 
 /**
- * Row numbers sorted by a small integer: bucket {@code b} is {@code rows} from {@code start(b)} up
- * to {@code start(b + 1)}, in rising order. It owns both buffers.
+ * Groups row numbers by a small integer, such as a partition number, with a counting sort. Bucket
+ * {@code b} is {@code rows} from {@code start(b)} up to {@code start(b + 1)}, in ascending order.
+ * It owns both buffers.
  */
 record RowBuckets(RawBuffer starts, RawBuffer rows) implements AutoCloseable {
     /** A counting sort of one bucket number a row. */

@@ -16,8 +16,8 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts row numbers by one {@link NormalizedKeys word} of one key, then each run of ties by the
- * next.
+ * Sorts a batch on the CPU. It sorts the row numbers by one {@link NormalizedKeys word} of one key,
+ * and then each run of ties by the next word.
  */
 final class Sorter {
     /** The position of a word that precedes a value's own, and says whether it is NULL. */

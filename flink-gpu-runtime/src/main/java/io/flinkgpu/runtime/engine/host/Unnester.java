@@ -20,7 +20,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a column of arrays, multisets or maps apart. */
+/**
+ * Implements UNNEST on the CPU: it gives a row for each element of a column of arrays, multisets or
+ * maps.
+ */
 final class Unnester {
     private static final LogicalType INT = new IntType(false);
 

@@ -20,10 +20,10 @@ import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 
 /**
- * A device whose calls move to the CPU when they find no room for their temporaries. Arguments and
- * results stay in device memory, so the caller sees no difference.
+ * Wraps the GPU engine, and repeats a call on the CPU if the device has no room for its
+ * temporaries. Arguments and results stay in device memory, so the caller sees no difference.
  *
- * @param hostRows hears how many rows each such call read
+ * @param hostRows is told how many rows each such call read
  */
 record CpuFallbackEngine(Engine device, Engine host, LongConsumer hostRows) implements Engine {
     @Override

@@ -10,7 +10,7 @@ import org.apache.arrow.memory.RootAllocator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The host memory under a TaskManager's cap, which all engines share.
+ * Accounts for the host memory that the plugin uses, against the TaskManager's cap.
  *
  * <p>The cap has two fixed parts, so that neither use starves the other. One is for reading ahead:
  * {@link io.flinkgpu.runtime.memory.TaskMemory#tryReserveHost} claims from it and allocates nothing

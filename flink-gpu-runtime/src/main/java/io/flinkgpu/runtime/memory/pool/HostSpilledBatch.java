@@ -9,9 +9,9 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * A spilled batch that starts in host memory. Any thread may send it on to disk while its owner is
- * not reading it. Nothing is allocated under its lock, so a thread may take that while it holds any
- * other.
+ * A batch that has been spilled to host memory, and that moves on to disk when its room is needed.
+ * Any thread may send it on to disk while its owner is not reading it. Nothing is allocated under
+ * its lock, so a thread may take that while it holds any other.
  */
 final class HostSpilledBatch implements PackedBatch {
     private final JobMemory job;

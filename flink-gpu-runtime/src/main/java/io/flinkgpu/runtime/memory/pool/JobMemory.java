@@ -21,8 +21,8 @@ import org.apache.flink.api.common.JobID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one job holds in one pool, against the job's limits. Thread-safe; it takes no batch's lock
- * while it holds its own.
+ * Tracks the memory that one job holds in one pool, enforces the job's limits, and picks which of
+ * its batches to spill. Thread-safe; it takes no batch's lock while it holds its own.
  */
 final class JobMemory {
     private final MemoryPool pool;

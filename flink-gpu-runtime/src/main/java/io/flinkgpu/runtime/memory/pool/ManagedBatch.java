@@ -24,8 +24,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The batch behind one or more handles: in its job's engine, packed, or both when a spill file
- * makes spilling it again free.
+ * Implements {@link SpillableBatch}: it moves a batch between engine memory and its spilled form,
+ * on behalf of one or more handles. It may have both forms at once, if the spilled one is a file,
+ * so that spilling again costs nothing.
  *
  * <p>Its lock is held while it moves. Moving never waits for a permit, a task or another batch.
  */

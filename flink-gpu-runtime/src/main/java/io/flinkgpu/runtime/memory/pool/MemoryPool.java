@@ -28,7 +28,10 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobID;
 
-/** One engine's memory, as the tasks and jobs of a JVM share it. Thread-safe. */
+/**
+ * Shares one engine's memory among the jobs and tasks of a JVM. It limits how many tasks use the
+ * engine at once, sizes their batches, and spills when memory runs short. Thread-safe.
+ */
 @Internal
 public final class MemoryPool {
     private static final long CUDF_BATCH_BYTES = 512L << 20;

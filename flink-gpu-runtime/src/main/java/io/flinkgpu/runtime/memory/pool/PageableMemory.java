@@ -14,9 +14,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The part of the host cap that is not pinned. Spilled batches share it with everything in transit:
- * copies between the tiers, columns that the CPU works on, and the shuffle service's transfers.
- * Thread-safe.
+ * Accounts for the part of the host cap that is not pinned. Spilled batches share it with
+ * everything in transit: copies between the tiers, columns that the CPU works on, and the shuffle
+ * service's transfers. Thread-safe.
  *
  * <p>Spilled batches may fill it, and go on to disk when anything else needs their room. Transit
  * itself is bounded in three ways. Work that can wait starts only below a half of the room. Work

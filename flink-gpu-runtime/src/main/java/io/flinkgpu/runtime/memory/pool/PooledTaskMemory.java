@@ -30,7 +30,8 @@ import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task's permit and retries.
+ * Implements {@link TaskMemory}: it holds one task's permit to use the engine, and retries the
+ * task's work after a failed allocation.
  *
  * <p>A failed allocation does not say how much it lacked, so each retry frees twice as much as the
  * one before. When too little is left to free, the task waits until the work of all others has

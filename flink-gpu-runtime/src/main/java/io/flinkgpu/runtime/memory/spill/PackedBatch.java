@@ -12,7 +12,9 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** A batch outside any engine. Its owner guards it against other threads. */
+/**
+ * A spilled batch, in host memory or in a file. It is not thread-safe, so its owner has to lock it.
+ */
 @Internal
 public interface PackedBatch extends AutoCloseable {
     /**

@@ -17,9 +17,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This process's spill files in one temporary directory. They lie in a private subdirectory that
- * exists only while there are some. The process holds a file lock in it, which the operating system
- * drops when the process dies; that is how a later process tells left-overs from files in use.
+ * Manages this process's spill files in one temporary directory. They lie in a private subdirectory
+ * that exists only while there are some. The process holds a file lock in it, which the operating
+ * system drops when the process dies; that is how a later process tells left-overs from files in
+ * use.
  */
 final class SpillDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(SpillDirectory.class);

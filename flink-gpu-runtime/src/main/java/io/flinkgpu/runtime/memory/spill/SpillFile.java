@@ -19,7 +19,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** A block in a file that lasts until this is closed. The checksum stays in memory. */
+/**
+ * One spilled batch in a temporary file, which is deleted when this is closed. The checksum stays
+ * in memory.
+ */
 @Internal
 public final class SpillFile implements AutoCloseable {
     private final SpillDirectory directory;

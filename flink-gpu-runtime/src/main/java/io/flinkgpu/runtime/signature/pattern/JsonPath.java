@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A path to one value in a JSON document.
+ * A parsed SQL/JSON path that leads to one value in a document.
  *
  * @param lax whether a missing value is empty, and not an error
  */

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A Java regular expression in cuDF's dialect, to be compiled there with DOTALL.
+ * A Java regular expression translated into cuDF's dialect, to be compiled there with DOTALL.
  *
  * @param pattern has at most one capturing group
  * @param matchesEmpty whether a match may have no characters

@@ -9,7 +9,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 
-/** A date-time pattern of numeric fields and plain text, such as {@code yyyy-MM-dd HH:00:00}. */
+/**
+ * A parsed date-time pattern that kernels can format and parse. It has only numeric fields and
+ * plain text, as {@code yyyy-MM-dd HH:00:00} does.
+ */
 @Internal
 public record TimeFormat(List<Part> parts) {
     private static final Pattern PART =

@@ -16,8 +16,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.memory.BufferAllocator;
 
 /**
- * The fetch of one block, and the batch that it gives. Nothing crosses the network until a handle
- * asks. It needs nothing of the task that opened it, which may end first. Thread-safe.
+ * Tracks the fetch of one remote block, and holds its batch once that has arrived. Nothing crosses
+ * the network until a handle asks. It needs nothing of the task that opened it, which may end
+ * first. Thread-safe.
  */
 final class BlockFetch {
     private final RemoteBlock block;

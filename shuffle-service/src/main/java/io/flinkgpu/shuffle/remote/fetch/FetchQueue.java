@@ -17,7 +17,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 
 /**
- * Decides what is fetched when. Thread-safe.
+ * Decides which remote blocks are fetched when. Thread-safe.
  *
  * <p>Blocks that are only hinted at share a cap, which each counts against from the start of its
  * fetch until it is demanded or closed. Demanded blocks ignore the cap and go first, so the cap

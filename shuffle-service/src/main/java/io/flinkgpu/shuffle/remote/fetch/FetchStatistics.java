@@ -3,7 +3,8 @@ package io.flinkgpu.shuffle.remote.fetch;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What a TaskManager has fetched so far. Bytes are counted as they cross, after any compression.
+ * Counts the blocks and bytes that a TaskManager has fetched so far. Bytes are counted as they
+ * cross, after any compression.
  *
  * @param transfers the groups that the blocks came in
  * @param deviceBytes the part of the UCX bytes that went from device to device

@@ -9,7 +9,10 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** How a batch becomes bytes that travel: in host memory, or in an engine's own. Thread-safe. */
+/**
+ * Turns a batch into bytes for another process, and back. The bytes are in host memory or in device
+ * memory, depending on the format. Thread-safe.
+ */
 @Internal
 public interface BlockFormat extends AutoCloseable {
     /** One batch as a run of bytes. One thread uses it at a time. */

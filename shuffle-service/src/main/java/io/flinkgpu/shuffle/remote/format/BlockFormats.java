@@ -10,7 +10,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
 
-/** The host format, and the device format of each engine that has one. Thread-safe. */
+/**
+ * Owns the formats that a TaskManager sends blocks in: one for host memory, and one for each engine
+ * that can send from its own memory. Thread-safe.
+ */
 @Internal
 public final class BlockFormats implements AutoCloseable {
     private final HostFormat host;

@@ -19,7 +19,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** The wire format in host memory, which takes any batch of either engine, spilled or not. */
+/**
+ * Sends blocks through host memory in the wire format. It takes any batch of either engine, spilled
+ * or not.
+ */
 @Internal
 public final class HostFormat implements BlockFormat {
     public static final int CHUNK_BYTES = 4 << 20;

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.flink.annotation.Internal;
 
-/** The wire blocks of one transfer, end to end, so that a chunk can hold many or a part of one. */
+/**
+ * Lays the serialized blocks of one transfer end to end, so that a chunk can hold many blocks or a
+ * part of one.
+ */
 @Internal
 public final class WireBlocks<I extends WireBlock> implements AutoCloseable {
     private final BlockFormat format;

@@ -11,8 +11,8 @@ import java.util.UUID;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What a reader asks of a server. It opens a transfer of some blocks, and reads the transfer chunk
- * by chunk. The last chunk ends it.
+ * The requests that a reader sends to a block server. A reader opens a transfer of some blocks, and
+ * then reads the transfer chunk by chunk. The last chunk ends it.
  */
 @Internal
 public sealed interface BlockRequest {

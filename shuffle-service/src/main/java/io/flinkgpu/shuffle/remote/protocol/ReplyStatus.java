@@ -4,7 +4,10 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import org.apache.flink.annotation.Internal;
 
-/** The header of a reply: one of these, then any words of explanation. */
+/**
+ * The status with which a block server's reply begins. Words of explanation may follow it in the
+ * header.
+ */
 @Internal
 public enum ReplyStatus {
     OK,

@@ -12,7 +12,8 @@ import java.util.UUID;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Describes an open transfer: one entry for each of the first blocks that were asked for.
+ * The server's reply when it opens a transfer. It has an entry for each block in the transfer,
+ * which may be only the first of those that were asked for.
  *
  * @param transfer unguessable, since it stands in for the blocks' tokens
  */

@@ -41,7 +41,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Answers the requests of other TaskManagers. It never waits for a reader: with no room for more
+ * Serves stored blocks to other TaskManagers. It never waits for a reader: with no room for more
  * packed copies it says so, and it drops the copies of a reader that has gone silent. Thread-safe.
  */
 @Internal

@@ -6,7 +6,7 @@ import io.flinkgpu.shuffle.remote.protocol.BlockKey;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
-/** The blocks that a server may give out. */
+/** Gives a {@link BlockServer} the stored blocks that readers ask for. */
 @Internal
 public interface BlockSource {
     /** A handle on a block, and an access to its job's memory. The receiver closes it. */

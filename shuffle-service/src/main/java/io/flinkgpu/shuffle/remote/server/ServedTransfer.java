@@ -13,7 +13,10 @@ import java.util.Optional;
 import org.apache.flink.runtime.io.compression.BlockCompressor;
 import org.apache.flink.runtime.io.compression.Lz4BlockCompressor;
 
-/** Packed copies of some blocks, kept while a reader takes them chunk by chunk. Thread-safe. */
+/**
+ * The server's side of one transfer. It keeps packed copies of some blocks while a reader takes
+ * them chunk by chunk. Thread-safe.
+ */
 final class ServedTransfer implements AutoCloseable {
     private static final Duration CHUNK_PATIENCE = Duration.ofMillis(50);
 

@@ -22,7 +22,10 @@ import org.openucx.jucx.ucp.UcpEndpointParams;
 import org.openucx.jucx.ucp.UcpRequest;
 import org.openucx.jucx.ucs.UcsConstants.MEMORY_TYPE;
 
-/** One endpoint and the sends and receives under way on it. Only the loop's thread uses it. */
+/**
+ * One UCX endpoint to a peer, with the sends and receives that are under way on it. Only the loop's
+ * thread uses it.
+ */
 final class UcxConnection {
     /** Leaves time for a copy that a peer had under way as it closed its end. */
     private static final long SETTLE_SECONDS = 1;

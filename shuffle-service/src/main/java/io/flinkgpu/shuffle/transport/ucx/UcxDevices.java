@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Keeps UCX, which opens sockets on every network interface that it uses, to the bind host. */
+/**
+ * Restricts UCX to the network interface of the bind host, since it opens sockets on every
+ * interface that it uses.
+ */
 final class UcxDevices {
     private static final Path RDMA_DEVICES = Path.of("/sys/class/infiniband");
 

@@ -21,7 +21,7 @@ import org.openucx.jucx.ucs.UcsConstants.MEMORY_TYPE;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A UCX worker and the one thread that may touch it. Other threads hand it tasks. */
+/** Runs a UCX worker on the one thread that may touch it. Other threads hand it tasks. */
 final class UcxLoop implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(UcxLoop.class);
 

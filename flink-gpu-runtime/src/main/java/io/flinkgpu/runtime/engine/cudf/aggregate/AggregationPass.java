@@ -25,8 +25,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass of cuDF over a batch, with or without keys. Requests are collected first, equal ones
- * only once; their suppliers give a value for each group after {@link #run}.
+ * Computes several simple aggregates over a batch in one call of cuDF, with or without keys.
+ * Callers first make their requests, of which equal ones are computed once, and then call {@link
+ * #run}. Each request's supplier then gives a value for each group.
  *
  * <p>One request that cuDF's hash aggregation lacks makes it sort for all of them, so only those it
  * has are offered. It has no "any value", and no least or greatest of 128-bit values: both go

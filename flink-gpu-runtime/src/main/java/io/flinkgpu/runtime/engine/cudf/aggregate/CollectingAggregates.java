@@ -23,9 +23,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * The reductions that give each group a list or a map. They work on items, which are rows or the
- * elements of partial results, beside the number of each item's group. Asking cuDF's aggregation
- * for lists would make it sort for every other request too.
+ * Computes on the GPU the aggregates that give each group a list or a map, as for ARRAY_AGG,
+ * COLLECT, PERCENTILE and APPROX_COUNT_DISTINCT. They work on items, which are input rows or the
+ * elements of partial results, each with the number of its group. cuDF's own list aggregation is
+ * not used, because it would make cuDF sort for every other aggregate too.
  */
 final class CollectingAggregates {
     private static final LogicalType GROUP = CudfTypes.ROW_NUMBER;

@@ -15,8 +15,9 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Exact sums of decimals out of 64-bit sums, which the GPU adds atomically. Values that could
- * overflow one are cut into 32-bit chunks, whose sums cannot overflow in a column's 2^31 rows.
+ * Sums decimals exactly on the GPU. It uses only 64-bit sums, which the GPU adds atomically. Values
+ * that could overflow one are cut into 32-bit chunks, whose sums cannot overflow in a column's 2^31
+ * rows.
  */
 final class DecimalSums {
     private static final long CHUNK_BASE = 1L << Integer.SIZE;

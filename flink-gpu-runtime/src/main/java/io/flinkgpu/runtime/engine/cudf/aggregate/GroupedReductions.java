@@ -27,7 +27,10 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** Builds each {@link Reduction} from the requests of one {@link AggregationPass}. */
+/**
+ * Implements GROUP BY on the GPU. It breaks each {@link Reduction} down into requests to one {@link
+ * AggregationPass}.
+ */
 @Internal
 public final class GroupedReductions {
     /** Sums of all kinds over one column share their work. */

@@ -21,8 +21,9 @@ import org.apache.flink.table.types.logical.DoubleType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Sorts the entries of all histograms by row and value, and finds each {@link Percentile} by a
- * search in the running totals of their counts.
+ * Computes PERCENTILE on the GPU from a histogram for each group. It sorts the entries of all
+ * histograms by group and value, and finds each {@link Percentile} by a search in the running
+ * totals of their counts.
  */
 @Internal
 public final class HistogramPercentiles {

@@ -13,9 +13,11 @@ import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.List;
 
 /**
- * Adds each group's floats in the order of the rows, as Flink does; cuDF's aggregation adds them in
- * whatever order its threads arrive. A rolling window is added up by one thread from first to last,
- * so the rows are sorted by group, and the nth row's window is set on the nth group.
+ * Adds each group's floats in the order of the rows, as Flink does. Over one small file Flink gives
+ * the same sum on every run, so the plugin has to give that sum too, down to the last digit. cuDF's
+ * aggregation adds in whatever order its threads arrive, but one thread adds up a rolling window
+ * from first row to last. So this sorts the rows by group, and sets the nth row's window on the nth
+ * group.
  */
 final class OrderedFloatSums {
     private final Workspace work;

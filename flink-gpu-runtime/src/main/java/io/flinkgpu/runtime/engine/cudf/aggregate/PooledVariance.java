@@ -11,8 +11,9 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Combines the means and the squared deviations of samples. cuDF's own variance subtracts sums of
- * squares, which cancels where the mean is large, so this finds the means first.
+ * Merges partial means and squared deviations on the GPU, for the variance and standard deviation
+ * functions. cuDF's own variance subtracts sums of squares, which cancels where the mean is large,
+ * so this finds the means first.
  */
 final class PooledVariance {
     private final Workspace work;

@@ -20,9 +20,9 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Reduces any ranges of a column in a few passes over it. Counts and exact sums are differences of
- * running totals. What cannot be subtracted is put together from blocks whose lengths are powers of
- * two.
+ * Computes an aggregate over the frame of every row of an OVER window on the GPU, in a few passes
+ * over the column. Counts and exact sums are differences of running totals. What cannot be
+ * subtracted is put together from blocks whose lengths are powers of two.
  */
 @Internal
 public final class RangeReductions {

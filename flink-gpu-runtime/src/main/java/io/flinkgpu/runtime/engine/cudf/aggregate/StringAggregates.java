@@ -13,8 +13,8 @@ import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import java.util.List;
 
 /**
- * Joins the strings of each group. Asking cuDF's aggregation for lists would make it sort for every
- * other request too.
+ * Computes LISTAGG on the GPU, by joining the strings of each group. cuDF's own list aggregation is
+ * not used, because it would make cuDF sort for every other aggregate too.
  */
 final class StringAggregates {
     private static final int GROUP = 0;

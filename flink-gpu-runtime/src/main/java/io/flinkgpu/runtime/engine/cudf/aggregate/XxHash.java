@@ -27,8 +27,9 @@ import org.apache.flink.table.runtime.functions.aggregate.hyperloglog.XXH64;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * {@link HyperLogLog#hash} of a column that has rows and no NULLs. cuDF's Java API has no xxHash,
- * so each of its operations is one pass over a column of words.
+ * Computes on the GPU the xxHash that APPROX_COUNT_DISTINCT uses ({@link HyperLogLog#hash}), for a
+ * column that has rows and no NULLs. cuDF's Java API has no xxHash, so each of its operations is
+ * one pass over a column of words.
  */
 final class XxHash {
     private static final long PRIME_1 = 0x9E37_79B1_85EB_CA87L;

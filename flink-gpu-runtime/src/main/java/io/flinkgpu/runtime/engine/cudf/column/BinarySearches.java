@@ -5,7 +5,10 @@ import ai.rapids.cudf.ColumnView;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Binary searches in ascending columns that have rows and no NULLs. Results are INT32. */
+/**
+ * Searches sorted cuDF columns for many values at once. The columns are ascending, and have rows
+ * and no NULLs. Results are INT32.
+ */
 @Internal
 public final class BinarySearches {
     private BinarySearches() {}

@@ -23,8 +23,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
- * The primitives that copy values without looking at them. A cuDF table needs a column; a batch
- * does not.
+ * The operations of the GPU engine that copy values without looking at them: gather, filter, slice
+ * and concatenate. They also take batches without columns, which a cuDF table cannot hold.
  */
 @Internal
 public final class ColumnCopies {

@@ -12,9 +12,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * The cuDF type that holds each Flink type. It follows from the {@link PhysicalType} and the
- * decimal scale, booleans aside: a DATE is an INT32, a timestamp is a DECIMAL128 of scale 0 that
- * counts nanoseconds, and a binary string is a STRING. A map is a LIST of STRUCTs.
+ * Maps Flink's types to the cuDF types that hold them. The cuDF type follows from the {@link
+ * PhysicalType} and the decimal scale, booleans aside: a DATE is an INT32, a timestamp is a
+ * DECIMAL128 of scale 0 that counts nanoseconds, and a binary string is a STRING. A map is a LIST
+ * of STRUCTs.
  */
 @Internal
 public final class CudfTypes {

@@ -5,7 +5,10 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import org.apache.flink.annotation.Internal;
 
-/** Integers that stand for floats as keys, because cuDF takes -0.0 for 0.0 and Flink does not. */
+/**
+ * Replaces floats by integers for grouping, joining and sorting on the GPU, because cuDF treats
+ * -0.0 and 0.0 as equal and Flink does not.
+ */
 @Internal
 public final class FloatKeys {
     private FloatKeys() {}

@@ -15,9 +15,10 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A cuDF column of lists that has at least one row. The elements of all its lists lie end to end in
- * one column, so that work on them is work on a flat column. Results belong to the workspace.
- * Sizes, positions and indexes are INT32 and count from 0.
+ * Operations on a cuDF column of lists, on which the kernels for arrays and maps are built. The
+ * column has at least one row. The elements of all its lists lie end to end in one column, so that
+ * work on them is work on a flat column. Results belong to the workspace. Sizes, positions and
+ * indexes are INT32 and count from 0.
  */
 @Internal
 public final class ListColumn {

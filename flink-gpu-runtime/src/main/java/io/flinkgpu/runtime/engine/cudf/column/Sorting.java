@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Finds the order of a batch's rows. */
+/** Computes on the GPU the order in which a batch's rows are sorted. */
 @Internal
 public final class Sorting {
     private Sorting() {}

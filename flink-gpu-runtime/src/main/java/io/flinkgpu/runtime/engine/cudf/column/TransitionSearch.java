@@ -7,7 +7,10 @@ import io.flinkgpu.runtime.time.TransitionTable;
 import java.util.stream.LongStream;
 import org.apache.flink.annotation.Internal;
 
-/** {@link TransitionTable#at} for a column of times. */
+/**
+ * Looks up a column of times in a {@link TransitionTable} on the GPU, for example to find a time
+ * zone's offset at each.
+ */
 @Internal
 public final class TransitionSearch {
     private TransitionSearch() {}

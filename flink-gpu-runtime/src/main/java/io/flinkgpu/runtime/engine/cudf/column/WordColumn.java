@@ -11,8 +11,9 @@ import ai.rapids.cudf.Table;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A column of 64-bit words that changes in place. Each operation frees the column before it, so a
- * long calculation takes the memory of a short one. Arithmetic wraps.
+ * A mutable cuDF column of 64-bit words, for long chains of bit operations such as a hash function.
+ * Each operation frees the column before it, so a long calculation takes the memory of a short one.
+ * Arithmetic wraps.
  */
 @Internal
 public final class WordColumn implements AutoCloseable {

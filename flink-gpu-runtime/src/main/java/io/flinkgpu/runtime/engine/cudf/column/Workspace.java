@@ -23,8 +23,10 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * cuDF operations whose results are temporaries. Each stays valid until the workspace is closed,
- * provided that its inputs do, since it may be a view of one. {@link #export} takes a result out.
+ * Runs common cuDF operations and owns their results, so that a calculation frees all its temporary
+ * columns with one close. A result stays valid until the workspace is closed, provided that its
+ * inputs do, since it may be a view of one. {@link #export} gives a column that outlives the
+ * workspace.
  */
 @Internal
 public final class Workspace implements AutoCloseable {

@@ -5,7 +5,10 @@ import ai.rapids.cudf.HostMemoryBuffer;
 import ai.rapids.cudf.PinnedMemoryPool;
 import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 
-/** Gives pinned memory while there is some, and counts the pageable memory that it gives. */
+/**
+ * Allocates cuDF's host buffers. It gives pinned memory while there is some, and otherwise pageable
+ * memory that it counts against the host cap.
+ */
 final class CountingHostAllocator extends DefaultHostMemoryAllocator {
     private final HostMemoryAccount account;
 

@@ -29,7 +29,10 @@ import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The GPU of this process, and its device and pinned memory. */
+/**
+ * Opens the GPU of this process, sets up its pools of device and pinned memory, and classifies its
+ * errors.
+ */
 @Internal
 public final class Device {
     private static final Logger LOG = LoggerFactory.getLogger(Device.class);
@@ -216,10 +219,6 @@ public final class Device {
                             + " of host memory cannot be pinned; lower taskmanager.gpu.host-memory.size and restart the process",
                     e);
         }
-    }
-
-    public static void bindThread() {
-        Cuda.autoSetDevice();
     }
 
     public static void synchronize() {

@@ -3,8 +3,8 @@ package io.flinkgpu.runtime.engine.cudf.device;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The GPU is missing, too old, held by someone else, or lost. The process can go on without it. The
- * message is a clause that gives the reason.
+ * Thrown when the GPU is missing, too old, held by another process, or lost. The process can go on
+ * without a GPU. The message is a clause that gives the reason.
  */
 @Internal
 public final class UnusableGpuException extends RuntimeException {

@@ -17,7 +17,8 @@ import java.util.function.Function;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Arithmetic. Integers and floats are cast to the result's type and then follow Java's operators.
+ * The GPU kernels for arithmetic. Integers and floats are cast to the result's type and then follow
+ * Java's operators.
  */
 final class ArithmeticKernels {
     static final Map<Signature, Kernel> KERNELS =

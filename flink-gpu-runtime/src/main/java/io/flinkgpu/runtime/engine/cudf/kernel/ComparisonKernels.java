@@ -29,7 +29,7 @@ import org.apache.flink.table.types.logical.FloatType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Comparisons, and searches among literals. */
+/** The GPU kernels for comparisons, and for IN with a list of literals. */
 final class ComparisonKernels {
     /** From this many literals on, one hash lookup beats a comparison with each. */
     private static final int MIN_HASHED_LITERALS = 5;

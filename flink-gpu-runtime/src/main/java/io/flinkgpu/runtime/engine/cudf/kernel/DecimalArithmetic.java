@@ -8,8 +8,8 @@ import java.math.BigInteger;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /**
- * The operations of Flink's DecimalDataUtils on a call's two arguments, which are decimals or
- * integers.
+ * Adds, subtracts, multiplies and divides a call's two arguments on the GPU, with the rounding of
+ * Flink's DecimalDataUtils. The arguments are decimals or integers.
  */
 final class DecimalArithmetic {
     /**

@@ -21,8 +21,8 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Three-valued logic and conditionals. Every branch is computed for every row, under a {@link
- * BranchGuard}.
+ * The GPU kernels for three-valued logic and conditionals. Every branch is computed for every row,
+ * under a {@link BranchGuard}.
  */
 final class LogicKernels {
     static final Map<Signature, Kernel> KERNELS =
@@ -76,7 +76,9 @@ final class LogicKernels {
             Value condition = frame.withGuard(undecided).evaluate(i);
             conditions.add(condition);
             branches.add(
-                    branch(frame.withGuard(new BranchGuard(undecided, condition, true, true)), i + 1));
+                    branch(
+                            frame.withGuard(new BranchGuard(undecided, condition, true, true)),
+                            i + 1));
             undecided = new BranchGuard(undecided, condition, true, false);
         }
         branches.add(branch(frame.withGuard(undecided), last));

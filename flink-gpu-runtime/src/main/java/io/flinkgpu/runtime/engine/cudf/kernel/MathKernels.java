@@ -20,7 +20,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.DoubleType;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Functions on numbers. */
+/** The GPU kernels for mathematical functions, such as ABS and ROUND. */
 final class MathKernels {
     /** A float holds every integer up to this. */
     private static final int EXACT_IN_FLOAT = 1 << 24;

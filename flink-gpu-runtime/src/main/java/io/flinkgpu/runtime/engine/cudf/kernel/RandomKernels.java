@@ -14,8 +14,8 @@ import java.security.SecureRandom;
 import java.util.Map;
 
 /**
- * Random values. cuDF has no generator, so each value is a hash of its row number and of keys that
- * are drawn anew for every call and batch.
+ * The GPU kernels for RAND, RAND_INTEGER and UUID. cuDF has no generator, so each value is a hash
+ * of its row number and of keys that are drawn anew for every call and batch.
  */
 final class RandomKernels {
     private static final SecureRandom KEYS = new SecureRandom();

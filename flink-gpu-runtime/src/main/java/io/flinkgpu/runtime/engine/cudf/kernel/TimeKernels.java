@@ -24,8 +24,8 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.TimestampType;
 
 /**
- * Functions on dates and timestamps. Where Flink's divisions round times before 1970 toward zero,
- * so do these.
+ * The GPU kernels for functions on dates and timestamps. Where Flink's divisions round times before
+ * 1970 toward zero, so do these.
  */
 final class TimeKernels {
     /** Flink keeps a timestamp's milliseconds in a long. */
@@ -258,7 +258,8 @@ final class TimeKernels {
                         .times(Dates.MONTHS_PER_YEAR)
                         .plus(later.month())
                         .minus(earlier.month());
-        return begun.replaceWhere(earlier.plusMonths(begun).days().isAbove(later.days()), begun.minus(1));
+        return begun.replaceWhere(
+                earlier.plusMonths(begun).days().isAbove(later.days()), begun.minus(1));
     }
 
     /** NULL outside the years 0 to 9999. */

@@ -20,7 +20,8 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * The reductions that give each group a list or a map. They work on batches of items, which are
+ * Computes on the CPU the aggregates that give each group a list or a map, as for ARRAY_AGG,
+ * COLLECT, PERCENTILE and APPROX_COUNT_DISTINCT. They work on batches of items, which are input
  * rows or the elements of partial results, and whose first column is the number of each item's
  * group.
  */

@@ -3,7 +3,10 @@ package io.flinkgpu.runtime.engine.host.aggregate;
 import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** The group of each row, numbered from 0, in a borrowed buffer. */
+/**
+ * Says to which group each row of a batch belongs. Groups are numbered from 0, and the buffer is
+ * borrowed.
+ */
 record GroupIds(RawBuffer numbers, int rowCount, int count) {
     int of(int row) {
         return numbers.getInt(row);

@@ -21,7 +21,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** Finds each row's group, then reduces one column at a time. */
+/**
+ * Implements GROUP BY on the CPU. It finds each row's group, and then reduces one column at a time.
+ */
 @Internal
 public final class GroupedReductions {
     private static final int EXPECTED_GROUPS = 2048;
@@ -136,7 +138,8 @@ public final class GroupedReductions {
     /** Whether a reduction that chooses a row prefers this one to an earlier one. */
     static boolean beats(Reduction.Kind kind, ColumnReader values, int row, int earlier) {
         return switch (kind) {
-            case MIN, MAX -> NormalizedKeys.isMoreExtreme(values, row, earlier, kind == Reduction.Kind.MAX);
+            case MIN, MAX ->
+                    NormalizedKeys.isMoreExtreme(values, row, earlier, kind == Reduction.Kind.MAX);
             default -> kind == Reduction.Kind.LAST;
         };
     }

@@ -13,7 +13,10 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DoubleType;
 
-/** Sorts each histogram's entries by value, and walks along them to each {@link Percentile}. */
+/**
+ * Computes PERCENTILE on the CPU from a histogram for each group. It sorts each histogram's entries
+ * by value, and walks along them to each {@link Percentile}.
+ */
 @Internal
 public final class HistogramPercentiles {
     private final ColumnReader histograms;

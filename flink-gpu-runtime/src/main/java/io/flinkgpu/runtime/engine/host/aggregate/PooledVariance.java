@@ -8,7 +8,10 @@ import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.host.column.ColumnBuilder;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Combines the means and the squared deviations of samples. */
+/**
+ * Merges partial means and squared deviations on the CPU, for the variance and standard deviation
+ * functions.
+ */
 final class PooledVariance {
     private static final int SIZE = 0;
     private static final int SUM = 1;

@@ -20,7 +20,10 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
-/** Reduces ranges that only move forward: rows enter a window at its end and leave at its start. */
+/**
+ * Computes an aggregate over the frame of every row of an OVER window on the CPU. Frames only move
+ * forward, so rows enter a sliding window at its end and leave at its start.
+ */
 @Internal
 public final class RangeReductions {
     private final BufferAllocator allocator;

@@ -8,7 +8,10 @@ import io.flinkgpu.runtime.engine.Reduction;
 import io.flinkgpu.runtime.engine.host.column.ColumnBuilder;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Joins the strings of each group: measures them first, then copies them. */
+/**
+ * Computes LISTAGG on the CPU. It first measures each group's joined string, and then copies the
+ * parts.
+ */
 final class StringAggregates {
     private StringAggregates() {}
 

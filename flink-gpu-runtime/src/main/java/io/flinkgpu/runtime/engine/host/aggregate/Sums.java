@@ -13,7 +13,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** The three kinds of sum, over integers, floats and decimals. */
+/** Computes grouped sums of integers, floats and decimals on the CPU. */
 final class Sums {
     /** A decimal total has 192 bits, which 2^31 values of 128 bits cannot overflow. */
     static final int DECIMAL_WORDS = 3;

@@ -13,7 +13,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** The buffers of a column of known length, owned until {@link #build}. */
+/**
+ * Builds a host column of known length. It owns the buffers until {@link #build} hands them to the
+ * column.
+ */
 @Internal
 public final class ColumnBuilder implements AutoCloseable {
     /** The type of a column of row numbers. */

@@ -17,7 +17,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Columns that repeat a literal. */
+/** Builds host columns that repeat a literal, or that count upward. */
 @Internal
 public final class ConstantColumns {
     private ConstantColumns() {}

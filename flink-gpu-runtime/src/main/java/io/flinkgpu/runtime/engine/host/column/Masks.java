@@ -9,7 +9,7 @@ import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 
-/** Applies and edits BOOLEAN columns. */
+/** Filters a batch by a BOOLEAN column, and sets values in such a column, on the CPU. */
 @Internal
 public final class Masks {
     private Masks() {}

@@ -13,7 +13,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Copies runs of neighbouring rows. */
+/** Slices and concatenates host columns, by copying runs of neighbouring rows. */
 @Internal
 public final class RangeCopies {
     private RangeCopies() {}

@@ -9,7 +9,10 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Row numbers to gather: {@code count} integers of a borrowed buffer, from {@code first} on. */
+/**
+ * A list of row numbers, with which to gather rows from host columns. They are {@code count}
+ * integers of a borrowed buffer, from {@code first} on.
+ */
 @Internal
 public record SelectionVector(RawBuffer rows, int first, int count) {
     public Batch gather(BufferAllocator allocator, Batch batch) {

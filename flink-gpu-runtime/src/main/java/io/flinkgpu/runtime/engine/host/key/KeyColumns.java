@@ -9,8 +9,9 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The key columns of a batch, borrowed. Each row has a 64-bit fingerprint, and equal keys have
- * equal fingerprints. Keys of up to eight bytes in all are their own fingerprint.
+ * Hashes and compares the keys of a batch's rows, for a {@link KeyHashTable}. It borrows the
+ * columns. Each row has a 64-bit fingerprint, and equal keys have equal fingerprints. Keys of up to
+ * eight bytes in all are their own fingerprint.
  */
 @Internal
 public final class KeyColumns {

@@ -5,7 +5,8 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Numbers the distinct keys of a batch from 0. Once filled, many threads may search it.
+ * The hash table under the CPU engine's groupings and joins. It numbers the distinct keys of a
+ * batch from 0. Once filled, many threads may search it.
  *
  * <p>It probes linearly. A slot is two words: a fingerprint, then an entry, which holds the key's
  * number above its first row. A chunk of rows is looked up by fingerprint alone and then compared

@@ -5,7 +5,7 @@ import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Compares and hashes nested values, whose leaves are no floats. */
+/** Compares rows and arrays that are used as keys. Such keys contain no floats. */
 @Internal
 public final class NestedKeys {
     private NestedKeys() {}

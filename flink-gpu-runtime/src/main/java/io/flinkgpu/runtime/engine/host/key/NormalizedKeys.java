@@ -6,8 +6,8 @@ import io.flinkgpu.runtime.engine.DoubleOrder;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Spells a value as 64-bit words, so that the order of values is the unsigned order of their first
- * differing words. A string's word is seven of its bytes and then how many of them it has.
+ * Encodes a sort key as 64-bit words, so that comparing the words as unsigned integers orders the
+ * values. Each word of a string holds up to seven of its bytes, followed by their count.
  */
 @Internal
 public final class NormalizedKeys {
@@ -58,7 +58,8 @@ public final class NormalizedKeys {
      * Whether the value in a row is less, or greater, than that in another. Neither is NULL. Every
      * number beats NaN in both directions.
      */
-    public static boolean isMoreExtreme(ColumnReader column, int row, int otherRow, boolean greatest) {
+    public static boolean isMoreExtreme(
+            ColumnReader column, int row, int otherRow, boolean greatest) {
         if (isNan(column, row) || isNan(column, otherRow)) {
             return !isNan(column, row);
         }

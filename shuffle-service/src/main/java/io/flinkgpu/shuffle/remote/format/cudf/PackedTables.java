@@ -24,9 +24,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * cuDF's packed tables, moved through bounce buffers from cudaMalloc. CUDA IPC and RDMA cannot
- * reach the memory of the async and managed allocators, and a few lasting buffers are registered
- * and mapped by a peer only once.
+ * Sends blocks from GPU to GPU as cuDF's packed tables, through bounce buffers from cudaMalloc.
+ * CUDA IPC and RDMA cannot reach the memory of the async and managed allocators, and a few lasting
+ * buffers are registered and mapped by a peer only once.
  */
 @Internal
 public final class PackedTables implements BlockFormat {

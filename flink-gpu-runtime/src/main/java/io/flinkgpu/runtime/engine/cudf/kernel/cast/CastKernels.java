@@ -31,7 +31,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Casts, for CAST and for the calls that imply one. */
+/**
+ * The GPU kernels for casts between numbers, booleans, dates and timestamps. Other kernels call
+ * them for their implicit casts.
+ */
 @Internal
 public final class CastKernels {
     private static final Value NANOSECONDS_PER_DAY = Value.constant(TimeUnit.DAYS.toNanos(1));

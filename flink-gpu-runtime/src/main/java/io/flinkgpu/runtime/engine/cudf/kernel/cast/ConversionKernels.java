@@ -33,7 +33,10 @@ import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** The casts that a query has to ask for. */
+/**
+ * The GPU kernels for explicit casts: to and from text, from floats to decimals, and between time
+ * zones.
+ */
 @Internal
 public final class ConversionKernels {
     private static final int MAX_WHOLE_DIGITS = 19;
@@ -69,7 +72,8 @@ public final class ConversionKernels {
                             ConversionSignature.TEXT_TO_BOOLEAN, ConversionKernels::textToBoolean),
                     Kernel.strict(ConversionSignature.TEXT_TO_BYTES, frame -> frame.argument(0)),
                     Kernel.strict(
-                            ConversionSignature.BYTES_TO_TEXT, frame -> Text.firstArgument(frame).value()),
+                            ConversionSignature.BYTES_TO_TEXT,
+                            frame -> Text.firstArgument(frame).value()),
                     Kernel.strict(ConversionSignature.TO_INSTANT, ConversionKernels::toInstant),
                     Kernel.strict(ConversionSignature.FROM_INSTANT, ConversionKernels::fromInstant),
                     Kernel.strict(

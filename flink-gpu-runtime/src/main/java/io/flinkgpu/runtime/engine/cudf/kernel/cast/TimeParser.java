@@ -14,8 +14,8 @@ import java.math.BigInteger;
 import java.util.stream.Collectors;
 
 /**
- * Reads dates and times whose fields have fixed places. It declines whatever Flink's parsers would
- * have to be lenient about.
+ * Parses dates and times on the GPU, if their fields are at fixed positions. It declines whatever
+ * Flink's parsers would have to be lenient about.
  */
 final class TimeParser {
     private static final String REASON = "a text is not a date or time in the expected form";

@@ -28,7 +28,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Functions between text and dates or timestamps. */
+/** The GPU kernels that format and parse dates and timestamps. */
 @Internal
 public final class TimeTextKernels {
     private static final String DATE = "yyyy-MM-dd";
@@ -78,7 +78,9 @@ public final class TimeTextKernels {
                             parser.timeOfDay()
                                     .plus(
                                             parser.fraction()
-                                                    .dividedBy(Timestamps.NANOSECONDS_PER_MILLISECOND)),
+                                                    .dividedBy(
+                                                            Timestamps
+                                                                    .NANOSECONDS_PER_MILLISECOND)),
                             type)
                     .value();
         }
@@ -195,7 +197,8 @@ public final class TimeTextKernels {
                                 time.remainder(Timestamps.SECOND)
                                         .times(Timestamps.NANOSECONDS_PER_MILLISECOND)
                                         .plus(nanosecondsOfMillisecond.get())
-                                        .dividedBy(BigInteger.TEN.pow(FRACTION_DIGITS - part.width()));
+                                        .dividedBy(
+                                                BigInteger.TEN.pow(FRACTION_DIGITS - part.width()));
                     };
             parts.add(
                     local.frame()

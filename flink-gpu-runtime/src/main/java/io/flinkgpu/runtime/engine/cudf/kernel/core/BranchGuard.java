@@ -4,9 +4,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows for which Flink evaluates a part of a CASE, AND or OR: those of the outer guard where
- * {@code condition IS truth} comes out as {@code expected}. Kernels compute all rows, and consult
- * this only before they decline.
+ * Tells in which rows Flink would evaluate a branch of a CASE, AND or OR: those rows of the outer
+ * guard in which {@code condition IS truth} equals {@code expected}. Kernels compute every row
+ * regardless, and use the guard only to avoid declining rows that Flink would skip.
  */
 @Internal
 public record BranchGuard(

@@ -18,8 +18,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call under evaluation: its arguments, its temporaries, and operations that take columns and
- * constants alike.
+ * What a kernel is given to evaluate one function call over a batch. It provides the call's
+ * arguments, owns the kernel's temporary columns, and offers operations that take columns and
+ * constants alike. A kernel that cannot give Flink's answer for some rows says so with {@link
+ * #declineIf}.
  */
 @Internal
 public final class CallFrame {
@@ -48,6 +50,7 @@ public final class CallFrame {
         this.skippedBefore = evaluation == null ? 0 : evaluation.skippedDeclines();
     }
 
+    /** The workspace that owns this call's temporary columns. */
     public Workspace work() {
         return work;
     }
@@ -56,14 +59,15 @@ public final class CallFrame {
         return guard;
     }
 
-    /** The same call, for work that Flink does in fewer rows. */
+    /** Returns a frame for a branch that Flink evaluates only in the rows of a guard. */
     public CallFrame withGuard(@Nullable BranchGuard rows) {
         return new CallFrame(interpreter, call, batch, work, rows, evaluation);
     }
 
     /**
-     * For work on other rows than the batch's. It cannot evaluate the arguments, and it declines
-     * the whole batch.
+     * Returns a frame for columns of another length than the batch's, such as the elements of
+     * arrays. It cannot evaluate the arguments. Its rows are not the batch's, so if it declines
+     * any, the whole batch is declined.
      */
     public CallFrame withRows(int rowCount) {
         return new CallFrame(interpreter, call, new Batch(List.of(), rowCount), work, null, null);
@@ -131,18 +135,25 @@ public final class CallFrame {
                                 argument(argument).retainIn(shared.work())));
     }
 
-    /** Converts or repeats a value as needed. */
+    /**
+     * Returns a value as a column of a type: it casts a column, and repeats a constant for each
+     * row.
+     */
     public ColumnView column(Value value, DType type) {
         return value.isConstant()
                 ? work.repeat(type, value.constantOrNull(), batch.rowCount())
                 : work.cast(value.column(), type);
     }
 
-    /** Converts both operands to a type, which is also the result's. */
+    /**
+     * Applies an operator. Both operands are converted to the type, which is also that of the
+     * result.
+     */
     public Value apply(BinaryOp operator, Value left, Value right, DType type) {
         return binary(operator, left, right, type, type);
     }
 
+    /** Compares two values, after converting both to a type. */
     public Value compare(BinaryOp operator, Value left, Value right, DType operandType) {
         return binary(operator, left, right, operandType, DType.BOOL8);
     }
@@ -183,6 +194,7 @@ public final class CallFrame {
         return Value.of(truth == expected ? known : work.own(known.not()));
     }
 
+    /** SQL's IS NOT NULL. */
     public Value isPresent(Value value) {
         if (value.isConstant() || !value.hasNulls()) {
             return Value.constant(!value.isNull());
@@ -190,7 +202,9 @@ public final class CallFrame {
         return Value.of(work.own(value.column().isNotNull()));
     }
 
-    /** The first value where the condition is TRUE, else the second. */
+    /**
+     * Takes the first value in the rows where the condition is TRUE, and the second in the others.
+     */
     public Value ifElse(Value condition, Value ifTrue, Value otherwise, DType type) {
         if (condition.isConstant()) {
             Value chosen = Boolean.TRUE.equals(condition.constantOrNull()) ? ifTrue : otherwise;
@@ -214,6 +228,7 @@ public final class CallFrame {
                                 : mask.ifElse(values, (ColumnView) second)));
     }
 
+    /** Whether the condition is TRUE in some row. It waits for the device. */
     public boolean any(Value condition) {
         return condition.isConstant()
                 ? Boolean.TRUE.equals(condition.constantOrNull())
@@ -222,8 +237,9 @@ public final class CallFrame {
 
     /**
      * Declines the rows in which the condition is TRUE and Flink evaluates this call. Flink's code
-     * then takes those, and the kernels start again without them. If only other rows meet the
-     * condition, this returns, and the kernel may give them any value.
+     * then takes those, and the kernels start again without them. If the condition holds only in
+     * rows of a branch that Flink skips, this returns normally. The code after it must then cope
+     * with those rows, but may give them any value.
      */
     public void declineIf(Value condition, String reason) {
         if (!any(condition)) {
@@ -265,12 +281,15 @@ public final class CallFrame {
                 : otherwise;
     }
 
-    /** Takes over a temporary. */
+    /** Takes ownership of a column that cuDF has returned, and frees it when the call ends. */
     public Value own(ColumnVector result) {
         return Value.of(work.own(result));
     }
 
-    /** Does a part of the work, and frees its temporaries at once. */
+    /**
+     * Runs a part of the kernel in a frame of its own, and frees all of its temporaries but the
+     * result.
+     */
     public Value scoped(Function<CallFrame, Value> part) {
         try (Workspace inner = new Workspace()) {
             CallFrame frame = new CallFrame(interpreter, call, batch, inner, guard, evaluation);
@@ -292,7 +311,8 @@ public final class CallFrame {
     }
 
     /**
-     * Takes over a table of values, and gives the one at each index: NULL past the end or for NULL.
+     * Looks up each row's index in a column of values, of which it takes ownership. An index that
+     * is NULL or past the end gives NULL.
      */
     public Value lookUp(ColumnVector values, Value index) {
         return Value.of(work.gather(work.own(values), column(index, DType.INT32)));

@@ -10,8 +10,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * What outlives single calls while some expressions are evaluated over one batch: the values of the
- * calls that occur several times, and what kernels have derived from their arguments.
+ * Remembers shared work while a list of expressions is evaluated over one batch: the values of
+ * calls that occur several times, and what kernels derive from an argument, such as the tokens of a
+ * JSON text.
  */
 final class CommonSubexpressions implements AutoCloseable {
     private final Workspace work = new Workspace();

@@ -4,7 +4,10 @@ import ai.rapids.cudf.ColumnView;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Ends an evaluation whose answer only Flink's own code can give. It never leaves this package. */
+/**
+ * Thrown by a kernel that cannot give Flink's answer for some or all rows. The {@link Interpreter}
+ * catches it, and those rows go to Flink's own code.
+ */
 @Internal
 public final class DeclinedException extends RuntimeException {
     private static final long serialVersionUID = 1L;

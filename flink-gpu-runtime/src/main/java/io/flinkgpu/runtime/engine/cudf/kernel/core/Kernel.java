@@ -4,7 +4,7 @@ import io.flinkgpu.runtime.signature.Signature;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
-/** Evaluates the calls of one signature. */
+/** Evaluates the calls of one {@link Signature} on the GPU, for all rows of a batch. */
 @FunctionalInterface
 @Internal
 public interface Kernel {

@@ -16,9 +16,9 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A borrowed column, or a constant that stays on the host until an operation needs it. Decimals and
- * timestamps are plain integers here, of whichever width holds them, and their scale is in the
- * expression's type.
+ * An argument or a result of a kernel. It is a borrowed column, or a constant that stays on the
+ * host until an operation needs it. Decimals and timestamps are plain integers here, of whichever
+ * width holds them, and their scale is in the expression's type.
  *
  * <p>Integers carry a bound on their absolute values, which proves that arithmetic cannot overflow.
  */

@@ -17,9 +17,9 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of JSON texts, checked and cut into tokens once for all the calls that read it. cuDF's
- * own parser does not validate, and takes the first of two members with one name where Flink takes
- * the last. A value is known by the index of its first token.
+ * A column of JSON texts, validated and split into tokens on the GPU once for all the calls that
+ * read it. cuDF's own parser does not validate, and takes the first of two members with one name
+ * where Flink takes the last. A value is known by the index of its first token.
  */
 final class JsonDocuments {
     /** Within the limits of Flink's parser on the length of a number, and of a name. */
@@ -218,7 +218,8 @@ final class JsonDocuments {
     }
 
     private IntSequence places(CallFrame frame, BiPredicate<JsonToken, Integer> wanted) {
-        return tokens.in(frame.work()).scoped(all -> all.map(JsonToken.test(wanted)).indexesOfTrue());
+        return tokens.in(frame.work())
+                .scoped(all -> all.map(JsonToken.test(wanted)).indexesOfTrue());
     }
 
     /** Never NULL. */
@@ -268,7 +269,9 @@ final class JsonDocuments {
             IntSequence starts =
                     all.offsets()
                             .scoped(
-                                    each -> each.gather(indexes.in(each.work()).append(tokens.size())));
+                                    each ->
+                                            each.gather(
+                                                    indexes.in(each.work()).append(tokens.size())));
             keys =
                     new Keys(
                             indexes,

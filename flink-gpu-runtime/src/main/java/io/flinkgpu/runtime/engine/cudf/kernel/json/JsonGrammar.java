@@ -8,9 +8,9 @@ import io.flinkgpu.runtime.signature.pattern.JsonPath;
 import java.util.List;
 
 /**
- * Checks the order of JSON tokens, for all rows at once. Whether a token is in its place follows
- * from the one before it and the innermost open container. The open containers are a running sum,
- * with one bit for each depth that is set by an object.
+ * Checks on the GPU that the tokens of JSON texts come in a valid order, for all rows at once.
+ * Whether a token is in its place follows from the one before it and the innermost open container.
+ * The open containers are a running sum, with one bit for each depth that is set by an object.
  */
 final class JsonGrammar {
     private enum Container {

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 
-/** Functions that read JSON text. */
+/** The GPU kernels for the JSON functions. */
 @Internal
 public final class JsonKernels {
     private static final JsonPath ROOT = new JsonPath(false, List.of());

@@ -44,7 +44,8 @@ final class JsonMembers {
         }
         // By level and then by place, each object's keys are followed by its closing brace.
         IntSequence places = tokens.map(BOUNDS).indexesOfTrue();
-        IntSequence bounds = places.gather(tokens.gather(places).map(LEVELS).sortOrder(places.column()));
+        IntSequence bounds =
+                places.gather(tokens.gather(places).map(LEVELS).sortOrder(places.column()));
         IntSequence isKey = tokens.gather(bounds).map(KEYS);
         IntSequence keys = bounds.filter(isKey);
         IntSequence ends = bounds.apply(BinaryOp.SUB, isKey).shifted(-1).filter(isKey);
@@ -55,11 +56,15 @@ final class JsonMembers {
 
         IntSequence sizes = ends.apply(BinaryOp.SUB, keys).plus(1);
         IntSequence distances =
-                sizes.gather(sorted).runningSum().apply(BinaryOp.SUB, sizes.runningSum().gather(sorted));
+                sizes.gather(sorted)
+                        .runningSum()
+                        .apply(BinaryOp.SUB, sizes.runningSum().gather(sorted));
         IntSequence zeros = new IntSequence(work, work.repeat(DType.INT32, 0, tokens.size()));
         IntSequence moves =
                 zeros.scatter(keys.gather(sorted), distances)
-                        .apply(BinaryOp.SUB, zeros.scatter(ends.gather(sorted), distances).shifted(1))
+                        .apply(
+                                BinaryOp.SUB,
+                                zeros.scatter(ends.gather(sorted), distances).shifted(1))
                         .runningSum();
         // Whichever member comes last now ends in the brace.
         order = zeros.scatter(unmoved.plus(moves), unmoved.scatter(ends.gather(sorted), ends));
@@ -73,7 +78,8 @@ final class JsonMembers {
                         inOrder.is(
                                 Value.of(work.gather(names.column(), sorted.shifted(1).column()))));
         Value odd = inOrder.hasByte(code -> code == '\\' || code >= FIRST_LEAD_PAST_SURROGATES);
-        IntSequence found = keys.gather(sorted).filter(IntSequence.mask(each, each.or(repeated, odd)));
+        IntSequence found =
+                keys.gather(sorted).filter(IntSequence.mask(each, each.or(repeated, odd)));
         ambiguous = found.size() == 0 ? found : found.gather(found.sortOrder(found.column()));
     }
 

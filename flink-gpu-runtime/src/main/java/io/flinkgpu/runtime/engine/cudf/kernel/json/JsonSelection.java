@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * One value of some documents for each row of a frame, or NULL.
+ * The JSON value that a path has selected in each row, or NULL, with its conversions to SQL types.
  *
  * @param first each value's first token
  * @param depth 1 for the roots, 2 for their members and elements, and so on
@@ -190,7 +190,9 @@ record JsonSelection(JsonDocuments documents, Numbers first, int depth, Consumer
                         .countBelow(end)
                         .minus(start)
                         .replaceWhere(end.is(first.plus(1)), 0)
-                        .replaceWhere(frame().not(frame().isPresent(first.value())), end.withValue(otherwise));
+                        .replaceWhere(
+                                frame().not(frame().isPresent(first.value())),
+                                end.withValue(otherwise));
         ListColumn lists = ranges(start, sizes);
         ColumnView elements = work.repeat(DType.STRING, "", 0);
         if (lists.elementCount() > 0) {

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The escapes in JSON's strings. */
+/** Escapes and unescapes JSON strings on the GPU. */
 final class JsonStrings {
     /** The characters that have an escape of one letter, with it. The slash needs none. */
     static final Map<String, String> SHORT_ESCAPES =

@@ -85,7 +85,8 @@ final class JsonWriter {
                 frame -> {
                     Text json =
                             switch (type.getTypeRoot()) {
-                                case CHAR, VARCHAR -> JsonStrings.quoted(Text.validUtf8(frame, value));
+                                case CHAR, VARCHAR ->
+                                        JsonStrings.quoted(Text.validUtf8(frame, value));
                                 case BINARY, VARBINARY ->
                                         Base64Codec.encode(Text.raw(frame, value))
                                                 .enclosedIn("\"", "\"");

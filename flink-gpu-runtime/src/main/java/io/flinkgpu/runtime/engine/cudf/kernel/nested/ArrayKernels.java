@@ -28,7 +28,7 @@ import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** The functions of arrays. Each keeps the order of elements that Flink's gives. */
+/** The GPU kernels for array functions. Each keeps the order of elements that Flink's gives. */
 @Internal
 public final class ArrayKernels {
     /** From this size on, Java's sort merges runs. */

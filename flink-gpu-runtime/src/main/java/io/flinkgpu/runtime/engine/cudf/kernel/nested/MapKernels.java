@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
-/** The functions of maps, which are lists of entries. Like Flink's, a map may have a key twice. */
+/**
+ * The GPU kernels for map functions. A map is held as a list of entries. Like Flink's, a map may
+ * have a key twice.
+ */
 @Internal
 public final class MapKernels {
     public static final Map<Signature, Kernel> KERNELS =
@@ -95,7 +98,8 @@ public final class MapKernels {
         }
         Numbers size = sizes(frame, later);
         ColumnView isKept =
-                NestedParts.isAmongFirst(frame, both, size.replaceWhere(size.is(0), Integer.MAX_VALUE));
+                NestedParts.isAmongFirst(
+                        frame, both, size.replaceWhere(size.is(0), Integer.MAX_VALUE));
         return both.filter(NestedEquality.either(frame.work(), isKept, both.field(0).isFirst()));
     }
 }

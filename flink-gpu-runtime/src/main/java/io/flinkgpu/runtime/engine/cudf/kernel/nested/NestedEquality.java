@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Equality of nested values and of their parts. Flink compares the bytes of two values that it
- * holds serialized, and otherwise their parts with {@code =}. The two ways disagree on NaN, on -0.0
- * and on the NULLs in an array, so rows that have one are declined.
+ * Compares rows, arrays and maps for equality on the GPU. Flink compares the bytes of two values
+ * that it holds serialized, and otherwise their parts with {@code =}. The two ways disagree on NaN,
+ * on -0.0 and on the NULLs in an array, so rows that have one are declined.
  */
 final class NestedEquality {
     private static final String REASON = "Flink's equality depends on how it holds a value";

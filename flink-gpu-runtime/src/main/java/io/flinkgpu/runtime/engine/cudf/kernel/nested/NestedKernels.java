@@ -21,7 +21,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Constructors, fields, subscripts and equality. */
+/**
+ * The GPU kernels that construct rows, arrays and maps, read their fields and elements, and test
+ * them for equality.
+ */
 @Internal
 public final class NestedKernels {
     public static final Map<Signature, Kernel> KERNELS =

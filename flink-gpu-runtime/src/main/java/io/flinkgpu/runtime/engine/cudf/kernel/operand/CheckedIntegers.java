@@ -15,9 +15,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /**
- * Integer arithmetic that never overflows, under decimals and timestamps. An operation runs in 64
- * bits if the operands' bounds allow, as they stand or once measured, else in 128, and declines the
- * rows past that. No operand is a NULL constant.
+ * Integer arithmetic on the GPU that never overflows, on which decimals and timestamps are built.
+ * An operation runs in 64 bits if the operands' bounds allow, as they stand or once measured, else
+ * in 128, and declines the rows past that. No operand is a NULL constant.
  */
 @Internal
 public final class CheckedIntegers {

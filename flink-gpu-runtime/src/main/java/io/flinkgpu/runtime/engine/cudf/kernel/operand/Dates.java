@@ -12,7 +12,8 @@ import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The Gregorian calendar, over which Flink and cuDF agree from year 0 to 9999.
+ * A kernel's column of dates, with calendar arithmetic. Flink and cuDF agree on the Gregorian
+ * calendar from year 0 to 9999.
  *
  * @param days since 1970, as INT32
  */

@@ -13,7 +13,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongBinaryOperator;
 import org.apache.flink.annotation.Internal;
 
-/** A time zone as a table of its changes of offset, which the GPU searches. All in milliseconds. */
+/**
+ * Converts between instants and a time zone's local times on the GPU, by searching a table of the
+ * zone's changes of offset. All times and offsets are in milliseconds.
+ */
 @Internal
 public final class DeviceTimeZone {
     /** The zones that have been used so far. */

@@ -38,7 +38,8 @@ public final class FloatRounding {
     /** The unscaled values, as doubles, with halves away from zero. */
     public Numbers rounded() {
         Numbers down = scaled.unary(UnaryOp.FLOOR);
-        return withSign(down.plus(1).replaceWhere(size.isBelow(down.plus(0.5).dividedBy(unit)), down));
+        return withSign(
+                down.plus(1).replaceWhere(size.isBelow(down.plus(0.5).dividedBy(unit)), down));
     }
 
     public Numbers truncated() {

@@ -19,9 +19,10 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A run of integers without NULLs that is not tied to the rows of a batch, such as all the bytes of
- * a string column. Each operation is one even pass over the run, however long the rows are, which
- * makes a few of them much quicker than a regular expression. Arithmetic wraps.
+ * A cuDF column of integers without NULLs whose length is not that of the batch, such as all the
+ * bytes of a string column. Text and JSON kernels compute on these, and call the elements codes.
+ * Each operation is one even pass over the run, however long the rows are, which makes a few of
+ * them much quicker than a regular expression. Arithmetic wraps.
  */
 @Internal
 public record IntSequence(Workspace work, ColumnView column) {

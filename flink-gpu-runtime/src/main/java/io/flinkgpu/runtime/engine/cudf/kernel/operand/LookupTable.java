@@ -7,7 +7,10 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 
-/** A function of small numbers, worked out on the host for each of them. */
+/**
+ * A function on small integers, such as bytes, tabulated on the CPU so that the GPU can apply it
+ * with one gather.
+ */
 @Internal
 public final class LookupTable {
     public static final int BYTE_VALUES = 1 << Byte.SIZE;

@@ -20,7 +20,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Moves values into and out of the columns in which rows, arrays and maps hold them. */
+/** Converts between a kernel's values and the child columns of rows, arrays and maps. */
 @Internal
 public final class NestedParts {
     private NestedParts() {}

@@ -11,8 +11,8 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Numbers of one cuDF type, with Java's operators. The kernel sees to it that nothing overflows in
- * a row that counts.
+ * A kernel's column or constant of one numeric cuDF type, with Java's operators as methods. Nothing
+ * here checks for overflow, so the kernel has to rule it out in every row whose result is used.
  */
 @Internal
 public record Numbers(CallFrame frame, Value value, DType type) {
@@ -98,15 +98,6 @@ public record Numbers(CallFrame frame, Value value, DType type) {
 
     public Numbers remainder(Number divisor) {
         return apply(BinaryOp.MOD, constant(divisor));
-    }
-
-    Numbers masked(Number mask) {
-        return apply(BinaryOp.BITWISE_AND, constant(mask));
-    }
-
-    /** Keeps the sign. */
-    Numbers shiftedRight(Numbers bits) {
-        return apply(BinaryOp.SHIFT_RIGHT, bits);
     }
 
     public Numbers floorMod(long divisor) {

@@ -21,8 +21,9 @@ import java.util.function.IntPredicate;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A string column under evaluation. Positions count characters from 0. The factories decline the
- * rows whose encoding a kernel cannot take, and empty those among them that Flink would skip.
+ * A kernel's column of strings, with the operations that text functions are built from. Positions
+ * count characters from 0. The factory methods decline the rows whose encoding a kernel cannot
+ * take. If such a row lies in a branch that Flink skips, they make it empty instead.
  */
 @Internal
 public record Text(CallFrame frame, ColumnView column) {

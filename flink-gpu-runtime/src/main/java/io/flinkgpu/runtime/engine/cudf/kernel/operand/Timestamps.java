@@ -11,8 +11,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * Between a timestamp's nanoseconds, which take 128 bits, and the milliseconds and days that Flink
- * computes with.
+ * Converts between timestamps, which engines hold as nanoseconds, and the milliseconds and days
+ * that Flink's functions compute with.
  */
 @Internal
 public final class Timestamps {

@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Looks at the bytes of a string column as one run of numbers, since cuDF's functions on characters
- * trust them to be UTF-8 and read past the end if they are not.
+ * Examines the raw bytes of a string column, for example to find invalid UTF-8. cuDF's own
+ * functions on characters assume valid UTF-8, and read past the end of a string that is not.
  */
 @Internal
 public final class Utf8 {
@@ -73,10 +73,6 @@ public final class Utf8 {
 
     public int size() {
         return size;
-    }
-
-    ColumnView column() {
-        return text;
     }
 
     /** Unsigned. There must be some text. */

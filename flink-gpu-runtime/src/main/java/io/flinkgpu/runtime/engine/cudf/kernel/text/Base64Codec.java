@@ -15,7 +15,10 @@ import io.flinkgpu.runtime.engine.cudf.kernel.operand.Utf8;
 import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 
-/** Base64, as {@link java.util.Base64} has it: without line breaks, and padded when written. */
+/**
+ * Encodes and decodes Base64 on the GPU, as {@link java.util.Base64} does: without line breaks, and
+ * with padding when it encodes.
+ */
 @Internal
 public final class Base64Codec {
     private static final String ALPHABET =
@@ -37,7 +40,8 @@ public final class Base64Codec {
     public static Text encode(Text bytes) {
         Text text = ofModestLength(bytes);
         Utf8 rows = text.utf8().terminated(0);
-        Numbers digits = text.byteCount().times(Byte.SIZE).plus(DIGIT_BITS - 1).dividedBy(DIGIT_BITS);
+        Numbers digits =
+                text.byteCount().times(Byte.SIZE).plus(DIGIT_BITS - 1).dividedBy(DIGIT_BITS);
         Utf8.requireRoom(2L * rows.size() + 2L * text.frame().rowCount());
         Value padding =
                 text.frame()

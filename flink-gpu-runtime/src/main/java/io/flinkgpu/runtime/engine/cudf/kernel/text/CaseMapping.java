@@ -23,9 +23,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * UPPER and LOWER. Flink maps case with this JVM's version of Unicode and in its locale, and cuDF
- * with tables of its own. So both are asked about every character once, and the rows that have one
- * on which they differ are declined.
+ * Implements UPPER and LOWER on the GPU. Flink maps case by this JVM's version of Unicode and its
+ * locale, and cuDF by tables of its own. So on first use this compares the two on every character,
+ * and it declines the rows that contain one on which they differ.
  */
 final class CaseMapping {
     static final CaseMapping UPPER = new CaseMapping(ColumnView::upper, String::toUpperCase, "");

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 
-/** Hashes, character codes, URLs and addresses. */
+/** The GPU kernels for hashes, character codes, URLs and IP addresses. */
 @Internal
 public final class EncodingKernels {
 
@@ -103,7 +103,8 @@ public final class EncodingKernels {
     private static Value firstByte(CallFrame frame) {
         Text text = Text.raw(frame, frame.argument(0));
         Numbers code =
-                Numbers.ints(frame, Value.of(text.utf8().firstBytes())).replaceWhere(text.isEmpty(), 0);
+                Numbers.ints(frame, Value.of(text.utf8().firstBytes()))
+                        .replaceWhere(text.isEmpty(), 0);
         return frame.onlyIf(frame.isPresent(text.value()), code.value(), DType.INT32);
     }
 
@@ -119,7 +120,9 @@ public final class EncodingKernels {
     }
 
     private static Text decodeUrl(CallFrame frame) {
-        Text encoded = Text.firstArgument(frame).requireShape(WELL_ESCAPED, "a percent sign lacks its digits");
+        Text encoded =
+                Text.firstArgument(frame)
+                        .requireShape(WELL_ESCAPED, "a percent sign lacks its digits");
         return Text.validUtf8(frame, encoded.replace("+", " ").map(ColumnView::urlDecode).value());
     }
 
@@ -158,7 +161,8 @@ public final class EncodingKernels {
             address =
                     address.times(BYTE_VALUES)
                             .plus(part)
-                            .replaceWhere(part.isAbove(BYTE_VALUES - 1), part.withValue(Value.NULL));
+                            .replaceWhere(
+                                    part.isAbove(BYTE_VALUES - 1), part.withValue(Value.NULL));
         }
         return address.value();
     }
@@ -167,7 +171,11 @@ public final class EncodingKernels {
         Numbers address = Numbers.longs(frame, frame.argument(0));
         List<Value> parts = new ArrayList<>();
         for (int i = ADDRESS_BYTES - 1; i >= 0; i--) {
-            parts.add(address.dividedBy(1L << (i * Byte.SIZE)).remainder(BYTE_VALUES).digits().value());
+            parts.add(
+                    address.dividedBy(1L << (i * Byte.SIZE))
+                            .remainder(BYTE_VALUES)
+                            .digits()
+                            .value());
             parts.add(Value.constant("."));
         }
         return Text.concatenate(frame, parts.subList(0, parts.size() - 1))

@@ -14,8 +14,9 @@ import io.flinkgpu.runtime.engine.cudf.kernel.operand.Utf8;
 import java.util.stream.Stream;
 
 /**
- * The order in which a {@link java.util.HashMap} lists its keys, which is that of a map from
- * Flink's STR_TO_MAP: by bucket, and within one as they were put.
+ * Computes on the GPU the order in which a {@link java.util.HashMap} lists its keys, because that
+ * is the order of a map from Flink's STR_TO_MAP. Keys come by bucket, and within a bucket as they
+ * were inserted.
  */
 final class HashMapOrder {
     private static final int MAX_KEY_BYTES = 1024;

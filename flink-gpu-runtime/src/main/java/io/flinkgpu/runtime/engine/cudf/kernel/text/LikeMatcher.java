@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** LIKE with a literal pattern and no escape character, so that a backslash stands for itself. */
+/**
+ * Implements LIKE on the GPU, for a literal pattern without an escape character. A backslash
+ * therefore stands for itself.
+ */
 final class LikeMatcher {
     /**
      * What a dot does not match in Java's regular expressions, into which Flink turns an

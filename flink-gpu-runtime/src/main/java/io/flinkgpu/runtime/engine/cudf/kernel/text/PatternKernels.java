@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.flink.annotation.Internal;
 
-/** Functions that match text against a literal pattern. */
+/** The GPU kernels that match text against a literal pattern, such as LIKE and REGEXP. */
 @Internal
 public final class PatternKernels {
     private static final Regex DIGITS = Regex.of("^\\d+\\z");
@@ -95,7 +95,8 @@ public final class PatternKernels {
     /** In UTF-16 units, from 1, and 0 without a match. */
     private static Value position(Text text, Regex regex) {
         CallFrame frame = text.frame();
-        Numbers before = Text.withoutSurrogates(frame, text.value()).extract(regex.prefix()).length();
+        Numbers before =
+                Text.withoutSurrogates(frame, text.value()).extract(regex.prefix()).length();
         return before.plus(1).replaceWhere(frame.not(text.contains(regex)), 0).value();
     }
 

@@ -20,7 +20,7 @@ import java.util.Map;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Functions that cut a text into an array or a map. */
+/** The GPU kernels that split text into an array or a map. */
 @Internal
 public final class SplitKernels {
     public static final Map<Signature, Kernel> KERNELS =
@@ -41,7 +41,8 @@ public final class SplitKernels {
         Text text = Text.firstArgument(frame);
         return emptyIfMissing(
                 text,
-                split(text.replaceWhere(text.isEmpty(), Value.NULL), frame.literal(1), -1).column());
+                split(text.replaceWhere(text.isEmpty(), Value.NULL), frame.literal(1), -1)
+                        .column());
     }
 
     /** Makes empty lists of the NULL ones, where the text is not NULL. */
@@ -75,7 +76,8 @@ public final class SplitKernels {
         boolean given = frame.argumentCount() > 1;
         String betweenPairs = given ? SplitSignature.plain(frame.literal(1)) : ",";
         String withinPair = given ? SplitSignature.plain(frame.literal(2)) : "=";
-        ListColumn pairs = withoutEmptyTail(frame, split(Text.firstArgument(frame), betweenPairs, -1));
+        ListColumn pairs =
+                withoutEmptyTail(frame, split(Text.firstArgument(frame), betweenPairs, -1));
         if (pairs.elementCount() == 0) {
             LogicalType entry = PhysicalType.childTypes(frame.resultType()).get(0);
             return Value.of(pairs.withElements(work.nulls(entry, 0)).column());

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 
-/** Functions on text. */
+/** The GPU kernels for string functions. */
 @Internal
 public final class StringKernels {
     private static final int MAX_REPEATS = 65_535;
@@ -49,17 +49,22 @@ public final class StringKernels {
     public static final Map<Signature, Kernel> KERNELS =
             Map.ofEntries(
                     text(StringSignature.SUBSTRING, StringKernels::substring),
-                    text(StringSignature.LEFT, frame -> Text.firstArgument(frame).head(integer(frame, 1))),
+                    text(
+                            StringSignature.LEFT,
+                            frame -> Text.firstArgument(frame).head(integer(frame, 1))),
                     text(
                             StringSignature.RIGHT,
                             frame -> last(Text.firstArgument(frame), integer(frame, 1).atLeast(0))),
                     Kernel.strict(
-                            StringSignature.LENGTH, frame -> Text.firstArgument(frame).length().value()),
+                            StringSignature.LENGTH,
+                            frame -> Text.firstArgument(frame).length().value()),
                     text(
                             StringSignature.APPEND,
                             frame ->
                                     Text.firstArgument(frame)
-                                            .append(Text.validUtf8(frame, frame.argument(1)).value())),
+                                            .append(
+                                                    Text.validUtf8(frame, frame.argument(1))
+                                                            .value())),
                     text(
                             StringSignature.CONCATENATE,
                             frame -> Text.concatenate(frame, frame.arguments())),
@@ -85,13 +90,17 @@ public final class StringKernels {
                     Kernel.strict(StringSignature.ENDS_WITH, frame -> hasAtEdge(frame, false)),
                     text(
                             StringSignature.REPLACE,
-                            frame -> Text.firstArgument(frame).replace(frame.literal(1), frame.literal(2))),
+                            frame ->
+                                    Text.firstArgument(frame)
+                                            .replace(frame.literal(1), frame.literal(2))),
                     text(StringSignature.TRANSLATE, StringKernels::translate),
                     text(StringSignature.OVERLAY, StringKernels::overlay),
                     text(StringSignature.REPEAT, StringKernels::repeat),
                     text(
                             StringSignature.REVERSE,
-                            frame -> Text.firstArgument(frame).map(ColumnView::reverseStringsOrLists)),
+                            frame ->
+                                    Text.firstArgument(frame)
+                                            .map(ColumnView::reverseStringsOrLists)),
                     text(StringSignature.SPLIT_INDEX, StringKernels::splitIndex));
 
     private StringKernels() {}
@@ -160,7 +169,10 @@ public final class StringKernels {
     }
 
     private static Text trim(CallFrame frame, String side) {
-        return trim(Text.firstArgument(frame), side, frame.argumentCount() > 1 ? frame.literal(1) : " ");
+        return trim(
+                Text.firstArgument(frame),
+                side,
+                frame.argumentCount() > 1 ? frame.literal(1) : " ");
     }
 
     private static Text trim(Text text, String side, String characters) {
@@ -234,7 +246,9 @@ public final class StringKernels {
             replacements.putIfAbsent(
                     Character.toString(from[i]), i < to.length ? Character.toString(to[i]) : "");
         }
-        return from.length == 0 ? Text.firstArgument(frame) : Text.firstArgument(frame).replace(replacements);
+        return from.length == 0
+                ? Text.firstArgument(frame)
+                : Text.firstArgument(frame).replace(replacements);
     }
 
     /**
@@ -251,7 +265,8 @@ public final class StringKernels {
                 frame.or(length.isAbove(MAX_OVERLAID), size.isAbove(MAX_OVERLAID - 1)),
                 "a length might overflow");
         Numbers end = start.plus(length);
-        Numbers rest = end.minus(1).replaceWhere(frame.or(end.isAbove(size), length.isBelow(1)), size);
+        Numbers rest =
+                end.minus(1).replaceWhere(frame.or(end.isAbove(size), length.isBelow(1)), size);
         return text.head(start.minus(1))
                 .append(inserted.value())
                 .append(text.tail(rest).value())
