@@ -14,6 +14,8 @@ import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaCall;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -94,7 +96,14 @@ class ArchitectureTest {
                 .resideOutsideOfPackages(
                         "io.flinkgpu.runtime.service", "io.flinkgpu.runtime.engine.cudf.device")
                 .and()
-                .resideInAnyPackage("..runtime..", "..adapter..", "..handoff..", "..shuffle..")
+                .resideInAnyPackage(
+                        "..runtime..",
+                        "..adapter..",
+                        "..handoff..",
+                        "..shuffle..",
+                        "..formats..",
+                        "..compat..",
+                        "..hook..")
                 .should(new SharedState())
                 .check(plugin);
     }
@@ -111,28 +120,21 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.lang.reflect..", "org.apache.commons.lang3.reflect..")
                 .check(plugin);
+        DescribedPredicate<JavaCall<?>> byName =
+                target(
+                        nameMatching(
+                                "forName|loadClass|get(Declared)?(Method|Field|Constructor)s?"));
+        DescribedPredicate<JavaCall<?>> ofTheJdk =
+                target(owner(equivalentTo(Class.class).or(assignableTo(ClassLoader.class))));
         others.and()
                 .areNotAssignableTo(ClassLoader.class)
                 .should()
-                .callMethodWhere(
-                        target(
-                                        nameMatching(
-                                                "forName|loadClass|get(Declared)?(Method|Field|Constructor)s?"))
-                                .and(
-                                        target(
-                                                owner(
-                                                        equivalentTo(Class.class)
-                                                                .or(
-                                                                        assignableTo(
-                                                                                ClassLoader
-                                                                                        .class))))))
+                .callMethodWhere(byName.and(ofTheJdk))
                 .check(plugin);
     }
 
+    /** Calcite's own methods return its Guava's immutable collections, so those are allowed. */
     @Test
-    /**
-     * Calcite's own methods return the immutable collections of its Guava, so those are allowed.
-     */
     void onlyCompatUsesShadedLibrariesOrWhatOlderFlinksLack() {
         noClasses()
                 .that()

@@ -2,6 +2,7 @@ package io.flinkgpu.compat.loader;
 
 import io.flinkgpu.compat.PluginClassLoader;
 import io.flinkgpu.compat.Reflection;
+import io.flinkgpu.runtime.service.Services;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -14,7 +15,6 @@ import org.apache.flink.table.delegation.ParserFactory;
 import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.delegation.PlannerFactory;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Creates planners where Flink's planner is hidden inside flink-table-planner-loader, as in Flink's
@@ -29,7 +29,8 @@ public final class FlinkPlannerLoader {
     private static final List<String> SEE_CALCITE =
             List.of("io.flinkgpu.planner.", "io.flinkgpu.compat.planner.");
 
-    private static @Nullable ClassLoader pluginLoader;
+    /** The one class loader of the plugin's planner, as Flink has one for its own. */
+    private record Child(ClassLoader loader) {}
 
     private FlinkPlannerLoader() {}
 
@@ -44,15 +45,16 @@ public final class FlinkPlannerLoader {
                 Reflection.create(Reflection.loadClass(GPU_PLANNER, pluginLoader()), context);
     }
 
-    private static synchronized ClassLoader pluginLoader() {
-        if (pluginLoader == null) {
-            pluginLoader =
-                    new PluginClassLoader(
-                            "flink-gpu-planner",
-                            (ClassLoader) call("getSubmoduleClassLoader"),
-                            name -> SEE_CALCITE.stream().anyMatch(name::startsWith));
-        }
-        return pluginLoader;
+    private static ClassLoader pluginLoader() {
+        return Services.ofProcess().get(Child.class, FlinkPlannerLoader::newChild).loader();
+    }
+
+    private static Child newChild() {
+        return new Child(
+                new PluginClassLoader(
+                        "flink-gpu-planner",
+                        (ClassLoader) call("getSubmoduleClassLoader"),
+                        name -> SEE_CALCITE.stream().anyMatch(name::startsWith)));
     }
 
     /** The parser of another dialect lies in a jar of its own, which the planner has to see. */

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.files;
 
+import io.flinkgpu.runtime.service.Services;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -37,14 +38,20 @@ public final class ParallelReads implements AutoCloseable {
     private static final int SPARE_THREADS =
             Math.max(1, Runtime.getRuntime().availableProcessors() / 5);
 
-    private static final ExecutorService POOL = newPool("read", THREADS);
+    /** The JVM's threads, which a client and a JobManager need too. They end when they are idle. */
+    private static final class Pools {
+        final ExecutorService data = newPool("read", THREADS);
 
-    /** A task waits for these small reads at once, so they do not queue behind reading ahead. */
-    private static final ExecutorService METADATA_POOL = newPool("metadata", THREADS);
+        /**
+         * A task waits for these small reads at once, so they do not queue behind reading ahead.
+         */
+        final ExecutorService metadata = newPool("metadata", THREADS);
 
-    private static final ExecutorService REMOTE_POOL = newPool("remote-read", REMOTE_THREADS);
-    private static final ExecutorService SPARE_POOL = newPool("spare", SPARE_THREADS);
+        final ExecutorService remote = newPool("remote-read", REMOTE_THREADS);
+        final ExecutorService spare = newPool("spare", SPARE_THREADS);
+    }
 
+    private final Pools pools = Services.ofProcess().get(Pools.class, Pools::new);
     private final Queue<Future<?>> submitted = new ConcurrentLinkedQueue<>();
 
     /** Shared by the running reads, so that closing can wait for them. */
@@ -54,17 +61,17 @@ public final class ParallelReads implements AutoCloseable {
 
     /** Starts a read, which must not wait for another. */
     public void submit(Runnable read) {
-        submit(POOL, read);
+        submit(pools.data, read);
     }
 
     /** Starts a read of a file, with more others beside it if the file is on another machine. */
     public void submit(Path file, Runnable read) {
-        submit(isRemote(file) ? REMOTE_POOL : POOL, read);
+        submit(isRemote(file) ? pools.remote : pools.data, read);
     }
 
     /** Starts work that nobody will wait for, on threads that hold up no read. */
     public void submitSpare(Runnable work) {
-        submit(SPARE_POOL, work);
+        submit(pools.spare, work);
     }
 
     public static boolean isRemote(Path file) {
@@ -97,7 +104,9 @@ public final class ParallelReads implements AutoCloseable {
             for (int i = 0; i < items.size(); i++) {
                 int index = i;
                 reads.submit(
-                        isRemote(fileOf.apply(items.get(i))) ? REMOTE_POOL : METADATA_POOL,
+                        isRemote(fileOf.apply(items.get(i)))
+                                ? reads.pools.remote
+                                : reads.pools.metadata,
                         () -> results.set(index, read.apply(items.get(index))));
             }
             reads.await();

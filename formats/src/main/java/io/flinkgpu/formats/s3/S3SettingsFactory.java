@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.s3;
 
+import io.flinkgpu.runtime.service.Services;
 import java.io.IOException;
 import java.net.URI;
 import java.util.HashMap;
@@ -10,7 +11,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.FileSystemFactory;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Not a file system. Flink hands each process's configuration to every file system factory, and
@@ -19,20 +19,27 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class S3SettingsFactory implements FileSystemFactory {
-    private static volatile @Nullable Map<String, S3Settings> current;
+    /** What Flink has last told this process. */
+    private static final class Current {
+        volatile Map<String, S3Settings> byScheme = Map.of();
+    }
 
     /**
      * Empty if the scheme is not one of S3's, or if Flink has not told this copy of the class,
      * which then must not guess at an endpoint.
      */
     static Optional<S3Settings> current(String scheme) {
-        return Optional.ofNullable(current).map(byScheme -> byScheme.get(scheme));
+        return Optional.ofNullable(current().byScheme.get(scheme));
+    }
+
+    private static Current current() {
+        return Services.ofProcess().get(Current.class, Current::new);
     }
 
     @Override
     public void configure(Configuration config) {
         Map<String, String> options = config.toMap();
-        current =
+        current().byScheme =
                 Map.of(
                         "s3",
                         S3Settings.of(options),

@@ -4,6 +4,7 @@ import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.ParallelReads;
+import io.flinkgpu.runtime.service.Services;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -56,7 +57,9 @@ public final class S3Store {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
     /** Settings change only where Flink's file systems are initialized again, as tests do. */
-    private static final Map<S3Settings, Optional<S3Store>> STORES = new ConcurrentHashMap<>();
+    private static final class Stores {
+        final Map<S3Settings, Optional<S3Store>> bySettings = new ConcurrentHashMap<>();
+    }
 
     private final S3Client client;
     private final int retries;
@@ -94,9 +97,10 @@ public final class S3Store {
 
     /** Empty if the path is not in S3, or if Flink's file system has to read it. */
     public static Optional<S3Store> of(Path path) {
+        Stores stores = Services.ofProcess().get(Stores.class, Stores::new);
         return Optional.ofNullable(path.toUri().getScheme())
                 .flatMap(S3SettingsFactory::current)
-                .flatMap(settings -> STORES.computeIfAbsent(settings, S3Store::connect));
+                .flatMap(settings -> stores.bySettings.computeIfAbsent(settings, S3Store::connect));
     }
 
     private static Optional<S3Store> connect(S3Settings settings) {

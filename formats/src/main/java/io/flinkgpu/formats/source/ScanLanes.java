@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.source;
 
+import io.flinkgpu.runtime.service.Services;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -15,33 +16,42 @@ final class ScanLanes {
     /** With batches of up to 1 GB, more lanes mostly wait for each other's kernels. */
     static final int DEVICE_LANES = 4;
 
-    private static final Map<UUID, ScanLanes> BY_SCAN = new HashMap<>();
+    /** The lanes of the scans that run in one TaskManager. */
+    private static final class Running {
+        final Map<UUID, ScanLanes> byScan = new HashMap<>();
+    }
 
+    private final Running running;
     private final UUID scan;
     private final int laneCount;
     private final CompletableFuture<Void> opened = new CompletableFuture<>();
     private int users;
     private int arrivals;
 
-    private ScanLanes(UUID scan, int laneCount) {
+    private ScanLanes(Running running, UUID scan, int laneCount) {
+        this.running = running;
         this.scan = scan;
         this.laneCount = laneCount;
     }
 
     /** The caller has to {@link #leave} the result. */
-    static ScanLanes join(UUID scan, int laneCount) {
-        synchronized (BY_SCAN) {
-            ScanLanes lanes = BY_SCAN.computeIfAbsent(scan, id -> new ScanLanes(id, laneCount));
+    static ScanLanes join(Services taskManager, UUID scan, int laneCount) {
+        Running running = taskManager.get(Running.class, Running::new);
+        synchronized (running) {
+            ScanLanes lanes =
+                    running.byScan.computeIfAbsent(
+                            scan, id -> new ScanLanes(running, id, laneCount));
             lanes.users++;
             return lanes;
         }
     }
 
     /** Opens the lanes of a scan, if it has any here. */
-    static void open(UUID scan) {
+    static void open(Services taskManager, UUID scan) {
+        Running running = taskManager.get(Running.class, Running::new);
         ScanLanes lanes;
-        synchronized (BY_SCAN) {
-            lanes = BY_SCAN.get(scan);
+        synchronized (running) {
+            lanes = running.byScan.get(scan);
         }
         if (lanes != null) {
             lanes.open();
@@ -64,9 +74,9 @@ final class ScanLanes {
 
     /** Opens the lanes too, since the task may have failed. */
     void leave() {
-        synchronized (BY_SCAN) {
+        synchronized (running) {
             if (--users == 0) {
-                BY_SCAN.remove(scan);
+                running.byScan.remove(scan);
             }
         }
         open();

@@ -4,6 +4,7 @@ import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.runtime.GpuRuntime;
 import java.util.List;
 import java.util.UUID;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -68,6 +69,7 @@ final class ScanSource
         return new ScanSourceReader(
                 context::sendSplitRequest,
                 ScanLanes.join(
+                        GpuRuntime.of(context.metricGroup()).services(),
                         id,
                         scan.sharing() == FileScan.Sharing.ALL_TASKS
                                 ? Integer.MAX_VALUE

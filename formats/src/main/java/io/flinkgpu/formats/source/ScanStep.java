@@ -66,7 +66,7 @@ final class ScanStep implements Step<ScanSplit> {
     public @Nullable Batch next() {
         if (!lanesOpened && context.worksOnHost()) {
             lanesOpened = true;
-            ScanLanes.open(lanes);
+            ScanLanes.open(context.services(), lanes);
         }
         while (current != null || !waiting.isEmpty()) {
             if (current == null) {

@@ -6,6 +6,7 @@ import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.formats.storage.FileVersion;
 import io.flinkgpu.formats.table.FileTable;
+import io.flinkgpu.runtime.service.Services;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,10 +44,12 @@ public final class ParquetStatistics {
     private static final int LEAST_STRING_BYTES = 16;
 
     /** Weighed in files and columns. */
-    private static final Map<Key, TableStatistics> CACHE =
-            Caches.weighted(
-                    1 << 16,
-                    (key, statistics) -> 1 + key.files.size() + statistics.columns().size());
+    private static final class Cache {
+        final Map<Key, TableStatistics> entries =
+                Caches.weighted(
+                        1 << 16,
+                        (key, statistics) -> 1 + key.files.size() + statistics.columns().size());
+    }
 
     /** Some of a table's files, and how many times larger the table is. */
     private record Sample(List<DataFile> files, double scale) {}
@@ -92,14 +95,18 @@ public final class ParquetStatistics {
         return path.substring(0, path.lastIndexOf('/') + 1);
     }
 
+    private static Map<Key, TableStatistics> cache() {
+        return Services.ofProcess().get(Cache.class, Cache::new).entries;
+    }
+
     private static TableStatistics recallOrRead(Sample sample) {
         Optional<Key> key = keyOf(sample);
-        TableStatistics statistics = key.map(CACHE::get).orElse(null);
+        TableStatistics statistics = key.map(cache()::get).orElse(null);
         if (statistics == null) {
             statistics = read(sample);
             // A file may have changed while it was read.
             if (key.isPresent() && key.equals(keyOf(sample))) {
-                CACHE.put(key.get(), statistics);
+                cache().put(key.get(), statistics);
             }
         }
         return statistics;

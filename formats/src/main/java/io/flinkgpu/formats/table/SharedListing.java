@@ -6,6 +6,7 @@ import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanTable;
 import io.flinkgpu.runtime.expression.Expression.Literal;
+import io.flinkgpu.runtime.service.Services;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -24,7 +25,9 @@ public final class SharedListing implements ScanTable {
     private static final long serialVersionUID = 1L;
 
     /** An entry lasts while a job holds a scan that has used it. */
-    private static final ConcurrentMap<UUID, Listing> LISTINGS = Caches.withWeakValues();
+    private static final class Listings {
+        final ConcurrentMap<UUID, Listing> byGroup = Caches.withWeakValues();
+    }
 
     private final ScanTable table;
     private final UUID group;
@@ -56,8 +59,9 @@ public final class SharedListing implements ScanTable {
     /** A scan that asks again belongs to a new run of its job, which gets a new listing. */
     @Override
     public List<DataFile> list() {
+        Listings listings = Services.ofProcess().get(Listings.class, Listings::new);
         Listing listing =
-                LISTINGS.compute(
+                listings.byGroup.compute(
                         group,
                         (key, known) ->
                                 known == null || known.scans.contains(scan)

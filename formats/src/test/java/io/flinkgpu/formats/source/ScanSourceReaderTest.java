@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanSplit;
+import io.flinkgpu.runtime.service.Services;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 class ScanSourceReaderTest {
     private static final int SPLITS = 30;
 
+    private final Services taskManager = new Services();
     private final UUID scan = UUID.randomUUID();
     private final Deque<ScanSplit> pending = new ArrayDeque<>();
     private final List<Task> tasks = new ArrayList<>();
@@ -60,7 +62,7 @@ class ScanSourceReaderTest {
         tasks.forEach(Task::poll);
         assertThat(tasks.get(5).reader.isAvailable()).isNotDone();
 
-        ScanLanes.open(scan);
+        ScanLanes.open(taskManager, scan);
         runToTheEnd();
 
         assertThat(tasks)
@@ -122,7 +124,7 @@ class ScanSourceReaderTest {
 
     private final class Task implements ReaderOutput<ScanSplit> {
         private final ScanSourceReader reader =
-                new ScanSourceReader(this::answer, ScanLanes.join(scan, 2), joins);
+                new ScanSourceReader(this::answer, ScanLanes.join(taskManager, scan, 2), joins);
         private final List<ScanSplit> emitted = new ArrayList<>();
         private boolean ended;
 

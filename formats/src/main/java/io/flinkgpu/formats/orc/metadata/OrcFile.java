@@ -5,6 +5,7 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.storage.FileCache;
 import io.flinkgpu.formats.storage.Storage;
+import io.flinkgpu.runtime.service.Services;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
@@ -28,17 +29,19 @@ public record OrcFile(
     private static final int HEAP_PER_BYTE = 16;
     private static final int HEAP_PER_FILE = 1 << 10;
 
-    private static final FileCache<OrcFile> CACHE =
-            new FileCache<>(
-                    OrcFile::load,
-                    file ->
-                            HEAP_PER_FILE
-                                    + HEAP_PER_BYTE
-                                            * Math.min(
-                                                    MAX_FOOTER_BYTES,
-                                                    file.footer.getSerializedSize()),
-                    Runtime.getRuntime().maxMemory() / 32,
-                    Clock.systemUTC());
+    private static final class Cache {
+        final FileCache<OrcFile> entries =
+                new FileCache<>(
+                        OrcFile::load,
+                        file ->
+                                HEAP_PER_FILE
+                                        + HEAP_PER_BYTE
+                                                * Math.min(
+                                                        MAX_FOOTER_BYTES,
+                                                        file.footer.getSerializedSize()),
+                        Runtime.getRuntime().maxMemory() / 32,
+                        Clock.systemUTC());
+    }
 
     /**
      * Reads the files' ends in parallel.
@@ -46,19 +49,23 @@ public record OrcFile(
      * @throws FileReadException if one is missing, truncated or not ORC
      */
     public static List<OrcFile> readAll(List<DataFile> sources) {
-        List<OrcFile> files = CACHE.getAll(sources);
+        List<OrcFile> files = cache().getAll(sources);
         return IntStream.range(0, files.size())
                 .mapToObj(i -> files.get(i).listedAs(sources.get(i)))
                 .toList();
     }
 
     public static OrcFile read(DataFile source) {
-        return CACHE.get(source).listedAs(source);
+        return cache().get(source).listedAs(source);
     }
 
     /** A cached file has the source of an earlier listing. */
     private OrcFile listedAs(DataFile listed) {
         return new OrcFile(listed, postScript, footer, footerStart);
+    }
+
+    private static FileCache<OrcFile> cache() {
+        return Services.ofProcess().get(Cache.class, Cache::new).entries;
     }
 
     private static OrcFile load(DataFile source) {

@@ -6,6 +6,7 @@ import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.storage.FileCache;
 import io.flinkgpu.formats.storage.Storage;
+import io.flinkgpu.runtime.service.Services;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -39,12 +40,15 @@ public final class ParquetFooters {
     private static final int HEAP_PER_BYTE = 8;
 
     private static final int HEAP_PER_FOOTER = 2 << 10;
-    private static final FileCache<Footer> CACHE =
-            new FileCache<>(
-                    ParquetFooters::load,
-                    Footer::heapBytes,
-                    Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16),
-                    Clock.systemUTC());
+
+    private static final class Cache {
+        final FileCache<Footer> entries =
+                new FileCache<>(
+                        ParquetFooters::load,
+                        Footer::heapBytes,
+                        Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 16),
+                        Clock.systemUTC());
+    }
 
     private ParquetFooters() {}
 
@@ -54,12 +58,12 @@ public final class ParquetFooters {
      * @throws FileReadException if the file is missing, truncated or not Parquet
      */
     public static ParquetMetadata read(DataFile file) {
-        return CACHE.get(file).metadata();
+        return cache().get(file).metadata();
     }
 
     /** Like {@link #read} for each file, in parallel. */
     public static List<ParquetMetadata> readAll(List<DataFile> files) {
-        return CACHE.getAll(files).stream().map(Footer::metadata).toList();
+        return cache().getAll(files).stream().map(Footer::metadata).toList();
     }
 
     /** The end of a file with this footer. */
@@ -77,6 +81,10 @@ public final class ParquetFooters {
                         .array());
         out.writeBytes(MAGIC.getBytes(StandardCharsets.US_ASCII));
         return out.toByteArray();
+    }
+
+    private static FileCache<Footer> cache() {
+        return Services.ofProcess().get(Cache.class, Cache::new).entries;
     }
 
     private static Footer load(DataFile file) {
