@@ -11,9 +11,9 @@ import org.apache.flink.table.factories.Factory;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notices when Flink's planner factory comes before the plugin's on the classpath, which would
- * leave every job on the CPU without a word. Flink makes every {@link Factory} whenever it looks
- * for one, and this one is good for nothing else.
+ * Logs an error if Flink's planner factory comes before the plugin's on the classpath, which would
+ * silently leave every job on the CPU. It poses as a {@link Factory}, because Flink instantiates
+ * all of those whenever it looks for one.
  */
 @Internal
 public final class ClasspathSentinel implements Factory {

@@ -11,8 +11,8 @@ import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /**
- * Gives the format {@code parquet} to a session that has none, from the relocated copy of Flink's
- * in the plugin's jar.
+ * A class loader that gives the format {@code parquet} to a session that has none, from the
+ * relocated copy of Flink's format in the plugin's jar.
  *
  * <p>Flink refuses two formats of one name, so the jar cannot list that copy as a service. This
  * loader lists it for the planner, until the session gets a Parquet format through ADD JAR.

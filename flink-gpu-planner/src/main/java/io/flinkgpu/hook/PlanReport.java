@@ -6,7 +6,8 @@ import java.util.function.Consumer;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A statement's plan in classes that the application can load.
+ * Describes a statement's plan, and where each node runs, for tools such as the {@code flink-gpu}
+ * command. It uses no class of Calcite, so the application's class loader can load it.
  *
  * @param nodes each once, after the first node that reads it
  * @param roots the ids of the nodes that nothing reads

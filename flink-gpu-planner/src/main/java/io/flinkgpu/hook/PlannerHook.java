@@ -11,9 +11,9 @@ import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.delegation.PlannerFactory;
 
 /**
- * What the plugin's two stand-ins for Flink's planner factories share. Flink accepts one factory
- * named {@code default} and has no option to choose another, so the stand-ins bear the class names
- * of Flink's own and come first on the classpath.
+ * Makes Flink use the plugin's planner for batch jobs. Flink accepts one planner factory named
+ * {@code default}, and has no option to choose another. So the two subclasses have the class names
+ * of Flink's own factories, and come first on the classpath.
  */
 @Internal
 public abstract class PlannerHook implements PlannerFactory {

@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
-/** Tells whether the optional libraries behind a format are present, without needing them. */
+/**
+ * Checks whether the optional libraries that a file format needs are on the classpath. It loads
+ * even if they are missing.
+ */
 @Internal
 public final class FormatLibraries {
     private static final String CONNECTOR =

@@ -12,8 +12,9 @@ import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flink's client asks for results every 100 ms, which is a large share of a short query. This holds
- * back its first request until it will succeed: the job has ended, or its sink has rows.
+ * Gives a query's rows to the client as soon as they are ready. Flink's client asks for them every
+ * 100 ms, which is a large share of a short query. This wrapper holds back the first request until
+ * it will succeed, which is when the job has ended or its sink has rows.
  */
 @Internal
 public final class PromptResults implements ResultProvider {

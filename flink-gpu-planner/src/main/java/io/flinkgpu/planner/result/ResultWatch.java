@@ -13,7 +13,10 @@ import org.apache.flink.util.ExceptionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Waits, once, until a job has ended or has rows to collect. It takes no row from the sink. */
+/**
+ * Polls a job, at short intervals, until it has ended or its sink has rows to collect. It takes no
+ * row from the sink, and waits only the first time.
+ */
 final class ResultWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ResultWatch.class);
 

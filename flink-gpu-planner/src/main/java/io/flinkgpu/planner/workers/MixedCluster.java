@@ -15,8 +15,9 @@ import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 
 /**
- * A cluster of two kinds of worker. A job asks for exactly two kinds of slot, since Flink reuses a
- * slot only for an equal request, and holds an idle one for most of a minute.
+ * The settings of a job for a cluster in which only some workers have a GPU. The job asks for
+ * exactly two kinds of slot, since Flink reuses a slot only for an equal request, and holds an idle
+ * one for most of a minute.
  */
 @Internal
 public final class MixedCluster {

@@ -27,8 +27,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Fails a job that asks for a slot that no worker has, which Flink would let wait for minutes. It
- * knows the workers of a standalone session and of an embedded Flink; others start on demand.
+ * Checks before a job is submitted that some worker offers each kind of slot that it asks for.
+ * Flink would otherwise let it wait for minutes. Only the workers of a standalone session and of an
+ * embedded Flink can be checked, since others start on demand.
  */
 @Internal
 public final class WorkerOffers {

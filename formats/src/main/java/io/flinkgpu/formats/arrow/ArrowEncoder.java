@@ -27,7 +27,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Makes an uncompressed Arrow IPC file of a batch, on either engine. */
+/** Encodes a batch as an uncompressed Arrow IPC file. It works with either engine. */
 @Internal
 public final class ArrowEncoder implements FileEncoder {
     private static final int PIECE_BYTES = 1 << 20;

@@ -25,7 +25,10 @@ import org.apache.arrow.vector.ipc.message.ArrowBlock;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.flink.util.IOUtils;
 
-/** An open Arrow IPC file, which holds one record batch at a time and gives it out in pieces. */
+/**
+ * Reads an Arrow IPC file. It holds one record batch in memory at a time, and copies the wanted
+ * rows and columns out of it.
+ */
 final class ArrowFile implements AutoCloseable {
     private final DataFile file;
     private final List<ScanColumn> columns;

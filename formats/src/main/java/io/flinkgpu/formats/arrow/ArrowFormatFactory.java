@@ -25,8 +25,9 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * The format behind {@link ArrowTableFactory}. Its name is the plugin's, since a name may be taken
- * only once.
+ * Registers Arrow IPC files with Flink as a file format, which {@link ArrowTableFactory} uses. The
+ * format is not called {@code arrow}, because Flink refuses two formats of one name and another
+ * library may take that one.
  */
 @Internal
 public final class ArrowFormatFactory implements BulkReaderFormatFactory, BulkWriterFormatFactory {

@@ -20,8 +20,8 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Writes rows to an Arrow IPC file. They wait on the heap, since Flink never closes a failed
- * writer.
+ * Writes rows to an Arrow IPC file, for Flink's own file sink. It buffers them on the heap, because
+ * Flink never closes a writer that has failed, and native memory would leak.
  */
 final class ArrowRowWriter implements BulkWriter<RowData> {
     private static final long BATCH_BYTES = 2 << 20;

@@ -24,7 +24,7 @@ import org.apache.arrow.vector.ipc.message.ArrowBlock;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Arrow IPC files into batches. A part of a file is some of its record batches. */
+/** Scans Arrow IPC files. The CPU reads each record batch, and uploads it to the task's engine. */
 @Internal
 public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements FileScan {
     @Override
@@ -131,7 +131,7 @@ public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements Fi
             Engine engine = memory.engine();
             try (Batch host = source.peek(rows, engine.hostAllocator());
                     Batch stored = engine.upload(host)) {
-                return new ConstantColumns().add(constants, rows).around(stored, engine);
+                return new ConstantColumns().add(constants, rows).addTo(stored, engine);
             }
         }
 

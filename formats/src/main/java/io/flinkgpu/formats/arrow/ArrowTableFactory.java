@@ -10,8 +10,8 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /**
- * {@code 'connector' = 'arrow'}: Flink's filesystem connector, with all its options, on Arrow IPC
- * files.
+ * Provides {@code 'connector' = 'arrow'}, which is Flink's filesystem connector, with all its
+ * options, on Arrow IPC files.
  */
 @Internal
 public final class ArrowTableFactory extends FileSystemTableFactory {

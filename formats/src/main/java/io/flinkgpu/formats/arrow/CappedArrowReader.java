@@ -10,9 +10,9 @@ import org.apache.arrow.vector.ipc.message.ArrowDictionaryBatch;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 
 /**
- * Arrow's reader, held to the memory that a batch's bytes account for. By itself it grows every
- * vector to the batch's stated number of rows, so one damaged byte can take all of a machine's
- * memory.
+ * Arrow's file reader, with a limit on memory that follows from the size of each record batch.
+ * Without it, Arrow grows every vector to the batch's stated number of rows, so one damaged byte
+ * could take all of a machine's memory.
  */
 final class CappedArrowReader extends ArrowFileReader {
     /** Arrow rounds buffers up, adds validity bits, and copies a dictionary to extend it. */

@@ -1,4 +1,7 @@
-/** Arrow IPC files: a connector and a format for Flink, and a scan and a writer of batches. */
+/**
+ * Reads and writes Arrow IPC files: as rows for Flink's own operators, and as batches for the
+ * plugin's scans and sinks.
+ */
 @NullMarked
 package io.flinkgpu.formats.arrow;
 

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** Makes batches of the rows that one of Flink's formats reads. */
+/** Collects the rows of a {@link FlinkRowReader} into batches. */
 final class FlinkBatchReader implements BatchReader {
     private final StepContext context;
     private final FlinkFormatScan scan;
@@ -45,7 +45,7 @@ final class FlinkBatchReader implements BatchReader {
                 stored ->
                         new ConstantColumns()
                                 .add(constants, stored.rowCount())
-                                .around(stored, context.engine()));
+                                .addTo(stored, context.engine()));
     }
 
     private @Nullable Batch nextStored() {

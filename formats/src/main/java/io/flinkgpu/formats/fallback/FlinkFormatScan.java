@@ -35,7 +35,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.function.SupplierWithException;
 
 /**
- * A scan as Flink's own format does it. It defines the rows, and reads those that no decoder can.
+ * Describes a scan of CSV, JSON or ORC files, and reads them with Flink's own format. Its rows are
+ * the ones that a scan must give, and it reads whatever the GPU cannot decode exactly.
  *
  * @param columns the columns of the batches, possibly none
  * @param fileType the table's columns that are no partition keys

@@ -13,7 +13,10 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.FunctionWithException;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the stored columns of the rows that one of Flink's readers finds. It opens when asked. */
+/**
+ * Reads part of a file row by row with one of Flink's readers, which it opens on first use. It
+ * gives only the columns that the scan wants.
+ */
 @Internal
 public final class FlinkRowReader implements AutoCloseable {
     private final DataFile file;

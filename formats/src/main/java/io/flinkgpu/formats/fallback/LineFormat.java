@@ -21,8 +21,8 @@ import org.apache.flink.util.UserCodeClassLoader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flink's format for files whose lines are parsed one by one, such as JSON. Flink's own reader
- * opens only real files, so this adds one for a stream.
+ * Flink's reader for formats that parse each line by itself, such as JSON. This subclass can also
+ * read from a stream, where Flink's opens only real files.
  */
 final class LineFormat extends DeserializationSchemaAdapter {
     private static final long serialVersionUID = 1L;

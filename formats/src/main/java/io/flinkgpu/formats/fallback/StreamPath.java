@@ -9,9 +9,10 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.local.LocalFileSystem;
 
 /**
- * Shows a stream as a file, to a format that reads only whole files. Such a format asks the path's
- * file system for a stream, which it reads to the end, and for a length, which it only compares
- * with that of its split. The length here is 0, and the name suggests no compression.
+ * Presents a stream as a file, so that a format of Flink's that reads only whole files can read it.
+ * Such a format asks the path's file system for a stream, which it reads to the end, and for a
+ * length, which it only compares with that of its split. The length here is 0, and the name
+ * suggests no compression.
  */
 final class StreamPath extends Path {
     private static final long serialVersionUID = 1L;

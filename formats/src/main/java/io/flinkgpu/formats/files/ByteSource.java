@@ -6,16 +6,24 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.apache.flink.annotation.Internal;
 
-/** Reads ranges of one file, for one thread. Parallel readers each open their own. */
+/**
+ * An open file from which any range of bytes can be read. It is not thread-safe, so each thread
+ * that reads a file opens its own.
+ */
 @Internal
 public interface ByteSource extends Closeable {
-    /** Fills what remains of the target, and fails if the file ends first. */
+    /**
+     * Reads bytes from this position of the file until the target is full.
+     *
+     * @throws IOException if the file ends first
+     */
     void read(long position, ByteBuffer target) throws IOException;
 
     /**
-     * A stream over a range, which needs no closing.
+     * Gives a range of the file as a buffered stream. The stream needs no closing, and is valid
+     * until this source is closed.
      *
-     * @param readBytes how much to read at a time
+     * @param readBytes how many bytes to read from the file at a time
      */
     default InputStream stream(long from, long to, int readBytes) {
         return new RangeStream(this, from, to, readBytes);

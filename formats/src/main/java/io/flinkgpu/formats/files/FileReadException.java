@@ -3,7 +3,7 @@ package io.flinkgpu.formats.files;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.fs.Path;
 
-/** A file or folder could not be read. The message names it and the cause. */
+/** Thrown if a file or folder cannot be read. The message names it and the cause. */
 @Internal
 public final class FileReadException extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -23,8 +23,8 @@ import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FlinkRuntimeException;
 
 /**
- * A group of reads on the threads that all scans of a JVM share. One thread owns the group, and
- * waits for it. Any thread may add to it.
+ * Runs a group of reads in parallel, on threads that all scans of a JVM share. One thread owns the
+ * group, waits for it and closes it. Any thread may add reads to it.
  */
 @Internal
 public final class ParallelReads implements AutoCloseable {

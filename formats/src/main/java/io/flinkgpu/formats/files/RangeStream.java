@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 
-/** A buffered stream over a range of a source, which it borrows. */
+/** A buffered input stream over a range of a {@link ByteSource}. It does not close the source. */
 final class RangeStream extends InputStream {
     private final ByteSource source;
     private final long end;

@@ -8,40 +8,45 @@ import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Some pieces in host memory. Only the task's thread calls it, after they have been prepared. */
+/**
+ * The bytes for about one batch, which a {@link Format} has fetched into host memory, and the means
+ * to decode them. Only the task's thread calls it, and only after the background work has ended.
+ */
 @Internal
 public interface BatchLoad<B extends DecodableBlock> {
-    /** In the order of the rows. It is called once. */
+    /** The blocks that were fetched, in the order of their rows. It is called once. */
     List<B> blocks();
 
     /** Whether two neighbours among the blocks can be decoded together. */
-    default boolean follows(B block, B before) {
+    default boolean canDecodeTogether(B block, B before) {
         return true;
     }
 
     /**
-     * Does what the CPU has to do for just these blocks, before {@link #decode} takes the engine.
+     * Does any work on the CPU that is needed to decode just these blocks. It is called before
+     * {@link #decode}, while other tasks may use the GPU.
      *
-     * @param scope is closed once they are decoded
+     * @param scope owns what this allocates, and is closed once the blocks are decoded
      * @throws DeclinedException as {@link #decode} does
      */
     default void prepare(List<B> blocks, Scope scope) {}
 
     /**
-     * The stored columns of neighbouring blocks, in the task's engine. It runs inside {@link
-     * TaskMemory#retry}, so it may be called again.
+     * Decodes neighbouring blocks into one batch, which has only the columns that the files store.
+     * It runs inside {@link TaskMemory#retry}, so it is called again if memory runs out.
      *
      * @throws DeclinedException if Flink's reader must decode some of these rows
      */
     Batch decode(List<B> blocks);
 
-    /** Whether the block would crowd out the other tasks if it were decoded at once. */
-    default boolean isHuge(B block) {
+    /** Whether decoding the block at once would take too much memory from the other tasks. */
+    default boolean isTooLargeForOneBatch(B block) {
         return false;
     }
 
     /**
-     * Decodes a block that is too large for one batch. The result does not need the load.
+     * Decodes a block that is too large for one batch. The reader stays valid after this load is
+     * closed.
      *
      * @throws BatchTooLargeException if the format cannot do that
      * @throws DeclinedException as {@link #decode} does

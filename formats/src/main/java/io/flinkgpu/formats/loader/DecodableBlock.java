@@ -4,7 +4,10 @@ import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
-/** The least that a format decodes, once its bytes are fetched and prepared. */
+/**
+ * The smallest run of rows that a {@link Format} can decode by itself, such as a row group or some
+ * lines of text. The loader decodes many blocks as one batch.
+ */
 @Internal
 public interface DecodableBlock extends FileRowRange {
     long rows();

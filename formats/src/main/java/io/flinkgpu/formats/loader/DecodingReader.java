@@ -19,9 +19,9 @@ import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The blocks of one load, decoded as one batch if all goes well. When decoding fails, it halves
- * them. A single block that is too large is decoded in parts, and Flink's reader takes what is
- * left.
+ * Decodes the blocks of one {@link BatchLoad}, as a single batch if it can. If decoding fails, it
+ * tries each half of the blocks. A single block that is too large is decoded in parts, and one that
+ * still fails goes to Flink's reader.
  */
 final class DecodingReader<B extends DecodableBlock> implements BatchReader {
     private final StepContext context;
@@ -81,7 +81,7 @@ final class DecodingReader<B extends DecodableBlock> implements BatchReader {
             if (i == blocks.size()
                     || blocks.get(i).fallbackReason().isPresent()
                     || blocks.get(i - 1).fallbackReason().isPresent()
-                    || !load.follows(blocks.get(i), blocks.get(i - 1))) {
+                    || !load.canDecodeTogether(blocks.get(i), blocks.get(i - 1))) {
                 undecoded.add(blocks.subList(from, i));
                 from = i;
             }
@@ -96,7 +96,7 @@ final class DecodingReader<B extends DecodableBlock> implements BatchReader {
             single = fallBack(first, fallbackReason.get());
             return null;
         }
-        if (blocks.size() == 1 && load.isHuge(first)) {
+        if (blocks.size() == 1 && load.isTooLargeForOneBatch(first)) {
             single = decodeInParts(first);
             return null;
         }
@@ -132,7 +132,7 @@ final class DecodingReader<B extends DecodableBlock> implements BatchReader {
             return memory.retry(
                     () -> {
                         try (Batch stored = memory.decoding(files, () -> load.decode(blocks));
-                                Batch whole = constants.around(stored, memory.engine())) {
+                                Batch whole = constants.addTo(stored, memory.engine())) {
                             return new DeletedRows(deleted).dropFrom(whole, memory.engine());
                         }
                     });

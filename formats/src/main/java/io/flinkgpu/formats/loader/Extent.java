@@ -4,7 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** A range of a buffer. A decoder reads a list of them as if they were one file. */
+/**
+ * A range of bytes in a {@link HostBuffer}. A decoder reads a list of extents as if they were one
+ * file.
+ */
 @Internal
 public record Extent(HostBuffer buffer, long offset, long length) {
     /** As {@link HostBuffer#window}, for an extent of under 2 GB. */

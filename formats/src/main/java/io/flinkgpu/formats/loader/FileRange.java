@@ -4,7 +4,7 @@ import io.flinkgpu.formats.files.DataFile;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Bytes of a file, and their place in a buffer.
+ * A range of bytes to copy from a file, and the place in a buffer to copy it to.
  *
  * @param position where they start in the file
  * @param offset where they start in the buffer

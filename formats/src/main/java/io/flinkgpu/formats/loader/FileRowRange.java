@@ -5,17 +5,21 @@ import io.flinkgpu.formats.scan.DeletedRows;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
-/** Consecutive rows of a file, which Flink's reader can take if the decoder cannot. */
+/**
+ * Consecutive rows of a file, and whether the GPU may decode them. Both the pieces that are fetched
+ * and the blocks that are decoded are such ranges.
+ */
 @Internal
 public interface FileRowRange {
     DataFile file();
 
     /**
-     * Why Flink's reader must take these rows. It completes a sentence that ends with "because".
+     * Why Flink's reader must read these rows, or nothing if the GPU may. The text is logged after
+     * the word "because".
      */
     Optional<String> fallbackReason();
 
-    /** Those among these rows that the loader is to drop, whoever decodes them. */
+    /** The rows of this range that the table has deleted. The loader drops them after decoding. */
     default DeletedRows deleted() {
         return DeletedRows.NONE;
     }

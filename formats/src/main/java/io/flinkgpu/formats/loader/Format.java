@@ -5,21 +5,26 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What one file format adds to the {@link Loader}, for one task.
+ * What a file format has to provide so that the {@link Loader} can read it: a way to fetch pieces
+ * of files for the GPU, and a way to read a piece with Flink's own code. Each task has its own
+ * instance.
  *
- * @param <P> what it fetches, such as a row group or a range of text
- * @param <B> what it decodes. Text learns its blocks of lines only from the bytes.
+ * @param <P> the unit that it fetches, such as a row group or a range of text
+ * @param <B> the unit that it decodes. For Parquet that is again a row group. For text it is a
+ *     block of whole lines, which is known only once the bytes have been read.
  */
 @Internal
 public interface Format<P extends FetchablePiece, B extends DecodableBlock> {
     /**
-     * Starts to fetch and prepare the pieces in the background. Never blocks.
+     * Starts to fetch the pieces, and to prepare them on the CPU, in the background. It never
+     * blocks.
      *
-     * @param pieces of one shape
-     * @param resources owns the memory and the background work, and outlives the result
+     * @param pieces all have the same {@link FetchablePiece#shape}
+     * @param resources provides the memory and the threads. The loader closes it after the last use
+     *     of the result.
      */
     BatchLoad<B> start(List<P> pieces, LoadResources resources);
 
-    /** Reads a piece with Flink's own code. */
+    /** Reads a piece that the GPU cannot decode with Flink's own reader. */
     BatchReader readWithFlink(P piece);
 }

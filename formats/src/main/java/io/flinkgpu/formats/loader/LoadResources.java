@@ -11,8 +11,9 @@ import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The host memory and the background work of one {@link BatchLoad}. That work may call it too,
- * except to wait or to close.
+ * Owns the host memory and the background work of one {@link BatchLoad}, and frees them together.
+ * The background work may itself allocate memory and start more work, but it must not wait for the
+ * load or close it.
  */
 @Internal
 public final class LoadResources implements AutoCloseable {
@@ -39,8 +40,8 @@ public final class LoadResources implements AutoCloseable {
     }
 
     /**
-     * Memory that the load cannot do without. If none is left for reading ahead, it comes from the
-     * rest of the host cap: a task that waited for it could deadlock.
+     * Allocates memory that the load cannot do without. If the share for reading ahead is used up,
+     * it takes from the rest of the host memory, because a task that waited for it could deadlock.
      */
     public HostBuffer allocate(long bytes) {
         synchronized (buffers) {
@@ -49,7 +50,9 @@ public final class LoadResources implements AutoCloseable {
         }
     }
 
-    /** Null if that much is not left for reading ahead. */
+    /**
+     * Allocates memory that is optional, or gives null if the share for reading ahead is used up.
+     */
     public @Nullable HostBuffer tryAllocate(long bytes) {
         synchronized (buffers) {
             return reserve(bytes) ? buffers.own(allocator.allocate(bytes)) : null;
@@ -86,9 +89,9 @@ public final class LoadResources implements AutoCloseable {
     }
 
     /**
-     * Offers work that would only spare the GPU some. It runs on cores that are free while the load
-     * waits for its turn, and the task never waits for it. So the host takes as much of it as it
-     * can without holding the GPU up.
+     * Starts optional work that would relieve the GPU, such as decompression. It runs on spare
+     * cores while the load waits for its turn, and the task never waits for it. So the CPU does as
+     * much of it as it can without holding the GPU up.
      */
     public void prepareIfIdle(Runnable work) {
         spareWork.submitSpare(
@@ -99,7 +102,7 @@ public final class LoadResources implements AutoCloseable {
                 });
     }
 
-    /** Waits for the bytes and their preparation, without the permit. */
+    /** Waits until the bytes are fetched and prepared. Other tasks may use the GPU meanwhile. */
     public void await(StepContext context) {
         await(reads, ScanPhase.READ_WAIT, context);
         await(preparations, ScanPhase.PREPARE, context);

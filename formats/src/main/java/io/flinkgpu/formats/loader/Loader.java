@@ -16,7 +16,11 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Plans one task's reading: who decodes each piece, and which pieces make a batch together. */
+/**
+ * Plans how one task reads the pieces of its files, whatever their format. It groups pieces into
+ * batches, fetches them ahead while host memory allows, and sends those that the GPU cannot decode
+ * to Flink's reader.
+ */
 @Internal
 public final class Loader<P extends FetchablePiece, B extends DecodableBlock> {
     /** Two such loads for each of a scan's lanes fill the largest pinned pool. */
@@ -34,7 +38,10 @@ public final class Loader<P extends FetchablePiece, B extends DecodableBlock> {
         this.hostDecoded = new HostDecodedFiles(context);
     }
 
-    /** The rows of each file keep their order. Files of one shape are brought together. */
+    /**
+     * Makes the readers for some pieces, each for about one batch. Files of the same shape are put
+     * next to each other so that they can share batches. The rows of each file keep their order.
+     */
     public List<BatchReader> plan(List<P> pieces) {
         Map<DataFile, Object> shapes = new HashMap<>();
         Map<Object, List<P>> alike = new LinkedHashMap<>();
@@ -96,10 +103,10 @@ public final class Loader<P extends FetchablePiece, B extends DecodableBlock> {
     }
 
     /**
-     * Sets host memory aside, or gives null if the host cap has no room for reading ahead. The
-     * caller closes the result.
+     * Reserves host memory for a load, or gives null if the limit on host memory leaves no room for
+     * reading ahead. The caller closes the result.
      *
-     * @param forced whether to give a result all the same
+     * @param forced whether to give a result even then
      */
     public @Nullable LoadResources tryReserve(long bytes, boolean forced) {
         Optional<Reservation> room = context.memory().tryReserveHost(bytes);

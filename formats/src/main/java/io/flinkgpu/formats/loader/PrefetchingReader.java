@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pieces that are loaded together. When host memory is short, it loads fewer at a time. */
+/**
+ * Reads the pieces that make up about one batch, and can start to fetch them before the batch is
+ * asked for. If host memory is short, it loads fewer of them at a time.
+ */
 final class PrefetchingReader<P extends FetchablePiece> implements BatchReader {
     /** Shares that add up to exactly one batch may come out a little over. */
     private static final double FULL = 1 + 1e-9;
@@ -39,7 +42,7 @@ final class PrefetchingReader<P extends FetchablePiece> implements BatchReader {
 
     @Override
     @SuppressWarnings("unchecked") // The runs of one loader have one type of piece.
-    public boolean absorb(BatchReader later) {
+    public boolean takeRowsFrom(BatchReader later) {
         return !begun
                 && later instanceof PrefetchingReader<?> run
                 && run.loader == loader

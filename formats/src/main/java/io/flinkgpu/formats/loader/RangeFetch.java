@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.annotation.Internal;
 
-/** Copies ranges of files into one buffer, on many threads. */
+/** Copies ranges of files into one host buffer, on many threads. */
 @Internal
 public final class RangeFetch {
     /** What one thread reads at a time: enough to repay opening a file, and quick to cancel. */

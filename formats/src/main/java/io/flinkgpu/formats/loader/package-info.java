@@ -1,7 +1,10 @@
 /**
- * Brings the bytes of files into batches, for every format: reading ahead, host memory, the size of
- * batches, and what happens when decoding fails. A {@link io.flinkgpu.formats.loader.Format} says
- * which bytes to fetch and how to prepare and decode them.
+ * Turns the bytes of files into batches on the GPU, in the same way for every format. It reads
+ * ahead, limits host memory, chooses the size of batches, and falls back on Flink's reader if
+ * decoding fails.
+ *
+ * <p>A {@link io.flinkgpu.formats.loader.Format} divides files into <em>pieces</em>. The pieces for
+ * about one batch are fetched together as a <em>load</em>, whose <em>blocks</em> are then decoded.
  */
 @NullMarked
 package io.flinkgpu.formats.loader;

@@ -15,8 +15,8 @@ import org.apache.orc.OrcProto;
 import org.apache.orc.OrcProto.Type.Kind;
 
 /**
- * Finds what would make cuDF's values differ from those of Flink's ORC reader, which converts
- * types.
+ * Finds the reasons to leave an ORC file or stripe to Flink's reader, because cuDF would give other
+ * values. One is that Flink converts a stored type to the declared one.
  */
 final class OrcFallbackReasons {
     private static final Set<OrcProto.CompressionKind> CODECS =

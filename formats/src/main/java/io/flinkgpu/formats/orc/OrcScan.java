@@ -25,7 +25,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.orc.OrcProto;
 
 /**
- * A scan of ORC files.
+ * Scans ORC files. It lists the stripes that may hold wanted rows, and opens a reader for each
+ * task.
  *
  * @param options the format's, without their prefix
  * @param filter a hint: stripes that cannot pass it may be left out

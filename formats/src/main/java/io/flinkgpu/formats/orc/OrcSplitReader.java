@@ -29,7 +29,10 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the splits of one task into stripes for the loader. */
+/**
+ * Reads the ORC splits of one task. It gives their stripes to the loader, or to Flink's reader if
+ * the GPU cannot decode them.
+ */
 final class OrcSplitReader implements FileScan.Reader {
     private final OrcScan scan;
     private final StepContext context;

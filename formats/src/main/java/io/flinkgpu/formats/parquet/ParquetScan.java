@@ -25,7 +25,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
 /**
- * A scan of Parquet files.
+ * Scans Parquet files. It lists the row groups that may hold wanted rows, and opens a reader for
+ * each task.
  *
  * @param columns the columns of the batches, possibly none
  * @param filter a hint: row groups that cannot pass it may be left out

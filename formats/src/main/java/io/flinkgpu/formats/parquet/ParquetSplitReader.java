@@ -33,7 +33,10 @@ import java.util.Map;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the splits of one task into row groups for the loader. */
+/**
+ * Reads the Parquet splits of one task. It gives their row groups to the loader, or to Flink's
+ * column readers if the task has no GPU.
+ */
 final class ParquetSplitReader implements FileScan.Reader {
     private final ParquetScan scan;
     private final StepContext context;

@@ -10,7 +10,8 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What the joins of a stage want of its scan.
+ * Conditions on a scan's columns that become known only while the job runs, from the keys of a
+ * join's build side. The scan skips the files and blocks that cannot pass them.
  *
  * @param columns what the column references of the conditions mean
  * @param conditions see {@link StepContext#dynamicFilters}

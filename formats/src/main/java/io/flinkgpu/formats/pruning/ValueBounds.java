@@ -12,8 +12,8 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A range that holds every value of a column in a block of a file, NULL and NaN aside. Its ends may
- * be loose.
+ * A lower and an upper bound for the values of a column in a block of a file. NULL and NaN are not
+ * covered, and the bounds need not be values of the column.
  */
 @Internal
 public sealed interface ValueBounds {

@@ -15,7 +15,8 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What statistics prove about the values of one column in a block of a file.
+ * What statistics prove about the values of one column in a block of a file. From such summaries it
+ * decides whether the block may hold a row that passes a filter.
  *
  * @param bounds null if unknown
  * @param mayEqual asked only about values within the bounds

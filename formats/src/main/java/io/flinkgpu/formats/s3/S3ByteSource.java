@@ -12,8 +12,8 @@ import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /**
- * Reads one version of an object with a request for each range. The SDK repeats failed requests;
- * this resumes broken bodies.
+ * Reads one version of an S3 object, with one request for each range. The AWS SDK repeats a request
+ * that fails, and this class resumes a response that breaks off.
  */
 final class S3ByteSource implements ByteSource {
     static final String CHANGED = "The object changed during the job";

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 import org.apache.flink.util.TimeUtils;
 
 /**
- * The options of Flink's three S3 file systems, in one spelling.
+ * The S3 options in Flink's configuration. Flink's three S3 file systems spell them differently,
+ * and this gives them one spelling.
  *
  * @param values by their keys without a prefix, and with dots for dashes
  * @param disputed the keys whose spellings have different values

@@ -13,9 +13,9 @@ import org.apache.flink.core.fs.FileSystemFactory;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 
 /**
- * Not a file system. Flink hands each process's configuration to every file system factory, and
- * that is the only way by which a JobManager's settings reach the plugin without the job graph,
- * where secrets must not be.
+ * Captures the S3 settings of this process. It poses as a file system factory, because Flink hands
+ * its configuration to each of those. That is the only way for a JobManager's settings to reach the
+ * plugin other than the job graph, which must not hold secrets.
  */
 @Internal
 public final class S3SettingsFactory implements FileSystemFactory {

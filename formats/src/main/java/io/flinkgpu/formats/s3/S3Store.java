@@ -49,7 +49,10 @@ import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** The process's connection to S3. Any thread may use it. */
+/**
+ * Lists and opens objects in S3, through one client of the AWS SDK that the whole process shares.
+ * Any thread may use it.
+ */
 @Internal
 public final class S3Store {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);

@@ -4,7 +4,10 @@ import io.flinkgpu.runtime.batch.Batch;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Some rows of a split, on their way into batches of the task's engine. */
+/**
+ * Reads some rows of a split, and gives them as batches in the task's engine. A split becomes a
+ * list of these readers, which the scan drains one after another.
+ */
 @Internal
 public interface BatchReader extends AutoCloseable {
     int MAX_BATCH_ROWS = 1 << 28;
@@ -18,18 +21,21 @@ public interface BatchReader extends AutoCloseable {
         return false;
     }
 
-    /** Whether it has not begun, and could take in as much again as it last did. */
+    /**
+     * Whether the reader has not started, and its batch has room for as many rows again as it last
+     * took.
+     */
     default boolean hasRoom() {
         return false;
     }
 
     /**
-     * Takes over as many of the first rows of later work as its batch has room for.
+     * Takes over the first rows of a later reader, as many as fit in the batch of this one.
      *
-     * @param later has not begun
-     * @return whether those were all
+     * @param later must not have started
+     * @return whether it took all of them
      */
-    default boolean absorb(BatchReader later) {
+    default boolean takeRowsFrom(BatchReader later) {
         return false;
     }
 

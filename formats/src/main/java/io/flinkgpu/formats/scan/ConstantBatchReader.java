@@ -9,7 +9,10 @@ import java.util.Map;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that need nothing from a file but their number. */
+/**
+ * Makes the batches of a scan that reads no column from a file, as for {@code COUNT(*)}. It needs
+ * only the number of rows, and the values of constant columns.
+ */
 @Internal
 public final class ConstantBatchReader implements BatchReader {
     private final TaskMemory memory;
@@ -37,7 +40,7 @@ public final class ConstantBatchReader implements BatchReader {
                                 () ->
                                         new ConstantColumns()
                                                 .add(constants, rows)
-                                                .around(none, memory.engine()));
+                                                .addTo(none, memory.engine()));
                 remaining -= rows;
                 return batch;
             } catch (BatchTooLargeException e) {

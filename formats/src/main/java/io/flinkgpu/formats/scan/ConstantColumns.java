@@ -14,7 +14,10 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
 
-/** Completes decoded rows with the columns that files do not store. */
+/**
+ * Adds to a decoded batch the columns that its files do not store, such as partition keys. Each has
+ * one value for all the rows of a file.
+ */
 @Internal
 public final class ConstantColumns {
     private final List<Run> runs = new ArrayList<>();
@@ -35,7 +38,7 @@ public final class ConstantColumns {
     }
 
     /** A new batch with the constants in their places, and the stored columns in the others. */
-    public Batch around(Batch stored, Engine engine) {
+    public Batch addTo(Batch stored, Engine engine) {
         Set<Integer> positions = runs.get(0).values().keySet();
         Iterator<Column> decoded = stored.columns().iterator();
         return Batch.build(

@@ -3,7 +3,10 @@ package io.flinkgpu.formats.scan;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** A decoder failed, or met values that it cannot give exactly as Flink does. */
+/**
+ * Thrown if the GPU cannot decode or encode some rows exactly as Flink would. The caller then gives
+ * them to Flink's own reader or writer.
+ */
 @Internal
 public final class DeclinedException extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -46,7 +46,7 @@ public record DeletedRows(BitSet positions) {
                 positions.get((int) Math.min(first, length), (int) Math.min(end, length)));
     }
 
-    /** A new batch without them. It allocates engine memory. */
+    /** Makes a new batch without these rows. It allocates engine memory. */
     public Batch dropFrom(Batch batch, Engine engine) {
         if (isEmpty()) {
             return batch.retain();
@@ -57,7 +57,10 @@ public record DeletedRows(BitSet positions) {
         return RowMask.keep(kept, batch, engine);
     }
 
-    /** Takes over work that gives all the stored rows in their order, and leaves these out. */
+    /**
+     * Wraps a reader of all the stored rows, in their order, so that it leaves these out. It takes
+     * over the reader.
+     */
     public BatchReader dropFrom(BatchReader stored, TaskMemory memory) {
         return isEmpty() ? stored : new Remaining(stored, memory, this);
     }

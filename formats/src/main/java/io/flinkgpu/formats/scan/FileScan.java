@@ -8,19 +8,27 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.flink.annotation.Internal;
 
-/** The side of a scan that depends on the file format. */
+/**
+ * A scan of a table's files in one format, such as Parquet. The JobManager asks it which parts of
+ * the files to read, and each task opens a {@link Reader} for the parts that it is given.
+ */
 @Internal
 public interface FileScan extends Serializable {
-    /** Lists the files and gives the smallest parts that may hold wanted rows, file by file. */
+    /**
+     * Lists the files, and gives the smallest parts of them that may hold wanted rows, such as row
+     * groups. The parts of a file are next to each other.
+     */
     List<FilePart> listParts();
 
+    /** How many tasks should read at a time. */
     default Sharing sharing() {
         return Sharing.ALL_TASKS;
     }
 
     /**
-     * Prepares one task for leaving out blocks that the listing had to keep. Text has none: Flink
-     * would fail on a bad line in it.
+     * Makes a function with which one task drops parts that cannot hold a wanted row, by evidence
+     * that the listing did not have. Text drops none, because Flink would fail on a bad line in a
+     * dropped part.
      *
      * @param dynamicFilters see {@link StepContext#dynamicFilters}
      */
@@ -28,14 +36,17 @@ public interface FileScan extends Serializable {
         return UnaryOperator.identity();
     }
 
-    /** Prepares one task for reading. */
+    /** Opens the reader of one task, which the caller closes. */
     Reader open(StepContext context);
 
-    /** How the splits go to tasks that have a GPU. */
+    /** How the splits are shared among the tasks of a TaskManager that has a GPU. */
     enum Sharing {
+        /** Every task reads. That suits a format that the task's own thread has to decode. */
         ALL_TASKS,
 
-        /** A task's own thread only hands bytes to the GPU, so that a few keep it busy. */
+        /**
+         * Only a few tasks read. Their threads only hand bytes to the GPU, so a few keep it busy.
+         */
         FEW_TASKS,
 
         /**
@@ -46,9 +57,12 @@ public interface FileScan extends Serializable {
         FULL_BATCHES
     }
 
-    /** Turns one task's splits into work. */
+    /** Turns the splits of one task into readers of batches. */
     interface Reader extends AutoCloseable {
-        /** The work holds no resource until it is first called. */
+        /**
+         * Makes the readers for a split, in the order in which to drain them. A reader holds no
+         * resource until it is first called.
+         */
         List<BatchReader> plan(ScanSplit split);
 
         @Override

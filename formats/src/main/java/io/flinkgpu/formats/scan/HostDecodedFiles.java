@@ -8,7 +8,7 @@ import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts and logs the files of which a GPU task leaves rows to a reader on the CPU. */
+/** Counts and logs the files of which a task with a GPU has had to decode some rows on the CPU. */
 @Internal
 public final class HostDecodedFiles {
     /** The job's accumulator. Each task that reads a part of a file counts the file. */

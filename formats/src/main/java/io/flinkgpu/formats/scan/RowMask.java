@@ -8,7 +8,7 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.BooleanType;
 
-/** Drops rows that the host has chosen from a decoded batch. */
+/** Filters a batch in the engine by a set of row numbers that was computed on the host. */
 @Internal
 public final class RowMask {
     private RowMask() {}

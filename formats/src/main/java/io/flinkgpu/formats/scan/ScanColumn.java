@@ -8,7 +8,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of a scan.
+ * A column that a scan produces: its name, its type and where its values come from.
  *
  * @param name the name in the file, the partition key or the metadata key
  * @param fieldId if there is one, it finds the column in a Parquet file, whatever its name there

@@ -7,8 +7,9 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What a scan needs from a table, whatever the format of its files. A table says which files hold
- * its rows, and what they leave out. How they are read is the business of a {@link FileScan}.
+ * Tells a scan which files hold a table's rows, the values of columns that those files do not
+ * store, and which of their rows are deleted. It knows nothing of the files' format, which is the
+ * job of a {@link FileScan}.
  */
 @Internal
 public interface ScanTable extends Serializable {
@@ -16,8 +17,8 @@ public interface ScanTable extends Serializable {
     List<DataFile> list();
 
     /**
-     * The value in every row of a file that does not store the column, such as a partition's. It
-     * has the column's type.
+     * The value of a column that the file does not store, such as a partition key. It is the same
+     * in every row of the file, and has the column's type.
      */
     Literal constant(DataFile file, ScanColumn column);
 

@@ -10,7 +10,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state of an enumerator.
+ * The checkpointed state of a {@link ScanEnumerator}: the splits that it has yet to hand out.
  *
  * @param splits those that no task has, or null if none was made yet
  */

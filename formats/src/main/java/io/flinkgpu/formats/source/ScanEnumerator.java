@@ -18,8 +18,9 @@ import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out one split a request, largest first. It lists the files as the job starts, and makes the
- * splits at the first request, when the scheduler has chosen the parallelism.
+ * Runs in the JobManager, and gives a task one split each time it asks, the largest first. It lists
+ * the files as the job starts, and makes the splits at the first request, when the scheduler has
+ * chosen the parallelism.
  *
  * <p>Flink gives every attempt of a subtask the same splits, and returns them if all attempts fail.
  */

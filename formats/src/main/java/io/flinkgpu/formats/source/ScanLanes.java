@@ -7,10 +7,13 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Lets only a few of a scan's tasks in this JVM take splits, until it is opened to all. A GPU is
- * quicker on a few streams of large batches than on one for each core, but whether the work is a
- * GPU's shows only once it runs. Every task gets its turn in the end, so no split is left behind.
- * Without operator chaining the stage may start after its source has ended, too late to open them.
+ * Limits how many of a scan's tasks in one TaskManager read at a time. Each of those tasks has a
+ * <em>lane</em>, and the others wait.
+ *
+ * <p>A GPU is quicker on a few streams of large batches than on one stream for each core. If the
+ * stage turns out to have work for the CPU, the lanes are <em>opened</em>, and all tasks read.
+ * Every task gets its turn in the end, so no split is left behind. Without operator chaining the
+ * stage may start after its source has ended, which is too late to open them.
  */
 final class ScanLanes {
     /** With batches of up to 1 GB, more lanes mostly wait for each other's kernels. */

@@ -8,7 +8,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Source;
 
-/** The parts of a scan: a source of splits, and the first step of the stage that it feeds. */
+/**
+ * What the planner puts into a job for one scan: a Flink source that emits splits, and the step
+ * that reads those splits at the start of a stage.
+ */
 @Internal
 public record ScanPlan(
         Source<ScanSplit, ?, ?> source,

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A bounded source whose records are its splits. It reads no data. */
+/**
+ * The Flink source of a scan. Its records are the splits themselves, and it reads no data: the
+ * stage that follows it does.
+ */
 final class ScanSource
         implements Source<ScanSplit, ScanSplit, PendingSplits>, DynamicParallelismInference {
     private static final long serialVersionUID = 1L;

@@ -9,9 +9,10 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
 
 /**
- * Emits splits as records. It asks for them only when polled with none left, so a busy task keeps
- * nothing from an idle one. While other tasks wait for a lane, it takes their splits too, and emits
- * them as one. Only the task's thread calls it.
+ * The task's side of a {@link ScanSource}, which asks for splits and emits them as records. It asks
+ * only when it has none left, so that a busy task keeps no work from an idle one. While other tasks
+ * wait for a lane, it takes their share too, and emits several splits as one. Only the task's
+ * thread calls it.
  */
 final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
     /**

@@ -14,7 +14,7 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** Writes splits for the way from the enumerator to a task. */
+/** Serializes splits, for their way from the JobManager to a task. */
 final class ScanSplitSerializer implements SimpleVersionedSerializer<ScanSplit> {
     @Override
     public int getVersion() {

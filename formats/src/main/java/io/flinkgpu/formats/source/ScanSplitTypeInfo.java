@@ -6,7 +6,9 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.typeutils.GenericTypeInfo;
 import org.apache.flink.core.io.SimpleVersionedSerializerTypeSerializerProxy;
 
-/** The type of a scan's records, which keeps them away from Kryo. */
+/**
+ * Flink's type information for splits as records. Without it, Flink would serialize them with Kryo.
+ */
 final class ScanSplitTypeInfo extends GenericTypeInfo<ScanSplit> {
     private static final long serialVersionUID = 1L;
 

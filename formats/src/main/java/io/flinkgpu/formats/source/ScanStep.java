@@ -18,10 +18,13 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads splits, in their order. It keeps the last work that reads ahead until another split comes,
- * so that one is always being read while one is decoded. For {@link FileScan.Sharing#FULL_BATCHES}
- * it keeps work that has room instead. A task that evaluates its rows on the host keeps nothing,
- * since the second split is better given to an idle core.
+ * The first step of a stage that scans files. It takes splits, and gives their rows as batches, in
+ * order.
+ *
+ * <p>It holds back the last reader that is fetching ahead until another split comes, so that one is
+ * always being fetched while another is decoded. For {@link FileScan.Sharing#FULL_BATCHES} it holds
+ * back a reader whose batch still has room instead. A task that evaluates its rows on the host
+ * holds nothing back, since an idle core should get the second split.
  */
 final class ScanStep implements Step<ScanSplit> {
     private final FileScan.Reader reader;
@@ -51,7 +54,7 @@ final class ScanStep implements Step<ScanSplit> {
         context.memory().releasePermit();
         List<FilePart> parts = pruning.apply(split.parts());
         for (BatchReader batches : reader.plan(new ScanSplit(split.number(), parts))) {
-            if (!fillsBatches || waiting.isEmpty() || !waiting.getLast().absorb(batches)) {
+            if (!fillsBatches || waiting.isEmpty() || !waiting.getLast().takeRowsFrom(batches)) {
                 waiting.add(batches);
             }
         }

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Decides how many tasks a scan gets, and bundles its parts into splits. */
+/** Decides how many tasks a scan gets, and groups the parts of its files into splits. */
 enum SplitPolicy {
     /** Several tasks may share a file. */
     BETWEEN_BLOCKS,

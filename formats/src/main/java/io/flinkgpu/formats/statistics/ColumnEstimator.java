@@ -13,7 +13,10 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
-/** Summarizes the chunks of one column, all of one type, in a sample of a table's row groups. */
+/**
+ * Estimates the statistics of one column from its chunks in a sample of a table's row groups. The
+ * chunks all have one type.
+ */
 final class ColumnEstimator {
     private final List<ColumnChunkMetaData> chunks;
     private final ColumnChunkMetaData probed;

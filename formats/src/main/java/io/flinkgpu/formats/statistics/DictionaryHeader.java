@@ -13,7 +13,8 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the header of a column chunk's dictionary page says.
+ * The header of a column chunk's dictionary page, from which the number of distinct values in the
+ * column is estimated.
  *
  * @param entries the number of different values in it
  * @param bytes their size before compression

@@ -14,8 +14,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.fs.Path;
 
 /**
- * Names the content of a file: two equal versions prove that it has not changed. A version is valid
- * only in the process that made it, since machines number their devices and inodes differently.
+ * Identifies the content of a file, as the key of a cache: two equal versions prove that the file
+ * has not changed. A version is valid only in the process that made it, since machines number their
+ * devices and inodes differently.
  *
  * @param proof an object's entity tag, or a local file's device, inode and change time
  */

@@ -16,9 +16,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives several scans of one job the same files, though the JobManager starts them at different
- * times. A top-N whose second scan looks for the keys that its first has found would otherwise lose
- * rows if the table were overwritten in between.
+ * Wraps a table so that several scans of one job see the same files, although the JobManager starts
+ * them at different times. A top-N whose second scan looks for the keys that its first has found
+ * would otherwise lose rows if the table were overwritten in between.
  */
 @Internal
 public final class SharedListing implements ScanTable {

@@ -20,7 +20,10 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** A scan of CSV files or of JSON lines. */
+/**
+ * Scans CSV files or JSON lines. It divides the files among tasks, and opens a reader for each
+ * task.
+ */
 @Internal
 public record TextScan(FlinkFormatScan stock, TextFormat format) implements FileScan {
     /** The parts of a file that tasks can share. */

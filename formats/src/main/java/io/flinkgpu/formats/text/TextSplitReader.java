@@ -26,7 +26,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Gives the text of a task's splits to the loader, after expanding what is compressed. */
+/**
+ * Reads the text splits of one task through the loader. Compressed files are decompressed first.
+ */
 final class TextSplitReader implements FileScan.Reader {
     private final TextScan scan;
     private final StepContext context;

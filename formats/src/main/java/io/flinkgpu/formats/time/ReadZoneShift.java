@@ -6,8 +6,9 @@ import io.flinkgpu.runtime.time.ZoneOffsets;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What to add to the timestamps that cuDF decodes, which knows no time zones, to get those of
- * Flink's reader. That treats TIMESTAMP and TIMESTAMP_LTZ alike. All times are in milliseconds.
+ * Computes the offset to add to the timestamps that cuDF decodes, to get those of Flink's reader.
+ * Flink moves them between time zones, for TIMESTAMP and TIMESTAMP_LTZ alike, and cuDF knows no
+ * zones. All times are in milliseconds.
  */
 @Internal
 public sealed interface ReadZoneShift {

@@ -6,8 +6,8 @@ import io.flinkgpu.runtime.time.ZoneOffsets;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What to add to timestamps so that a file of cuDF's holds what one of Flink's would. All times are
- * in milliseconds.
+ * The offsets to add to timestamps before cuDF writes them, so that the file holds what Flink's
+ * writer would store in the JVM's time zone. All times are in milliseconds.
  *
  * @param offsets the shift of each timestamp
  * @param refusedFractions is 1 where only whole seconds can be written, and 0 elsewhere

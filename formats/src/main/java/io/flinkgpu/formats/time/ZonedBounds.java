@@ -8,8 +8,8 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a file's statistics prove about the timestamps that Flink reads in any time zone. Files are
- * pruned in one process and read in others, whose zones may differ.
+ * Widens the bounds of a file's timestamps so that they hold in every time zone. Files are pruned
+ * in one process and read in others, whose zones may differ.
  */
 @Internal
 public final class ZonedBounds {

@@ -1,4 +1,7 @@
-/** How Flink's readers and writers of Parquet and ORC move timestamps between time zones. */
+/**
+ * Reproduces how Flink's Parquet and ORC formats move timestamps between time zones when they read
+ * and write.
+ */
 @NullMarked
 package io.flinkgpu.formats.time;
 

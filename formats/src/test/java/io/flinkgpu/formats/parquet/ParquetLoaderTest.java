@@ -154,7 +154,7 @@ class ParquetLoaderTest extends ParquetScanContract {
         ByteBuffer bytes =
                 ByteBuffer.wrap(Files.readAllBytes(lastFile))
                         .slice((int) chunk.getStartingPos(), (int) chunk.getTotalSize());
-        return PageHeaders.soundPages(bytes, chunk, chunk.getValueCount()).orElseThrow();
+        return PageHeaders.validPages(bytes, chunk, chunk.getValueCount()).orElseThrow();
     }
 
     private Scope hoardHostMemory() {

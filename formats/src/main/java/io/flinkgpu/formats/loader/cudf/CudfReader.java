@@ -106,7 +106,7 @@ public final class CudfReader {
     }
 
     /** Leaves to Flink's reader what cuDF fails on, unless the device is full or lost. */
-    public Batch declining(Supplier<Batch> decoding) {
+    public Batch declineOnFailure(Supplier<Batch> decoding) {
         try {
             return decoding.get();
         } catch (CudfException e) {

@@ -7,7 +7,10 @@ import io.flinkgpu.runtime.engine.cudf.device.NativeMemory;
 import java.nio.ByteBuffer;
 import org.apache.flink.annotation.Internal;
 
-/** Memory from cuDF's pinned pool, or pageable memory if the pool has too little. */
+/**
+ * A host buffer from cuDF's pinned pool, from which copies to the GPU are fastest. It is pageable
+ * memory if the pool has too little left.
+ */
 @Internal
 public final class PinnedBuffer implements HostBuffer {
     private final HostMemoryBuffer memory;

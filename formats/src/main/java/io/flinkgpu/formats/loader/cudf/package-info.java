@@ -1,4 +1,4 @@
-/** Pinned memory for the loader, and the way from there into cuDF's readers. */
+/** Allocates pinned memory for the loader, and runs cuDF's file readers over it. */
 @NullMarked
 package io.flinkgpu.formats.loader.cudf;
 

@@ -54,7 +54,7 @@ public final class CudfOrcDecoder implements OrcDecoder {
             List<LogicalType> types,
             int rows,
             ReadZoneShift shift) {
-        return reader.declining(
+        return reader.declineOnFailure(
                 () -> {
                     try (Workspace tables = new Workspace()) {
                         Iterator<ColumnView> milliseconds =

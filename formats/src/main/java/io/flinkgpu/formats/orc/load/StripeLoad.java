@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 
-/** The wanted streams of some stripes, in host memory. */
+/** Fetches the wanted streams of some ORC stripes into host memory, and has the GPU decode them. */
 @Internal
 public final class StripeLoad implements BatchLoad<StripePiece> {
     private final OrcDecoder decoder;

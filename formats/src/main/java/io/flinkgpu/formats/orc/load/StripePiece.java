@@ -17,7 +17,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.orc.OrcProto;
 
 /**
- * A stripe as the loader sees it.
+ * An ORC stripe as the unit that the loader fetches and decodes, with its expected size.
  *
  * @param types the declared types of the stripe's wanted columns
  */

@@ -11,7 +11,8 @@ import org.apache.orc.OrcProto;
 import org.apache.orc.impl.WriterImpl;
 
 /**
- * How a file's footers and streams are compressed: in chunks, each with a header of three bytes.
+ * The compression of an ORC file's footers and streams. ORC compresses them in chunks, each with a
+ * header of three bytes.
  */
 @Internal
 public record OrcCompression(OrcProto.CompressionKind kind, int chunkBytes) {

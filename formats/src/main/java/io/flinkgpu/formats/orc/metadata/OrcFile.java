@@ -16,7 +16,10 @@ import java.util.stream.LongStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.orc.OrcProto;
 
-/** What the end of an ORC file says. */
+/**
+ * The postscript and footer of an ORC file, which describe its types, its stripes and its
+ * compression. Recent ones are cached.
+ */
 @Internal
 public record OrcFile(
         DataFile source, OrcProto.PostScript postScript, OrcProto.Footer footer, long footerStart) {

@@ -12,7 +12,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.orc.OrcProto;
 
 /**
- * A stripe as one scan sees it.
+ * A stripe of an ORC file, with its footer and the columns that one scan reads from it.
  *
  * @param columns the scan's columns that the file stores, in the scan's order
  * @param constants the values of the others, by their position in the scan

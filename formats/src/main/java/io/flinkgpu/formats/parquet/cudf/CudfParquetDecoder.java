@@ -41,7 +41,7 @@ public final class CudfParquetDecoder implements ParquetDecoder {
 
     @Override
     public Batch decode(List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rows) {
-        return reader.declining(() -> read(body, footer, columns, rows));
+        return reader.declineOnFailure(() -> read(body, footer, columns, rows));
     }
 
     private Batch read(List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rows) {

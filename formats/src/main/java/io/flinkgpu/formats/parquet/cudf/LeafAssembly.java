@@ -20,7 +20,8 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.parquet.format.Type;
 
 /**
- * Makes a scan's column, in the engine's types, of the columns that cuDF decodes for its leaves.
+ * Rebuilds a scan's column, nested or flat, from the columns that cuDF has decoded for its leaves,
+ * and converts the values to the engine's types.
  */
 final class LeafAssembly {
     private final Function<DecoderLeaf, ColumnView> decoded;

@@ -26,7 +26,10 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
-/** A row group that the column readers of Flink's Parquet format decode. */
+/**
+ * Decodes a row group on the CPU with the column readers of Flink's Parquet format, and uploads the
+ * rows in batches.
+ */
 @Internal
 public final class FlinkRowGroupReader implements BatchReader {
     /** Vectors live on the heap, outside the budgets, so they stay small. */
@@ -137,7 +140,7 @@ public final class FlinkRowGroupReader implements BatchReader {
         Engine engine = context.engine();
         try (Batch host = Batch.build(decoders.size(), rows, index -> copy(index, rows));
                 Batch stored = engine.upload(host)) {
-            return new ConstantColumns().add(group.file().constants(), rows).around(stored, engine);
+            return new ConstantColumns().add(group.file().constants(), rows).addTo(stored, engine);
         }
     }
 

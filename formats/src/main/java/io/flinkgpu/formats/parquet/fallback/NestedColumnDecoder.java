@@ -39,8 +39,8 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
- * Decodes the used leaves of a nested column with Flink's reader. That knows no timestamps of 64
- * bits, so it reads those as integers.
+ * Decodes the used leaves of a nested column with Flink's reader. That reader does not know
+ * timestamps of 64 bits, so they are read as integers and then converted.
  */
 final class NestedColumnDecoder implements ColumnDecoder {
     private static final ColumnVector UNREAD = row -> true;

@@ -5,7 +5,10 @@ import io.flinkgpu.formats.loader.FileRange;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Places ranges of files one after another in a buffer, and joins those that are near. */
+/**
+ * Decides where the wanted column chunks go in a host buffer. Chunks that lie close together in a
+ * file are fetched with one read.
+ */
 final class ChunkLayout {
     /** Ranges this near each other are read as one, with the bytes between them. */
     private static final long MAX_GAP_BYTES = 16 << 10;

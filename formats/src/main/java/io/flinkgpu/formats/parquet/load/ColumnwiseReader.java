@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row group that is too large to decode at once. Each column is decoded by itself and cut into
- * spillable pieces, and a batch is one piece of every column.
+ * Reads a row group that is too large for the GPU to decode at once. It decodes each column by
+ * itself and cuts it into pieces that can be spilled. A batch is then one piece of every column.
  */
 final class ColumnwiseReader implements BatchReader {
     private final TaskMemory memory;
@@ -85,7 +85,7 @@ final class ColumnwiseReader implements BatchReader {
                                                 .batch()
                                                 .column(0)
                                                 .retain())) {
-            return new ConstantColumns().add(constants, rows).around(stored, memory.engine());
+            return new ConstantColumns().add(constants, rows).addTo(stored, memory.engine());
         }
     }
 

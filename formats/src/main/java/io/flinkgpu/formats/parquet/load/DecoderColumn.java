@@ -17,8 +17,9 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scan's column, or a node of a nested one, as a decoder puts it together from {@link
- * DecoderLeaf}s. Every leaf below a node shows its NULLs and its offsets.
+ * Tells a {@link ParquetDecoder} how to rebuild one column of a scan, or one node of a nested
+ * column, from the {@link DecoderLeaf}s that it has decoded. A node's NULLs and offsets can be
+ * taken from any leaf below it.
  *
  * @param lists how many lists are around it
  * @param optionals the optional nodes from the innermost of those lists down to this node

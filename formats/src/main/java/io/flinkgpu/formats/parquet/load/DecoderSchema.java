@@ -8,7 +8,8 @@ import java.util.Set;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What row groups must share to be decoded together, whichever files they come from.
+ * The columns of the in-memory file that a decoder reads. Row groups can be decoded together if
+ * they have equal schemas, whichever files they come from.
  *
  * @param constantPositions the scan's columns that the files do not store
  */

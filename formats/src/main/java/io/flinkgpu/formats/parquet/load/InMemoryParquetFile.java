@@ -11,7 +11,10 @@ import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.SchemaElement;
 
-/** Puts loaded column chunks together as a file for an {@link ParquetDecoder}. */
+/**
+ * Assembles fetched column chunks and a new footer into a Parquet file in memory, which a {@link
+ * ParquetDecoder} reads in one call.
+ */
 final class InMemoryParquetFile {
     private final List<DecoderColumn> columns;
     private final List<DecoderLeaf> leaves;

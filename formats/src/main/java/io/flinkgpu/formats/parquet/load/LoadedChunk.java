@@ -95,7 +95,7 @@ final class LoadedChunk {
         Optional<List<StoredPage>> sound =
                 stored.length() > Integer.MAX_VALUE
                         ? Optional.empty()
-                        : PageHeaders.soundPages(stored.window(), metadata, values);
+                        : PageHeaders.validPages(stored.window(), metadata, values);
         if (sound.isEmpty()) {
             decline(
                     "do not fit the footer or their checksums, or one is compressed in several pieces");

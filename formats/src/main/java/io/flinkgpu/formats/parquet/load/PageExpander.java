@@ -7,7 +7,10 @@ import java.nio.ByteBuffer;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/** Writes the pages of a column chunk again without compression, and the large ones cut up. */
+/**
+ * Decompresses the pages of a column chunk on the CPU, and writes them as uncompressed pages for
+ * the GPU. Large pages are split into small ones on the way.
+ */
 final class PageExpander {
     /** A header without statistics takes less. */
     static final int MAX_HEADER_BYTES = 64;

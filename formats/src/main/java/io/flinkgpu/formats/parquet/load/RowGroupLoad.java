@@ -29,7 +29,10 @@ import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
-/** The wanted column chunks of some row groups, in host memory. */
+/**
+ * Fetches the wanted column chunks of some Parquet row groups into host memory, and has the GPU
+ * decode them.
+ */
 @Internal
 public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
     /** A row group of more batches than this would crowd out the other tasks. */
@@ -163,7 +166,7 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
     }
 
     @Override
-    public boolean isHuge(RowGroupPiece block) {
+    public boolean isTooLargeForOneBatch(RowGroupPiece block) {
         return block.batchShare(context.memory().targetBatchBytes()) > MAX_BATCHES_AT_ONCE;
     }
 

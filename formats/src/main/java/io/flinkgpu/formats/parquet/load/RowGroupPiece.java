@@ -18,7 +18,8 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row group as the loader sees it.
+ * A Parquet row group as the unit that the loader fetches and decodes, with the pages to read and
+ * its expected size.
  *
  * @param parts for each leaf, the pages to read
  * @param commonRows those that all the parts hold, or null for the whole row group

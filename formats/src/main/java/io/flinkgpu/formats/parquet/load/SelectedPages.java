@@ -9,7 +9,8 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pages of a column chunk that a scan reads.
+ * The pages of a column chunk that a scan reads: all of them, or those that its filter has not
+ * ruled out.
  *
  * @param spans where they lie in the file, in their order
  * @param rows those of the row group that they hold, or null for all

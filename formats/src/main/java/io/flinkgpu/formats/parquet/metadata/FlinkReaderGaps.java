@@ -25,7 +25,10 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 
-/** Recognizes valid columns that Flink's reader refuses, and whose values are not in doubt. */
+/**
+ * Recognizes valid Parquet columns that Flink's reader refuses although their values are not in
+ * doubt, such as those in a delta encoding. The plugin reads these too.
+ */
 @Internal
 public final class FlinkReaderGaps {
     private static final Set<Encoding> REFUSED_ENCODINGS =

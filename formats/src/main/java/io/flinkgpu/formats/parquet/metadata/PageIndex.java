@@ -17,7 +17,10 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 import shaded.parquet.org.apache.thrift.TBase;
 
-/** Reads the two structures in which a file describes the data pages of a column chunk. */
+/**
+ * Reads the page index of a column chunk: the offset index, which says where each page lies, and
+ * the column index, which has each page's least and greatest value.
+ */
 @Internal
 public final class PageIndex {
     /** That describes tens of thousands of pages. */

@@ -18,7 +18,10 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 
-/** Finds what would make another decoder's values differ from those of Flink's reader. */
+/**
+ * Finds the reasons to leave a Parquet row group to Flink's reader, because cuDF would fail on it
+ * or give other values.
+ */
 @Internal
 public final class ParquetFallbackReasons {
     private static final Set<CompressionCodecName> CODECS =

@@ -16,7 +16,7 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
 /**
- * A file as one scan sees it.
+ * A Parquet file's footer, with the columns of one scan matched to those that the file stores.
  *
  * @param stored the scan's columns that the file stores, in the scan's order
  * @param constants the values of the others, by their position in the scan

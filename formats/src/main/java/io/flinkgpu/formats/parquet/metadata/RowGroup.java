@@ -12,7 +12,7 @@ import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 /**
- * A row group as one scan sees it.
+ * A row group of a Parquet file, with the column chunks that one scan reads from it.
  *
  * @param chunks one for each of the file's leaves
  */

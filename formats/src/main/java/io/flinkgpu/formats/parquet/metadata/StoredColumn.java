@@ -18,7 +18,7 @@ import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A declared column, as one file stores it.
+ * A column of a table, matched to the leaves in which one Parquet file stores it.
  *
  * @param leaves those that the scan reads, in the order of the declared type
  * @param nesting for a nested column, where Flink's reader finds the fields that the query uses

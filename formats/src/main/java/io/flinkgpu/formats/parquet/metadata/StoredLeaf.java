@@ -17,7 +17,8 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Values that one file stores in a chunk of their own: a flat column, or a leaf of a nested one.
+ * A leaf of a Parquet file's schema, matched to the type that the table declares for it. A leaf is
+ * a flat column, or a primitive field of a nested one, and has one chunk in each row group.
  *
  * @param type as it is declared
  * @param field for a flat column, the top-level field of that exact name, or of that id

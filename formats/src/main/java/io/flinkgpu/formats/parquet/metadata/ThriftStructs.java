@@ -13,7 +13,10 @@ import shaded.parquet.org.apache.thrift.protocol.TProtocol;
 import shaded.parquet.org.apache.thrift.protocol.TProtocolUtil;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
-/** Parquet's parser allocates a list by the size that it claims, before it reads an element. */
+/**
+ * Parses Parquet's Thrift metadata safely. Parquet's own parser allocates a list of the size that
+ * the bytes claim before it reads an element, so a damaged file could exhaust the heap.
+ */
 @Internal
 public final class ThriftStructs {
     /** Parquet's copy of Thrift lacks the class with this type code. */

@@ -9,7 +9,10 @@ import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/** What compressed bytes show about themselves before memory is allocated to expand them. */
+/**
+ * Checks the bytes of a compressed page against its header, before any memory is allocated to
+ * decompress them.
+ */
 final class CompressedPages {
     private static final int ZSTD_MAGIC = 0xfd2fb528;
     private static final int ZSTD_RUN_BLOCK = 1;

@@ -10,7 +10,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
-/** Decompresses the pages of one task. */
+/** Decompresses Parquet pages into arrays on the heap. It serves one thread. */
 @Internal
 public final class PageDecompressor implements AutoCloseable {
     private @Nullable CodecFactory codecs;

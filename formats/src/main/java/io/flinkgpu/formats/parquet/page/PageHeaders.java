@@ -27,7 +27,7 @@ public final class PageHeaders {
      * The pages, if they lie within the bytes, hold so many values, match their checksums if they
      * have any, and are each compressed in one piece that can hold what its header claims.
      */
-    public static Optional<List<StoredPage>> soundPages(
+    public static Optional<List<StoredPage>> validPages(
             ByteBuffer bytes, ColumnChunkMetaData chunk, long values) {
         ByteBufferInputStream stream = ByteBufferInputStream.wrap(bytes);
         List<StoredPage> pages = new ArrayList<>();

@@ -10,7 +10,7 @@ import org.apache.parquet.format.PageType;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
- * A page as a file holds it.
+ * The header and the bytes of one Parquet page, as a file stores them.
  *
  * @param body compressed with the codec of its column chunk
  */

@@ -21,9 +21,9 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What statistics prove about the values that Flink reads from one column of a row group.
- * parquet-java has already dropped those in the legacy signed order, from writers that it knows to
- * be faulty, and with a NaN.
+ * Turns the statistics of a Parquet column chunk into a {@link ValueSummary} of the values that
+ * Flink would read from it. parquet-java has already dropped statistics in the legacy signed order,
+ * from writers that it knows to be faulty, and with a NaN.
  */
 final class ChunkSummary {
 

@@ -18,7 +18,10 @@ import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Reads ranges that together hold all values of a column chunk, and are narrower than its own. */
+/**
+ * Reads the ranges in which a column chunk's values lie, from its dictionary or its page index.
+ * They show gaps that the chunk's least and greatest value hide.
+ */
 final class ChunkValueRanges {
     /** Reading more of a chunk in advance would take back much of what skipping it saves. */
     private static final int MOST_BYTES = 64 << 10;

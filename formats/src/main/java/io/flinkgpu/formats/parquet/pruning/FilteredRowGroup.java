@@ -14,9 +14,9 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
 /**
- * One row group under one filter, for those who know more about a column than the footer does: from
- * a dictionary, a page index or a Bloom filter. Columns go by their position in the filter. It
- * serves one thread.
+ * Tests one row group against one filter. It starts from the footer's statistics, and a caller can
+ * add what a dictionary, page index or Bloom filter shows about a column. Columns are known by
+ * their position in the filter. It serves one thread.
  */
 final class FilteredRowGroup {
     private final RowGroupFilter filter;

@@ -7,7 +7,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.core.fs.Path;
 
-/** Lets one task read more about its row groups for as long as that lets it skip some data. */
+/**
+ * Limits how many page indexes, dictionaries and Bloom filters one task reads. The task goes on
+ * reading them only for as long as they let it skip data.
+ */
 final class LookupBudget {
     /** How many lookups a task makes at first, and how many more each one that helps earns. */
     static final int LOOKUPS = 8;

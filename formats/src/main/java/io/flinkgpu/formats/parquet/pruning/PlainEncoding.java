@@ -9,7 +9,10 @@ import java.util.Optional;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Works back from a value that Flink reads to the bytes that a file stores for it. */
+/**
+ * Encodes a literal as the bytes that a Parquet file would store for it, so that it can be looked
+ * up in a Bloom filter.
+ */
 final class PlainEncoding {
     private static final char REPLACEMENT_CHARACTER = 0xFFFD;
 

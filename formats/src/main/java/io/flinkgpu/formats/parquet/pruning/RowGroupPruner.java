@@ -12,9 +12,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
 /**
- * Leaves row groups out of one task's splits: those without the keys that its joins want, and those
- * that a {@link ValueLookup} rules out. A lookup costs a read, so the task gives up on them where
- * they find little.
+ * Drops from one task's splits the row groups that cannot hold a wanted row: those whose statistics
+ * fail a dynamic filter, and those that a {@link ValueLookup} rules out. A lookup costs a read, so
+ * the task stops making them if they find little.
  */
 @Internal
 public final class RowGroupPruner implements UnaryOperator<List<FilePart>> {

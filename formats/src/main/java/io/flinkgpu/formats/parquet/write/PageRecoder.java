@@ -27,9 +27,10 @@ import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /**
- * Encodes a column chunk of cuDF's again where cuDF cannot write what Flink's schema says. That is
- * so for {@link FixedLengthDecimals}, and for a NOT NULL field of a row that may be NULL: cuDF has
- * to write such a field as optional, which gives it one definition level too many.
+ * Encodes a column chunk that cuDF has written a second time, where cuDF cannot write what Flink's
+ * schema says. That is so for {@link FixedLengthDecimals}, and for a NOT NULL field of a row that
+ * may be NULL: cuDF has to write such a field as optional, which gives it one definition level too
+ * many.
  */
 final class PageRecoder {
     private final SchemaPath stored;

@@ -31,8 +31,9 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
 
 /**
- * Copies a file of cuDF's into one with Flink's schema and, as Flink's have, a checksum for each
- * page. Only a few chunks need a {@link PageRecoder}, and it holds one of them at a time.
+ * Copies a Parquet file that cuDF has written, and gives the copy Flink's schema and a checksum for
+ * each page, as Flink's own files have. A few chunks have to pass through a {@link PageRecoder},
+ * one at a time.
  */
 @Internal
 public final class ParquetRewriter {

@@ -4,7 +4,10 @@ import io.flinkgpu.formats.text.load.TextSizes;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Consecutive rows of CSV in a buffer, as a check finds them: plain ones, and odd ones between. */
+/**
+ * The result of a {@link CsvCheck} on consecutive rows in a buffer: how many are plain, and where
+ * the odd ones lie between them.
+ */
 final class CheckedCsvRows {
     /**
      * Flink's reader takes about as long to start as to read this part of a block, so it reads on

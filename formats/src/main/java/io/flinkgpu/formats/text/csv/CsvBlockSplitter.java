@@ -8,9 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts one range of CSV into checked blocks. Only what precedes a line tells whether it starts a
- * row, so the shared threads guess where the rows of each block start, and check them from there.
- * Their result counts only if the rows before turn out to end at that place.
+ * Splits a range of CSV into blocks of whole rows, and checks them in parallel. A line break may
+ * lie inside a quoted cell, so each thread has to guess where the first row of its block starts.
+ * Its result counts only if the rows before turn out to end at that place.
  */
 final class CsvBlockSplitter {
     private final CsvCheck check;

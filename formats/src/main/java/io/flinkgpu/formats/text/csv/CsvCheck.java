@@ -11,8 +11,9 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells plain rows, which cuDF reads exactly as Flink does, from odd ones. A plain row has one cell
- * for each column, quoted as RFC 4180 says or not at all. Any thread may call this.
+ * Checks which rows of CSV are <em>plain</em>, so that cuDF reads them exactly as Flink does, and
+ * which are <em>odd</em>. A plain row has one cell for each column, quoted as RFC 4180 says or not
+ * at all. Any thread may call this.
  */
 final class CsvCheck {
     static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};

@@ -35,8 +35,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Ranges of CSV. The decoder takes their plain rows. Flink's reader takes the odd ones: as {@link
- * OddRowPatches} where they are few, and otherwise with their blocks.
+ * Fetches and checks ranges of CSV, and has the GPU decode their plain rows. Flink's reader takes
+ * the odd rows: as {@link OddRowPatches} where they are few, and otherwise with their whole blocks.
  */
 @Internal
 public final class CsvLoad implements BatchLoad<TextBlock<Patch>> {

@@ -14,8 +14,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Flink's reader makes of the odd rows among the plain ones of a load. They are put into the
- * decoded batch, each in its place, so that a header or a blank line does not cut the batch up.
+ * Holds the few odd rows of a CSV load, as Flink's reader has parsed them, and inserts each at its
+ * place in the batch that the GPU has decoded. So a header or a blank line does not cut the batch
+ * up.
  */
 final class OddRowPatches implements AutoCloseable {
     private static final int EXPECTED_ROWS = 64;

@@ -15,8 +15,9 @@ import java.util.stream.DoubleStream;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Converts checked cells from strings. The conversions of cuDF's readers know neither Flink's NULLs
- * nor its timestamps, and do not round floats correctly.
+ * Converts columns of checked strings, from CSV or JSON, to their declared types on the GPU. The
+ * conversions in cuDF's readers cannot be used: they know neither Flink's NULLs nor its timestamps,
+ * and do not round floats correctly.
  */
 final class CellConverter {
     private static final int SECONDS_BYTES = "2000-01-01 00:00:00".length();

@@ -29,7 +29,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Cuts CSV into cells with cuDF's reader, and gives those and JSON's to {@link CellConverter}. */
+/**
+ * Decodes text on the GPU. It cuts CSV into strings with cuDF's reader, and has a {@link
+ * CellConverter} convert those and the strings from JSON.
+ */
 @Internal
 public final class CudfTextDecoder implements TextDecoder {
     private final StepContext context;
@@ -65,7 +68,7 @@ public final class CudfTextDecoder implements TextDecoder {
     @Override
     public Batch decode(List<Extent> text, List<LogicalType> types, int rows) {
         List<String> distinct = fileType.getFieldNames().stream().filter(names::contains).toList();
-        return reader.declining(
+        return reader.declineOnFailure(
                 () -> {
                     try (Table cells =
                             reader.read(
@@ -97,7 +100,7 @@ public final class CudfTextDecoder implements TextDecoder {
 
     @Override
     public Batch convert(Batch cells, List<LogicalType> types) {
-        return reader.declining(
+        return reader.declineOnFailure(
                 () -> convert(i -> CudfColumn.vector(cells.column(i)), types, cells.rowCount()));
     }
 

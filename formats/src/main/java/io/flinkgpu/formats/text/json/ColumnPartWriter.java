@@ -5,9 +5,9 @@ import io.flinkgpu.runtime.batch.buffer.RawBuffer;
 import org.apache.flink.core.memory.MemorySegment;
 
 /**
- * One block's part of a column of {@link StringColumnBuilder}. It takes rows in their order, and
- * those that are left out are NULL. Its offsets count a string's bytes or a list's elements; a row
- * has none.
+ * Writes the rows of one block into one column of a {@link StringColumnBuilder}. It takes rows in
+ * their order, and those that are left out are NULL. Its offsets count the bytes of a string or the
+ * elements of a list; a column of rows has none.
  */
 final class ColumnPartWriter {
     private final RawBuffer validity;

@@ -8,8 +8,9 @@ import java.util.Optional;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
- * Accepts lines that are one strict JSON object each, in which every column has at most one plain
- * value. It overwrites the lines with those values, as {@link PackedCells}.
+ * Checks that JSON lines are plain: each is one strict JSON object, in which every column has at
+ * most one value, in a spelling that the GPU reads as Flink does. As it goes, it overwrites the
+ * lines with the wanted values, as {@link PackedCells}.
  */
 final class JsonCheck {
     /** The fields of a line after this many share one lead. */

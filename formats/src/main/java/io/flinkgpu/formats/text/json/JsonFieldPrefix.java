@@ -3,8 +3,9 @@ package io.flinkgpu.formats.text.json;
 import io.flinkgpu.formats.text.syntax.TextBytes;
 
 /**
- * A copy of the checked text before a field's value: the brace or comma, the name and the colon.
- * Most lines name their fields as the line before, and a comparison is quicker than a check.
+ * Remembers the text before a field's value in a JSON line: the brace or comma, the name and the
+ * colon. Most lines name their fields as the line before did, and comparing those bytes is quicker
+ * than parsing them again.
  */
 final class JsonFieldPrefix {
     private static final int HEAD_BYTES = 3 * Long.BYTES;

@@ -36,9 +36,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ranges of JSON lines, in blocks that are each all plain or left to Flink's reader. The decoder
- * gets only the values that the check has found anyway: names are most of the text, and cuDF's JSON
- * reader would parse them all again.
+ * Fetches and checks ranges of JSON lines, and has the GPU convert their values. A block with an
+ * odd line goes to Flink's reader as a whole. The GPU gets only the values that the check has
+ * found: names are most of the text, and cuDF's JSON reader would parse them all again.
  */
 @Internal
 public final class JsonLoad implements BatchLoad<TextBlock<Integer>> {

@@ -6,8 +6,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 
 /**
- * Steps over strict JSON within one line. Each method takes the start of something, and gives the
- * position after it, or -1 if it is malformed or beyond the limits.
+ * Finds the end of a JSON name or value within one line, and checks its syntax on the way. Each
+ * method takes the position where something starts, and gives the position after it, or -1 if it is
+ * malformed or too large.
  */
 final class JsonSyntax {
     /** The letters that may follow a backslash, apart from {@code u}. */

@@ -21,9 +21,9 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /**
- * Sorts the {@link PackedCells} of some blocks into columns of strings in host memory. A nested
- * column has its own shape, with strings for leaves. The checks have counted each block's rows,
- * elements and bytes, so the blocks fill their parts of a column in parallel.
+ * Builds columns of strings in host memory from the {@link PackedCells} of some blocks of JSON
+ * lines. A nested column keeps its shape, with strings for leaves. The checks have counted each
+ * block's rows, elements and bytes, so the blocks can fill their parts of a column in parallel.
  */
 final class StringColumnBuilder {
     private final TextBytes text;

@@ -4,7 +4,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import org.apache.flink.annotation.Internal;
 
-/** Reads what remains of a buffer. */
+/** An input stream over the remaining bytes of a buffer. */
 @Internal
 public final class BufferStream extends InputStream {
     private final ByteBuffer bytes;

@@ -14,7 +14,9 @@ import org.apache.flink.connector.file.src.compression.StandardDeCompressors;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A file whose name makes Flink's reader expand it, and the decompressor that Flink takes. */
+/**
+ * Opens a compressed text file with the decompressor that Flink would choose from the file's name.
+ */
 @Internal
 public final class CompressedFile implements AutoCloseable {
     private final DataFile file;

@@ -20,9 +20,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compressed files, whose size is unknown until they are expanded. In each round, several threads
- * expand up to a load of their text. The loader then reads that as it reads files, while the next
- * round is expanded. The rows of each file keep their order.
+ * Reads compressed text files, whose size is unknown until they are decompressed. It works in
+ * rounds. Several threads decompress up to one load of text, and the loader then reads that text
+ * while the next round is decompressed. The rows of each file keep their order.
  */
 @Internal
 public final class CompressedTextReader implements BatchReader {

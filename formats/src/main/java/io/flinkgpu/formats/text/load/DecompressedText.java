@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 
-/** A part of what a compressed file expands to, in borrowed memory. */
+/** A part of the text of a compressed file, decompressed into memory that the caller owns. */
 final class DecompressedText implements TextSource {
     private final CompressedFile compressed;
     private final long start;

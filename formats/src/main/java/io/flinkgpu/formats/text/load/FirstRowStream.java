@@ -5,7 +5,10 @@ import java.io.InputStream;
 import java.util.function.LongConsumer;
 import org.apache.flink.annotation.Internal;
 
-/** The first row of some text, or all the text if no row ends in it. */
+/**
+ * An input stream that ends after the first row of some text, or with the text if no row ends in
+ * it. It serves rows that are too long for the buffer.
+ */
 @Internal
 public final class FirstRowStream extends InputStream {
     private final InputStream text;

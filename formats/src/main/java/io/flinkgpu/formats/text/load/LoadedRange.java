@@ -5,8 +5,8 @@ import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A range in the buffer of its load. A line feed follows its bytes there, which ends a last line
- * that the file does not.
+ * A {@link TextRange} and its place in a {@link TextBuffer}. A line feed follows its bytes there,
+ * so the last line has one even if the file lacks it.
  *
  * @param offset where its bytes start in the buffer
  * @param constants the values of the columns that its file does not store

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.apache.flink.annotation.Internal;
 
-/** The bytes of a file as they are. */
+/** The text of a file that is not compressed. */
 @Internal
 public record PlainFileText(DataFile file) implements TextSource {
     private static final int READ_BYTES = 1 << 20;

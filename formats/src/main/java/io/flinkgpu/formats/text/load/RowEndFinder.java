@@ -2,7 +2,7 @@ package io.flinkgpu.formats.text.load;
 
 import org.apache.flink.annotation.Internal;
 
-/** Looks for the end of one row. */
+/** Finds the end of one row in text that it is given byte by byte. */
 @FunctionalInterface
 @Internal
 public interface RowEndFinder {

@@ -10,7 +10,8 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Whole rows between two places in the buffer of a load.
+ * A block of whole, checked rows in a {@link TextBuffer}, which is the unit in which text is
+ * decoded.
  *
  * @param rows unknown where there is a fallback reason
  * @param findings what the check of the rows has found out for their decoding

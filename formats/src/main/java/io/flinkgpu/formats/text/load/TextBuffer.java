@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import org.apache.flink.annotation.Internal;
 
-/** The text of one load: ranges of files, or of what they expand to, one after another. */
+/**
+ * The host buffer of one load of text. It holds ranges of files, or of their decompressed text, one
+ * after another.
+ */
 @Internal
 public final class TextBuffer {
     private final LoadResources resources;

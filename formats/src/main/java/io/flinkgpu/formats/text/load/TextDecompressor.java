@@ -13,7 +13,10 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Expands some files one after another, a buffer at a time. One thread at a time may call it. */
+/**
+ * Decompresses some text files one after another, filling one buffer at a time. One thread at a
+ * time may call it.
+ */
 final class TextDecompressor implements AutoCloseable {
     /** A buffer should hold this many blocks, since one of them repeats the buffer before. */
     static final int MIN_BLOCKS = 4;

@@ -9,8 +9,9 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The rows of a file that start after {@code from} and at or before {@code to}, and the first row
- * if {@code from} is 0. That is how Flink divides a file too.
+ * A range of a text file, which is the unit in which text is fetched. It holds the rows that start
+ * after {@code from} and at or before {@code to}, and the first row if {@code from} is 0. Flink
+ * divides a file in the same way.
  */
 @Internal
 public record TextRange(

@@ -3,7 +3,7 @@ package io.flinkgpu.formats.text.load;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The units in which a task reads text.
+ * The sizes, in bytes, of the units in which a task reads text.
  *
  * @param load what the GPU decodes at a time
  * @param block what one thread checks at a time, and how far a range is read beyond its end, to

@@ -11,7 +11,10 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-/** Accepts the spellings of a value that Flink and cuDF read alike, and without an error. */
+/**
+ * Checks the text of one value in CSV or JSON. It accepts only the spellings that Flink and cuDF
+ * read alike, and without an error.
+ */
 @Internal
 public final class CellCheck {
     private static final int MAX_NUMBER_BYTES = 64;

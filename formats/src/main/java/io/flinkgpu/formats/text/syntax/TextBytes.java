@@ -10,8 +10,9 @@ import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 
 /**
- * Lines in native memory, read as little-endian numbers. An access checks its bounds and nothing
- * else: through a {@link ByteBuffer}, checking a JSON line takes about a third longer.
+ * Fast access to text in native memory, by single bytes or as little-endian numbers. An access
+ * checks its bounds and nothing else: through a {@link ByteBuffer}, checking a JSON line takes
+ * about a third longer.
  */
 @Internal
 public final class TextBytes {

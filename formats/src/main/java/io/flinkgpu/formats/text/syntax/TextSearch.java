@@ -2,7 +2,10 @@ package io.flinkgpu.formats.text.syntax;
 
 import org.apache.flink.annotation.Internal;
 
-/** Searches text that has {@link #PADDING} bytes after its last line. */
+/**
+ * Searches text for delimiters, digits and invalid characters, mostly eight bytes at a time. The
+ * text must have {@link #PADDING} bytes after its last line.
+ */
 @Internal
 public final class TextSearch {
     public static final int PADDING = 4 * Long.BYTES;
