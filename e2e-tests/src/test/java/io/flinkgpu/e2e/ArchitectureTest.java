@@ -59,6 +59,7 @@ class ArchitectureTest {
                 .definedBy(
                         "io.flinkgpu.planner..",
                         "io.flinkgpu.hook..",
+                        "io.flinkgpu.compat.client",
                         "io.flinkgpu.compat.loader",
                         "io.flinkgpu.compat.planner")
                 .layer("benchmarks")

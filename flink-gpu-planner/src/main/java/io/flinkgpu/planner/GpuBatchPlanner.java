@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.flink.table.api.config.OptimizerConfigOptions.TABLE_OPTIMIZER_ADAPTIVE_SKEWED_JOIN_OPTIMIZATION_STRATEGY;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.compat.client.JobResultPolling;
 import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.planner.ordering.JoinOrdering;
 import io.flinkgpu.planner.result.PromptResults;
@@ -195,6 +196,9 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
         if (getTableConfig().get(TABLE_OPTIMIZER_ADAPTIVE_SKEWED_JOIN_OPTIMIZATION_STRATEGY)
                 != AdaptiveSkewedJoinOptimizationStrategy.NONE) {
             SkewedJoins.register(translated, getTableConfig().getConfiguration());
+        }
+        if (getTableConfig().get(GpuOptions.ENABLED)) {
+            JobResultPolling.install(getExecEnv());
         }
         if (getTableConfig().get(GpuOptions.ENABLED)
                 && operations.size() == 1

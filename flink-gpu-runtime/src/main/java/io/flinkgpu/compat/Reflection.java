@@ -1,6 +1,7 @@
 package io.flinkgpu.compat;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Optional;
 import org.apache.commons.lang3.reflect.ConstructorUtils;
@@ -54,12 +55,22 @@ public final class Reflection {
     /** Reads a field of any visibility, which a superclass may declare. */
     public static Object field(Object owner, String name) {
         String what = "the field " + name + " of " + owner.getClass().getName();
-        return reach(
-                what,
-                () ->
-                        Optional.ofNullable(FieldUtils.getField(owner.getClass(), name, true))
-                                .orElseThrow(() -> new NoSuchFieldException(name))
-                                .get(owner));
+        return reach(what, () -> findField(owner, name).get(owner));
+    }
+
+    /** Writes a field of any visibility, even a final one. */
+    public static void setField(Object owner, String name, Object value) {
+        reach(
+                "the field " + name + " of " + owner.getClass().getName(),
+                () -> {
+                    findField(owner, name).set(owner, value);
+                    return owner;
+                });
+    }
+
+    private static Field findField(Object owner, String name) throws NoSuchFieldException {
+        return Optional.ofNullable(FieldUtils.getField(owner.getClass(), name, true))
+                .orElseThrow(() -> new NoSuchFieldException(name));
     }
 
     /** An array whose class is that of an array of these elements. */
