@@ -10,6 +10,7 @@ import io.flinkgpu.benchmarks.run.Contender;
 import io.flinkgpu.benchmarks.run.Workload;
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Failures;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -30,9 +31,9 @@ import org.apache.flink.table.functions.TableFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -132,21 +133,6 @@ class NestedScansITCase {
                 .containsExactlyInAnyOrder(fields.split(", "));
     }
 
-    @Nested
-    class OnHost extends Cases {
-        OnHost() {
-            super(EngineKind.HOST);
-        }
-    }
-
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Cases {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
-    }
-
     /** Gives its argument twice. */
     public static final class Twice extends TableFunction<String> {
         public void eval(String text) {
@@ -155,12 +141,10 @@ class NestedScansITCase {
         }
     }
 
-    abstract static class Cases {
-        private final EngineKind engine;
-
-        Cases(EngineKind engine) {
-            this.engine = engine;
-        }
+    @Nested
+    @OnEachEngine
+    class Cases {
+        @Parameter private EngineKind engine;
 
         @AfterEach
         void checkLeaks() throws InterruptedException {

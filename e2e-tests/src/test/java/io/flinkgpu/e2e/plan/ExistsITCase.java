@@ -3,16 +3,20 @@ package io.flinkgpu.e2e.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** EXISTS and NOT EXISTS over rows that have tens of billions of pairs with equal keys. */
+@OnEachEngine
 class ExistsITCase {
     private static final int ROWS = Integer.getInteger("flinkgpu.test.rows", 300_000);
+
+    @Parameter private EngineKind engine;
 
     private record Case(String node, String condition, long count) {}
 
@@ -34,18 +38,7 @@ class ExistsITCase {
 
     @ParameterizedTest
     @MethodSource("cases")
-    void onHost(Case exists) throws Exception {
-        check(EngineKind.HOST, exists);
-    }
-
-    @Tag("gpu")
-    @ParameterizedTest
-    @MethodSource("cases")
-    void onCudf(Case exists) throws Exception {
-        check(EngineKind.CUDF, exists);
-    }
-
-    private static void check(EngineKind engine, Case exists) throws Exception {
+    void countsTheRowsThatPass(Case exists) throws Exception {
         Session session =
                 new Session(Cluster.GPU_SHUFFLE, engine, Cluster.SLOTS)
                         .execute(

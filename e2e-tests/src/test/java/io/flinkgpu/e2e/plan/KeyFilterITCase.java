@@ -3,132 +3,108 @@ package io.flinkgpu.e2e.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.engine.EngineKind;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The keys of a join's small side thin out its large side early, and change no answer. */
+@OnEachEngine
 class KeyFilterITCase {
     private static final String FEW =
             "(SELECT item, cost FROM items WHERE kind = 1 AND cost < 30) i";
     private static final String TOTALS =
             "(SELECT item, SUM(price) AS total FROM sales GROUP BY item) t";
 
-    @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
-        }
+    @Parameter private EngineKind engine;
+    private Session session;
+
+    @BeforeEach
+    void open() throws Exception {
+        session =
+                Shop.session(Cluster.GPU_SHUFFLE, engine)
+                        .set("table.optimizer.join.broadcast-threshold", "8000");
     }
 
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT i.item, total FROM " + FEW + " JOIN " + TOTALS + " ON i.item = t.item",
+                "SELECT i.item, total FROM " + FEW + " LEFT JOIN " + TOTALS + " ON i.item = t.item",
+                "SELECT i.item, total FROM "
+                        + FEW
+                        + " JOIN "
+                        + TOTALS
+                        + " ON i.item IS NOT DISTINCT FROM t.item",
+                "SELECT item FROM "
+                        + FEW
+                        + " WHERE cost * 4 < (SELECT MAX(price) FROM sales s WHERE s.item = i.item)",
+                "SELECT item FROM "
+                        + FEW
+                        + " WHERE NOT EXISTS (SELECT 1 FROM sales s WHERE s.item = i.item AND s.price < i.cost)",
+                "SELECT i.item, s.id FROM sales s RIGHT JOIN " + FEW + " ON i.item = s.item"
+            })
+    void dropsRowsThatCannotMatch(String query) throws Exception {
+        assertThat(session.plan(query)).contains("GpuKeyFilter(keys=[item])");
+        assertStockAnswer(query);
     }
 
-    abstract static class Queries {
-        private final EngineKind engine;
-        private Session session;
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT t.item, total, cost FROM "
+                        + FEW
+                        + " RIGHT JOIN "
+                        + TOTALS
+                        + " ON i.item = t.item",
+                "SELECT t.item, total, cost FROM "
+                        + FEW
+                        + " FULL JOIN "
+                        + TOTALS
+                        + " ON i.item = t.item",
+                "SELECT total FROM "
+                        + TOTALS
+                        + " WHERE NOT EXISTS (SELECT 1 FROM "
+                        + FEW
+                        + " WHERE i.item = t.item)",
+                "SELECT i.item, total FROM "
+                        + FEW
+                        + " JOIN "
+                        + TOTALS
+                        + " ON i.item = t.item UNION ALL SELECT item, total FROM "
+                        + TOTALS,
+                "SELECT i.item, n FROM "
+                        + FEW
+                        + " JOIN (SELECT item, id, COUNT(*) AS n FROM sales GROUP BY item, id HAVING 10 / COUNT(*) > 1) t ON i.item = t.item"
+            })
+    void leavesRowsThatMatterWithoutAPartner(String query) throws Exception {
+        assertThat(session.plan(query)).doesNotContain("GpuKeyFilter");
+        assertStockAnswer(query);
+    }
 
-        Queries(EngineKind engine) {
-            this.engine = engine;
-        }
+    @Test
+    void flinksOptionSwitchesItOff() {
+        session.set("table.optimizer.runtime-filter.enabled", "false");
+        assertThat(
+                        session.plan(
+                                "SELECT total FROM "
+                                        + FEW
+                                        + " JOIN "
+                                        + TOTALS
+                                        + " ON i.item = t.item"))
+                .contains("GpuHashJoin")
+                .doesNotContain("GpuKeyFilter");
+    }
 
-        @BeforeEach
-        void open() throws Exception {
-            session =
-                    Shop.session(Cluster.GPU_SHUFFLE, engine)
-                            .set("table.optimizer.join.broadcast-threshold", "8000");
-        }
-
-        @ParameterizedTest
-        @ValueSource(
-                strings = {
-                    "SELECT i.item, total FROM " + FEW + " JOIN " + TOTALS + " ON i.item = t.item",
-                    "SELECT i.item, total FROM "
-                            + FEW
-                            + " LEFT JOIN "
-                            + TOTALS
-                            + " ON i.item = t.item",
-                    "SELECT i.item, total FROM "
-                            + FEW
-                            + " JOIN "
-                            + TOTALS
-                            + " ON i.item IS NOT DISTINCT FROM t.item",
-                    "SELECT item FROM "
-                            + FEW
-                            + " WHERE cost * 4 < (SELECT MAX(price) FROM sales s WHERE s.item = i.item)",
-                    "SELECT item FROM "
-                            + FEW
-                            + " WHERE NOT EXISTS (SELECT 1 FROM sales s WHERE s.item = i.item AND s.price < i.cost)",
-                    "SELECT i.item, s.id FROM sales s RIGHT JOIN " + FEW + " ON i.item = s.item"
-                })
-        void dropsRowsThatCannotMatch(String query) throws Exception {
-            assertThat(session.plan(query)).contains("GpuKeyFilter(keys=[item])");
-            assertStockAnswer(query);
-        }
-
-        @ParameterizedTest
-        @ValueSource(
-                strings = {
-                    "SELECT t.item, total, cost FROM "
-                            + FEW
-                            + " RIGHT JOIN "
-                            + TOTALS
-                            + " ON i.item = t.item",
-                    "SELECT t.item, total, cost FROM "
-                            + FEW
-                            + " FULL JOIN "
-                            + TOTALS
-                            + " ON i.item = t.item",
-                    "SELECT total FROM "
-                            + TOTALS
-                            + " WHERE NOT EXISTS (SELECT 1 FROM "
-                            + FEW
-                            + " WHERE i.item = t.item)",
-                    "SELECT i.item, total FROM "
-                            + FEW
-                            + " JOIN "
-                            + TOTALS
-                            + " ON i.item = t.item UNION ALL SELECT item, total FROM "
-                            + TOTALS,
-                    "SELECT i.item, n FROM "
-                            + FEW
-                            + " JOIN (SELECT item, id, COUNT(*) AS n FROM sales GROUP BY item, id HAVING 10 / COUNT(*) > 1) t ON i.item = t.item"
-                })
-        void leavesRowsThatMatterWithoutAPartner(String query) throws Exception {
-            assertThat(session.plan(query)).doesNotContain("GpuKeyFilter");
-            assertStockAnswer(query);
-        }
-
-        @Test
-        void flinksOptionSwitchesItOff() {
-            session.set("table.optimizer.runtime-filter.enabled", "false");
-            assertThat(
-                            session.plan(
-                                    "SELECT total FROM "
-                                            + FEW
-                                            + " JOIN "
-                                            + TOTALS
-                                            + " ON i.item = t.item"))
-                    .contains("GpuHashJoin")
-                    .doesNotContain("GpuKeyFilter");
-        }
-
-        private void assertStockAnswer(String query) throws Exception {
-            assertThat(session.queryOnEngine(query).sortedRows())
-                    .isNotEmpty()
-                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
-            Session.assertNoLeaks();
-        }
+    private void assertStockAnswer(String query) throws Exception {
+        assertThat(session.queryOnEngine(query).sortedRows())
+                .isNotEmpty()
+                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        Session.assertNoLeaks();
     }
 }

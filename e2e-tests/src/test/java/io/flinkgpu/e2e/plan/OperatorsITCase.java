@@ -3,6 +3,7 @@ package io.flinkgpu.e2e.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.InjectedFaults;
@@ -10,6 +11,7 @@ import io.flinkgpu.runtime.engine.EngineKind;
 import java.util.List;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -117,26 +119,9 @@ class OperatorsITCase {
                                     + " UNION ALL SELECT id + 1000, CAST(NULL AS ROW<name STRING, times ARRAY<TIMESTAMP(3)>>) FROM sales) ORDER BY id LIMIT 710"));
 
     @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
-        }
-    }
-
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
-    }
-
-    abstract static class Queries {
-        private final EngineKind engine;
-
-        Queries(EngineKind engine) {
-            this.engine = engine;
-        }
+    @OnEachEngine
+    class Queries {
+        @Parameter private EngineKind engine;
 
         static List<Case> cases() {
             return CASES;

@@ -3,6 +3,7 @@ package io.flinkgpu.e2e.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
@@ -15,12 +16,12 @@ import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.table.functions.ScalarFunction;
-import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Plans whose answers depend on distribution and order, on several tasks, against stock Flink. */
+@OnEachEngine
 class ParallelPlansITCase {
     /** Both 0.0 and -0.0. */
     private static final String ZEROS = "(weight - 8) * (MOD(id, 3) - 1)";
@@ -66,6 +67,8 @@ class ParallelPlansITCase {
                     "SELECT id, SUM(weight) OVER (ORDER BY id ROWS 2 PRECEDING) FROM sales ORDER BY id");
     private static final Map<String, Outcome> STOCK = new HashMap<>();
 
+    @Parameter private EngineKind engine;
+
     /** A user's function. */
     public static final class Label extends ScalarFunction {
         public String eval(String store, Integer number) {
@@ -73,91 +76,65 @@ class ParallelPlansITCase {
         }
     }
 
-    @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
-        }
+    static Stream<String> queries() {
+        return Stream.concat(UNORDERED.stream(), ORDERED.stream());
     }
 
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
+    @ParameterizedTest
+    @MethodSource("queries")
+    void withBroadcastsAndTheShuffleService(String query) throws Exception {
+        check(query, session(Cluster.GPU_SHUFFLE));
     }
 
-    abstract static class Queries {
-        private final EngineKind engine;
+    @ParameterizedTest
+    @MethodSource("queries")
+    void withPartitionedJoinsAndNoChaining(String query) throws Exception {
+        check(
+                query,
+                session(Cluster.STOCK_SHUFFLE)
+                        .set("table.optimizer.join.broadcast-threshold", "-1")
+                        .set("pipeline.operator-chaining.enabled", "false"));
+    }
 
-        Queries(EngineKind engine) {
-            this.engine = engine;
+    @ParameterizedTest
+    @MethodSource("queries")
+    void withSomeOperatorsOnFlink(String query) throws Exception {
+        SplittableRandom random =
+                new SplittableRandom(query.hashCode() + Long.getLong("flinkgpu.test.seed", 1));
+        List<String> operators =
+                new ArrayList<>(List.of("scan", "calc", "aggregate", "join", "sort", "union"));
+        List<String> disabled =
+                List.of(operators.remove(random.nextInt(6)), operators.remove(random.nextInt(5)));
+        Session session =
+                session(Cluster.GPU_SHUFFLE).set("table.gpu.disabled", String.join(",", disabled));
+        if (random.nextBoolean()) {
+            session.set("table.exec.disabled-operators", "HashAgg,HashJoin");
         }
+        check(query, session);
+    }
 
-        static Stream<String> queries() {
-            return Stream.concat(UNORDERED.stream(), ORDERED.stream());
+    private Session session(Cluster cluster) throws Exception {
+        Session session = Shop.session(cluster, engine).set("table.gpu.batch-size", "16kb");
+        session.environment().createTemporarySystemFunction("tag", Label.class);
+        return session;
+    }
+
+    private void check(String query, Session session) throws Exception {
+        if (!STOCK.containsKey(query)) {
+            STOCK.put(query, session(Cluster.STOCK_SHUFFLE).queryOnStockFlink(query));
         }
+        String plan = session.plan(query);
 
-        @ParameterizedTest
-        @MethodSource("queries")
-        void withBroadcastsAndTheShuffleService(String query) throws Exception {
-            check(query, session(Cluster.GPU_SHUFFLE));
-        }
+        Outcome answer =
+                Session.hasGpuNodes(plan) ? session.queryOnEngine(query) : session.query(query);
 
-        @ParameterizedTest
-        @MethodSource("queries")
-        void withPartitionedJoinsAndNoChaining(String query) throws Exception {
-            check(
-                    query,
-                    session(Cluster.STOCK_SHUFFLE)
-                            .set("table.optimizer.join.broadcast-threshold", "-1")
-                            .set("pipeline.operator-chaining.enabled", "false"));
-        }
-
-        @ParameterizedTest
-        @MethodSource("queries")
-        void withSomeOperatorsOnFlink(String query) throws Exception {
-            SplittableRandom random =
-                    new SplittableRandom(query.hashCode() + Long.getLong("flinkgpu.test.seed", 1));
-            List<String> operators =
-                    new ArrayList<>(List.of("scan", "calc", "aggregate", "join", "sort", "union"));
-            List<String> disabled =
-                    List.of(
-                            operators.remove(random.nextInt(6)),
-                            operators.remove(random.nextInt(5)));
-            Session session =
-                    session(Cluster.GPU_SHUFFLE)
-                            .set("table.gpu.disabled", String.join(",", disabled));
-            if (random.nextBoolean()) {
-                session.set("table.exec.disabled-operators", "HashAgg,HashJoin");
-            }
-            check(query, session);
-        }
-
-        private Session session(Cluster cluster) throws Exception {
-            Session session = Shop.session(cluster, engine).set("table.gpu.batch-size", "16kb");
-            session.environment().createTemporarySystemFunction("tag", Label.class);
-            return session;
-        }
-
-        private void check(String query, Session session) throws Exception {
-            if (!STOCK.containsKey(query)) {
-                STOCK.put(query, session(Cluster.STOCK_SHUFFLE).queryOnStockFlink(query));
-            }
-            String plan = session.plan(query);
-
-            Outcome answer =
-                    Session.hasGpuNodes(plan) ? session.queryOnEngine(query) : session.query(query);
-
-            Function<Outcome, List<String>> rows =
-                    ORDERED.contains(query) ? Outcome::rows : Outcome::sortedRows;
-            assertThat(rows.apply(answer))
-                    .as(plan)
-                    .isNotEmpty()
-                    .isEqualTo(rows.apply(STOCK.get(query)));
-            assertThat(plan).doesNotContain("Nodes on the GPU: 0,");
-            Session.assertNoLeaks();
-        }
+        Function<Outcome, List<String>> rows =
+                ORDERED.contains(query) ? Outcome::rows : Outcome::sortedRows;
+        assertThat(rows.apply(answer))
+                .as(plan)
+                .isNotEmpty()
+                .isEqualTo(rows.apply(STOCK.get(query)));
+        assertThat(plan).doesNotContain("Nodes on the GPU: 0,");
+        Session.assertNoLeaks();
     }
 }

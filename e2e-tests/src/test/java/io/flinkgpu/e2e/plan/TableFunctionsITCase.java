@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchException;
 
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Failures;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
@@ -26,15 +27,18 @@ import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Users' table functions, which run on the host inside a stage. */
+@OnEachEngine
 class TableFunctionsITCase {
     private static final Queue<String> EVENTS = new ConcurrentLinkedQueue<>();
+
+    @Parameter private EngineKind engine;
+    private Session session;
 
     /** Gives one row over and over, with other fields. */
     @FunctionHint(output = @DataTypeHint("ROW<word STRING, size INT, letters ARRAY<STRING>>"))
@@ -122,150 +126,125 @@ class TableFunctionsITCase {
         }
     }
 
-    @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
+    @BeforeEach
+    void openSession() {
+        session =
+                new Session(Cluster.GPU_SHUFFLE, engine, 1)
+                        .set("table.exec.resource.default-parallelism", "1")
+                        .set("table.gpu.fallback", "fail")
+                        .execute(
+                                """
+                                CREATE TEMPORARY VIEW notes AS
+                                SELECT id, NULLIF(text, '~') AS text, ARRAY[id, NULLIF(id, 1)] AS marks
+                                FROM (VALUES (1, 'a bb'), (2, '~'), (3, ''), (4, 'ccc  a'), (5, 'é')) AS v(id, text)
+                                """);
+        for (Class<? extends UserDefinedFunction> function :
+                List.of(
+                        Words.class,
+                        Watched.class,
+                        Series.class,
+                        Same.class,
+                        Counter.class,
+                        Points.class)) {
+            session.environment().createTemporarySystemFunction(function.getSimpleName(), function);
         }
+        EVENTS.clear();
     }
 
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
+    @AfterEach
+    void nothingLeaks() throws InterruptedException {
+        Session.assertNoLeaks();
     }
 
-    abstract static class Queries {
-        private final EngineKind engine;
-        private Session session;
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT * FROM notes, LATERAL TABLE(Words(text, ' '))",
+                "SELECT marks, size FROM notes LEFT JOIN LATERAL TABLE(Words(UPPER(text), ' ')) ON TRUE",
+                "SELECT word FROM notes, LATERAL TABLE(Words(text, ' ')) WHERE size > 1",
+                "SELECT id, m FROM notes LEFT JOIN UNNEST(marks) AS u(m) ON m < 3",
+                "SELECT COUNT(*) FROM notes, LATERAL TABLE(Words('x y', ' '))",
+                "SELECT word FROM notes, LATERAL TABLE(Words(text, ' ')) WHERE COALESCE(size, 9) > 1 AND Counter(size) <> 1",
+                "SELECT id, m FROM notes LEFT JOIN UNNEST(marks) AS u(m) ON COALESCE(m, 9) > 2",
+                "SELECT id, same FROM notes, LATERAL TABLE(Same(RAND() * id, RAND() * id)) AS s(same)",
+                "SELECT id, CHAR_LENGTH(line) FROM notes, LATERAL TABLE(Series(Counter(id))) AS s(line)",
+                "SELECT id, x, label FROM notes CROSS JOIN UNNEST(Points(id)) AS p(x, label)"
+            })
+    void givesFlinksRowsInFlinksOrder(String query) throws Exception {
+        assertThat(session.plan(query)).contains("GpuTableFunction");
+        assertThat(session.queryOnEngine(query).rows())
+                .isNotEmpty()
+                .isEqualTo(session.queryOnStockFlink(query).rows());
+    }
 
-        Queries(EngineKind engine) {
-            this.engine = engine;
-        }
-
-        @BeforeEach
-        void openSession() {
-            session =
-                    new Session(Cluster.GPU_SHUFFLE, engine, 1)
-                            .set("table.exec.resource.default-parallelism", "1")
-                            .set("table.gpu.fallback", "fail")
-                            .execute(
-                                    """
-                                    CREATE TEMPORARY VIEW notes AS
-                                    SELECT id, NULLIF(text, '~') AS text, ARRAY[id, NULLIF(id, 1)] AS marks
-                                    FROM (VALUES (1, 'a bb'), (2, '~'), (3, ''), (4, 'ccc  a'), (5, 'é')) AS v(id, text)
-                                    """);
-            for (Class<? extends UserDefinedFunction> function :
-                    List.of(
-                            Words.class,
-                            Watched.class,
-                            Series.class,
-                            Same.class,
-                            Counter.class,
-                            Points.class)) {
+    @Test
+    void takesAFunctionOfTheTableApi() throws Exception {
+        Table words =
                 session.environment()
-                        .createTemporarySystemFunction(function.getSimpleName(), function);
-            }
-            EVENTS.clear();
-        }
+                        .from("notes")
+                        .leftOuterJoinLateral(call(new Words(), $("text"), " "))
+                        .select($("id"), $("size"));
 
-        @AfterEach
-        void nothingLeaks() throws InterruptedException {
-            Session.assertNoLeaks();
-        }
+        assertThat(words.explain()).contains("GpuTableFunction");
+        assertThat(Outcome.of(words.execute()).rows())
+                .containsExactly(
+                        "1 | 1",
+                        "1 | 2",
+                        "2 | NULL",
+                        "3 | NULL",
+                        "4 | 3",
+                        "4 | NULL",
+                        "4 | 1",
+                        "5 | 1");
+    }
 
-        @ParameterizedTest
-        @ValueSource(
-                strings = {
-                    "SELECT * FROM notes, LATERAL TABLE(Words(text, ' '))",
-                    "SELECT marks, size FROM notes LEFT JOIN LATERAL TABLE(Words(UPPER(text), ' ')) ON TRUE",
-                    "SELECT word FROM notes, LATERAL TABLE(Words(text, ' ')) WHERE size > 1",
-                    "SELECT id, m FROM notes LEFT JOIN UNNEST(marks) AS u(m) ON m < 3",
-                    "SELECT COUNT(*) FROM notes, LATERAL TABLE(Words('x y', ' '))",
-                    "SELECT word FROM notes, LATERAL TABLE(Words(text, ' ')) WHERE COALESCE(size, 9) > 1 AND Counter(size) <> 1",
-                    "SELECT id, m FROM notes LEFT JOIN UNNEST(marks) AS u(m) ON COALESCE(m, 9) > 2",
-                    "SELECT id, same FROM notes, LATERAL TABLE(Same(RAND() * id, RAND() * id)) AS s(same)",
-                    "SELECT id, CHAR_LENGTH(line) FROM notes, LATERAL TABLE(Series(Counter(id))) AS s(line)",
-                    "SELECT id, x, label FROM notes CROSS JOIN UNNEST(Points(id)) AS p(x, label)"
-                })
-        void givesFlinksRowsInFlinksOrder(String query) throws Exception {
-            assertThat(session.plan(query)).contains("GpuTableFunction");
-            assertThat(session.queryOnEngine(query).rows())
-                    .isNotEmpty()
-                    .isEqualTo(session.queryOnStockFlink(query).rows());
-        }
+    @ParameterizedTest
+    @ValueSource(strings = {"id <> 2", "CHAR_LENGTH(text) > 99"})
+    void hasFlinksLifeCycle(String condition) throws Exception {
+        String query =
+                "SELECT id, n FROM (SELECT * FROM notes WHERE %s), LATERAL TABLE(Watched(id)) AS w(n)"
+                        .formatted(condition);
+        List<String> rows = session.queryOnStockFlink(query).rows();
+        Session.assertNoLeaks();
+        List<String> events = List.copyOf(EVENTS);
+        EVENTS.clear();
 
-        @Test
-        void takesAFunctionOfTheTableApi() throws Exception {
-            Table words =
-                    session.environment()
-                            .from("notes")
-                            .leftOuterJoinLateral(call(new Words(), $("text"), " "))
-                            .select($("id"), $("size"));
+        assertThat(session.set("table.gpu.batch-size", "16b").queryOnEngine(query).rows())
+                .isEqualTo(rows);
+        assertThat(EVENTS)
+                .startsWith("open")
+                .endsWith("finish", "close")
+                .containsExactlyElementsOf(events);
+    }
 
-            assertThat(words.explain()).contains("GpuTableFunction");
-            assertThat(Outcome.of(words.execute()).rows())
-                    .containsExactly(
-                            "1 | 1",
-                            "1 | 2",
-                            "2 | NULL",
-                            "3 | NULL",
-                            "4 | 3",
-                            "4 | NULL",
-                            "4 | 1",
-                            "5 | 1");
-        }
+    @Test
+    void aFunctionWithStateSeesAFileInItsOrder() throws Exception {
+        Shop.declareOneFile(session);
+        String query = "SELECT MAX(n) FROM some_sales, LATERAL TABLE(%s(id)) AS f(n)";
 
-        @ParameterizedTest
-        @ValueSource(strings = {"id <> 2", "CHAR_LENGTH(text) > 99"})
-        void hasFlinksLifeCycle(String condition) throws Exception {
-            String query =
-                    "SELECT id, n FROM (SELECT * FROM notes WHERE %s), LATERAL TABLE(Watched(id)) AS w(n)"
-                            .formatted(condition);
-            List<String> rows = session.queryOnStockFlink(query).rows();
-            Session.assertNoLeaks();
-            List<String> events = List.copyOf(EVENTS);
-            EVENTS.clear();
+        assertThat(session.plan(query.formatted("Watched"))).contains("rowOrder=[kept]");
+        assertThat(session.plan(query.formatted("Series"))).doesNotContain("rowOrder");
+    }
 
-            assertThat(session.set("table.gpu.batch-size", "16b").queryOnEngine(query).rows())
-                    .isEqualTo(rows);
-            assertThat(EVENTS)
-                    .startsWith("open")
-                    .endsWith("finish", "close")
-                    .containsExactlyElementsOf(events);
-        }
+    @Test
+    void oneCallMayGiveMoreThanFitsInMemory() throws Exception {
+        Outcome answer =
+                session.set("table.gpu.batch-size", "256kb")
+                        .set("table.gpu.memory.device-limit", "8mb")
+                        .set("table.gpu.memory.host-limit", "0")
+                        .queryOnEngine(
+                                "SELECT SUM(id), MAX(SUBSTRING(line FROM 201)) FROM notes,"
+                                        + " LATERAL TABLE(Series(IF(id = 4, 200000, 1))) AS s(line)");
 
-        @Test
-        void aFunctionWithStateSeesAFileInItsOrder() throws Exception {
-            Shop.declareOneFile(session);
-            String query = "SELECT MAX(n) FROM some_sales, LATERAL TABLE(%s(id)) AS f(n)";
+        assertThat(answer.rows()).containsExactly("800011 | '99999'");
+        assertThat(answer.report().memory()).containsKey(MemoryMetric.DISK_BYTES);
+    }
 
-            assertThat(session.plan(query.formatted("Watched"))).contains("rowOrder=[kept]");
-            assertThat(session.plan(query.formatted("Series"))).doesNotContain("rowOrder");
-        }
+    @Test
+    void passesOnTheFunctionsFailure() {
+        String query = "SELECT * FROM notes, LATERAL TABLE(Series(2 - id))";
 
-        @Test
-        void oneCallMayGiveMoreThanFitsInMemory() throws Exception {
-            Outcome answer =
-                    session.set("table.gpu.batch-size", "256kb")
-                            .set("table.gpu.memory.device-limit", "8mb")
-                            .set("table.gpu.memory.host-limit", "0")
-                            .queryOnEngine(
-                                    "SELECT SUM(id), MAX(SUBSTRING(line FROM 201)) FROM notes,"
-                                            + " LATERAL TABLE(Series(IF(id = 4, 200000, 1))) AS s(line)");
-
-            assertThat(answer.rows()).containsExactly("800011 | '99999'");
-            assertThat(answer.report().memory()).containsKey(MemoryMetric.DISK_BYTES);
-        }
-
-        @Test
-        void passesOnTheFunctionsFailure() {
-            String query = "SELECT * FROM notes, LATERAL TABLE(Series(2 - id))";
-
-            assertThat(Failures.messages(catchException(() -> session.queryOnEngine(query))))
-                    .contains("No series has -1 rows");
-        }
+        assertThat(Failures.messages(catchException(() -> session.queryOnEngine(query))))
+                .contains("No series has -1 rows");
     }
 }

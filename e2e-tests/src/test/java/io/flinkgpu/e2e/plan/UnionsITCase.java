@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.InjectedFaults;
@@ -11,15 +12,17 @@ import io.flinkgpu.runtime.engine.EngineKind;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Which branches of a union share a stage, and their answers against stock Flink's. */
+@OnEachEngine
 class UnionsITCase {
     private static final String TOTALS =
             "WITH t AS (SELECT item, store, SUM(price) AS total, MAX(id) AS id FROM sales GROUP BY item, store) ";
+
+    @Parameter private EngineKind engine;
 
     /** A query, and how many nodes of three kinds its plan has. */
     private record Case(int branches, int unions, int scans, String query) {}
@@ -87,71 +90,48 @@ class UnionsITCase {
                 .collect(joining(", ", "SELECT * FROM (VALUES ", ")"));
     }
 
-    @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
+    static List<Case> cases() {
+        return CASES;
+    }
+
+    @ParameterizedTest
+    @MethodSource("cases")
+    void branchesOfOneSourceShareItsStage(Case tested) throws Exception {
+        Session session = session().set("table.gpu.fallback", "fail");
+        String plan = session.plan(tested.query());
+
+        assertThat(
+                        List.of(
+                                count("GpuBranches", plan),
+                                count("GpuUnion", plan),
+                                count("GpuScan", plan)))
+                .as(plan)
+                .containsExactly(tested.branches(), tested.unions(), tested.scans());
+        try (InjectedFaults unused = InjectedFaults.allocationFailures(1, 0.01, 32 << 10)) {
+            check(tested, session);
         }
     }
 
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
+    @ParameterizedTest
+    @MethodSource("cases")
+    void theSourceMayStayOnFlink(Case tested) throws Exception {
+        check(tested, session().set("table.gpu.disabled", "scan,values,aggregate"));
     }
 
-    abstract static class Queries {
-        private final EngineKind engine;
+    private Session session() throws Exception {
+        return Shop.session(Cluster.GPU_SHUFFLE, engine).set("table.gpu.batch-size", "16kb");
+    }
 
-        Queries(EngineKind engine) {
-            this.engine = engine;
-        }
+    private static int count(String node, String plan) {
+        return (int) Pattern.compile(node + "\\(").matcher(plan).results().count();
+    }
 
-        static List<Case> cases() {
-            return CASES;
-        }
+    private void check(Case tested, Session session) throws Exception {
+        List<String> stock = Shop.sortedStockRows(tested.query());
 
-        @ParameterizedTest
-        @MethodSource("cases")
-        void branchesOfOneSourceShareItsStage(Case tested) throws Exception {
-            Session session = session().set("table.gpu.fallback", "fail");
-            String plan = session.plan(tested.query());
-
-            assertThat(
-                            List.of(
-                                    count("GpuBranches", plan),
-                                    count("GpuUnion", plan),
-                                    count("GpuScan", plan)))
-                    .as(plan)
-                    .containsExactly(tested.branches(), tested.unions(), tested.scans());
-            try (InjectedFaults unused = InjectedFaults.allocationFailures(1, 0.01, 32 << 10)) {
-                check(tested, session);
-            }
-        }
-
-        @ParameterizedTest
-        @MethodSource("cases")
-        void theSourceMayStayOnFlink(Case tested) throws Exception {
-            check(tested, session().set("table.gpu.disabled", "scan,values,aggregate"));
-        }
-
-        private Session session() throws Exception {
-            return Shop.session(Cluster.GPU_SHUFFLE, engine).set("table.gpu.batch-size", "16kb");
-        }
-
-        private static int count(String node, String plan) {
-            return (int) Pattern.compile(node + "\\(").matcher(plan).results().count();
-        }
-
-        private void check(Case tested, Session session) throws Exception {
-            List<String> stock = Shop.sortedStockRows(tested.query());
-
-            assertThat(stock).isNotEmpty();
-            Session.assertSameRows(
-                    tested.query(), session.queryOnEngine(tested.query()).sortedRows(), stock);
-            Session.assertNoLeaks();
-        }
+        assertThat(stock).isNotEmpty();
+        Session.assertSameRows(
+                tested.query(), session.queryOnEngine(tested.query()).sortedRows(), stock);
+        Session.assertNoLeaks();
     }
 }

@@ -3,6 +3,7 @@ package io.flinkgpu.e2e.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -101,26 +103,9 @@ class CollectingAggregatesITCase {
     }
 
     @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
-        }
-    }
-
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
-    }
-
-    abstract static class Queries {
-        private final EngineKind engine;
-
-        Queries(EngineKind engine) {
-            this.engine = engine;
-        }
+    @OnEachEngine
+    class Queries {
+        @Parameter private EngineKind engine;
 
         @AfterEach
         void nothingLeaks() throws InterruptedException {

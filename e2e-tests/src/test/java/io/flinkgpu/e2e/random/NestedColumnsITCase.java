@@ -3,6 +3,7 @@ package io.flinkgpu.e2e.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -21,7 +22,7 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Seeded nested types through the adapter, exchanges and spill files, and as keys, beside stock
  * Flink.
  */
+@OnEachEngine
 class NestedColumnsITCase {
     private static final int ROWS = 1000;
     private static final List<SampleType> KEY_LEAVES =
@@ -41,20 +43,11 @@ class NestedColumnsITCase {
                     SampleType.STRING,
                     SampleType.BYTES);
 
+    @Parameter private EngineKind engine;
+
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
-    void onHost(int seed) throws Exception {
-        check(EngineKind.HOST, seed);
-    }
-
-    @Tag("gpu")
-    @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3})
-    void onCudf(int seed) throws Exception {
-        check(EngineKind.CUDF, seed);
-    }
-
-    private static void check(EngineKind engine, int seed) throws Exception {
+    void nestedValuesGiveStockFlinksRows(int seed) throws Exception {
         Session session =
                 new Session(seed % 2 == 0 ? Cluster.STOCK_SHUFFLE : Cluster.GPU_SHUFFLE, engine, 2)
                         .set("table.gpu.batch-size", "32kb")

@@ -1,6 +1,7 @@
 package io.flinkgpu.e2e.random;
 
 import io.flinkgpu.e2e.harness.Cluster;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.planner.rule.Rules;
@@ -9,8 +10,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -18,76 +18,54 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Seeded random queries under random options, against stock Flink. The property {@code
  * flinkgpu.test.seed} is the first seed, and {@code flinkgpu.test.queries} their number.
  */
+@OnEachEngine
 class RandomQueriesITCase {
-    @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
-        }
+    @Parameter private EngineKind engine;
+
+    static LongStream seeds() {
+        long first = Long.getLong("flinkgpu.test.seed", 1);
+        return LongStream.range(first, first + Long.getLong("flinkgpu.test.queries", 10));
     }
 
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
-    }
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void givesStockFlinksAnswer(long seed) throws Exception {
+        SplittableRandom random = new SplittableRandom(seed);
+        String query = new RandomQueries(random).relation(random.nextInt(2, 5));
+        boolean mixed = random.nextInt(3) == 0;
+        // With the scans converted, every plan has a part on the engine.
+        String disabled =
+                Rules.names().stream()
+                        .filter(
+                                name ->
+                                        mixed
+                                                && !name.equals("scan")
+                                                && new SplittableRandom(seed + name.hashCode())
+                                                                .nextInt(4)
+                                                        == 0)
+                        .collect(Collectors.joining(","));
+        Session session =
+                Shop.session(
+                                random.nextBoolean() ? Cluster.GPU_SHUFFLE : Cluster.STOCK_SHUFFLE,
+                                engine)
+                        .set("table.gpu.disabled", disabled)
+                        .set("table.gpu.fallback", mixed ? "allow" : "fail")
+                        .set("table.gpu.batch-size", random.nextBoolean() ? "8kb" : "8mb")
+                        .set(
+                                "table.optimizer.join.broadcast-threshold",
+                                random.nextBoolean() ? "-1" : "1000000");
 
-    abstract static class Queries {
-        private final EngineKind engine;
+        List<String> expected =
+                StockFaults.unlessOneOccurs(
+                        () ->
+                                Shop.session(Cluster.STOCK_SHUFFLE, engine)
+                                        .queryOnStockFlink(query)
+                                        .sortedRows());
 
-        Queries(EngineKind engine) {
-            this.engine = engine;
-        }
-
-        static LongStream seeds() {
-            long first = Long.getLong("flinkgpu.test.seed", 1);
-            return LongStream.range(first, first + Long.getLong("flinkgpu.test.queries", 10));
-        }
-
-        @ParameterizedTest(name = "seed {0}")
-        @MethodSource("seeds")
-        void givesStockFlinksAnswer(long seed) throws Exception {
-            SplittableRandom random = new SplittableRandom(seed);
-            String query = new RandomQueries(random).relation(random.nextInt(2, 5));
-            boolean mixed = random.nextInt(3) == 0;
-            // With the scans converted, every plan has a part on the engine.
-            String disabled =
-                    Rules.names().stream()
-                            .filter(
-                                    name ->
-                                            mixed
-                                                    && !name.equals("scan")
-                                                    && new SplittableRandom(seed + name.hashCode())
-                                                                    .nextInt(4)
-                                                            == 0)
-                            .collect(Collectors.joining(","));
-            Session session =
-                    Shop.session(
-                                    random.nextBoolean()
-                                            ? Cluster.GPU_SHUFFLE
-                                            : Cluster.STOCK_SHUFFLE,
-                                    engine)
-                            .set("table.gpu.disabled", disabled)
-                            .set("table.gpu.fallback", mixed ? "allow" : "fail")
-                            .set("table.gpu.batch-size", random.nextBoolean() ? "8kb" : "8mb")
-                            .set(
-                                    "table.optimizer.join.broadcast-threshold",
-                                    random.nextBoolean() ? "-1" : "1000000");
-
-            List<String> expected =
-                    StockFaults.unlessOneOccurs(
-                            () ->
-                                    Shop.session(Cluster.STOCK_SHUFFLE, engine)
-                                            .queryOnStockFlink(query)
-                                            .sortedRows());
-
-            Session.assertSameRows(
-                    query + " without [" + disabled + "]",
-                    session.queryOnEngine(query).sortedRows(),
-                    expected);
-            Session.assertNoLeaks();
-        }
+        Session.assertSameRows(
+                query + " without [" + disabled + "]",
+                session.queryOnEngine(query).sortedRows(),
+                expected);
+        Session.assertNoLeaks();
     }
 }

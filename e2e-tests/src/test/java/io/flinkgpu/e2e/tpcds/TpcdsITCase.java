@@ -8,6 +8,7 @@ import io.flinkgpu.benchmarks.tpcds.TpcdsQueries;
 import io.flinkgpu.benchmarks.tpcds.TpcdsWorkload;
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.Failures;
+import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Scratch;
 import io.flinkgpu.e2e.harness.Session;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.Parameter;
 
 /**
  * TPC-DS plans with no node or expression left to Flink, and gives stock Flink's rows in stock
@@ -71,26 +73,9 @@ class TpcdsITCase {
     }
 
     @Nested
-    class OnHost extends Queries {
-        OnHost() {
-            super(EngineKind.HOST);
-        }
-    }
-
-    @Nested
-    @Tag("gpu")
-    class OnCudf extends Queries {
-        OnCudf() {
-            super(EngineKind.CUDF);
-        }
-    }
-
-    abstract static class Queries {
-        private final EngineKind engine;
-
-        Queries(EngineKind engine) {
-            this.engine = engine;
-        }
+    @OnEachEngine
+    class Queries {
+        @Parameter private EngineKind engine;
 
         @TestFactory
         Stream<DynamicTest> giveStockFlinksAnswers() {
