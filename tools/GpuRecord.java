@@ -237,16 +237,18 @@ final class GpuRecord {
                 Element test = (Element) tests.item(i);
                 if (has(test, "failure") || has(test, "error")) {
                     failed++;
-                    failures.add(
-                            test.getAttribute("classname")
-                                    + "#"
-                                    + test.getAttribute("name").replaceFirst("(?s)[(\\[].*", ""));
+                    failures.add(plainName(test, "classname") + "#" + plainName(test, "name"));
                 } else if (has(test, "skipped")) {
                     skipped++;
                 } else {
                     passed++;
                 }
             }
+        }
+
+        /** Leaves out the parameters and the number of the invocation. */
+        private static String plainName(Element test, String attribute) {
+            return test.getAttribute(attribute).replaceFirst("(?s)[(\\[].*", "");
         }
 
         private static boolean has(Element test, String child) {
