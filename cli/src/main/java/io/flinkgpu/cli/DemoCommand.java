@@ -11,7 +11,6 @@ import io.flinkgpu.benchmarks.run.Workload;
 import io.flinkgpu.benchmarks.session.EngineUse;
 import io.flinkgpu.benchmarks.tpch.TpchWorkload;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +19,6 @@ import java.util.stream.Collectors;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -52,20 +50,14 @@ final class DemoCommand implements Callable<Integer> {
             description = "The TPC-H scale factor. Default: ${DEFAULT-VALUE}.")
     double scale;
 
-    @Option(
-            names = "--data",
-            paramLabel = "DIRECTORY",
-            description = "Where the data is, or goes. Default: ~/.cache/flink-gpu/tpch-sfN.")
-    @Nullable Path data;
+    @Mixin TpchDataOption data;
 
     @Mixin FlinkOptions flinkOptions;
 
     @Override
     public Integer call() throws InterruptedException {
         PrintWriter out = spec.commandLine().getOut();
-        Workload workload =
-                TpchWorkload.prepare(
-                        data == null ? TpchWorkload.defaultDirectory(scale) : data, scale, QUERIES);
+        Workload workload = TpchWorkload.prepare(data.directory(scale), scale, QUERIES);
         out.printf(
                 "TPC-H at scale %s in %s%n%s%n%n",
                 DataSet.scaleText(scale), workload.directory(), Machine.detect().describe());

@@ -3,7 +3,6 @@ package io.flinkgpu.cli;
 import io.flinkgpu.benchmarks.data.DataSet;
 import io.flinkgpu.benchmarks.files.FileBenchmark;
 import io.flinkgpu.benchmarks.report.Machine;
-import io.flinkgpu.benchmarks.tpch.TpchWorkload;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -12,7 +11,6 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,11 +37,7 @@ final class FilesCommand implements Callable<Integer> {
             description = "The TPC-H scale factor; 1 takes about 6 GB with all copies of lineitem.")
     double scale;
 
-    @Option(
-            names = "--data",
-            paramLabel = "DIRECTORY",
-            description = "Where the data is, or goes. Default: ~/.cache/flink-gpu/tpch-sfN.")
-    @Nullable Path data;
+    @Mixin TpchDataOption data;
 
     @Option(
             names = "--cases",
@@ -94,7 +88,7 @@ final class FilesCommand implements Callable<Integer> {
                     spec.commandLine(),
                     "--small-files, --passes and --time-limit must be at least 1, and --latency at least 0");
         }
-        Path directory = data == null ? TpchWorkload.defaultDirectory(scale) : data;
+        Path directory = data.directory(scale);
         PrintWriter out = spec.commandLine().getOut();
         out.printf(
                 "TPC-H at scale %s in %s%n%s%n%n",

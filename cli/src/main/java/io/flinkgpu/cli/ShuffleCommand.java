@@ -16,7 +16,6 @@ import io.flinkgpu.benchmarks.session.EngineUse;
 import io.flinkgpu.benchmarks.shuffle.FetchRate;
 import io.flinkgpu.benchmarks.tpch.TpchWorkload;
 import io.flinkgpu.runtime.engine.EngineKind;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -89,11 +88,7 @@ final class ShuffleCommand implements Callable<Integer> {
             description = "The TPC-H scale factor. Without it, only fetches are timed.")
     @Nullable Double scale;
 
-    @Option(
-            names = "--data",
-            paramLabel = "DIRECTORY",
-            description = "Where the data is, or goes. Default: ~/.cache/flink-gpu/tpch-sfN.")
-    @Nullable Path data;
+    @Mixin TpchDataOption data;
 
     @Option(
             names = "--passes",
@@ -161,11 +156,7 @@ final class ShuffleCommand implements Callable<Integer> {
 
     /** The query, once for each parallelism. */
     private Workload workload(double factor, Workers workers) {
-        Workload tpch =
-                TpchWorkload.prepare(
-                        data == null ? TpchWorkload.defaultDirectory(factor) : data,
-                        factor,
-                        List.of(QUERY));
+        Workload tpch = TpchWorkload.prepare(data.directory(factor), factor, List.of(QUERY));
         String key = CoreOptions.DEFAULT_PARALLELISM.key();
         Stream<String> counts =
                 parallelisms.isEmpty()
