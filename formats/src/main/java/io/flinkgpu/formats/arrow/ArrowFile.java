@@ -10,6 +10,7 @@ import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.storage.Storage;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.NonWritableChannelException;
@@ -17,7 +18,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
@@ -33,29 +34,32 @@ final class ArrowFile implements AutoCloseable {
     private final DataFile file;
     private final List<ScanColumn> columns;
     private final Scope resources = new Scope();
+    private final FileAllocator fileMemory = resources.own(new FileAllocator());
     private final ArrowFileReader reader;
     private final FromArrow copier;
     private final List<FieldVector> vectors = new ArrayList<>();
     private int rowCount;
     private int position;
+    private long rowBytes;
 
     /** Reads the footer. The columns are found by name. */
     ArrowFile(DataFile file, List<ScanColumn> columns) {
         this.file = file;
         this.columns = columns;
         try {
-            BufferAllocator allocator = resources.own(new RootAllocator());
+
             reader =
                     resources.own(
-                            new CappedArrowReader(
+                            new CheckedArrowReader(
                                     new Channel(resources.own(Storage.open(file)), file.length()),
-                                    allocator));
+                                    fileMemory));
             copier = new FromArrow(reader);
             reader.getVectorSchemaRoot();
             columns.forEach(this::checkColumn);
-        } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | LinkageError | VirtualMachineError e) {
             IOUtils.closeQuietly(resources);
-            throw failure("it is not an Arrow IPC file, or its footer is damaged", e);
+            throw failure(
+                    "it is not an Arrow IPC file, or its footer or a dictionary is damaged", e);
         }
     }
 
@@ -93,15 +97,17 @@ final class ArrowFile implements AutoCloseable {
     /** Reads a record batch in the place of the last. */
     void load(int block) {
         vectors.clear();
+        fileMemory.forgetFreed();
         try {
             checkState(reader.loadRecordBatch(blocks().get(block)), "The file ends early");
             columns.forEach(column -> vectors.add(root().getVector(column.name())));
+            rowCount = root().getRowCount();
+            rowBytes = estimateRowBytes();
         } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             throw failure(
                     "record batch " + block + " is damaged, or the library of its codec is missing",
                     e);
         }
-        rowCount = root().getRowCount();
         position = 0;
     }
 
@@ -112,6 +118,10 @@ final class ArrowFile implements AutoCloseable {
 
     /** About how many bytes a row of the wanted columns has. */
     long rowBytes() {
+        return rowBytes;
+    }
+
+    private long estimateRowBytes() {
         return vectors.stream()
                 .mapToLong(
                         vector ->
@@ -154,10 +164,9 @@ final class ArrowFile implements AutoCloseable {
                                     position,
                                     rows,
                                     allocator));
-        } catch (IllegalStateException
-                | IllegalArgumentException
-                | IndexOutOfBoundsException
-                | ArithmeticException e) {
+        } catch (OutOfMemoryException | BatchTooLargeException forTheCallerToRetry) {
+            throw forTheCallerToRetry;
+        } catch (RuntimeException e) {
             throw failure("a record batch is damaged", e);
         } catch (OutOfMemoryError e) {
             throw failure("a record batch is damaged, or its lists are too long for the heap", e);

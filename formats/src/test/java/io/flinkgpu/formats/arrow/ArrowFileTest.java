@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.runtime.testing.RandomNested;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
@@ -37,6 +39,7 @@ import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.complex.UnionVector;
 import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
 import org.apache.arrow.vector.compression.NoCompressionCodec;
 import org.apache.arrow.vector.dictionary.Dictionary;
@@ -44,6 +47,7 @@ import org.apache.arrow.vector.dictionary.DictionaryEncoder;
 import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowFileWriter;
 import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -157,6 +161,18 @@ class ArrowFileTest {
     }
 
     @Test
+    void passesOverAColumnOfAnUnsupportedType() throws IOException {
+        UnionVector union = UnionVector.empty("u", allocator);
+        for (int row = 0; row < 9; row++) {
+            union.setType(row, MinorType.INT);
+            union.getIntVector().setSafe(row, row);
+        }
+        Path file = write(CodecType.NO_COMPRESSION, 9, 1, union, strings("s", "a"));
+
+        assertThat(read(file, "s STRING", null)).hasSize(9).startsWith("+I(a)");
+    }
+
+    @Test
     void refusesAListThatLeavesItsElements() throws IOException {
         ListVector damaged = lists(ArrowType.Bool.INSTANCE, 1, 2);
         damaged.getOffsetBuffer().setInt(Integer.BYTES, 1 << 30);
@@ -202,6 +218,86 @@ class ArrowFileTest {
             open.load(0);
             assertThat(open.rowBytes()).isGreaterThan(1000 * Integer.BYTES);
         }
+    }
+
+    /** Arrow has no checksums, so damage to a value itself cannot be noticed. */
+    @ParameterizedTest
+    @EnumSource(CodecType.class)
+    void aDamagedByteNamesTheFileOrAddsNoNulls(CodecType codec) throws IOException {
+        String columns = "n INT, s STRING, d STRING, l ARRAY<INT>, r ROW<v STRING>";
+        Path file = write(codec, 9, 1, mixedVectors());
+        List<String> intact = read(file, columns, null);
+        byte[] whole = Files.readAllBytes(file);
+        Random random = new Random(codec.ordinal());
+        int refused = 0;
+        int step = codec == CodecType.NO_COMPRESSION ? 1 : 7;
+        for (int at = 0; at < whole.length; at += step) {
+            int flipped =
+                    whole[at] != 0 && random.nextBoolean()
+                            ? whole[at]
+                            : 1 << random.nextInt(Byte.SIZE);
+            byte[] damaged = whole.clone();
+            damaged[at] ^= (byte) flipped;
+            Files.write(file, damaged);
+            try {
+                List<String> rows = read(file, columns, null);
+                // A footer that has lost its list of batches looks like that of an empty file.
+                assertThat(rows.size()).as("byte %d", at).isIn(0, intact.size());
+                assertThat(nulls(rows))
+                        .as("byte %d gives %s", at, rows)
+                        .isLessThanOrEqualTo(nulls(intact));
+            } catch (FileReadException e) {
+                assertThat(e)
+                        .as("byte %d", at)
+                        .hasMessageContaining(file.toString())
+                        .hasNoSuppressedExceptions();
+                refused++;
+            }
+        }
+        assertThat(refused).isGreaterThan(whole.length / step / 4);
+    }
+
+    private static int nulls(List<String> rows) {
+        return rows.toString().split("null", -1).length - 1;
+    }
+
+    /** Nine rows, so that their validity takes two bytes. */
+    private FieldVector[] mixedVectors() {
+        FieldType integers = FieldType.nullable(new ArrowType.Int(Integer.SIZE, true));
+        dictionaries.put(
+                new Dictionary(strings("words", "x", "y"), new DictionaryEncoding(0, false, null)));
+        IntVector numbers = new IntVector("n", allocator);
+        IntVector coded =
+                new IntVector(
+                        "d",
+                        new FieldType(
+                                true, integers.getType(), dictionaries.lookup(0).getEncoding()),
+                        allocator);
+        ListVector lists = ListVector.empty("l", allocator);
+        IntVector elements = lists.<IntVector>addOrGetVector(integers).getVector();
+        lists.allocateNew();
+        StructVector struct = StructVector.empty("r", allocator);
+        ViewVarCharVector views =
+                struct.addOrGet(
+                        "v",
+                        FieldType.nullable(ArrowType.Utf8View.INSTANCE),
+                        ViewVarCharVector.class);
+        struct.allocateNew();
+        for (int row = 0; row < 9; row++) {
+            numbers.setSafe(row, row);
+            coded.setSafe(row, row % 2);
+            elements.setSafe(lists.startNewValue(row), row);
+            lists.endValue(row, 1);
+            views.setSafe(row, (row < 2 ? LONG_TEXT : "v").getBytes(UTF_8));
+            struct.setIndexDefined(row);
+        }
+        return new FieldVector[] {
+            numbers,
+            strings("s", "a", null, "b", "c", "d", "e", "f", "g", "h"),
+            coded,
+            lists,
+            struct
+        };
     }
 
     @Test
