@@ -13,7 +13,6 @@ import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.time.ReadZoneShift;
 import io.flinkgpu.formats.time.cudf.DecodedTimestamps;
 import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.column.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.column.NestedViews;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
@@ -153,14 +152,11 @@ public final class CudfOrcDecoder implements OrcDecoder {
                 column,
                 type,
                 work,
-                (leaf, leafType) -> {
-                    if (!leafType.is(LogicalTypeFamily.TIMESTAMP)) {
-                        return convert(leaf, leafType, work);
-                    }
-                    ColumnView times =
-                            new DecodedTimestamps(shift, work).convert(milliseconds.next(), leaf);
-                    return PhysicalType.isNested(type) ? work.cast(times, Workspace.INT128) : times;
-                });
+                (leaf, leafType) ->
+                        leafType.is(LogicalTypeFamily.TIMESTAMP)
+                                ? new DecodedTimestamps(shift, work)
+                                        .convert(milliseconds.next(), leaf)
+                                : convert(leaf, leafType, work));
     }
 
     private static ColumnView convert(ColumnView column, LogicalType type, Workspace work) {

@@ -18,7 +18,6 @@ import io.flinkgpu.formats.text.syntax.TextFormat;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.engine.cudf.column.CudfColumn;
-import io.flinkgpu.runtime.engine.cudf.column.CudfTypes;
 import io.flinkgpu.runtime.engine.cudf.column.NestedViews;
 import io.flinkgpu.runtime.engine.cudf.column.Workspace;
 import io.flinkgpu.runtime.step.ScanPhase;
@@ -116,14 +115,8 @@ public final class CudfTextDecoder implements TextDecoder {
 
     private ColumnView convert(ColumnView read, LogicalType type, Workspace work) {
         if (PhysicalType.isNested(type)) {
-            // The cast widens timestamps, which are never narrow inside a value.
             return NestedViews.mapLeaves(
-                    read,
-                    type,
-                    work,
-                    (leaf, leafType) ->
-                            work.cast(
-                                    values.convert(leaf, leafType, work), CudfTypes.of(leafType)));
+                    read, type, work, (leaf, leafType) -> values.convert(leaf, leafType, work));
         }
         if (!read.getType().equals(DType.STRING)) {
             throw new DeclinedException("cuDF gives text as " + read.getType(), null);
