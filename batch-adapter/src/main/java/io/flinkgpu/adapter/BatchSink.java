@@ -5,18 +5,17 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.data.RowData;
 
 /**
  * A table sink that takes batches instead of rows. It supplies the terminal of the last stage, and
  * the operators that commit what was written.
  */
 @Internal
-public interface BatchSink {
-    TerminalFactory<RowData> terminal();
+public interface BatchSink<R> {
+    TerminalFactory<R> terminal();
 
-    TypeInformation<RowData> recordType();
+    TypeInformation<R> recordType();
 
     /** Adds what follows the terminal's records, and gives the end of the job. */
-    Transformation<?> commit(DataStream<RowData> records);
+    Transformation<?> commit(DataStream<R> records);
 }

@@ -24,7 +24,7 @@ import org.apache.flink.util.function.ThrowingRunnable;
  */
 @Internal
 public record HandOffSink<T>(BatchConsumer<T> consumer, BatchLender.Factory<T> lender)
-        implements DynamicTableSink, BatchSink {
+        implements DynamicTableSink, BatchSink<RowData> {
     @Override
     public TerminalFactory<RowData> terminal() {
         // A JobManager reads the job graph too, and may lack the classes that these two name.

@@ -63,5 +63,5 @@ public sealed interface StagePart {
     record ToRows() implements StagePart {}
 
     /** Ends a stage, and the plan, in files or in the user's code. */
-    record Sink(BatchSink plan) implements StagePart {}
+    record Sink(BatchSink<?> plan) implements StagePart {}
 }

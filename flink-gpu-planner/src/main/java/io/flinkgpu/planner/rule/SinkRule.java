@@ -1,24 +1,29 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.adapter.BatchSink;
 import io.flinkgpu.formats.sink.SinkPlan;
 import io.flinkgpu.formats.sink.encoding.SinkTable;
+import io.flinkgpu.lakehouse.sink.TableSink;
+import io.flinkgpu.lakehouse.sink.TargetTable;
 import io.flinkgpu.planner.node.GpuNode;
 import io.flinkgpu.planner.node.Layout;
 import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.planner.scan.FileSinks;
+import io.flinkgpu.planner.scan.LakehouseSinks;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.sort.SortStep;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSink;
 import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcerExecutor;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
-/** Writes Parquet, ORC and Arrow files straight from batches. */
+/** Writes Parquet, ORC and Arrow files, and Paimon and Iceberg tables, straight from batches. */
 final class SinkRule implements Rule<BatchPhysicalSink> {
     private static final double GAIN_PER_ROW = 5;
 
@@ -37,23 +42,28 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
 
     @Override
     public boolean concerns(BatchPhysicalSink sink) {
-        return FileSinks.isColumnar(sink);
+        return FileSinks.isColumnar(sink) || LakehouseSinks.isLakehouse(sink);
     }
 
     @Override
     public Optional<String> fallbackReason(BatchPhysicalSink sink, Planning planning) {
+        if (LakehouseSinks.isLakehouse(sink)) {
+            return LakehouseSinks.unsupportedReason(
+                    sink, planning.settings().config(), columns -> inputReason(sink, columns));
+        }
         return FileSinks.unsupportedReason(sink, planning.settings().config())
-                .or(
-                        () ->
-                                columnFallbackReason(
-                                        FileSinks.table(sink), ColumnTypes.of(sink.getInput())));
+                .or(() -> inputReason(sink, FileSinks.table(sink).rowType()))
+                .or(() -> partitionReason(FileSinks.table(sink)));
     }
 
-    private static Optional<String> columnFallbackReason(SinkTable table, List<LogicalType> given) {
+    private static Optional<String> inputReason(BatchPhysicalSink sink, RowType declared) {
+        return ColumnTypes.storedAlike(ColumnTypes.of(sink.getInput()), declared.getChildren())
+                ? Optional.empty()
+                : Optional.of("its input differs in type from the table");
+    }
+
+    private static Optional<String> partitionReason(SinkTable table) {
         List<LogicalType> declared = table.rowType().getChildren();
-        if (!ColumnTypes.storedAlike(given, declared)) {
-            return Optional.of("its input differs in type from the table");
-        }
         return table.partitionKeys().stream()
                 .map(key -> declared.get(table.rowType().getFieldIndex(key)))
                 .filter(
@@ -76,8 +86,20 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
 
     @Override
     public GpuNode convert(BatchPhysicalSink sink, Conversion conversion) {
-        SinkTable table = FileSinks.table(sink);
         GpuNode input = conversion.input(sink, 0);
+        String name = sink.contextResolvedTable().getIdentifier().asSummaryString();
+        if (LakehouseSinks.isLakehouse(sink)) {
+            TargetTable<?> target = LakehouseSinks.table(sink);
+            RowType columns = target.layout().rowType();
+            return end(
+                    target.shufflesByPartition()
+                            ? input.groupedBy(target.partitionColumns())
+                            : input,
+                    name,
+                    columns,
+                    new TableSink<>(name, target, constraints(columns, conversion)));
+        }
+        SinkTable table = FileSinks.table(sink);
         List<SortKey> partitions = table.partitionOrder();
         if (!input.layout().isSortedBy(partitions)) {
             // Each task sorts its own rows. An order that the input has stays within each
@@ -103,21 +125,34 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
                                                     List.copyOf(order), 0, Long.MAX_VALUE))),
                             new Layout(input.layout().distribution(), order));
         }
-        TableConfig config = conversion.settings().config();
-        ConstraintEnforcerExecutor constraints =
-                ConstraintEnforcerExecutor.create(
-                                table.rowType(),
-                                config.get(
-                                        ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER),
-                                ExecutionConfigOptions.TypeLengthEnforcer.IGNORE,
-                                ExecutionConfigOptions.NestedEnforcer.IGNORE)
-                        .orElse(null);
+        return end(
+                input,
+                name,
+                table.rowType(),
+                new SinkPlan(
+                        table,
+                        constraints(table.rowType(), conversion),
+                        conversion.settings().classLoader()));
+    }
+
+    private static @Nullable ConstraintEnforcerExecutor constraints(
+            RowType columns, Planning planning) {
+        return ConstraintEnforcerExecutor.create(
+                        columns,
+                        planning.settings()
+                                .config()
+                                .get(ExecutionConfigOptions.TABLE_EXEC_SINK_NOT_NULL_ENFORCER),
+                        ExecutionConfigOptions.TypeLengthEnforcer.IGNORE,
+                        ExecutionConfigOptions.NestedEnforcer.IGNORE)
+                .orElse(null);
+    }
+
+    private static GpuNode end(GpuNode input, String table, RowType columns, BatchSink<?> sink) {
         return input.then(
                 GpuNode.Label.of("GpuSink")
-                        .with("table", table.identifier().asSummaryString())
-                        .with("fields", String.join(", ", table.rowType().getFieldNames())),
-                new StagePart.Sink(
-                        new SinkPlan(table, constraints, conversion.settings().classLoader())),
+                        .with("table", table)
+                        .with("fields", String.join(", ", columns.getFieldNames())),
+                new StagePart.Sink(sink),
                 input.layout());
     }
 }

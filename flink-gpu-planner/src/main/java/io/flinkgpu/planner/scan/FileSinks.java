@@ -68,14 +68,14 @@ public final class FileSinks {
                                                                                 key, "false")))
                                         .findFirst()
                                         .map(key -> "the table sets '" + key + "'"))
-                .or(() -> enforcerReason(table(sink), config))
+                .or(() -> enforcerReason(table(sink).rowType(), config))
                 .or(() -> tableReason(table(sink)));
     }
 
     /** An encoder checks only that no column that is NOT NULL has a NULL. */
-    private static Optional<String> enforcerReason(SinkTable table, ReadableConfig config) {
+    static Optional<String> enforcerReason(RowType columns, ReadableConfig config) {
         Stream<ConfigOption<?>> enforcers =
-                table.rowType().getChildren().stream().anyMatch(PhysicalType::isNested)
+                columns.getChildren().stream().anyMatch(PhysicalType::isNested)
                         ? Stream.of(
                                 TABLE_EXEC_SINK_TYPE_LENGTH_ENFORCER,
                                 TABLE_EXEC_SINK_NESTED_CONSTRAINT_ENFORCER)

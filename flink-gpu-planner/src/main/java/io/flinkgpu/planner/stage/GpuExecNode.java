@@ -106,13 +106,7 @@ public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExec
         if (part instanceof StagePart.Exchange exchange) {
             translated = exchange(exchange.target(), planner);
         } else if (part instanceof StagePart.Sink sink) {
-            BatchSink plan = sink.plan();
-            translated =
-                    plan.commit(
-                            new DataStream<>(
-                                    planner.getExecEnv(),
-                                    new StageBuilder(input(0), planner)
-                                            .endWith(this, plan.terminal(), plan.recordType())));
+            translated = write(sink.plan(), planner);
         } else {
             checkState(part instanceof StagePart.ToRows, "%s does not end a stage", name);
             translated =
@@ -123,6 +117,14 @@ public final class GpuExecNode extends ExecNodeBase<Object> implements BatchExec
                                     InternalTypeInfo.of((RowType) getOutputType()));
         }
         return (Transformation<Object>) translated;
+    }
+
+    private <R> Transformation<?> write(BatchSink<R> sink, PlannerBase planner) {
+        return sink.commit(
+                new DataStream<>(
+                        planner.getExecEnv(),
+                        new StageBuilder(input(0), planner)
+                                .endWith(this, sink.terminal(), sink.recordType())));
     }
 
     private Transformation<Block> exchange(Distribution target, PlannerBase planner) {

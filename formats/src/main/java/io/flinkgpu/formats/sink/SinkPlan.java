@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * stage's winning attempts wrote.
  */
 @Internal
-public final class SinkPlan implements BatchSink {
+public final class SinkPlan implements BatchSink<RowData> {
     private final SinkTable table;
     private final BulkWriter.Factory<RowData> stockWriter;
     private final @Nullable ConstraintEnforcerExecutor constraints;

@@ -23,6 +23,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
@@ -31,41 +32,38 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
 
 /**
- * Copies a Parquet file that cuDF has written, and gives the copy Flink's schema and a checksum for
- * each page, as Flink's own files have. A few chunks have to pass through a {@link PageRecoder},
- * one at a time.
+ * Copies the row groups of cuDF's files into one file, which has the table's schema and a checksum
+ * for each page. Only a few chunks need a {@link PageRecoder}, and it holds one of them at a time.
  */
 @Internal
 public final class ParquetRewriter {
-    private final List<ByteBuffer> file;
-    private final List<SchemaElement> schema;
+    private final FileMetaData footer;
+    private final List<SchemaPath> wanted;
     private final CompressionCodecName codec;
     private final Consumer<ByteBuffer> output;
     private long position;
 
-    private ParquetRewriter(
-            List<ByteBuffer> file, RowType type, String codec, Consumer<ByteBuffer> output) {
-        this.file = file;
-        this.schema = flinksSchema(type);
+    /**
+     * @param empty the footer of a file without rows, with the schema and the keys and values that
+     *     this one is to have
+     * @param output takes the bytes in order; some are borrowed from the appended files
+     */
+    public ParquetRewriter(FileMetaData empty, String codec, Consumer<ByteBuffer> output) {
+        this.footer = empty.deepCopy();
+        this.wanted = SchemaPath.of(footer.getSchema());
         this.codec = CompressionCodecName.valueOf(codec);
         this.output = output;
     }
 
-    /**
-     * @param file has the leaves of Flink's schema, with its physical types but for decimals, and
-     *     for floats that are stored as their bits
-     * @param output takes the bytes in order; some are borrowed from the file
-     */
+    /** Copies one file, and gives it the schema that Flink's Parquet format has for the type. */
     public static void rewrite(
             List<ByteBuffer> file, RowType type, String codec, Consumer<ByteBuffer> output) {
-        try {
-            new ParquetRewriter(file, type, codec, output).copyFile();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        ParquetRewriter copy = new ParquetRewriter(flinksFooter(type), codec, output);
+        copy.append(file);
+        copy.finish();
     }
 
-    private static List<SchemaElement> flinksSchema(RowType type) {
+    private static FileMetaData flinksFooter(RowType type) {
         MessageType message =
                 ParquetSchemaConverter.convertToParquetMessageType(
                         "flink_schema", type, new Configuration(false));
@@ -73,48 +71,102 @@ public final class ParquetRewriter {
                 new ParquetMetadata(
                         new org.apache.parquet.hadoop.metadata.FileMetaData(message, Map.of(), ""),
                         List.of());
-        return new ParquetMetadataConverter().toParquetMetadata(1, empty).getSchema();
+        return new ParquetMetadataConverter().toParquetMetadata(1, empty);
     }
 
-    private void copyFile() throws IOException {
+    /**
+     * @param file has the leaves of the schema, with its physical types but for decimals of a fixed
+     *     length, and for floats that are stored as their bits
+     */
+    public void append(List<ByteBuffer> file) {
+        if (position == 0) {
+            write(ByteBuffer.wrap(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII)));
+        }
+        try {
+            copyRowGroups(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The bytes written so far. */
+    public long size() {
+        return position;
+    }
+
+    /** Writes the footer, and gives it. */
+    public byte[] finish() {
+        for (int leaf = 0; leaf < wanted.size(); leaf++) {
+            int column = leaf;
+            List<ColumnMetaData> chunks =
+                    footer.getRow_groups().stream()
+                            .map(group -> group.getColumns().get(column).getMeta_data())
+                            .toList();
+            // Whoever adds up a file's bounds takes a chunk without any for one without values.
+            if (chunks.stream().anyMatch(ParquetRewriter::hasUnboundedValues)) {
+                chunks.forEach(ParquetRewriter::dropBounds);
+            }
+        }
+        byte[] bytes = ParquetFooters.write(footer);
+        write(ByteBuffer.wrap(bytes));
+        return bytes;
+    }
+
+    /** cuDF gives no bounds for floats that include a NaN. */
+    private static boolean hasUnboundedValues(ColumnMetaData chunk) {
+        Statistics known = chunk.getStatistics();
+        return known == null
+                || (!known.isSetMin_value() && known.getNull_count() < chunk.getNum_values());
+    }
+
+    private static void dropBounds(ColumnMetaData chunk) {
+        Statistics known = chunk.getStatistics();
+        chunk.setStatistics(
+                known != null && known.isSetNull_count()
+                        ? new Statistics().setNull_count(known.getNull_count())
+                        : null);
+    }
+
+    private void copyRowGroups(List<ByteBuffer> file) throws IOException {
         long tail =
                 file.stream().mapToLong(ByteBuffer::remaining).sum() - ParquetFooters.TAIL_BYTES;
-        int footerBytes = from(tail).slice(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).getInt();
-        FileMetaData footer = Util.readFileMetaData(from(tail - footerBytes));
-        List<SchemaPath> stored = SchemaPath.of(footer.getSchema());
-        List<SchemaPath> wanted = SchemaPath.of(schema);
-        write(ByteBuffer.wrap(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII)));
-        for (org.apache.parquet.format.RowGroup group : footer.getRow_groups()) {
-            group.setFile_offset(position);
+        int footerBytes =
+                from(file, tail).slice(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).getInt();
+        FileMetaData part = Util.readFileMetaData(from(file, tail - footerBytes));
+        List<SchemaPath> stored = SchemaPath.of(part.getSchema());
+        for (org.apache.parquet.format.RowGroup group : part.getRow_groups()) {
+            group.setFile_offset(position).unsetOrdinal();
             List<ColumnChunk> chunks = new ArrayList<>();
             long expandedBytes = 0;
             for (int i = 0; i < group.getColumnsSize(); i++) {
                 ColumnMetaData chunk = group.getColumns().get(i).getMeta_data();
-                copyChunk(chunk, stored.get(i), wanted.get(i));
+                copyChunk(chunk, readPages(file, chunk), stored.get(i), wanted.get(i));
                 chunks.add(new ColumnChunk(0).setMeta_data(chunk));
                 expandedBytes += chunk.getTotal_uncompressed_size();
             }
             group.setColumns(chunks)
                     .setTotal_byte_size(expandedBytes)
                     .setTotal_compressed_size(position - group.getFile_offset());
+            footer.addToRow_groups(group);
         }
-        write(ByteBuffer.wrap(ParquetFooters.write(footer.setSchema(schema))));
+        footer.setNum_rows(footer.getNum_rows() + part.getNum_rows())
+                .setCreated_by(part.getCreated_by());
     }
 
     /** Changes the metadata to describe the copy. */
-    private void copyChunk(ColumnMetaData chunk, SchemaPath stored, SchemaPath wanted)
+    private void copyChunk(
+            ColumnMetaData chunk, List<StoredPage> original, SchemaPath stored, SchemaPath path)
             throws IOException {
-        List<StoredPage> pages =
-                new PageRecoder(stored, wanted, codec).recode(chunk, readPages(chunk));
-        chunk.setPath_in_schema(wanted.names()).unsetSize_statistics();
-        SchemaElement leaf = wanted.leaf();
+        List<StoredPage> pages = new PageRecoder(stored, path, codec).recode(chunk, original);
+        chunk.setPath_in_schema(path.names()).unsetSize_statistics();
+        SchemaElement leaf = path.leaf();
         // The format defines no order for INT96. cuDF writes bounds of eight bytes, for which
         // DuckDB refuses the file. It takes binary strings for text, whose bounds can leave out
         // the bytes that UTF-8 lacks. The bits of floats have another order than their values.
         if (leaf.getType() == Type.INT96
                 || (leaf.getType() == Type.BYTE_ARRAY && !leaf.isSetLogicalType())
                 || leaf.getType() != chunk.getType()) {
-            chunk.setType(leaf.getType()).unsetStatistics();
+            dropBounds(chunk.setType(leaf.getType()));
         }
         long start = position;
         long expandedBytes = 0;
@@ -132,9 +184,11 @@ public final class ParquetRewriter {
         chunk.setTotal_compressed_size(position - start).setTotal_uncompressed_size(expandedBytes);
     }
 
-    private List<StoredPage> readPages(ColumnMetaData chunk) throws IOException {
+    private static List<StoredPage> readPages(List<ByteBuffer> file, ColumnMetaData chunk)
+            throws IOException {
         ByteBufferInputStream stream =
                 from(
+                        file,
                         chunk.isSetDictionary_page_offset()
                                 ? chunk.getDictionary_page_offset()
                                 : chunk.getData_page_offset());
@@ -147,7 +201,8 @@ public final class ParquetRewriter {
         return pages;
     }
 
-    private ByteBufferInputStream from(long offset) throws IOException {
+    private static ByteBufferInputStream from(List<ByteBuffer> file, long offset)
+            throws IOException {
         ByteBufferInputStream stream = ByteBufferInputStream.wrap(file);
         stream.skipFully(offset);
         return stream;

@@ -25,7 +25,7 @@ import org.apache.flink.table.types.logical.VarCharType;
 @Internal
 public record FileEncoding(boolean orc, String codec, boolean utcTimestamps)
         implements Serializable {
-    private static final Set<String> PARQUET_CODECS = Set.of("UNCOMPRESSED", "SNAPPY", "ZSTD");
+    static final Set<String> PARQUET_CODECS = Set.of("UNCOMPRESSED", "SNAPPY", "ZSTD");
     private static final Set<String> ORC_CODECS = Set.of("NONE", "SNAPPY", "ZLIB");
     private static final Set<String> PARQUET_OPTIONS =
             Set.of("compression", "utc-timezone", "batch-size");

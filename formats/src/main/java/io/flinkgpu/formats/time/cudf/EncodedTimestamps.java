@@ -46,6 +46,20 @@ public final class EncodedTimestamps {
                 apply(shift, microseconds, THOUSAND, work), DType.TIMESTAMP_MICROSECONDS);
     }
 
+    /** Whole ticks since 1970 as INT64, rounded down, with no regard to any zone. */
+    public static ColumnView asTicks(ColumnView nanoseconds, long nanosPerTick, Workspace work) {
+        if (work.magnitude(nanoseconds).divide(BigInteger.valueOf(nanosPerTick)).bitLength()
+                >= Long.SIZE) {
+            throw new DeclinedException("a timestamp does not fit in 64 bits", null);
+        }
+        ColumnView towardZero =
+                work.cast(work.apply(BinaryOp.DIV, nanoseconds, nanosPerTick), DType.INT64);
+        ColumnView roundedUp =
+                work.compare(BinaryOp.LESS, work.apply(BinaryOp.MOD, nanoseconds, nanosPerTick), 0);
+        return work.binary(
+                BinaryOp.SUB, towardZero, work.cast(roundedUp, DType.INT64), DType.INT64);
+    }
+
     public static ColumnView forOrc(ColumnView nanoseconds, Workspace work) {
         WriteZoneShift shift = shiftOf(nanoseconds, WriteZoneShift::orc, work);
         return work.reinterpret(

@@ -1,0 +1,5 @@
+/** Writes lakehouse tables. The engine encodes data files, and the connector commits them. */
+@NullMarked
+package io.flinkgpu.lakehouse.sink;
+
+import org.jspecify.annotations.NullMarked;
