@@ -1,7 +1,7 @@
 package io.flinkgpu.cli;
 
 import io.flinkgpu.benchmarks.run.Contender;
-import io.flinkgpu.benchmarks.spark.SparkPeer;
+import io.flinkgpu.benchmarks.run.SparkPeer;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;

@@ -81,12 +81,11 @@ class ArchitectureTest {
 
     @Test
     void noPackagesDependOnEachOtherInACircle() {
-        JavaClasses held =
-                plugin.that(
-                        resideOutsideOfPackages(
-                                "io.flinkgpu.planner..", "io.flinkgpu.benchmarks.."));
-        slices().matching("io.flinkgpu.(**)").should().beFreeOfCycles().check(held);
-        slices().matching("io.flinkgpu.runtime.(*)..").should().beFreeOfCycles().check(held);
+        slices().matching("io.flinkgpu.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(plugin.that(resideOutsideOfPackages("io.flinkgpu.planner..")));
+        slices().matching("io.flinkgpu.runtime.(*)..").should().beFreeOfCycles().check(plugin);
     }
 
     /** The GPU's own state is exempt, since CUDA and cuDF keep it globally too. */
@@ -96,15 +95,6 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(
                         "io.flinkgpu.runtime.service", "io.flinkgpu.runtime.engine.cudf.device")
-                .and()
-                .resideInAnyPackage(
-                        "..runtime..",
-                        "..adapter..",
-                        "..handoff..",
-                        "..shuffle..",
-                        "..formats..",
-                        "..compat..",
-                        "..hook..")
                 .should(new SharedState())
                 .check(plugin);
     }

@@ -8,7 +8,6 @@ import io.flinkgpu.benchmarks.answer.ValueMatch;
 import io.flinkgpu.benchmarks.process.WorkerCluster;
 import io.flinkgpu.benchmarks.process.Workers;
 import io.flinkgpu.benchmarks.session.EmbeddedOptions;
-import io.flinkgpu.benchmarks.spark.SparkPeer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -24,7 +24,7 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The main class of the local Spark application that runs queries for {@link SparkPeer}. It has
+ * The main class of the local Spark application that runs queries for {@code SparkPeer}. It has
  * only Spark and this module on its classpath, and calls Spark by reflection, so that the build
  * need not fetch Spark.
  */
@@ -33,7 +33,7 @@ public final class SparkProcess {
     private final Object session;
 
     /** What a query gave: rows, or else the failure in words. */
-    record Reply(
+    public record Reply(
             long nanoseconds,
             List<String> columns,
             List<List<@Nullable Object>> rows,

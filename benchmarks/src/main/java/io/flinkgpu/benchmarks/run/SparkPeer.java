@@ -1,12 +1,10 @@
-package io.flinkgpu.benchmarks.spark;
+package io.flinkgpu.benchmarks.run;
 
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.benchmarks.answer.Answer;
 import io.flinkgpu.benchmarks.process.JavaProcess;
-import io.flinkgpu.benchmarks.run.Outcome;
-import io.flinkgpu.benchmarks.run.QueryRunner;
-import io.flinkgpu.benchmarks.run.Workload;
+import io.flinkgpu.benchmarks.spark.SparkProcess;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
