@@ -48,11 +48,12 @@ class PluginJarITCase {
 
     @Test
     void whatMeetsOtherJarsNamesNoRelocatedClass() throws IOException {
-        // A job's Arrow, and the Hadoop of Flink's ORC format, have their own names.
+        // A job's Arrow, and the Hadoop of Flink's ORC format, have their own names. The two
+        // classes left out copy from our Arrow to the job's, and no job calls them.
         assertThat(
                         entriesWith(
                                 BuildOutput.pluginJar(),
-                                "io/flinkgpu/(handoff|formats/orc)/.*",
+                                "io/flinkgpu/(handoff/(?!ArrowLender|UserArrowLibrary)|formats/orc/).*",
                                 "io/flinkgpu/shaded/org/apache/(arrow/vector/VectorSchemaRoot|hadoop)"))
                 .isEmpty();
     }
