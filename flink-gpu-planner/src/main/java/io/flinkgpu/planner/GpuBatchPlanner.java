@@ -6,13 +6,14 @@ import static org.apache.flink.table.api.config.OptimizerConfigOptions.TABLE_OPT
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.compat.client.JobResultPolling;
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.planner.adapter.MixedGraphs;
+import io.flinkgpu.planner.adapter.MixedPlan;
+import io.flinkgpu.planner.analysis.PlanChoice;
 import io.flinkgpu.planner.ordering.JoinOrdering;
+import io.flinkgpu.planner.physical.PhysicalPlan;
+import io.flinkgpu.planner.physical.PlanSettings;
 import io.flinkgpu.planner.result.PromptResults;
-import io.flinkgpu.planner.rewrite.MixedPlan;
-import io.flinkgpu.planner.rewrite.PhysicalPlan;
-import io.flinkgpu.planner.rewrite.PlanChoice;
-import io.flinkgpu.planner.rule.PlanSettings;
-import io.flinkgpu.planner.stage.MixedGraphs;
+import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.planner.workers.SlotRequests;
 import io.flinkgpu.planner.workers.WorkerOffers;
@@ -97,6 +98,7 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
                             getTableConfig(),
                             getFlinkContext().getClassLoader(),
                             functionCatalog(),
+                            Rules.names(),
                             this::stockPlanner);
             PhysicalPlan physical =
                     new PlanChoice(settings)

@@ -2,7 +2,7 @@ package io.flinkgpu.e2e.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.planner.expression.Totality;
+import io.flinkgpu.planner.expression.SafeExpressions;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.signature.LogicSignature;
 import io.flinkgpu.runtime.signature.RandomSignature;
@@ -106,7 +106,8 @@ class KernelCasesTest {
     void anExpressionCanFailIfOneOfItsCallsCan(boolean canFail, String sql) {
         KernelCase expression = new KernelCase(List.of(), sql, "UTC", KernelCase.Declines.NOTHING);
 
-        assertThat(Totality.isTotal(SqlExpressions.parse(expression))).isEqualTo(!canFail);
+        assertThat(SafeExpressions.cannotFail(SqlExpressions.parse(expression)))
+                .isEqualTo(!canFail);
     }
 
     @Test

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.expression.Literals;
-import io.flinkgpu.planner.expression.Totality;
+import io.flinkgpu.planner.expression.SafeExpressions;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
@@ -73,7 +73,7 @@ final class Trial implements AutoCloseable {
 
     /** Rows may be dropped before an expression that is declared unable to fail. */
     void checkDeclaredFailures() {
-        if (Totality.isTotal(SqlExpressions.parse(sql))) {
+        if (SafeExpressions.cannotFail(SqlExpressions.parse(sql))) {
             for (Input.Kind kind :
                     List.of(Input.Kind.ORDINARY, Input.Kind.EDGE, Input.Kind.MISTYPED)) {
                 assertThat(flinksAnswers(rows(kind, true)))

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class ExpressionCompiler {
     private final ReadableConfig config;
     private final ClassLoader classLoader;
-    private final KernelTrees trees;
+    private final KernelTranslator trees;
     private final RexBuilder rex;
     private final List<String> hostExpressions = new ArrayList<>();
 
@@ -46,7 +46,7 @@ public final class ExpressionCompiler {
             ReadableConfig config, ClassLoader classLoader, Set<String> disabled) {
         this.config = config;
         this.classLoader = classLoader;
-        this.trees = new KernelTrees(disabled, config);
+        this.trees = new KernelTranslator(disabled, config);
         this.rex = new RexBuilder(new FlinkTypeFactory(classLoader, FlinkTypeSystem.INSTANCE));
     }
 
@@ -64,7 +64,7 @@ public final class ExpressionCompiler {
         HostParts parts = new HostParts(trees, rex, inputTypes.size());
         RexNode test = parts.rewriteCondition(Operands.withoutAliases(condition), List.of());
         hostExpressions.addAll(parts.explanations());
-        ColumnLayout layout = new ColumnLayout(inputTypes, config, classLoader);
+        BatchColumns layout = new BatchColumns(inputTypes, config, classLoader);
         return new Condition(layout.extend(parts.definitions()), layout.output(test));
     }
 
@@ -87,10 +87,10 @@ public final class ExpressionCompiler {
             results.set(i, parts.rewriteOutput(results.get(i), names.get(i)));
         }
         hostExpressions.addAll(parts.explanations());
-        List<Definition> all = parts.definitions();
-        List<Definition> afterFilter = all.subList(beforeFilter, all.size());
+        List<ComputedColumn> all = parts.definitions();
+        List<ComputedColumn> afterFilter = all.subList(beforeFilter, all.size());
 
-        ColumnLayout layout = new ColumnLayout(inputTypes, config, classLoader);
+        BatchColumns layout = new BatchColumns(inputTypes, config, classLoader);
         List<StepFactory<Batch>> steps =
                 new ArrayList<>(steps(all.subList(0, beforeFilter), layout));
         PlannedExpression filter = test == null ? null : layout.output(test);
@@ -131,7 +131,7 @@ public final class ExpressionCompiler {
     }
 
     private static List<StepFactory<Batch>> steps(
-            List<Definition> definitions, ColumnLayout layout) {
+            List<ComputedColumn> definitions, BatchColumns layout) {
         int width = layout.copies().size();
         List<StepFactory<Batch>> steps = new ArrayList<>();
         for (AppendedColumns extension : layout.extend(definitions)) {

@@ -37,7 +37,7 @@ final class HostParts {
     /** Each guard repeats the tests of those before it, and may take a trip of its own. */
     private static final int MOST_GUARDS = 16;
 
-    private final KernelTrees trees;
+    private final KernelTranslator trees;
     private final RexBuilder rex;
     private final int inputWidth;
     private final List<Entry> entries = new ArrayList<>();
@@ -53,16 +53,16 @@ final class HostParts {
      * @param explanation what EXPLAIN says of a column that Flink's code computes
      */
     private record Entry(
-            Definition definition, List<RexNode> tests, @Nullable String explanation) {}
+            ComputedColumn definition, List<RexNode> tests, @Nullable String explanation) {}
 
-    HostParts(KernelTrees trees, RexBuilder rex, int inputWidth) {
+    HostParts(KernelTranslator trees, RexBuilder rex, int inputWidth) {
         this.trees = trees;
         this.rex = rex;
         this.inputWidth = inputWidth;
     }
 
     /** The columns so far, each after those that it reads. */
-    List<Definition> definitions() {
+    List<ComputedColumn> definitions() {
         return entries.stream().map(Entry::definition).toList();
     }
 
@@ -343,7 +343,10 @@ final class HostParts {
         RexInputRef guard = tests.isEmpty() ? null : kernelColumn(allOf(tests));
         int column = inputWidth + entries.size();
         entries.add(
-                new Entry(new Definition(column, expression, calling, guard), tests, explanation));
+                new Entry(
+                        new ComputedColumn(column, expression, calling, guard),
+                        tests,
+                        explanation));
         return new RexInputRef(column, expression.getType());
     }
 

@@ -6,7 +6,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlOperator;
@@ -40,11 +39,6 @@ public final class RowWiseCalls {
     /** Why not even a calc can evaluate them, which makes such calls in a step of their own. */
     public static Optional<String> operatorReason(List<RexNode> expressions) {
         return first(expressions, RowWiseCalls::needsOperator);
-    }
-
-    /** Whether a calc gives the same rows again, and nothing can tell that it ran twice. */
-    public static boolean canRepeat(Calc calc) {
-        return fallbackReason(calc.getProgram().getExprList()).isEmpty();
     }
 
     /** Whether their results may depend on the order of the rows. Random values do not. */

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
-import io.flinkgpu.planner.expression.Totality;
+import io.flinkgpu.planner.expression.SafeExpressions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -27,7 +27,7 @@ final class Disjunctions {
         branches.forEach(common::retainAll);
         common.removeIf(
                 conjunct ->
-                        !Totality.isTotal(conjunct)
+                        !SafeExpressions.cannotFail(conjunct)
                                 || MovableExpressions.isPinned(conjunct)
                                 || readsMilliseconds(conjunct)
                                 || isInexactKey(conjunct));
@@ -45,7 +45,8 @@ final class Disjunctions {
         return keep(
                 rexBuilder,
                 branches(condition),
-                accepted.and(Totality::isTotal).and(conjunct -> !readsMilliseconds(conjunct)));
+                accepted.and(SafeExpressions::cannotFail)
+                        .and(conjunct -> !readsMilliseconds(conjunct)));
     }
 
     /**

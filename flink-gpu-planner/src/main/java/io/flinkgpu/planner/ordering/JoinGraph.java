@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
-import io.flinkgpu.planner.expression.Totality;
+import io.flinkgpu.planner.expression.SafeExpressions;
 import io.flinkgpu.planner.ordering.JoinRegion.Condition;
 import io.flinkgpu.planner.ordering.JoinRegion.Input;
 import java.util.ArrayList;
@@ -107,7 +107,7 @@ final class JoinGraph {
                         .map(Condition::expression)
                         .allMatch(
                                 expression ->
-                                        Totality.isTotal(expression)
+                                        SafeExpressions.cannotFail(expression)
                                                 || Long.bitCount(region.inputsOf(expression)) > 1);
     }
 
@@ -158,7 +158,7 @@ final class JoinGraph {
                         expression,
                         inputs,
                         scope,
-                        !Totality.isTotal(expression),
+                        !SafeExpressions.cannotFail(expression),
                         leftOperand,
                         rightOperand));
         for (long rest = inputs; rest != 0; rest &= rest - 1) {

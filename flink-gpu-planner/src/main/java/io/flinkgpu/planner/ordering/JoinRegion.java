@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
-import io.flinkgpu.planner.expression.Totality;
+import io.flinkgpu.planner.expression.SafeExpressions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -71,7 +71,7 @@ final class JoinRegion {
         return RelOptUtil.conjunctions(join.getCondition()).stream()
                         .noneMatch(MovableExpressions::isPinned)
                 && (join.getJoinType() == JoinRelType.INNER
-                        || Totality.isTotal(join.getCondition()));
+                        || SafeExpressions.cannotFail(join.getCondition()));
     }
 
     private static boolean isLookup(RelNode node) {
@@ -81,12 +81,12 @@ final class JoinRegion {
 
     private boolean opens(RelNode node) {
         if (node instanceof Project project) {
-            return project.getProjects().stream().allMatch(Totality::isTotal)
+            return project.getProjects().stream().allMatch(SafeExpressions::cannotFail)
                     && opens(project.getInput())
                     && !indivisible.test(node);
         }
         if (node instanceof Filter filter) {
-            return Totality.isTotal(filter.getCondition())
+            return SafeExpressions.cannotFail(filter.getCondition())
                     && RelOptUtil.conjunctions(filter.getCondition()).stream()
                             .noneMatch(MovableExpressions::isPinned)
                     && opens(filter.getInput());

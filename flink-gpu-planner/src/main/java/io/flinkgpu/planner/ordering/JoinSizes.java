@@ -2,12 +2,12 @@ package io.flinkgpu.planner.ordering;
 
 import static io.flinkgpu.planner.ordering.JoinGraph.covers;
 
+import io.flinkgpu.planner.estimate.JoinKey;
+import io.flinkgpu.planner.estimate.Profile;
 import io.flinkgpu.planner.ordering.JoinGraph.KeyClass;
 import io.flinkgpu.planner.ordering.JoinRegion.Input;
 import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.statistics.JoinEstimate;
-import io.flinkgpu.planner.statistics.JoinKey;
-import io.flinkgpu.planner.statistics.Profile;
 import io.flinkgpu.planner.statistics.Selectivity;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.ordering;
 
-import io.flinkgpu.planner.expression.Totality;
+import io.flinkgpu.planner.expression.SafeExpressions;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -29,7 +29,7 @@ final class MovableExpressions {
                 return true;
             }
         }
-        return isEquality(conjunct) && !Totality.isTotal(conjunct);
+        return isEquality(conjunct) && !SafeExpressions.cannotFail(conjunct);
     }
 
     static boolean isEquality(RexNode expression) {

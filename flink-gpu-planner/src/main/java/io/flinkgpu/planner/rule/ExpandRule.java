@@ -1,14 +1,19 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.expression.ExpressionCompiler;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.StagePart;
-import io.flinkgpu.runtime.expand.ExpandStep;
+import io.flinkgpu.planner.expression.RexFactory;
+import io.flinkgpu.planner.expression.RexScalar;
+import io.flinkgpu.planner.physical.ColumnTypes;
+import io.flinkgpu.planner.physical.FlinkTerms;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.ExpandNode;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.Projection;
+import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalExpand;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -37,55 +42,31 @@ final class ExpandRule implements Rule<BatchPhysicalExpand> {
     }
 
     @Override
-    public GpuNode convert(BatchPhysicalExpand expand, Conversion conversion) {
-        GpuNode input = conversion.input(expand, 0);
-        ExpressionCompiler compiler = conversion.compiler();
+    public PlanNode translate(BatchPhysicalExpand expand, Translation translation) {
         List<LogicalType> types = ColumnTypes.of(expand);
-        Terms terms = new Terms(expand);
-        List<ExpandStep.Projection> projections =
+        RexFactory terms = new RexFactory(expand);
+        List<Projection> projections =
                 expand.projects().stream()
                         .map(
                                 outputs ->
-                                        compiler.calc(
-                                                null,
-                                                IntStream.range(0, types.size())
-                                                        .mapToObj(
-                                                                i ->
-                                                                        typed(
-                                                                                outputs.get(i),
-                                                                                types.get(i),
-                                                                                terms))
-                                                        .toList(),
-                                                expand.getRowType().getFieldNames(),
-                                                input.types()))
-                        .map(step -> new ExpandStep.Projection(step, 1))
+                                        IntStream.range(0, types.size())
+                                                .mapToObj(
+                                                        i ->
+                                                                typed(
+                                                                        outputs.get(i),
+                                                                        types.get(i),
+                                                                        terms))
+                                                .toList())
+                        .map(outputs -> RexScalar.projection(outputs, null))
                         .toList();
-        // Only a column that every projection copies keeps the distribution.
-        int[] sources =
-                IntStream.range(0, types.size())
-                        .map(
-                                i ->
-                                        expand.projects().get(0).get(i)
-                                                                instanceof RexInputRef column
-                                                        && expand.projects().stream()
-                                                                .allMatch(
-                                                                        outputs ->
-                                                                                outputs.get(i)
-                                                                                        .equals(
-                                                                                                column))
-                                                ? column.getIndex()
-                                                : -1)
-                        .toArray();
-        return conversion.replace(
-                expand,
-                GpuNode.Label.like("GpuExpand", expand).onHost(compiler.hostExpressions()),
-                new StagePart.Steps(List.of(new ExpandStep.Factory(projections))),
-                List.of(input),
-                Layout.unordered(input.layout().distribution().project(sources)));
+        return new ExpandNode(
+                translation.header(FlinkTerms.label("GpuExpand", expand)),
+                translation.input(),
+                projections);
     }
 
-    private static RexNode typed(RexNode output, LogicalType type, Terms terms) {
-        return ColumnTypes.passesFor(Terms.typeOf(output), type)
+    private static RexNode typed(RexNode output, LogicalType type, RexFactory terms) {
+        return TypeChecks.passesFor(RexFactory.typeOf(output), type)
                 ? output
                 : terms.cast(output, type);
     }

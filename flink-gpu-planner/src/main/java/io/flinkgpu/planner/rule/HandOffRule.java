@@ -1,12 +1,19 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.handoff.HandOffSink;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.StagePart;
+import io.flinkgpu.planner.physical.ColumnTypes;
+import io.flinkgpu.planner.physical.FlinkNodes;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.NodeLabel;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.SinkNode;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSink;
 
-/** Gives batches to the user's consumer. */
+/** Translates the sink that gives batches to the user's code. */
 final class HandOffRule implements Rule<BatchPhysicalSink> {
     @Override
     public String name() {
@@ -20,17 +27,12 @@ final class HandOffRule implements Rule<BatchPhysicalSink> {
 
     @Override
     public boolean concerns(BatchPhysicalSink sink) {
-        return sink.tableSink() instanceof HandOffSink;
+        return FlinkNodes.isHandOff(sink);
     }
 
     @Override
     public Optional<String> fallbackReason(BatchPhysicalSink sink, Planning planning) {
         return Optional.empty();
-    }
-
-    @Override
-    public boolean runsOnFlink() {
-        return false;
     }
 
     @Override
@@ -44,11 +46,12 @@ final class HandOffRule implements Rule<BatchPhysicalSink> {
     }
 
     @Override
-    public GpuNode convert(BatchPhysicalSink sink, Conversion conversion) {
-        GpuNode input = conversion.input(sink, 0);
-        return input.then(
-                GpuNode.Label.of("GpuHandOff"),
-                new StagePart.Sink((HandOffSink<?>) sink.tableSink()),
-                input.layout());
+    public PlanNode translate(BatchPhysicalSink sink, Translation translation) {
+        return new SinkNode(
+                translation
+                        .header(NodeLabel.of("GpuHandOff"))
+                        .withRowType(ColumnTypes.rowType(sink.getInput())),
+                translation.input(),
+                (HandOffSink<?>) sink.tableSink(), Requirement.NONE);
     }
 }

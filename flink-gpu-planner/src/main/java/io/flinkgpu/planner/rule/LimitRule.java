@@ -1,18 +1,16 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.StagePart;
-import io.flinkgpu.runtime.batch.Batch;
-import io.flinkgpu.runtime.sort.LimitStep;
-import io.flinkgpu.runtime.step.StepFactory;
-import java.util.List;
+import io.flinkgpu.planner.physical.FlinkSorts;
+import io.flinkgpu.planner.physical.FlinkTerms;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.LimitNode;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalLimit;
 
-/**
- * Keeps a number of rows: in each task, or in all. Flink's limit takes all its input, and so meets
- * every error in it. This one ends its stage's work early only where that hides none.
- */
+/** Translates a LIMIT without ORDER BY, over the rows of each task or over all rows. */
 final class LimitRule implements Rule<BatchPhysicalLimit> {
     @Override
     public String name() {
@@ -40,21 +38,10 @@ final class LimitRule implements Rule<BatchPhysicalLimit> {
     }
 
     @Override
-    public GpuNode convert(BatchPhysicalLimit limit, Conversion conversion) {
-        GpuNode input =
-                limit.isGlobal() ? conversion.input(limit, 0).single() : conversion.input(limit, 0);
-        StepFactory<Batch> step =
-                new LimitStep.Factory(
-                        limit.isGlobal() ? RowRange.of(limit).offset() : 0,
-                        RowRange.of(limit).end(),
-                        input.stageSoFar().stream()
-                                .map(GpuNode::stagePart)
-                                .noneMatch(StagePart::canFail));
-        return conversion.replace(
-                limit,
-                GpuNode.Label.like("GpuLimit", limit),
-                new StagePart.Steps(List.of(step)),
-                List.of(input),
-                input.layout());
+    public PlanNode translate(BatchPhysicalLimit limit, Translation translation) {
+        return new LimitNode(
+                translation.header(FlinkTerms.label("GpuLimit", limit)),
+                translation.input(),
+                FlinkSorts.range(limit, limit.isGlobal()));
     }
 }

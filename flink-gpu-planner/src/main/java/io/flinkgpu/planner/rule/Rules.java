@@ -1,5 +1,12 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.planner.rule.aggregate.AggregateRule;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.join.JoinRule;
+import io.flinkgpu.planner.rule.over.OverRule;
+import io.flinkgpu.planner.rule.over.RankRule;
+import io.flinkgpu.planner.rule.timewindow.GroupWindowRule;
+import io.flinkgpu.planner.rule.timewindow.WindowFunctionRule;
 import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;

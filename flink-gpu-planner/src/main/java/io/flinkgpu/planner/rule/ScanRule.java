@@ -1,33 +1,35 @@
 package io.flinkgpu.planner.rule;
 
-import static java.util.Objects.requireNonNull;
-
 import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
-import io.flinkgpu.planner.expression.Totality;
-import io.flinkgpu.planner.node.Distribution;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.StagePart;
+import io.flinkgpu.planner.expression.RexFactory;
+import io.flinkgpu.planner.expression.SafeExpressions;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.NodeLabel;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.Scalar;
+import io.flinkgpu.planner.plan.ScanNode;
+import io.flinkgpu.planner.plan.ScanSource;
+import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
 import io.flinkgpu.planner.scan.FileScans;
 import io.flinkgpu.planner.scan.FileTables;
-import io.flinkgpu.planner.scan.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalTableSourceScan;
-import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 
 /** Reads files straight into batches. */
-final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
+final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
     @Override
     public String name() {
         return "scan";
@@ -50,35 +52,53 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
     }
 
     @Override
-    public GpuNode convert(
-            BatchPhysicalTableSourceScan scan,
-            int[] columns,
-            List<RexNode> filters,
-            Conversion conversion) {
-        ExpressionCompiler compiler = conversion.compiler();
-        TableSourceTable table = requireNonNull(scan.getTable().unwrap(TableSourceTable.class));
-        // Flink's own ORC reader skips stripes by every filter, and so meets no error in them.
-        List<Expression> pruning =
-                (FileTables.parquet(table).isPresent() ? hidingNoError(scan, filters) : filters)
-                        .stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
-        RelDataType rowType = Columns.select(scan, columns);
-        Usage usage = conversion.usage(scan);
-        GpuNode.Label label =
-                GpuNode.Label.of("GpuScan")
+    public PlanNode translate(BatchPhysicalTableSourceScan scan, Translation translation) {
+        NodeLabel label =
+                NodeLabel.of("GpuScan")
                         .with(
                                 "table",
-                                table.contextResolvedTable().getIdentifier().asSummaryString())
-                        .with("fields", FileScans.describe(scan, columns, usage));
-        boolean ordered = conversion.keepsRowOrder(scan);
-        ScanPlan plan = FileScans.plan(scan, columns, pruning, usage, conversion.identity(scan));
-        return new GpuNode(
-                scan.getCluster(),
-                ordered ? label.inFlinksOrder() : label,
-                new StagePart.Scan(ordered ? plan.inFileOrder() : plan, FileScans.isText(table)),
-                List.of(),
-                rowType,
-                Layout.unordered(Distribution.ANY),
-                conversion.rows(scan));
+                                scan.tableSourceTable()
+                                        .contextResolvedTable()
+                                        .getIdentifier()
+                                        .asSummaryString());
+        return new ScanNode(
+                translation.header(label),
+                new Source(scan, translation.planning(), UUID.randomUUID()),
+                translation.keepsRowOrder());
+    }
+
+    /**
+     * @param listing makes all the copies of one scan read the same files
+     */
+    private record Source(BatchPhysicalTableSourceScan scan, Planning planning, UUID listing)
+            implements ScanSource {
+        @Override
+        public boolean canFail() {
+            return FileScans.isText(scan.tableSourceTable());
+        }
+
+        @Override
+        public boolean skipsByKeys() {
+            return FileTables.parquet(scan.tableSourceTable()).isPresent();
+        }
+
+        @Override
+        public String describe(int[] columns, Usage usage) {
+            return FileScans.describe(scan, columns, usage);
+        }
+
+        @Override
+        public ScanPlan plan(int[] columns, List<Scalar> conjuncts, Usage usage) {
+            ExpressionCompiler compiler = planning.compiler();
+            List<RexNode> filters = conjuncts.stream().map(new RexFactory(scan)::of).toList();
+            // Flink's own ORC reader skips stripes by every filter, and so meets no error in them.
+            List<Expression> pruning =
+                    (FileTables.parquet(scan.tableSourceTable()).isPresent()
+                                    ? hidingNoError(scan, filters)
+                                    : filters)
+                            .stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
+            return FileScans.plan(scan, columns, pruning, usage, listing);
+        }
     }
 
     /**
@@ -86,7 +106,7 @@ final class ScanRule implements Rule.Narrowing<BatchPhysicalTableSourceScan> {
      * goes from left to right, and stops at FALSE but not at NULL.
      */
     private static List<RexNode> hidingNoError(RelNode scan, List<RexNode> filters) {
-        List<RexNode> safe = filters.stream().takeWhile(Totality::isTotal).toList();
+        List<RexNode> safe = filters.stream().takeWhile(SafeExpressions::cannotFail).toList();
         return safe.size() == filters.size()
                 ? filters
                 : safe.stream().map(filter -> orAnyNull(scan, filter)).toList();

@@ -57,7 +57,7 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
     }
 
     private static Optional<String> inputReason(BatchPhysicalSink sink, RowType declared) {
-        return ColumnTypes.storedAlike(ColumnTypes.of(sink.getInput()), declared.getChildren())
+        return TypeChecks.storedAlike(ColumnTypes.of(sink.getInput()), declared.getChildren())
                 ? Optional.empty()
                 : Optional.of("its input differs in type from the table");
     }
@@ -84,56 +84,19 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
         return true;
     }
 
-    @Override
-    public GpuNode convert(BatchPhysicalSink sink, Conversion conversion) {
-        GpuNode input = conversion.input(sink, 0);
-        String name = sink.contextResolvedTable().getIdentifier().asSummaryString();
-        if (LakehouseSinks.isLakehouse(sink)) {
-            TargetTable<?> target = LakehouseSinks.table(sink);
-            RowType columns = target.layout().rowType();
-            return end(
-                    target.shufflesByPartition()
-                            ? input.groupedBy(target.partitionColumns())
-                            : input,
-                    name,
-                    columns,
-                    new TableSink<>(name, target, constraints(columns, conversion)));
-        }
-        SinkTable table = FileSinks.table(sink);
-        List<SortKey> partitions = table.partitionOrder();
-        if (!input.layout().isSortedBy(partitions)) {
-            // Each task sorts its own rows. An order that the input has stays within each
-            // partition.
-            List<SortKey> order = new ArrayList<>(partitions);
-            input.layout().order().stream()
-                    .filter(
-                            key ->
-                                    partitions.stream()
-                                            .noneMatch(first -> first.column() == key.column()))
-                    .forEach(order::add);
-            List<String> names =
-                    partitions.stream()
-                            .map(key -> table.rowType().getFieldNames().get(key.column()))
-                            .toList();
-            input =
-                    input.then(
-                            GpuNode.Label.of("GpuSort")
-                                    .with("eachTaskBy", String.join(", ", names)),
-                            new StagePart.Steps(
-                                    List.of(
-                                            new SortStep.Factory(
-                                                    List.copyOf(order), 0, Long.MAX_VALUE))),
-                            new Layout(input.layout().distribution(), order));
-        }
-        return end(
-                input,
-                name,
-                table.rowType(),
-                new SinkPlan(
-                        table,
-                        constraints(table.rowType(), conversion),
-                        conversion.settings().classLoader()));
-    }
+@Override
+public PlanNode translate(BatchPhysicalSink sink, Translation translation) {
+ String name = sink.contextResolvedTable().getIdentifier().asSummaryString();
+ Planning planning = translation.planning();
+ if (LakehouseSinks.isLakehouse(sink)) {
+  TargetTable<?> target = LakehouseSinks.table(sink);
+  RowType columns = target.layout().rowType();
+  return new SinkNode(header(name, columns, translation), translation.input(), new TableSink<>(name, target, constraints(columns, planning)), target.shufflesByPartition() ? Requirement.groupedBy(target.partitionColumns()) : Requirement.NONE);
+ }
+ SinkTable table = FileSinks.table(sink);
+ // Each task writes one partition at a time.
+ return new SinkNode(header(name, table.rowType(), translation), translation.input(), new SinkPlan(table, constraints(table.rowType(), planning), planning.settings().classLoader()), Requirement.NONE.sortedBy(SortOrder.binary(table.partitionOrder())));
+}
 
     private static @Nullable ConstraintEnforcerExecutor constraints(
             RowType columns, Planning planning) {
@@ -147,12 +110,7 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
                 .orElse(null);
     }
 
-    private static GpuNode end(GpuNode input, String table, RowType columns, BatchSink<?> sink) {
-        return input.then(
-                GpuNode.Label.of("GpuSink")
-                        .with("table", table)
-                        .with("fields", String.join(", ", columns.getFieldNames())),
-                new StagePart.Sink(sink),
-                input.layout());
-    }
+private static NodeHeader header(String table, RowType columns, Translation translation) {
+ return translation.header(NodeLabel.of("GpuSink").with("table", table).withNames("fields", columns.getFieldNames())).withRowType(columns);
+}
 }

@@ -1,12 +1,18 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.node.FlinkTraits;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Layout;
+import io.flinkgpu.planner.physical.FlinkSorts;
+import io.flinkgpu.planner.physical.FlinkTraits;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.SortNode;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
+import io.flinkgpu.runtime.engine.SortKey;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSort;
 
-/** Sorts in one task. */
+/** Translates a sort of all rows in one task. */
 final class SortRule implements Rule<BatchPhysicalSort> {
     private static final double GAIN_PER_ROW = 5;
 
@@ -22,7 +28,7 @@ final class SortRule implements Rule<BatchPhysicalSort> {
 
     @Override
     public Optional<String> fallbackReason(BatchPhysicalSort sort, Planning planning) {
-        return Layout.promisedBy(sort).isSingle()
+        return FlinkTraits.promised(sort).isSingle()
                 ? Optional.empty()
                 : Optional.of("it orders the partitions of an operator that stays on Flink");
     }
@@ -33,10 +39,13 @@ final class SortRule implements Rule<BatchPhysicalSort> {
     }
 
     @Override
-    public GpuNode convert(BatchPhysicalSort sort, Conversion conversion) {
-        return Sorts.inEachTask(
-                conversion.input(sort, 0).single(),
-                FlinkTraits.sortKeys(sort.getCollation()),
-                conversion);
+    public PlanNode translate(BatchPhysicalSort sort, Translation translation) {
+        List<SortKey> keys = FlinkTraits.sortKeys(sort.getCollation());
+        return new SortNode(
+                translation.header(
+                        SortNode.label("GpuSort", keys, sort.getRowType().getFieldNames())),
+                translation.input(),
+                FlinkSorts.order(sort, keys, translation.planning().settings()),
+                true);
     }
 }

@@ -1,14 +1,19 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.node.FlinkTraits;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.runtime.engine.SortKey;
-import java.util.List;
+import io.flinkgpu.planner.physical.FlinkSorts;
+import io.flinkgpu.planner.physical.FlinkTerms;
+import io.flinkgpu.planner.physical.FlinkTraits;
+import io.flinkgpu.planner.physical.KeyTypes;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.RowRange;
+import io.flinkgpu.planner.plan.TopNNode;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSortLimit;
 
-/** Keeps the first rows of an order: in each task, or in all. */
+/** Translates an ORDER BY with a LIMIT, over the rows of each task or over all rows. */
 final class TopNRule implements Rule<BatchPhysicalSortLimit> {
     @Override
     public String name() {
@@ -20,14 +25,14 @@ final class TopNRule implements Rule<BatchPhysicalSortLimit> {
         return BatchPhysicalSortLimit.class;
     }
 
-    /** Flink shows this field nowhere but in the node's description. */
-    private static boolean isGlobal(BatchPhysicalSortLimit top) {
-        return Boolean.TRUE.equals(GpuNode.Label.like("", top).terms().get("global"));
+    /** Flink shows whether it is global nowhere but in the node's description. */
+    private static RowRange range(BatchPhysicalSortLimit top) {
+        return FlinkSorts.range(top, Boolean.TRUE.equals(FlinkTerms.of(top).get("global")));
     }
 
     @Override
     public Optional<String> fallbackReason(BatchPhysicalSortLimit top, Planning planning) {
-        return RowRange.of(top).end() == Long.MAX_VALUE
+        return range(top).end() == Long.MAX_VALUE
                 ? Optional.of("Flink refuses an OFFSET without a LIMIT")
                 : KeyTypes.fallbackReason(top, top.getCollation().getKeys().toIntArray());
     }
@@ -38,20 +43,11 @@ final class TopNRule implements Rule<BatchPhysicalSortLimit> {
     }
 
     @Override
-    public GpuNode convert(BatchPhysicalSortLimit top, Conversion conversion) {
-        GpuNode.Label label = GpuNode.Label.like("GpuTopN", top);
-        boolean global = isGlobal(top);
-        GpuNode input =
-                global
-                        ? conversion.input(top, 0).single()
-                        : LateMaterialization.input(top, conversion);
-        List<SortKey> keys = FlinkTraits.sortKeys(top.getCollation());
-        RowRange range = RowRange.of(top);
-        return Sorts.top(input, keys, global ? range.offset() : 0, range.end(), conversion)
-                .toNode(
-                        label,
-                        top.getRowType(),
-                        new Layout(input.layout().distribution(), keys),
-                        conversion.rows(top));
+    public PlanNode translate(BatchPhysicalSortLimit top, Translation translation) {
+        return new TopNNode(
+                translation.header(FlinkTerms.label("GpuTopN", top)),
+                translation.input(),
+                FlinkTraits.sortKeys(top.getCollation()),
+                range(top));
     }
 }

@@ -1,16 +1,20 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.node.Distribution;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.StagePart;
+import io.flinkgpu.planner.physical.ColumnTypes;
+import io.flinkgpu.planner.physical.FlinkTerms;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.plan.UnionNode;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalUnion;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Reads the blocks of several inputs as one, unless all its {@link Branches} have one source. */
+/** Translates UNION ALL. */
 final class UnionRule implements Rule<BatchPhysicalUnion> {
     @Override
     public String name() {
@@ -33,7 +37,7 @@ final class UnionRule implements Rule<BatchPhysicalUnion> {
                                         IntStream.range(0, types.size())
                                                 .allMatch(
                                                         i ->
-                                                                ColumnTypes.passesFor(
+                                                                TypeChecks.passesFor(
                                                                         input.get(i),
                                                                         types.get(i))));
         return alike ? Optional.empty() : Optional.of("its inputs differ in type");
@@ -45,16 +49,8 @@ final class UnionRule implements Rule<BatchPhysicalUnion> {
     }
 
     @Override
-    public GpuNode convert(BatchPhysicalUnion union, Conversion conversion) {
-        List<GpuNode> parts = new Branches(union, conversion).convert();
-        if (parts.size() == 1) {
-            return parts.get(0);
-        }
-        return conversion.replace(
-                union,
-                GpuNode.Label.like("GpuUnion", union),
-                new StagePart.Union(),
-                parts.stream().map(part -> part.exchange(Distribution.ANY)).toList(),
-                Layout.unordered(Distribution.ANY));
+    public PlanNode translate(BatchPhysicalUnion union, Translation translation) {
+        return new UnionNode(
+                translation.header(FlinkTerms.label("GpuUnion", union)), translation.inputs());
     }
 }

@@ -1,9 +1,11 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.StagePart;
-import java.util.List;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.NodeLabel;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.ValuesNode;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalValues;
 
@@ -31,16 +33,11 @@ final class ValuesRule implements Rule<BatchPhysicalValues> {
     }
 
     @Override
-    public GpuNode convert(BatchPhysicalValues values, Conversion conversion) {
-        GpuNode.Label label =
-                GpuNode.Label.of("GpuValues")
-                        .with("rows", values.getTuples().size())
-                        .with("fields", String.join(", ", values.getRowType().getFieldNames()));
-        return conversion.replace(
-                values,
-                label,
-                new StagePart.FromValues(values),
-                List.of(),
-                Layout.promisedBy(values));
+    public PlanNode translate(BatchPhysicalValues values, Translation translation) {
+        return new ValuesNode(
+                translation.header(
+                        NodeLabel.of("GpuValues")
+                                .with("rows", values.getTuples().size())
+                                .withNames("fields", values.getRowType().getFieldNames())));
     }
 }

@@ -1,4 +1,8 @@
-/** One rule for each operator: whether it can be converted, and into what. */
+/**
+ * One rule for each kind of Flink's physical nodes. A rule says why its node has to stay on Flink,
+ * or translates it into a node of the plugin's own plan. {@link io.flinkgpu.planner.rule.Rules}
+ * lists them.
+ */
 @NullMarked
 package io.flinkgpu.planner.rule;
 

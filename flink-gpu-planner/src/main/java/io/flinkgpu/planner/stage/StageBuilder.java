@@ -1,11 +1,20 @@
 package io.flinkgpu.planner.stage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.adapter.RowsToBatches;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.source.ScanPlan;
-import io.flinkgpu.planner.node.StagePart;
-import io.flinkgpu.planner.rule.PlanSettings;
+import io.flinkgpu.planner.plan.ExchangeNode;
+import io.flinkgpu.planner.plan.FromRowsNode;
+import io.flinkgpu.planner.plan.JoinNode;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.ProbingNode;
+import io.flinkgpu.planner.plan.ScanNode;
+import io.flinkgpu.planner.plan.Stage;
+import io.flinkgpu.planner.plan.UnionNode;
+import io.flinkgpu.planner.plan.ValuesNode;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.runtime.memory.JobSettings;
 import io.flinkgpu.runtime.stage.JoinStageOperator;
@@ -24,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.ExecutionConfig;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -33,15 +43,14 @@ import org.apache.flink.streaming.api.transformations.MultipleInputTransformatio
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.api.TableConfig;
-import org.apache.flink.table.planner.delegation.PlannerBase;
-import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
 
-/** Fuses a GPU node, and those before it back to the start of its stage, into one operator. */
+/** Fuses the nodes of one {@link Stage}, and the node that ends it, into one Flink operator. */
 final class StageBuilder {
-    private final PlannerBase planner;
+    private final JobNode end;
+    private final FlinkJob job;
 
     /** In the order in which batches pass them. */
-    private final List<GpuExecNode> nodes = new ArrayList<>();
+    private final List<JobNode> nodes = new ArrayList<>();
 
     private final List<StagePlan.Link<Block>> links = new ArrayList<>();
     private final List<StepLabel> linkLabels = new ArrayList<>();
@@ -53,46 +62,44 @@ final class StageBuilder {
     private record Start<I>(
             Transformation<I> input, StepFactory<I> step, boolean inheritsParallelism) {}
 
-    StageBuilder(GpuExecNode last, PlannerBase planner) {
-        this.planner = planner;
-        collect(last);
+    StageBuilder(JobNode end, FlinkJob job) {
+        this.end = end;
+        this.job = job;
+        collect(end.input(0));
     }
 
-    private void collect(GpuExecNode node) {
-        if (node.stagePart() instanceof StagePart.Steps steps) {
-            collect(node.input(0));
-            steps.steps().forEach(step -> links.add(new StagePlan.Unary<>(step)));
-        } else if (node.stagePart() instanceof StagePart.Join join) {
-            GpuExecNode probe = node.input(join.probeInput());
-            collect(probe);
-            GpuExecNode build = node.input(1 - join.probeInput());
+    private void collect(JobNode node) {
+        int streamed = node.planNode().streamedInput();
+        if (streamed != PlanNode.STARTS_STAGE) {
+            collect(node.input(streamed));
+        }
+        node.steps().steps().forEach(step -> links.add(new StagePlan.Unary<>(step)));
+        if (node.planNode() instanceof ProbingNode probing) {
+            JoinNode join = probing.asJoin();
             links.add(
                     new StagePlan.Probe<>(
-                            join.plan(),
-                            new ExchangeReader(build.types()),
-                            join.broadcast(),
-                            PlanSettings.wantsRuntimeFilters(planner.getTableConfig())
-                                    ? ScannedKeys.of(join.plan(), probe)
-                                    : Map.of()));
-            buildSides.add(build.translateToPlan(planner));
+                            requireNonNull(node.steps().join()),
+                            new ExchangeReader(join.build().types()),
+                            join.strategy().broadcast(),
+                            job.usesRuntimeFilters() ? ScanKeys.of(join) : Map.of()));
+            buildSides.add(job.blocks(node.input(join.strategy().build())));
         }
         nodes.add(node);
         linkLabels.addAll(Collections.nCopies(links.size() - linkLabels.size(), label(node)));
     }
 
-    private static StepLabel label(GpuExecNode node) {
+    private static StepLabel label(JobNode node) {
         return new StepLabel(
-                node.getId(),
-                node.name(),
-                node.getDescription(),
-                !(node.stagePart() instanceof StagePart.FromRows
-                        || node.stagePart() instanceof StagePart.FromValues));
+                node.getId(), node.label().name(), node.label().text(), !takesRows(node));
     }
 
-    <O> Transformation<O> endWith(
-            GpuExecNode end, TerminalFactory<O> terminal, TypeInformation<O> outputType) {
-        List<GpuExecNode> shown = new ArrayList<>(nodes);
-        shown.removeIf(node -> node.stagePart() instanceof StagePart.Exchange);
+    private static boolean takesRows(JobNode node) {
+        return node.planNode() instanceof FromRowsNode || node.planNode() instanceof ValuesNode;
+    }
+
+    <O> Transformation<O> build(TerminalFactory<O> terminal, TypeInformation<O> outputType) {
+        List<JobNode> shown = new ArrayList<>(nodes);
+        shown.removeIf(node -> node.planNode() instanceof ExchangeNode);
         shown.add(end);
         String name = StageNames.of(shown);
         List<StepLabel> labels = new ArrayList<>(List.of(label(nodes.get(0))));
@@ -101,12 +108,12 @@ final class StageBuilder {
         Transformation<O> stage = operator(start(nodes.get(0)), name, labels, terminal, outputType);
         stage.setDescription(
                 shown.stream()
-                        .map(node -> "[" + node.getId() + "]:" + node.getDescription())
+                        .map(node -> "[" + node.getId() + "]:" + node.label().text())
                         .collect(Collectors.joining("\n")));
         if (!isOnCpu()) {
-            MixedCluster.of(planner.getTableConfig()).ifPresent(cluster -> cluster.needsGpu(stage));
+            MixedCluster.of(job.config()).ifPresent(cluster -> cluster.needsGpu(stage));
         }
-        if (nodes.get(0).isSingle()) {
+        if (nodes.get(0).planNode().layout().isSingle()) {
             stage.setParallelism(1);
             stage.setMaxParallelism(1);
         }
@@ -154,15 +161,15 @@ final class StageBuilder {
 
     /** In a mixed cluster, rows become batches on the CPU worker that makes them. */
     private boolean isOnCpu() {
-        TableConfig config = planner.getTableConfig();
+        TableConfig config = job.config();
         return buildSides.isEmpty()
                 && (config.get(GpuOptions.PLACEMENT) == GpuOptions.Placement.JOINS_ONLY
-                        || nodes.get(0).stagePart() instanceof StagePart.FromRows
+                        || nodes.get(0).planNode() instanceof FromRowsNode
                                 && MixedCluster.of(config).isPresent());
     }
 
     private JobSettings settings() {
-        JobSettings settings = JobSettings.of(planner.getTableConfig());
+        JobSettings settings = JobSettings.of(job.config());
         return isOnCpu()
                 ? new JobSettings(
                         GpuOptions.EngineChoice.HOST,
@@ -172,12 +179,13 @@ final class StageBuilder {
                 : settings;
     }
 
-    private Start<?> start(GpuExecNode first) {
-        StagePart part = first.stagePart();
-        if (part instanceof StagePart.Scan scan) {
-            ScanPlan plan = scan.plan();
+    private Start<?> start(JobNode first) {
+        PlanNode node = first.planNode();
+        if (node instanceof ScanNode scan) {
+            ScanPlan whole = scan.source().plan(scan.columns(), scan.filters(), scan.usage());
+            ScanPlan plan = scan.inFileOrder() ? whole.inFileOrder() : whole;
             Transformation<ScanSplit> splits =
-                    planner.getExecEnv()
+                    job.environment()
                             .fromSource(
                                     plan.source(),
                                     WatermarkStrategy.noWatermarks(),
@@ -186,30 +194,17 @@ final class StageBuilder {
                             .getTransformation();
             return new Start<>(splits, plan.reader(), true);
         }
-        if (part instanceof StagePart.FromValues literal) {
-            ExecNode<?> values = literal.values().translateToExecNode();
-            values.setInputEdges(List.of());
-            return new Start<>(translate(values), new RowsToBatches.Factory(first.types()), true);
-        }
-        if (part instanceof StagePart.FromRows) {
-            return new Start<>(
-                    translate(first.getInputEdges().get(0).getSource()),
-                    new RowsToBatches.Factory(first.types()),
-                    true);
+        if (takesRows(first)) {
+            return new Start<>(job.rows(first), new RowsToBatches.Factory(node.types()), true);
         }
         Transformation<Block> blocks =
-                part instanceof StagePart.Union
+                node instanceof UnionNode
                         ? new UnionTransformation<>(
-                                first.getInputEdges().stream()
-                                        .map(edge -> this.<Block>translate(edge.getSource()))
+                                IntStream.range(0, node.inputs().size())
+                                        .mapToObj(input -> job.blocks(first.input(input)))
                                         .toList())
-                        : translate(first);
+                        : job.blocks(first);
         return new Start<>(
-                blocks, new BlockCoalescer.Factory<>(new ExchangeReader(first.types())), false);
-    }
-
-    @SuppressWarnings("unchecked") // Exec nodes do not carry the type of their records.
-    private <T> Transformation<T> translate(ExecNode<?> node) {
-        return (Transformation<T>) node.translateToPlan(planner);
+                blocks, new BlockCoalescer.Factory<>(new ExchangeReader(node.types())), false);
     }
 }

@@ -18,10 +18,13 @@ final class StageNames {
     /**
      * Such as {@code Gpu[9] Scan(orders) > Calc > HashJoin*2 > Exchange}, with the last node's id.
      */
-    static String of(List<GpuExecNode> nodes) {
+    static String of(List<JobNode> nodes) {
         List<String> names =
                 nodes.stream()
-                        .map(node -> node.name().replaceFirst("^Gpu(?!To)", "") + table(node))
+                        .map(
+                                node ->
+                                        node.label().name().replaceFirst("^Gpu(?!To)", "")
+                                                + table(node))
                         .toList();
         List<String> steps = new ArrayList<>();
         for (int first = 0, end = 1; first < names.size(); first = end++) {
@@ -42,12 +45,12 @@ final class StageNames {
     }
 
     /** The name of the source that hands out a scan's splits. */
-    static String ofSplits(GpuExecNode scan) {
+    static String ofSplits(JobNode scan) {
         return "Splits" + table(scan) + "[" + scan.getId() + "]";
     }
 
-    private static String table(GpuExecNode node) {
-        Matcher table = TABLE.matcher(node.getDescription());
+    private static String table(JobNode node) {
+        Matcher table = TABLE.matcher(node.label().text());
         return table.find()
                 ? "("
                         + table.group(1)

@@ -1,4 +1,7 @@
-/** Fuses the GPU nodes between two exchanges into one Flink operator. */
+/**
+ * Turns the nodes of a finished plan into steps, and fuses those between two exchanges into one
+ * Flink operator. Nothing here refers to Calcite or to Flink's planner.
+ */
 @NullMarked
 package io.flinkgpu.planner.stage;
 

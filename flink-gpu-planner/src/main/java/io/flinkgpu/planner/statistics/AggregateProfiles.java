@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.statistics;
 
+import io.flinkgpu.planner.estimate.Profile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -47,7 +48,8 @@ final class AggregateProfiles {
             List<AggregateCall> calls,
             boolean merges,
             RelDataType rowType) {
-        Profile result = Profile.padded(rows, keys.stream().map(input::column).toList(), rowType);
+        Profile result =
+                UnknownColumns.padded(rows, keys.stream().map(input::column).toList(), rowType);
         int width = keys.size() + calls.size();
         if (rowType.getFieldCount() != width || (merges && input.columns().size() != width)) {
             return result;

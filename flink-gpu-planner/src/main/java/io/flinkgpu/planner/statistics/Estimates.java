@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.statistics;
 
+import io.flinkgpu.planner.estimate.Profile;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,8 +51,7 @@ public final class Estimates {
 
     /** The average size of one of the node's rows in columnar form, at least one byte. */
     public double rowBytes(RelNode node) {
-        return Math.max(
-                1, profile(node).columns().stream().mapToDouble(ColumnEstimate::bytes).sum());
+        return profile(node).rowBytes();
     }
 
     /** The number of different combinations of the given fields, between one and the row count. */
@@ -93,7 +93,7 @@ public final class Estimates {
             RelNode block = block(scan);
             return block == null ? ScanProfiles.of(scan) : profile(block);
         } else if (node instanceof Values values) {
-            return Profile.padded(values.getTuples().size(), List.of(), node.getRowType());
+            return UnknownColumns.padded(values.getTuples().size(), List.of(), node.getRowType());
         } else if (node instanceof Filter filter) {
             return new Selectivity(rexBuilder)
                     .filter(profile(filter.getInput()), filter.getCondition());
@@ -126,13 +126,14 @@ public final class Estimates {
                 || node instanceof Correlate
                 || node instanceof BatchPhysicalCorrelate) {
             Profile input = profile(node.getInput(0));
-            return Profile.padded(input.rows(), input.columns(), node.getRowType());
+            return UnknownColumns.padded(input.rows(), input.columns(), node.getRowType());
         } else if (node instanceof BatchPhysicalRuntimeFilter filter) {
             // The join above accounts for the rows that this node drops.
             return profile(filter.getRight());
         }
         Double rows = node.getCluster().getMetadataQuery().getRowCount(node);
-        return Profile.padded(rows == null ? Double.MAX_VALUE : rows, List.of(), node.getRowType());
+        return UnknownColumns.padded(
+                rows == null ? Double.MAX_VALUE : rows, List.of(), node.getRowType());
     }
 
     /** The plan behind a scan of a block that Flink has optimized by itself. */
@@ -167,6 +168,6 @@ public final class Estimates {
                                 input.rows(),
                                 input.distinct(rank.partitionKey()) * range.getRankEnd())
                         : input.rows();
-        return Profile.padded(rows, input.columns(), rank.getRowType());
+        return UnknownColumns.padded(rows, input.columns(), rank.getRowType());
     }
 }

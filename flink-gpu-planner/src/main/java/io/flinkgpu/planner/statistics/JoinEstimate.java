@@ -1,6 +1,9 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.planner.statistics.ColumnEstimate.Origin;
+import io.flinkgpu.planner.estimate.ColumnEstimate;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
+import io.flinkgpu.planner.estimate.JoinKey;
+import io.flinkgpu.planner.estimate.Profile;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -82,14 +85,7 @@ public final class JoinEstimate {
                 || RelOptUtil.InputFinder.bits(rightKey).nextSetBit(0) < width) {
             return false;
         }
-        ColumnEstimate leftColumn = Projections.column(pairs, leftKey);
-        ColumnEstimate rightColumn = Projections.column(pairs, rightKey);
-        JoinKey key =
-                keys.computeIfAbsent(
-                        List.of(leftColumn.origin(), rightColumn.origin()),
-                        origins -> new JoinKey(new ArrayList<>(), new ArrayList<>()));
-        key.left().add(leftColumn);
-        key.right().add(rightColumn);
+        JoinKey.add(Projections.column(pairs, leftKey), Projections.column(pairs, rightKey), keys);
         if (leftKey instanceof RexInputRef first && rightKey instanceof RexInputRef second) {
             equalFields.put(first.getIndex(), second.getIndex());
         }

@@ -1,7 +1,9 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.planner.statistics.ColumnEstimate.Origin;
-import io.flinkgpu.planner.statistics.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.ColumnEstimate;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.Profile;
 import java.util.List;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.plan.RelOptUtil;
@@ -33,7 +35,7 @@ final class Projections {
         if (expression instanceof RexInputRef reference) {
             return input.column(reference.getIndex());
         }
-        double bytes = ColumnEstimate.bytesOf(expression.getType());
+        double bytes = UnknownColumns.bytesOf(expression.getType());
         ImmutableBitSet fields = RelOptUtil.InputFinder.bits(expression);
         if (fields.cardinality() != 1 || !RexUtil.isDeterministic(expression)) {
             double values =

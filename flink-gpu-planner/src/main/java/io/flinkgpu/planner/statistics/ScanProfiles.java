@@ -1,7 +1,9 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.planner.statistics.ColumnEstimate.Origin;
-import io.flinkgpu.planner.statistics.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.ColumnEstimate;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.Profile;
 import java.sql.Date;
 import java.sql.Timestamp;
 import java.time.ZoneOffset;
@@ -77,7 +79,7 @@ final class ScanProfiles {
                 (SqlTypeUtil.isString(type) || !SqlTypeUtil.isAtomic(type))
                         && stats.getAvgLen() != null;
         double bytes =
-                variableWidth ? stats.getAvgLen() + Integer.BYTES : ColumnEstimate.bytesOf(type);
+                variableWidth ? stats.getAvgLen() + Integer.BYTES : UnknownColumns.bytesOf(type);
         return new ColumnEstimate(
                 distinct, distinct, certainty, nulls / origin.rows(), range, bytes, origin);
     }

@@ -1,6 +1,9 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.planner.statistics.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.ColumnEstimate;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.JoinKey;
+import io.flinkgpu.planner.estimate.Profile;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;

@@ -1,7 +1,9 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.planner.statistics.ColumnEstimate.Origin;
-import io.flinkgpu.planner.statistics.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.ColumnEstimate;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
+import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
+import io.flinkgpu.planner.estimate.Profile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

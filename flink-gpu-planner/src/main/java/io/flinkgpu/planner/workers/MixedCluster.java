@@ -1,11 +1,8 @@
 package io.flinkgpu.planner.workers;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.StagePart;
 import io.flinkgpu.runtime.GpuResource;
 import java.util.Optional;
-import org.apache.calcite.rel.RelNode;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.operators.ResourceSpec;
 import org.apache.flink.api.common.resources.ExternalResource;
@@ -67,30 +64,6 @@ public final class MixedCluster {
 
     ResourceSpec cpuSlot() {
         return cpuSlot;
-    }
-
-    /**
-     * Whether a CPU worker's part ends with a node, so that its batches have to cross to its
-     * consumer.
-     *
-     * @param input the consumer's input that the feeder stands for
-     */
-    public boolean separates(GpuNode feeder, RelNode consumer, RelNode input) {
-        if (!(consumer instanceof GpuNode next) || next.stagePart() instanceof StagePart.Exchange) {
-            return false;
-        }
-        if (!joinsOnly) {
-            return feeder.stagePart() instanceof StagePart.FromRows;
-        }
-        return next.stagePart() instanceof StagePart.Join join
-                && next.getInput(join.probeInput()) == input
-                && feeder.stageSoFar().stream()
-                        .map(GpuNode::stagePart)
-                        .noneMatch(
-                                part ->
-                                        part instanceof StagePart.Join
-                                                || part instanceof StagePart.Exchange
-                                                || part instanceof StagePart.Union);
     }
 
     /** Marks a stage's operator as one that needs a GPU. */

@@ -1,0 +1,72 @@
+package io.flinkgpu.planner.adapter;
+
+import static java.util.Objects.requireNonNull;
+
+import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.planner.physical.FlinkTerms;
+import io.flinkgpu.planner.plan.FlinkOperator;
+import io.flinkgpu.planner.plan.FromRowsNode;
+import io.flinkgpu.planner.plan.Plan;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.ToRowsNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rel.RelNode;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecEdge;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecNode;
+import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeGraph;
+
+/** Describes a finished plan for tools, under the ids of its exec nodes. */
+final class PlanReporter {
+    private final Map<PlanNode, RelNode> rels;
+    private final Map<Integer, PlanReport.Node> nodes = new LinkedHashMap<>();
+
+    private PlanReporter(Map<PlanNode, RelNode> rels) {
+        this.rels = rels;
+    }
+
+    /** The graph is as Flink has made it from the physical nodes, with an exec node for each. */
+    static PlanReport of(Plan plan, Map<PlanNode, RelNode> rels, ExecNodeGraph graph) {
+        PlanReporter reporter = new PlanReporter(rels);
+        reporter.visit(plan.roots(), graph.getRootNodes());
+        return new PlanReport(List.copyOf(reporter.nodes.values()), ids(graph.getRootNodes()));
+    }
+
+    private void visit(List<PlanNode> planned, List<ExecNode<?>> translated) {
+        for (int i = 0; i < planned.size(); i++) {
+            ExecNode<?> node = translated.get(i);
+            if (!nodes.containsKey(node.getId())) {
+                List<ExecNode<?>> inputs =
+                        node.getInputEdges().stream()
+                                .<ExecNode<?>>map(ExecEdge::getSource)
+                                .toList();
+                nodes.put(node.getId(), describe(planned.get(i), node.getId(), ids(inputs)));
+                visit(planned.get(i).inputs(), inputs);
+            }
+        }
+    }
+
+    private PlanReport.Node describe(PlanNode node, int id, List<Integer> inputs) {
+        RelNode rel = requireNonNull(rels.get(node));
+        String name = node.header().label().name();
+        Map<String, String> terms = new LinkedHashMap<>();
+        FlinkTerms.of(rel).forEach((term, value) -> terms.put(term, String.valueOf(value)));
+        if (node instanceof FlinkOperator operator) {
+            return new PlanReport.Node(
+                    id, name, PlanReport.Place.FLINK, terms, List.of(operator.reason()), inputs);
+        }
+        boolean converts = node instanceof FromRowsNode || node instanceof ToRowsNode;
+        return new PlanReport.Node(
+                id,
+                name,
+                converts ? PlanReport.Place.CONVERSION : PlanReport.Place.GPU,
+                terms,
+                ((GpuRel) rel).steps().hostExpressions(),
+                inputs);
+    }
+
+    private static List<Integer> ids(List<ExecNode<?>> nodes) {
+        return nodes.stream().map(ExecNode::getId).toList();
+    }
+}

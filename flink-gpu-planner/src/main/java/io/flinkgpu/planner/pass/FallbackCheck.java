@@ -1,0 +1,41 @@
+package io.flinkgpu.planner.pass;
+
+import io.flinkgpu.GpuOptions;
+import io.flinkgpu.planner.plan.FlinkNode;
+import io.flinkgpu.planner.plan.FlinkOperator;
+import io.flinkgpu.planner.plan.Plan;
+import io.flinkgpu.planner.plan.PlanOptions;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.api.TableException;
+
+/**
+ * Refuses a plan in which Flink runs more than sources and sinks, if {@code table.gpu.fallback}
+ * says so.
+ */
+final class FallbackCheck implements Pass {
+    private static final Set<FlinkNode.Kind> ALLOWED =
+            Set.of(FlinkNode.Kind.SOURCE, FlinkNode.Kind.SINK, FlinkNode.Kind.HAND_OFF);
+
+    @Override
+    public Plan apply(Plan plan, PlanOptions options) {
+        if (options.fallback() != GpuOptions.Fallback.FAIL) {
+            return plan;
+        }
+        List<String> fallbacks =
+                plan.graph().nodes().stream()
+                        .filter(FlinkOperator.class::isInstance)
+                        .map(FlinkOperator.class::cast)
+                        .filter(operator -> !ALLOWED.contains(operator.node().kind()))
+                        .map(FlinkOperator::describe)
+                        .toList();
+        if (!fallbacks.isEmpty()) {
+            throw new TableException(
+                    String.format(
+                            "'%s' is 'fail', and these nodes would stay on Flink's operators:%n  %s%nSet it to 'allow' to run them there.",
+                            GpuOptions.FALLBACK.key(),
+                            String.join(System.lineSeparator() + "  ", fallbacks)));
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,104 @@
+package io.flinkgpu.planner.pass;
+
+import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.plan.CalcNode;
+import io.flinkgpu.planner.plan.ColumnNumbers;
+import io.flinkgpu.planner.plan.KeyFilterNode;
+import io.flinkgpu.planner.plan.NodeLabel;
+import io.flinkgpu.planner.plan.Plan;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.PlanOptions;
+import io.flinkgpu.planner.plan.Projection;
+import io.flinkgpu.planner.plan.RowRange;
+import io.flinkgpu.planner.plan.Scalar;
+import io.flinkgpu.planner.plan.ScanNode;
+import io.flinkgpu.planner.plan.SortNode;
+import io.flinkgpu.planner.plan.TopNNode;
+import io.flinkgpu.runtime.engine.SortKey;
+import io.flinkgpu.runtime.join.BuildKeyValues;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Spares a top-N of a wide table most of its reading. A first scan of the sort keys alone finds the
+ * keys of the first rows. They then filter the scan of all columns, which skips the files and row
+ * groups that lack them. The least and the greatest values are just what statistics hold, so that
+ * works even where the table is in no order.
+ */
+final class LateMaterialization implements Pass {
+    /** A scan would know more keys than this only by their range. */
+    private static final int MOST_ROWS = 1000;
+
+    /** Where nothing can be skipped, the first scan adds at most this share to the reading. */
+    private static final double MOST_EXTRA_SHARE = 0.25;
+
+    @Override
+    public Plan apply(Plan plan, PlanOptions options) {
+        return !options.runtimeFilters()
+                ? plan
+                : plan.transformUp(
+                        node ->
+                                node instanceof TopNNode top && !top.range().global()
+                                        ? rewrite(top, options)
+                                        : node);
+    }
+
+    private static PlanNode rewrite(TopNNode top, PlanOptions options) {
+        int[] columns = Arrays.stream(top.order().columns()).distinct().sorted().toArray();
+        if (top.range().end() > MOST_ROWS || !pays(top.input(), columns, options)) {
+            return top;
+        }
+        List<SortKey> keys =
+                top.keys().stream()
+                        .map(
+                                key ->
+                                        new SortKey(
+                                                Arrays.binarySearch(columns, key.column()),
+                                                key.ascending(),
+                                                key.nullsFirst()))
+                        .toList();
+        PlanNode narrow = ColumnPruning.select(top.input(), columns, List.of()).orElseThrow();
+        PlanNode first =
+                firstRows(
+                        firstRows(narrow, keys, top.range().end(), false),
+                        keys,
+                        top.range().end(),
+                        true);
+        return top.withInput(
+                new KeyFilterNode(
+                        top.input(), columns, first, ColumnNumbers.all(columns.length), true));
+    }
+
+    private static PlanNode firstRows(
+            PlanNode input, List<SortKey> keys, long count, boolean global) {
+        NodeLabel label = SortNode.label("GpuTopN", keys, input.names()).with("fetch", count);
+        return new TopNNode(
+                input.header().forAdded("").withLabel(label).withRows(count),
+                input,
+                keys,
+                new RowRange(0, count, global));
+    }
+
+    private static boolean pays(PlanNode input, int[] columns, PlanOptions options) {
+        if (!((input instanceof CalcNode calc ? calc.input() : input) instanceof ScanNode scan)) {
+            return false;
+        }
+        Projection projection =
+                input instanceof CalcNode calc
+                        ? calc.projection()
+                        : Projection.identity(scan.types());
+        Projection keys = projection.select(columns);
+        Profile profile = scan.size().profile();
+        return scan.source().skipsByKeys()
+                && !scan.inFileOrder()
+                && scan.size().isKnown()
+                && scan.size().bytes() > options.broadcastBytes()
+                && !projection.canFail()
+                && keys.outputs().stream().map(Scalar::type).allMatch(BuildKeyValues::supports)
+                && keys.outputs().stream().anyMatch(key -> key.copiedColumn() >= 0)
+                && Arrays.stream(ColumnNumbers.readBy(keys.expressions()))
+                                .mapToDouble(column -> profile.column(column).bytes())
+                                .sum()
+                        <= MOST_EXTRA_SHARE * profile.rowBytes();
+    }
+}

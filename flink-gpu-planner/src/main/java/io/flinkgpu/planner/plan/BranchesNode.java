@@ -1,0 +1,22 @@
+package io.flinkgpu.planner.plan;
+
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+
+/** The union of several projections of one input, computed in that input's stage. */
+@Internal
+public record BranchesNode(NodeHeader header, PlanNode input, List<Branch> branches)
+        implements UnaryNode {
+    /** A projection whose rows the union lists a number of times. It is evaluated once. */
+    public record Branch(Projection projection, int copies) {}
+
+    @Override
+    public UnaryNode withInput(PlanNode newInput) {
+        return new BranchesNode(header, newInput, branches);
+    }
+
+    @Override
+    public Layout layout() {
+        return Layout.unordered(input.layout().isSingle() ? Distribution.SINGLE : Distribution.ANY);
+    }
+}

@@ -1,0 +1,39 @@
+package io.flinkgpu.planner.plan;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
+
+/** Filters rows and computes columns. */
+@Internal
+public record CalcNode(NodeHeader header, PlanNode input, Projection projection)
+        implements UnaryNode {
+    @Override
+    public UnaryNode withInput(PlanNode newInput) {
+        return new CalcNode(header, newInput, projection);
+    }
+
+    @Override
+    public Layout layout() {
+        return input.layout().project(projection.sources());
+    }
+
+    @Override
+    public boolean canFail() {
+        return projection.canFail();
+    }
+
+    @Override
+    public CopiedColumns copiedColumns() {
+        return canFail() ? CopiedColumns.NONE : new CopiedColumns(projection.sources());
+    }
+
+    @Override
+    public Usage inputUsage(int index, Usage output) {
+        List<Scalar> expressions = projection.expressions();
+        int width = width();
+        return IntStream.range(0, expressions.size())
+                .mapToObj(i -> expressions.get(i).usage(i < width ? output.part(i) : Usage.WHOLE))
+                .reduce(Usage.SHAPE, Usage::and);
+    }
+}

@@ -1,0 +1,41 @@
+package io.flinkgpu.planner.plan;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
+
+/** Lists of column numbers. */
+@Internal
+public final class ColumnNumbers {
+    private ColumnNumbers() {}
+
+    public static int[] all(int width) {
+        return IntStream.range(0, width).toArray();
+    }
+
+    /** The input columns that some expressions read, in ascending order. */
+    public static int[] readBy(List<Scalar> expressions) {
+        return expressions.stream()
+                .flatMapToInt(expression -> Arrays.stream(expression.readColumns()))
+                .distinct()
+                .sorted()
+                .toArray();
+    }
+
+    /** Gives a column's new number when only some columns, in ascending order, are kept. */
+    public static IntUnaryOperator positionAmong(int[] kept) {
+        return column -> Arrays.binarySearch(kept, column);
+    }
+
+    /** The elements of a list of columns at the given positions. */
+    public static int[] pick(int[] columns, int[] positions) {
+        return Arrays.stream(positions).map(position -> columns[position]).toArray();
+    }
+
+    /** The elements, such as names or types, of the given columns. */
+    public static <T> List<T> pick(List<T> elements, int[] columns) {
+        return Arrays.stream(columns).mapToObj(elements::get).toList();
+    }
+}

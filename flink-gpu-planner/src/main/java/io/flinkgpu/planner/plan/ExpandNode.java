@@ -1,0 +1,32 @@
+package io.flinkgpu.planner.plan;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * Gives each row once for each of several projections, as grouping sets and several DISTINCTs need.
+ */
+@Internal
+public record ExpandNode(NodeHeader header, PlanNode input, List<Projection> projections)
+        implements UnaryNode {
+    @Override
+    public UnaryNode withInput(PlanNode newInput) {
+        return new ExpandNode(header, newInput, projections);
+    }
+
+    /** Only a column that every projection copies keeps the distribution. */
+    @Override
+    public Layout layout() {
+        int[] sources =
+                projections.stream()
+                        .map(Projection::sources)
+                        .reduce(
+                                (some, others) ->
+                                        IntStream.range(0, some.length)
+                                                .map(i -> some[i] == others[i] ? some[i] : -1)
+                                                .toArray())
+                        .orElseThrow();
+        return Layout.unordered(input.layout().distribution().project(sources));
+    }
+}

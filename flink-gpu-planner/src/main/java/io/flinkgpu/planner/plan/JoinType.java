@@ -1,0 +1,28 @@
+package io.flinkgpu.planner.plan;
+
+import org.apache.flink.annotation.Internal;
+
+/** The joins of SQL. A semi or anti join gives rows of its left side. */
+@Internal
+public enum JoinType {
+    INNER,
+    LEFT,
+    RIGHT,
+    FULL,
+    SEMI,
+    ANTI;
+
+    /**
+     * Whether the rows of a side that have no match play no part in the result.
+     *
+     * @param side 0 for the left, 1 for the right
+     */
+    public boolean ignoresUnmatched(int side) {
+        return switch (this) {
+            case INNER, SEMI -> true;
+            case LEFT, ANTI -> side == 1;
+            case RIGHT -> side == 0;
+            case FULL -> false;
+        };
+    }
+}

@@ -1,0 +1,55 @@
+package io.flinkgpu.planner.plan;
+
+import io.flinkgpu.runtime.join.JoinOutputOrder;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * A run-time filter: keeps the rows whose keys occur in a small input, which is broadcast. It is
+ * exact.
+ *
+ * @param condition its left keys are columns of the rows, and its right keys columns of the small
+ *     input
+ */
+@Internal
+public record KeyFilterNode(
+        NodeHeader header, PlanNode rows, PlanNode small, JoinCondition condition)
+        implements ProbingNode {
+    /**
+     * The largest share of the rows that may be expected to pass a filter that is worth its cost.
+     */
+    public static final double MOST_KEPT = 0.25;
+
+    public KeyFilterNode(
+            PlanNode rows, int[] keys, PlanNode small, int[] smallKeys, boolean nullsEqual) {
+        this(
+                rows.header().forAdded("GpuKeyFilter").withRows(rows.size().rows() * MOST_KEPT),
+                rows,
+                small,
+                new JoinCondition(keys, smallKeys, nullsEqual, false, null));
+    }
+
+    @Override
+    public List<PlanNode> inputs() {
+        return List.of(rows, small);
+    }
+
+    @Override
+    public PlanNode withInputs(List<PlanNode> inputs) {
+        return new KeyFilterNode(header, inputs.get(0), inputs.get(1), condition);
+    }
+
+    @Override
+    public JoinNode asJoin() {
+        return new JoinNode(
+                header,
+                rows,
+                small,
+                JoinType.SEMI,
+                condition,
+                ColumnNumbers.all(width()),
+                new JoinStrategy(1, true),
+                JoinOutputOrder.ANY,
+                new JoinNode.FlinkChoice(true, true));
+    }
+}

@@ -1,0 +1,27 @@
+package io.flinkgpu.planner.plan;
+
+import org.apache.flink.annotation.Internal;
+
+/** Keeps a number of rows, in the order in which they come. */
+@Internal
+public record LimitNode(NodeHeader header, PlanNode input, RowRange range) implements UnaryNode {
+    @Override
+    public UnaryNode withInput(PlanNode newInput) {
+        return new LimitNode(header, newInput, range);
+    }
+
+    @Override
+    public Requirement requirement(int index) {
+        return range.requirement();
+    }
+
+    @Override
+    public Layout layout() {
+        return inputLayout(0);
+    }
+
+    @Override
+    public Usage inputUsage(int index, Usage output) {
+        return output;
+    }
+}

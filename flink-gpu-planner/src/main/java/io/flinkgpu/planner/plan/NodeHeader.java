@@ -1,0 +1,53 @@
+package io.flinkgpu.planner.plan;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every plan node has, whatever it does.
+ *
+ * @param origin null for a node that a pass has added
+ */
+@Internal
+public record NodeHeader(
+        NodeLabel label, RowType rowType, SizeEstimate size, @Nullable FlinkOrigin origin) {
+    /** The header of a node that a pass puts on top of this one, with the same rows and columns. */
+    public NodeHeader forAdded(String name) {
+        return new NodeHeader(NodeLabel.of(name), rowType, size, null);
+    }
+
+    public NodeHeader withLabel(NodeLabel newLabel) {
+        return new NodeHeader(newLabel, rowType, size, origin);
+    }
+
+    public NodeHeader withRowType(RowType newType) {
+        return new NodeHeader(label, newType, size, origin);
+    }
+
+    public NodeHeader withRows(double rows) {
+        return new NodeHeader(label, rowType, size.withRows(rows), origin);
+    }
+
+    /**
+     * The header with the given columns. A column that is listed again gets a number in its name.
+     */
+    public NodeHeader select(int[] columns) {
+        Set<String> taken = new HashSet<>();
+        List<RowType.RowField> fields = new ArrayList<>();
+        for (int column : columns) {
+            RowType.RowField field = rowType.getFields().get(column);
+            String name = field.getName();
+            for (int number = taken.size(); !taken.add(name); number++) {
+                name = field.getName() + number;
+            }
+            fields.add(new RowType.RowField(name, field.getType()));
+        }
+        return new NodeHeader(
+                label, new RowType(rowType.isNullable(), fields), size.select(columns), origin);
+    }
+}

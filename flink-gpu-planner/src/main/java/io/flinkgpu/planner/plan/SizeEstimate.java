@@ -1,0 +1,32 @@
+package io.flinkgpu.planner.plan;
+
+import io.flinkgpu.planner.estimate.Profile;
+import java.util.Arrays;
+import org.apache.flink.annotation.Internal;
+
+/**
+ * The estimated rows and columns of a node's output.
+ *
+ * @param isKnown whether every table below the node has a real row count, and not Flink's default
+ */
+@Internal
+public record SizeEstimate(Profile profile, boolean isKnown) {
+    public double rows() {
+        return profile.rows();
+    }
+
+    /** The size of all rows in columnar form. */
+    public double bytes() {
+        return rows() * profile.rowBytes();
+    }
+
+    SizeEstimate withRows(double rows) {
+        return new SizeEstimate(new Profile(rows, profile.columns()), isKnown);
+    }
+
+    SizeEstimate select(int[] columns) {
+        return new SizeEstimate(
+                new Profile(rows(), Arrays.stream(columns).mapToObj(profile::column).toList()),
+                isKnown);
+    }
+}

@@ -1,0 +1,35 @@
+package io.flinkgpu.planner.plan;
+
+import io.flinkgpu.runtime.engine.SortKey;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+
+/** Keeps the first rows of an order. */
+@Internal
+public record TopNNode(NodeHeader header, PlanNode input, List<SortKey> keys, RowRange range)
+        implements UnaryNode {
+    /** Flink's top-N compares no key by its bits. */
+    public SortOrder order() {
+        return new SortOrder(keys, 0);
+    }
+
+    @Override
+    public UnaryNode withInput(PlanNode newInput) {
+        return new TopNNode(header, newInput, keys, range);
+    }
+
+    @Override
+    public Requirement requirement(int index) {
+        return range.requirement();
+    }
+
+    @Override
+    public Layout layout() {
+        return new Layout(inputLayout(0).distribution(), keys);
+    }
+
+    @Override
+    public Usage inputUsage(int index, Usage output) {
+        return output.and(Usage.ofColumns(order().columns()));
+    }
+}

@@ -1,0 +1,33 @@
+package io.flinkgpu.planner.plan;
+
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+
+/** Starts a stage from the rows of several inputs, each of which it reads through an exchange. */
+@Internal
+public record UnionNode(NodeHeader header, List<PlanNode> inputs) implements PlanNode {
+    @Override
+    public PlanNode withInputs(List<PlanNode> newInputs) {
+        return new UnionNode(header, newInputs);
+    }
+
+    @Override
+    public Requirement requirement(int input) {
+        return Requirement.exchangedTo(Distribution.ANY);
+    }
+
+    @Override
+    public Layout layout() {
+        return Layout.unordered(Distribution.ANY);
+    }
+
+    @Override
+    public boolean canFail() {
+        return false;
+    }
+
+    @Override
+    public Usage inputUsage(int input, Usage output) {
+        return output;
+    }
+}

@@ -1,0 +1,225 @@
+package io.flinkgpu.planner.rule.aggregate;
+
+import io.flinkgpu.GpuOptions;
+import io.flinkgpu.compat.NewerFlinkFeatures;
+import io.flinkgpu.planner.physical.PlanSettings;
+import io.flinkgpu.runtime.engine.Reduction;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.functions.DeclarativeAggregateFunction;
+import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.AvgAggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.Count1AggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.CountAggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.ListAggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.MaxAggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.MinAggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.SingleValueAggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.Sum0AggFunction;
+import org.apache.flink.table.planner.functions.aggfunctions.SumAggFunction;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
+import org.apache.flink.table.planner.functions.sql.SqlThrowExceptionFunction;
+import org.apache.flink.table.planner.plan.utils.AggFunctionFactory;
+import org.apache.flink.table.runtime.functions.aggregate.ArrayAggFunction;
+import org.apache.flink.table.runtime.functions.aggregate.BatchApproxCountDistinctAggFunctions.ApproxCountDistinctAggFunction;
+import org.apache.flink.table.runtime.functions.aggregate.BuiltInAggregateFunction;
+import org.apache.flink.table.runtime.functions.aggregate.FirstValueAggFunction;
+import org.apache.flink.table.runtime.functions.aggregate.LastValueAggFunction;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.DoubleType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import scala.Tuple2;
+
+/**
+ * Flink's aggregate functions as reductions. Each has one reduction for each column of Flink's
+ * buffer, so one phase can run on Flink and the other on an engine. The buffer of a variance or of
+ * a {@link CollectingFunction} function is an object instead, and both phases are converted or
+ * neither.
+ */
+@Internal
+public final class AggregateFunctions {
+    private static final Map<Class<?>, List<Reduction.Kind>> BUFFERS =
+            Map.of(
+                    SumAggFunction.class,
+                    List.of(Reduction.Kind.SUM),
+                    Sum0AggFunction.class,
+                    List.of(Reduction.Kind.SUM_FROM_ZERO),
+                    AvgAggFunction.class,
+                    List.of(Reduction.Kind.SUM_FROM_ZERO, Reduction.Kind.COUNT),
+                    CountAggFunction.class,
+                    List.of(Reduction.Kind.COUNT),
+                    Count1AggFunction.class,
+                    List.of(Reduction.Kind.COUNT_ROWS),
+                    MinAggFunction.class,
+                    List.of(Reduction.Kind.MIN),
+                    MaxAggFunction.class,
+                    List.of(Reduction.Kind.MAX),
+                    SingleValueAggFunction.class,
+                    List.of(Reduction.Kind.ANY, Reduction.Kind.COUNT_ROWS),
+                    FirstValueAggFunction.class,
+                    List.of(Reduction.Kind.FIRST),
+                    LastValueAggFunction.class,
+                    List.of(Reduction.Kind.LAST));
+
+    /**
+     * A sample's size, mean and sum of squared deviations, from which Flink makes variance and
+     * deviation.
+     */
+    private static final List<Reduction.Kind> POOLED =
+            List.of(
+                    Reduction.Kind.SUM_FROM_ZERO,
+                    Reduction.Kind.POOLED_MEAN,
+                    Reduction.Kind.POOLED_SQUARES);
+
+    /** Flink's own words, which a user's error handling may match. */
+    private static final String MANY_VALUES =
+            "SingleValueAggFunction received more than one element.";
+
+    private AggregateFunctions() {}
+
+    /** The function that Flink runs for a call over columns of these types. */
+    public static UserDefinedFunction function(AggregateCall call, List<LogicalType> inputTypes) {
+        return new AggFunctionFactory(
+                        RowType.of(inputTypes.toArray(LogicalType[]::new)),
+                        new int[0],
+                        new boolean[1],
+                        true)
+                .createAggFunction(call, 0);
+    }
+
+    /**
+     * Why one of the calls has to stay on Flink.
+     *
+     * @param rows the input of the first phase, whose calls these are
+     */
+    public static Optional<String> fallbackReason(
+            List<Tuple2<AggregateCall, UserDefinedFunction>> calls,
+            RelNode rows,
+            PlanSettings settings) {
+        for (Tuple2<AggregateCall, UserDefinedFunction> call : calls) {
+            String name =
+                    call._2() instanceof ApproxCountDistinctAggFunction
+                            ? "APPROX_COUNT_DISTINCT"
+                            : call._1().getAggregation().getName();
+            // Where a FILTER passes no row, Flink's partial result has a comma for its separator.
+            int mostArguments = joins(call._2()) && !call._1().hasFilter() ? 2 : 1;
+            Optional<CollectingFunction> collected = CollectingFunction.of(call._2());
+            if ((call._1().isDistinct() && !call._1().isApproximate())
+                    || (collected.isEmpty() && call._1().getArgList().size() > mostArguments)
+                    || !isReduced(call._2())) {
+                return Optional.of("the aggregate function " + name + " has no reduction");
+            }
+            Optional<String> reason = collected.flatMap(one -> one.fallbackReason(call._1(), rows));
+            if (reason.isPresent()) {
+                return reason;
+            }
+            if (settings.isDisabled(name)) {
+                return Optional.of(name + " is listed in '" + GpuOptions.DISABLED.key() + "'");
+            }
+        }
+        return Optional.empty();
+    }
+
+    static boolean isReduced(UserDefinedFunction function) {
+        return CollectingFunction.of(function).isPresent() || reductions(function).isPresent();
+    }
+
+    /** Whether an engine's partial results are not laid out as Flink's are. */
+    static boolean hasOwnBuffer(UserDefinedFunction function) {
+        return pools(function) || CollectingFunction.of(function).isPresent();
+    }
+
+    /** Empty also for a {@link CollectingFunction} function. */
+    public static Optional<List<Reduction.Kind>> reductions(UserDefinedFunction function) {
+        if (pools(function)) {
+            return Optional.of(POOLED);
+        }
+        if (joins(function)) {
+            return Optional.of(List.of(Reduction.Kind.ANY, Reduction.Kind.JOIN));
+        }
+        return BUFFERS.entrySet().stream()
+                .filter(entry -> entry.getKey().isInstance(function))
+                .findFirst()
+                .map(Map.Entry::getValue);
+    }
+
+    /** Whether each value enters the buffer as a sample of its own. */
+    public static boolean pools(UserDefinedFunction function) {
+        return NewerFlinkFeatures.isWelfordAggregate(function);
+    }
+
+    public static boolean joins(UserDefinedFunction function) {
+        return function instanceof ListAggFunction;
+    }
+
+    public static boolean heedsOrder(UserDefinedFunction function) {
+        return joins(function)
+                || function instanceof ArrayAggFunction
+                || function instanceof FirstValueAggFunction
+                || function instanceof LastValueAggFunction;
+    }
+
+    public static List<LogicalType> bufferTypes(UserDefinedFunction function) {
+        if (pools(function)) {
+            return List.of(new BigIntType(), new DoubleType(), new DoubleType());
+        }
+        if (function instanceof BuiltInAggregateFunction<?, ?> builtIn) {
+            return List.of(builtIn.getOutputDataType().getLogicalType());
+        }
+        return Arrays.stream(((DeclarativeAggregateFunction) function).getAggBufferTypes())
+                .map(DataType::getLogicalType)
+                .toList();
+    }
+
+    /** The function's value, from the columns of its buffer. */
+    public static RexNode result(
+            UserDefinedFunction function, List<RexNode> buffer, RelDataType type, RexBuilder rex) {
+        if (buffer.size() == 1 || pools(function) || joins(function)) {
+            return buffer.get(buffer.size() - 1);
+        }
+        RexNode count = buffer.get(1);
+        RelDataType nullable = rex.getTypeFactory().createTypeWithNullability(type, true);
+        if (function instanceof SingleValueAggFunction) {
+            return rex.makeCall(
+                    nullable,
+                    FlinkSqlOperatorTable.CASE,
+                    List.of(
+                            rex.makeCall(
+                                    FlinkSqlOperatorTable.GREATER_THAN,
+                                    count,
+                                    rex.makeExactLiteral(BigDecimal.ONE)),
+                            rex.makeCall(
+                                    new SqlThrowExceptionFunction(nullable),
+                                    rex.makeLiteral(MANY_VALUES)),
+                            buffer.get(0)));
+        }
+        return rex.makeCall(
+                nullable,
+                FlinkSqlOperatorTable.CASE,
+                List.of(
+                        rex.makeCall(
+                                FlinkSqlOperatorTable.EQUALS,
+                                count,
+                                rex.makeZeroLiteral(count.getType())),
+                        rex.makeNullLiteral(nullable),
+                        rex.makeCall(
+                                nullable,
+                                FlinkSqlOperatorTable.CAST,
+                                List.of(
+                                        rex.makeCall(
+                                                FlinkSqlOperatorTable.DIVIDE,
+                                                buffer.get(0),
+                                                count)))));
+    }
+}
