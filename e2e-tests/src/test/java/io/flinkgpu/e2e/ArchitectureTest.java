@@ -84,7 +84,7 @@ class ArchitectureTest {
         slices().matching("io.flinkgpu.(**)")
                 .should()
                 .beFreeOfCycles()
-                .check(plugin.that(resideOutsideOfPackages("io.flinkgpu.planner..")));
+                .check(plugin);
         slices().matching("io.flinkgpu.runtime.(*)..").should().beFreeOfCycles().check(plugin);
     }
 
@@ -199,8 +199,20 @@ class ArchitectureTest {
                 .check(plugin);
     }
 
-    @Test
-    void noPlannerClassCanEnterAJobGraph() {
+    /** Not even through another class, so that their tests need no Flink planner. */
+@Test
+void ourPlanAndItsPassesSeeNeitherCalciteNorFlinksPlanner() {
+ noClasses().that().resideInAnyPackage("io.flinkgpu.planner.plan", "io.flinkgpu.planner.estimate", "io.flinkgpu.planner.pass", "io.flinkgpu.planner.explain", "io.flinkgpu.planner.stage")
+  .should().transitivelyDependOnClassesThat().resideInAnyPackage("org.apache.calcite..", "org.apache.flink.table.planner..", "scala..").check(plugin);
+}
+
+@Test
+void onlyTheAdapterRunsPasses() {
+ noClasses().that().resideOutsideOfPackages("io.flinkgpu.planner.pass", "io.flinkgpu.planner.adapter").should().dependOnClassesThat().resideInAPackage("io.flinkgpu.planner.pass").check(plugin);
+}
+
+@Test
+void noPlannerClassCanEnterAJobGraph() {
         noClasses()
                 .that()
                 .resideInAPackage("io.flinkgpu.planner..")
