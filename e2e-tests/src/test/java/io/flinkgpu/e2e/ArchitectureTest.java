@@ -5,7 +5,6 @@ import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -81,10 +80,7 @@ class ArchitectureTest {
 
     @Test
     void noPackagesDependOnEachOtherInACircle() {
-        slices().matching("io.flinkgpu.(**)")
-                .should()
-                .beFreeOfCycles()
-                .check(plugin);
+        slices().matching("io.flinkgpu.(**)").should().beFreeOfCycles().check(plugin);
         slices().matching("io.flinkgpu.runtime.(*)..").should().beFreeOfCycles().check(plugin);
     }
 
@@ -200,19 +196,36 @@ class ArchitectureTest {
     }
 
     /** Not even through another class, so that their tests need no Flink planner. */
-@Test
-void ourPlanAndItsPassesSeeNeitherCalciteNorFlinksPlanner() {
- noClasses().that().resideInAnyPackage("io.flinkgpu.planner.plan", "io.flinkgpu.planner.estimate", "io.flinkgpu.planner.pass", "io.flinkgpu.planner.explain", "io.flinkgpu.planner.stage")
-  .should().transitivelyDependOnClassesThat().resideInAnyPackage("org.apache.calcite..", "org.apache.flink.table.planner..", "scala..").check(plugin);
-}
+    @Test
+    void ourPlanAndItsPassesSeeNeitherCalciteNorFlinksPlanner() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "io.flinkgpu.planner.plan",
+                        "io.flinkgpu.planner.estimate",
+                        "io.flinkgpu.planner.pass",
+                        "io.flinkgpu.planner.explain",
+                        "io.flinkgpu.planner.stage")
+                .should()
+                .transitivelyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.calcite..", "org.apache.flink.table.planner..", "scala..")
+                .check(plugin);
+    }
 
-@Test
-void onlyTheAdapterRunsPasses() {
- noClasses().that().resideOutsideOfPackages("io.flinkgpu.planner.pass", "io.flinkgpu.planner.adapter").should().dependOnClassesThat().resideInAPackage("io.flinkgpu.planner.pass").check(plugin);
-}
+    @Test
+    void onlyTheAdapterRunsPasses() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("io.flinkgpu.planner.pass", "io.flinkgpu.planner.adapter")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.flinkgpu.planner.pass")
+                .check(plugin);
+    }
 
-@Test
-void noPlannerClassCanEnterAJobGraph() {
+    @Test
+    void noPlannerClassCanEnterAJobGraph() {
         noClasses()
                 .that()
                 .resideInAPackage("io.flinkgpu.planner..")

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.analysis;
 import io.flinkgpu.compat.planner.OverSpecs;
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.Planning;
-import io.flinkgpu.planner.rule.Rules;
+import io.flinkgpu.planner.scan.FileSinks;
 import io.flinkgpu.planner.scan.FileTables;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -126,9 +126,10 @@ final class OrderSensitiveNodes {
                 : Stream.empty();
     }
 
-    /** Files keep every row, and UPDATE and DELETE give each key once. */
+    /** Files and a hand-off keep every row, and UPDATE and DELETE give each key once. */
     private static Optional<Need> ofSink(BatchPhysicalSink sink) {
-        if (Rules.of(sink).isPresent()
+        if (FileSinks.isColumnar(sink)
+                || FlinkNodes.isHandOff(sink)
                 || Arrays.stream(sink.abilitySpecs())
                         .anyMatch(
                                 spec ->

@@ -6,10 +6,10 @@ import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.plan.NodeLabel;
 import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.Requirement;
 import io.flinkgpu.planner.plan.SinkNode;
 import io.flinkgpu.planner.rule.base.Rule;
 import io.flinkgpu.planner.rule.base.Translation;
-import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSink;
 
@@ -52,6 +52,7 @@ final class HandOffRule implements Rule<BatchPhysicalSink> {
                         .header(NodeLabel.of("GpuHandOff"))
                         .withRowType(ColumnTypes.rowType(sink.getInput())),
                 translation.input(),
-                (HandOffSink<?>) sink.tableSink(), Requirement.NONE);
+                (HandOffSink<?>) sink.tableSink(),
+                Requirement.NONE);
     }
 }

@@ -1,18 +1,22 @@
 package io.flinkgpu.planner.rule;
 
-import io.flinkgpu.adapter.BatchSink;
 import io.flinkgpu.formats.sink.SinkPlan;
 import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.lakehouse.sink.TableSink;
 import io.flinkgpu.lakehouse.sink.TargetTable;
-import io.flinkgpu.planner.node.GpuNode;
-import io.flinkgpu.planner.node.Layout;
-import io.flinkgpu.planner.node.StagePart;
+import io.flinkgpu.planner.physical.ColumnTypes;
+import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.NodeHeader;
+import io.flinkgpu.planner.plan.NodeLabel;
+import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.Requirement;
+import io.flinkgpu.planner.plan.SinkNode;
+import io.flinkgpu.planner.plan.SortOrder;
+import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.rule.base.Rule;
+import io.flinkgpu.planner.rule.base.Translation;
 import io.flinkgpu.planner.scan.FileSinks;
 import io.flinkgpu.planner.scan.LakehouseSinks;
-import io.flinkgpu.runtime.engine.SortKey;
-import io.flinkgpu.runtime.sort.SortStep;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
@@ -84,19 +88,32 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
         return true;
     }
 
-@Override
-public PlanNode translate(BatchPhysicalSink sink, Translation translation) {
- String name = sink.contextResolvedTable().getIdentifier().asSummaryString();
- Planning planning = translation.planning();
- if (LakehouseSinks.isLakehouse(sink)) {
-  TargetTable<?> target = LakehouseSinks.table(sink);
-  RowType columns = target.layout().rowType();
-  return new SinkNode(header(name, columns, translation), translation.input(), new TableSink<>(name, target, constraints(columns, planning)), target.shufflesByPartition() ? Requirement.groupedBy(target.partitionColumns()) : Requirement.NONE);
- }
- SinkTable table = FileSinks.table(sink);
- // Each task writes one partition at a time.
- return new SinkNode(header(name, table.rowType(), translation), translation.input(), new SinkPlan(table, constraints(table.rowType(), planning), planning.settings().classLoader()), Requirement.NONE.sortedBy(SortOrder.binary(table.partitionOrder())));
-}
+    @Override
+    public PlanNode translate(BatchPhysicalSink sink, Translation translation) {
+        String name = sink.contextResolvedTable().getIdentifier().asSummaryString();
+        Planning planning = translation.planning();
+        if (LakehouseSinks.isLakehouse(sink)) {
+            TargetTable<?> target = LakehouseSinks.table(sink);
+            RowType columns = target.layout().rowType();
+            return new SinkNode(
+                    header(name, columns, translation),
+                    translation.input(),
+                    new TableSink<>(name, target, constraints(columns, planning)),
+                    target.shufflesByPartition()
+                            ? Requirement.groupedBy(target.partitionColumns())
+                            : Requirement.NONE);
+        }
+        SinkTable table = FileSinks.table(sink);
+        // Each task writes one partition at a time.
+        return new SinkNode(
+                header(name, table.rowType(), translation),
+                translation.input(),
+                new SinkPlan(
+                        table,
+                        constraints(table.rowType(), planning),
+                        planning.settings().classLoader()),
+                Requirement.NONE.sortedBy(SortOrder.binary(table.partitionOrder())));
+    }
 
     private static @Nullable ConstraintEnforcerExecutor constraints(
             RowType columns, Planning planning) {
@@ -110,7 +127,12 @@ public PlanNode translate(BatchPhysicalSink sink, Translation translation) {
                 .orElse(null);
     }
 
-private static NodeHeader header(String table, RowType columns, Translation translation) {
- return translation.header(NodeLabel.of("GpuSink").with("table", table).withNames("fields", columns.getFieldNames())).withRowType(columns);
-}
+    private static NodeHeader header(String table, RowType columns, Translation translation) {
+        return translation
+                .header(
+                        NodeLabel.of("GpuSink")
+                                .with("table", table)
+                                .withNames("fields", columns.getFieldNames()))
+                .withRowType(columns);
+    }
 }
