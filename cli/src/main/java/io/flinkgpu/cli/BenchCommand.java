@@ -10,6 +10,7 @@ import picocli.CommandLine.Command;
             TpchCommand.class,
             TpcdsCommand.class,
             EverydayCommand.class,
+            LakehouseCommand.class,
             ShuffleCommand.class,
             FilesCommand.class
         })

@@ -38,11 +38,12 @@ final class EverydayCommand extends WorkloadCommand {
     EverydayWorkload.Writer writer = EverydayWorkload.Writer.DUCKDB;
 
     @Override
-    Workload prepare() {
-        return EverydayWorkload.prepare(
-                data == null ? EverydayWorkload.defaultDirectory(scale) : data,
-                scale,
-                writer,
-                queries == null ? EverydayQueries.NAMES : queries);
+    List<Workload> prepare() {
+        return List.of(
+                EverydayWorkload.prepare(
+                        data == null ? EverydayWorkload.defaultDirectory(scale) : data,
+                        scale,
+                        writer,
+                        queries == null ? EverydayQueries.NAMES : queries));
     }
 }

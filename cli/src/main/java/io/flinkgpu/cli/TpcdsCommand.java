@@ -15,6 +15,7 @@ import picocli.CommandLine.Option;
         description = "Runs the TPC-DS queries over Parquet files, which it generates once.")
 final class TpcdsCommand extends WorkloadCommand {
     @Mixin ScaleOption scale = new ScaleOption();
+    @Mixin TableFormatOptions tables = new TableFormatOptions();
 
     @Option(
             names = "--queries",
@@ -24,10 +25,12 @@ final class TpcdsCommand extends WorkloadCommand {
     @Nullable List<String> queries;
 
     @Override
-    Workload prepare() {
-        return TpcdsWorkload.prepare(
-                data == null ? TpcdsWorkload.defaultDirectory(scale.factor) : data,
-                scale.factor,
-                queries == null ? TpcdsQueries.NAMES : queries);
+    List<Workload> prepare() {
+        Workload generated =
+                TpcdsWorkload.prepare(
+                        data == null ? TpcdsWorkload.defaultDirectory(scale.factor) : data,
+                        scale.factor,
+                        queries == null ? TpcdsQueries.NAMES : queries);
+        return tables.apply(generated, this::warehouse);
     }
 }

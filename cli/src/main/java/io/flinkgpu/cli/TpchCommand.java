@@ -16,6 +16,7 @@ import picocli.CommandLine.Option;
         description = "Runs the TPC-H queries over Parquet files, which it generates once.")
 final class TpchCommand extends WorkloadCommand {
     @Mixin ScaleOption scale = new ScaleOption();
+    @Mixin TableFormatOptions tables = new TableFormatOptions();
 
     @Option(
             names = "--queries",
@@ -32,13 +33,15 @@ final class TpchCommand extends WorkloadCommand {
     TpchWorkload.Writer writer = TpchWorkload.Writer.BUILTIN;
 
     @Override
-    Workload prepare() {
-        return TpchWorkload.prepare(
-                data == null ? TpchWorkload.defaultDirectory(scale.factor) : data,
-                scale.factor,
-                writer,
-                queries == null
-                        ? IntStream.rangeClosed(1, TpchQueries.COUNT).boxed().toList()
-                        : queries);
+    List<Workload> prepare() {
+        Workload generated =
+                TpchWorkload.prepare(
+                        data == null ? TpchWorkload.defaultDirectory(scale.factor) : data,
+                        scale.factor,
+                        writer,
+                        queries == null
+                                ? IntStream.rangeClosed(1, TpchQueries.COUNT).boxed().toList()
+                                : queries);
+        return tables.apply(generated, this::warehouse);
     }
 }

@@ -1,7 +1,7 @@
 package io.flinkgpu.cli;
 
 import io.flinkgpu.benchmarks.data.DataSet;
-import io.flinkgpu.benchmarks.process.Workers;
+import io.flinkgpu.benchmarks.lakehouse.Warehouse;
 import io.flinkgpu.benchmarks.report.JsonReport;
 import io.flinkgpu.benchmarks.report.Machine;
 import io.flinkgpu.benchmarks.report.ProgressTable;
@@ -16,6 +16,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,13 +34,14 @@ import picocli.CommandLine.Spec;
  */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 abstract class WorkloadCommand implements Callable<Integer> {
+    private static final Duration LOADING_LIMIT = Duration.ofDays(1);
+
     @Spec CommandSpec spec;
 
     @Option(
             names = "--data",
             paramLabel = "DIRECTORY",
-            description =
-                    "Where the data is, or goes. Default: ~/.cache/flink-gpu/${COMMAND-NAME}-sfN.")
+            description = "Where the data is, or goes. Default: a folder under ~/.cache/flink-gpu.")
     @Nullable Path data;
 
     @Option(names = "--generate-only", description = "Generate the data and run nothing.")
@@ -102,42 +104,78 @@ abstract class WorkloadCommand implements Callable<Integer> {
     @Mixin FlinkOptions flinkOptions;
 
     /** The chosen queries, over data that is generated first if need be. */
-    abstract Workload prepare();
+    abstract List<Workload> prepare();
+
+    /** Loads tables with the cluster that the contender's queries get. */
+    final Warehouse warehouse(Contender writer) {
+        return new Warehouse(
+                writer.toString(),
+                inserts ->
+                        benchmark(inserts, Map.of(writer, 1), LOADING_LIMIT, Optional.empty())
+                                .runUntimed(writer));
+    }
 
     @Override
     public Integer call() throws InterruptedException {
         Map<Contender, Integer> passesOfEach = passesOfEach();
         Duration limit = Duration.ofSeconds(positive("--time-limit", timeLimit));
-        Optional<Workers> workers = workerOptions.workers(spec.commandLine());
+        // Mistakes in the options show before any data is generated.
+        workerOptions.workers(spec.commandLine());
         Optional<SparkPeer> spark =
                 sparkOptions.peer(passesOfEach.keySet(), workerOptions.logs, spec.commandLine());
-        Workload workload = prepare();
+        List<Workload> workloads = prepare();
         PrintWriter out = spec.commandLine().getOut();
-        out.printf(
-                "%s at scale %s in %s%n",
-                workload.name(), DataSet.scaleText(workload.scale()), workload.directory());
-        if (generateOnly) {
-            return 0;
+        Map<String, Results> all = new LinkedHashMap<>();
+        for (Workload workload : workloads) {
+            out.printf(
+                    "%s%s at scale %s in %s%n",
+                    all.isEmpty() ? "" : System.lineSeparator(),
+                    workload.name(),
+                    DataSet.scaleText(workload.scale()),
+                    workload.directory());
+            if (!generateOnly) {
+                all.put(
+                        workload.name(),
+                        measure(
+                                benchmark(workload, passesOfEach, limit, spark),
+                                jsonFile(workload, workloads.size() > 1)));
+            }
         }
+        Summary.sideBySide(all).forEach(out::println);
+        return all.values().stream().allMatch(WorkloadCommand::isFaultless) ? 0 : 1;
+    }
+
+    private Benchmark benchmark(
+            Workload workload,
+            Map<Contender, Integer> passesOfEach,
+            Duration limit,
+            Optional<SparkPeer> spark) {
+        return new Benchmark(
+                workload,
+                passesOfEach,
+                limit,
+                flinkOptions.values,
+                stockShuffle,
+                workerOptions.workers(spec.commandLine()),
+                spark);
+    }
+
+    private Path jsonFile(Workload workload, boolean oneOfSeveral) {
+        String name = DataSet.shortName(workload.name(), workload.scale());
+        if (json == null) {
+            return Path.of(name + ".json");
+        }
+        return oneOfSeveral ? json.resolveSibling(name + "-" + json.getFileName()) : json;
+    }
+
+    private Results measure(Benchmark benchmark, Path jsonFile) throws InterruptedException {
+        PrintWriter out = spec.commandLine().getOut();
         Machine machine = Machine.detect();
         out.printf("%s%n%n", machine.describe());
-
-        Benchmark benchmark =
-                new Benchmark(
-                        workload,
-                        passesOfEach,
-                        limit,
-                        flinkOptions.values,
-                        stockShuffle,
-                        workers,
-                        spark);
-        Path jsonFile =
-                json == null
-                        ? Path.of(DataSet.shortName(workload.name(), workload.scale()) + ".json")
-                        : json;
         JsonReport report = new JsonReport(jsonFile, benchmark, machine);
         ProgressTable table =
-                new ProgressTable(out, workload, ((Main) spec.root().userObject()).stackTrace);
+                new ProgressTable(
+                        out, benchmark.workload(), ((Main) spec.root().userObject()).stackTrace);
         Results results =
                 benchmark.run(
                         (measurement, soFar) -> {
@@ -149,8 +187,12 @@ abstract class WorkloadCommand implements Callable<Integer> {
         }
         out.printf("%sThe results are in %s%n", Summary.of(results), jsonFile);
         results.workers().forEach(worker -> out.println(worker.describe()));
-        boolean leaked = results.workers().stream().anyMatch(worker -> !worker.leaks().isEmpty());
-        return results.faults().isEmpty() && !leaked ? 0 : 1;
+        return results;
+    }
+
+    private static boolean isFaultless(Results results) {
+        return results.faults().isEmpty()
+                && results.workers().stream().allMatch(worker -> worker.leaks().isEmpty());
     }
 
     private Map<Contender, Integer> passesOfEach() {

@@ -21,6 +21,7 @@ class MainTest {
                     bench tpch --scale 0 | 1 | scale must be at least
                     bench tpch --scale 1 --queries 23 | 1 | no query 23
                     bench tpch --scale 1 --writer flink | 2 | flink
+                    bench tpch --scale 1 --table-format hudi | 2 | hudi
                     bench everyday --queries top_url | 1 | no everyday query top_url
                     bench everyday --scale 60 | 1 | scale must be from
                     sql nowhere.sql | 1 | nowhere.sql: no such file

@@ -104,7 +104,9 @@ public record DataSet(String benchmark, double scale, List<? extends DataPart> p
 
     /** A name for files, such as tpch-sf10. */
     public static String shortName(String benchmark, double scale) {
-        return benchmark.replace("-", "").toLowerCase(Locale.ROOT) + "-sf" + scaleText(scale);
+        return benchmark.replace("-", "").replace(' ', '-').toLowerCase(Locale.ROOT)
+                + "-sf"
+                + scaleText(scale);
     }
 
     /** The scale and the size of each file of the data in a directory. */

@@ -39,7 +39,7 @@ record SpeedUp(Contender peer, List<String> queries, double peerSeconds, double 
         return times;
     }
 
-    private static double sum(Map<String, Double> times, List<String> queries) {
+    static double sum(Map<String, Double> times, List<String> queries) {
         return queries.stream().mapToDouble(query -> requireNonNull(times.get(query))).sum();
     }
 

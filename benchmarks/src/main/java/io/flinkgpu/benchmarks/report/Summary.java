@@ -58,6 +58,38 @@ public final class Summary {
         return String.join("\n", lines) + "\n";
     }
 
+    /**
+     * Compares the plugin's last pass on each further workload with that on the first.
+     *
+     * @param all by the names of workloads that have the same queries
+     */
+    public static List<String> sideBySide(Map<String, Results> all) {
+        List<String> names = List.copyOf(all.keySet());
+        List<Map<String, Double>> times =
+                all.values().stream()
+                        .map(results -> SpeedUp.lastPass(results, Contender.PLUGIN))
+                        .toList();
+        List<String> lines = new ArrayList<>();
+        for (int i = 1; i < names.size(); i++) {
+            List<String> shared =
+                    times.get(i).keySet().stream().filter(times.get(0)::containsKey).toList();
+            if (!shared.isEmpty()) {
+                double first = SpeedUp.sum(times.get(0), shared);
+                double other = SpeedUp.sum(times.get(i), shared);
+                lines.add(
+                        "The plugin takes %sx as long for %s as for %s (%s s and %s s; queries that finish in both: %s)."
+                                .formatted(
+                                        MeasurementText.number(other / first),
+                                        names.get(i),
+                                        names.get(0),
+                                        MeasurementText.number(other),
+                                        MeasurementText.number(first),
+                                        shared.size()));
+            }
+        }
+        return lines;
+    }
+
     private static List<List<String>> table(Results results) {
         List<String> queries = results.all().stream().map(Measurement::query).distinct().toList();
         List<List<String>> columns = new ArrayList<>();

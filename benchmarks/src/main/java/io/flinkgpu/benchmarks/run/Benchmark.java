@@ -15,6 +15,7 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.connector.base.source.reader.SourceReaderOptions;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
+import org.apache.flink.util.FlinkRuntimeException;
 
 /**
  * Times and checks a workload's queries on each chosen system: the plugin, stock Flink, DuckDB or
@@ -100,6 +101,23 @@ public record Benchmark(
         return results;
     }
 
+    /** Runs each statement once for its effect, and throws if one does not finish. */
+    public void runUntimed(Contender contender) {
+        try (QueryRunner runner = start(contender)) {
+            for (Query query : workload.queries()) {
+                Outcome outcome = runner.run(query.sql(), timeLimit);
+                if (!(outcome instanceof Outcome.Finished)) {
+                    throw new FlinkRuntimeException(
+                            "Cannot run " + query.sql(),
+                            outcome instanceof Outcome.Failed failed ? failed.cause() : null);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new FlinkRuntimeException(e);
+        }
+    }
+
     /** Gets the right answers that DuckDB's own spellings do not give. */
     private void findReferences(QueryRunner duckDb, AnswerCache kept, Results results)
             throws InterruptedException {
@@ -122,8 +140,15 @@ public record Benchmark(
         runner.configure(query.options());
         query.zone().ifPresent(runner::useZone);
         Optional<Query.Written> written = query.expectation().written();
-        if (written.isEmpty()) {
+        // DuckDB cannot see a catalog's table, and its reference is the checksum of the source.
+        if (written.isEmpty() || (written.get().inCatalog() && runner instanceof DuckDbRunner)) {
             return runner.run(sql, timeLimit);
+        }
+        if (written.get().inCatalog()) {
+            Outcome insert = runner.run(sql, timeLimit);
+            return insert instanceof Outcome.Finished done
+                    ? done.withAnswerOf(runner.run(written.get().checksum(), timeLimit))
+                    : insert;
         }
         try (WrittenTable table = new WrittenTable(workload.directory(), written.get())) {
             return table.readBack(runner.run(sql, timeLimit));

@@ -21,6 +21,16 @@ public sealed interface Outcome {
         public Finished(double seconds, Answer answer, @Nullable JobReport report) {
             this(seconds, answer, report, null);
         }
+
+        /**
+         * An INSERT's outcome with the answer of a query that checks it, or else that query's
+         * fault.
+         */
+        Outcome withAnswerOf(Outcome check) {
+            return check instanceof Finished read
+                    ? new Finished(seconds, read.answer(), report, timeline)
+                    : check;
+        }
     }
 
     /** The query was cancelled at the time limit. */

@@ -42,8 +42,17 @@ public record Query(
             Optional<String> reference,
             Optional<Written> written) {}
 
-    /** The table that an INSERT fills, and SQL for DuckDB that sums up its rows. */
-    public record Written(String table, String checksum) {}
+    /**
+     * The table that an INSERT fills, and SQL that sums up its rows.
+     *
+     * @param inCatalog whether the session that wrote the table runs that SQL, in place of DuckDB
+     */
+    public record Written(String table, String checksum, boolean inCatalog) {
+        /** A folder of Parquet files. */
+        public Written(String table, String checksum) {
+            this(table, checksum, false);
+        }
+    }
 
     /** A query in SQL that all contenders accept. */
     public Query(String name, String sql, RowOrder order, boolean likeDuckDb) {

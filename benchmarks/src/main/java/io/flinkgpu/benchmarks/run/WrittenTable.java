@@ -37,11 +37,7 @@ final class WrittenTable implements AutoCloseable {
             return insert;
         }
         try (DuckDbRunner duckDb = new DuckDbRunner(directory, List.of(written.table()))) {
-            Outcome checksum = duckDb.run(written.checksum(), CHECK_LIMIT);
-            return checksum instanceof Outcome.Finished read
-                    ? new Outcome.Finished(
-                            done.seconds(), read.answer(), done.report(), done.timeline())
-                    : checksum;
+            return done.withAnswerOf(duckDb.run(written.checksum(), CHECK_LIMIT));
         } catch (IllegalStateException unreadable) {
             return new Outcome.Failed(unreadable);
         }
