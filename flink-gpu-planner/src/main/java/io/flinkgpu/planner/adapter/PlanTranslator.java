@@ -12,6 +12,7 @@ import io.flinkgpu.planner.physical.PhysicalPlan;
 import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.FlinkOrigin;
+import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.plan.PlacementFacts;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
@@ -37,12 +38,14 @@ final class PlanTranslator {
     private final Planning planning;
     private final FineTimestamps timestamps;
     private final RowOrder rowOrder;
+    private final Graph<RelNode> graph;
     private final Map<RelNode, PlanNode> translated = new IdentityHashMap<>();
 
     private PlanTranslator(PhysicalPlan plan, Planning planning) {
         this.planning = planning;
         this.timestamps = new FineTimestamps(plan.roots(), planning.settings());
         this.rowOrder = new RowOrder(plan, planning);
+        this.graph = FlinkNodes.graph(plan.roots());
     }
 
     static Plan translate(PhysicalPlan plan, Planning planning) {
@@ -90,6 +93,7 @@ final class PlanTranslator {
                                 KeyTypes.fallbackReason(
                                         node, FlinkTraits.collation(node).getKeys().toIntArray()))
                 .or(() -> rule.fallbackReason(node, planning))
+                .or(() -> rule.consumerReason(node, graph.consumers(node)))
                 .or(
                         () ->
                                 FlinkNodes.isHandOff(node)

@@ -16,12 +16,14 @@ import io.flinkgpu.planner.rule.base.Rule;
 import io.flinkgpu.planner.rule.base.Translation;
 import io.flinkgpu.planner.scan.FileScans;
 import io.flinkgpu.planner.scan.FileTables;
+import io.flinkgpu.planner.scan.LakehouseScans;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -43,6 +45,23 @@ final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
     @Override
     public Optional<String> fallbackReason(BatchPhysicalTableSourceScan scan, Planning planning) {
         return FileScans.unsupportedReason(scan);
+    }
+
+    @Override
+    public Optional<String> consumerReason(
+            BatchPhysicalTableSourceScan scan, List<RelNode> consumers) {
+        return LakehouseScans.filtersRows(scan)
+                        && consumers.stream().anyMatch(ScanRule::hasFailingCondition)
+                ? Optional.of(
+                        "the connector drops rows on which the query's condition might raise an error")
+                : Optional.empty();
+    }
+
+    private static boolean hasFailingCondition(RelNode node) {
+        return node instanceof Calc calc
+                && calc.getProgram().getCondition() != null
+                && !SafeExpressions.cannotFail(
+                        calc.getProgram().expandLocalRef(calc.getProgram().getCondition()));
     }
 
     /** Decoding saves no more than making rows of the result costs. */
@@ -97,7 +116,9 @@ final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
                                     ? hidingNoError(scan, filters)
                                     : filters)
                             .stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
-            return FileScans.plan(scan, columns, pruning, usage, listing);
+            return LakehouseScans.reads(scan.tableSourceTable())
+                    ? LakehouseScans.plan(scan, columns, pruning, usage)
+                    : FileScans.plan(scan, columns, pruning, usage, listing);
         }
     }
 

@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
@@ -66,7 +65,11 @@ public final class FileScans {
     /** Why the scan stays on Flink's source, if it does. */
     public static Optional<String> unsupportedReason(BatchPhysicalTableSourceScan scan) {
         TableSourceTable table = scan.tableSourceTable();
+        if (LakehouseScans.reads(table)) {
+            return LakehouseScans.unsupportedReason(scan);
+        }
         return FileTables.unreadableReason(table)
+                .or(() -> pushedWorkReason(scan, KNOWN_ABILITIES))
                 .or(() -> abilityReason(scan))
                 .or(() -> columnReason(scan));
     }
@@ -127,17 +130,16 @@ public final class FileScans {
      * used.
      */
     public static String describe(BatchPhysicalTableSourceScan scan, int[] columns, Usage usage) {
-        List<ScanColumn> used = used(columns(scan), columns, usage);
-        List<String> names = scan.getRowType().getFieldNames();
-        return IntStream.range(0, columns.length)
-                .filter(i -> used.get(i).origin() != ScanColumn.Origin.UNUSED)
+        RowType row = FlinkTypeFactory.toLogicalRowType(scan.getRowType());
+        return Arrays.stream(columns)
+                .filter(i -> !usage.part(i).isNone())
                 .boxed()
                 .flatMap(
                         i ->
                                 paths(
-                                        names.get(columns[i]),
-                                        used.get(i).type(),
-                                        used.get(i).usedType()))
+                                        row.getFieldNames().get(i),
+                                        row.getTypeAt(i),
+                                        usage.part(i).prune(row.getTypeAt(i))))
                 .collect(Collectors.joining(", "));
     }
 
@@ -185,18 +187,26 @@ public final class FileScans {
                         .toList());
     }
 
-    private static Optional<String> abilityReason(BatchPhysicalTableSourceScan scan) {
+    /** Why the scan stays if Flink has pushed anything but the known abilities into it. */
+    static Optional<String> pushedWorkReason(
+            BatchPhysicalTableSourceScan scan, Set<Class<?>> known) {
         if (scan instanceof BatchPhysicalDynamicFilteringTableSourceScan) {
             return Optional.of("its partitions are pruned at run time (dynamic filtering)");
         }
+        return Arrays.stream(scan.tableSourceTable().abilitySpecs())
+                .map(SourceAbilitySpec::getClass)
+                .filter(kind -> !known.contains(kind))
+                .findFirst()
+                .map(
+                        kind ->
+                                "Flink pushed other work into the source ("
+                                        + kind.getSimpleName()
+                                        + ")");
+    }
+
+    private static Optional<String> abilityReason(BatchPhysicalTableSourceScan scan) {
         TableSourceTable table = scan.tableSourceTable();
         for (SourceAbilitySpec spec : table.abilitySpecs()) {
-            if (!KNOWN_ABILITIES.contains(spec.getClass())) {
-                return Optional.of(
-                        "Flink pushed other work into the source ("
-                                + spec.getClass().getSimpleName()
-                                + ")");
-            }
             if (spec instanceof LimitPushDownSpec && isText(table)) {
                 return Optional.of(
                         "Flink stops parsing at the LIMIT, and so overlooks bad lines after it");
@@ -215,7 +225,8 @@ public final class FileScans {
     }
 
     public static boolean isText(TableSourceTable table) {
-        return Set.of("csv", "json").contains(FileTables.format(table));
+        return !LakehouseScans.reads(table)
+                && Set.of("csv", "json").contains(FileTables.format(table));
     }
 
     private static Optional<String> columnReason(BatchPhysicalTableSourceScan scan) {

@@ -5,6 +5,7 @@ import io.flinkgpu.formats.statistics.ParquetStatistics;
 import io.flinkgpu.formats.statistics.TableStatistics;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.planner.scan.FileTables;
+import io.flinkgpu.planner.scan.LakehouseScans;
 import java.math.BigDecimal;
 import java.sql.Date;
 import java.sql.Timestamp;
@@ -107,7 +108,8 @@ public final class FooterStatistics {
                                                         .getResolvedTable()
                                                         .getOptions()
                                                         .get(REPORT_OPTION)))
-                .flatMap(files -> listed.computeIfAbsent(files, ParquetStatistics::of));
+                .flatMap(files -> listed.computeIfAbsent(files, ParquetStatistics::of))
+                .or(() -> LakehouseScans.statistics(table));
     }
 
     private static RelNode withStatistics(

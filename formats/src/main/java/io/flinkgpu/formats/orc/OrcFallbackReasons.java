@@ -4,7 +4,6 @@ import io.flinkgpu.formats.orc.metadata.OrcColumn;
 import io.flinkgpu.formats.orc.metadata.OrcFile;
 import io.flinkgpu.formats.orc.metadata.OrcStripe;
 import io.flinkgpu.formats.scan.BatchReader;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,12 +18,7 @@ import org.apache.orc.OrcProto.Type.Kind;
  * values. One is that Flink converts a stored type to the declared one.
  */
 final class OrcFallbackReasons {
-    private static final Set<OrcProto.CompressionKind> CODECS =
-            EnumSet.of(
-                    OrcProto.CompressionKind.NONE,
-                    OrcProto.CompressionKind.ZLIB,
-                    OrcProto.CompressionKind.SNAPPY,
-                    OrcProto.CompressionKind.LZ4);
+    private static final Set<String> CODECS = Set.of("NONE", "ZLIB", "SNAPPY", "LZ4", "ZSTD");
 
     /** These only steer a writer. */
     private static final Pattern HARMLESS_OPTIONS =
@@ -48,8 +42,8 @@ final class OrcFallbackReasons {
         if (option.isPresent()) {
             return Optional.of("the table sets 'orc." + option.get() + "'");
         }
-        if (!CODECS.contains(file.compression().kind())) {
-            return Optional.of("it has the codec " + file.compression().kind());
+        if (!CODECS.contains(file.compression().name())) {
+            return Optional.of("it has the codec " + file.compression().name());
         }
         if (file.postScript().getVersionCount() > 0 && file.postScript().getVersion(0) != 0) {
             return Optional.of("it has the format version " + file.postScript().getVersionList());

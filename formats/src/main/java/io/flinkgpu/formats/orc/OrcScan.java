@@ -2,8 +2,10 @@ package io.flinkgpu.formats.orc;
 
 import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.orc.cudf.CudfOrcDecoder;
+import io.flinkgpu.formats.orc.metadata.OrcCompression;
 import io.flinkgpu.formats.orc.metadata.OrcFile;
 import io.flinkgpu.formats.pruning.DynamicFilter;
 import io.flinkgpu.formats.scan.FilePart;
@@ -30,10 +32,16 @@ import org.apache.orc.OrcProto;
  *
  * @param options the format's, without their prefix
  * @param filter a hint: stripes that cannot pass it may be left out
+ * @param readsZstd whether the reader of the stock scan knows that codec, as Flink's does not
  */
 @Internal
-public record OrcScan(FlinkFormatScan stock, Map<String, String> options, StripeFilter filter)
+public record OrcScan(
+        FlinkFormatScan stock, Map<String, String> options, StripeFilter filter, boolean readsZstd)
         implements FileScan {
+    public OrcScan(FlinkFormatScan stock, Map<String, String> options, StripeFilter filter) {
+        this(stock, options, filter, false);
+    }
+
     @Override
     public List<FilePart> listParts() {
         // Flink's reader takes a file of no bytes for one of no rows.
@@ -47,6 +55,11 @@ public record OrcScan(FlinkFormatScan stock, Map<String, String> options, Stripe
     }
 
     private List<FilePart> parts(OrcFile file) {
+        if (!readsZstd && file.compression().codec() == OrcCompression.ZSTD) {
+            throw new FileReadException(
+                    file.source().path(),
+                    "it has a codec that Flink does not know, ZSTD; write it again with ZLIB or SNAPPY");
+        }
         double share =
                 (double) stock.stored().size() / Math.max(1, stock.fileType().getFieldCount());
         IntPredicate mayPass = mayPass(filter, file);

@@ -19,6 +19,10 @@ import org.apache.flink.annotation.Internal;
 @Internal
 public record DynamicFilter(
         ScanTable table, List<ScanColumn> columns, List<Expression> conditions) {
+    public DynamicFilter {
+        conditions = table.usable(conditions);
+    }
+
     /** Leaves out files by the values of their partition folders, without opening them. */
     public List<FilePart> inWantedFolders(List<FilePart> parts) {
         return parts.stream()

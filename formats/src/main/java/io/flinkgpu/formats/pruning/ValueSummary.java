@@ -41,7 +41,7 @@ public record ValueSummary(
     }
 
     /** That of a column with one value in every row. */
-    static ValueSummary of(Literal value) {
+    public static ValueSummary of(Literal value) {
         return value.value() == null
                 ? MISSING
                 : new ValueSummary(false, true, ValueBounds.of(value));

@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.DataFile;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -13,9 +14,24 @@ import org.apache.flink.annotation.Internal;
  *
  * @param endBlock the first block after the part
  * @param bytes how much of the file the scan reads for these blocks
+ * @param connectorSplit a split of a table's connector in its serialized form, as the whole of an
+ *     array, or no bytes. Such a part is one block, and its file only stands for the files of that
+ *     split.
  */
 @Internal
-public record FilePart(DataFile file, int firstBlock, int endBlock, long rows, long bytes) {
+public record FilePart(
+        DataFile file,
+        int firstBlock,
+        int endBlock,
+        long rows,
+        long bytes,
+        ByteBuffer connectorSplit) {
+    private static final ByteBuffer NO_SPLIT = ByteBuffer.allocate(0);
+
+    public FilePart(DataFile file, int firstBlock, int endBlock, long rows, long bytes) {
+        this(file, firstBlock, endBlock, rows, bytes, NO_SPLIT);
+    }
+
     /**
      * Each block as a part of its own.
      *

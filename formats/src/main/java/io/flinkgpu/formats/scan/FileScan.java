@@ -36,6 +36,11 @@ public interface FileScan extends Serializable {
         return UnaryOperator.identity();
     }
 
+    /** The same scan, for a plan that needs Flink's order of the rows. */
+    default FileScan ordered() {
+        return this;
+    }
+
     /** Opens the reader of one task, which the caller closes. */
     Reader open(StepContext context);
 

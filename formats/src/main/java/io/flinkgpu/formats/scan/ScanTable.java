@@ -1,6 +1,7 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.io.Serializable;
 import java.util.List;
@@ -28,5 +29,13 @@ public interface ScanTable extends Serializable {
      */
     default DeletedRows deletedRows(DataFile file) {
         return DeletedRows.NONE;
+    }
+
+    /**
+     * Those of the stage's dynamic filters by which stored rows may be skipped. A row that fails a
+     * filter must still be read if it hides an older version of itself.
+     */
+    default List<Expression> usable(List<Expression> dynamicFilters) {
+        return dynamicFilters;
     }
 }

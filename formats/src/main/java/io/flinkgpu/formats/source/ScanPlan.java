@@ -19,16 +19,19 @@ public record ScanPlan(
         StepFactory<ScanSplit> reader) {
 
     public static ScanPlan of(FileScan scan) {
+        return of(scan, SplitPolicy.BETWEEN_BLOCKS);
+    }
+
+    private static ScanPlan of(FileScan scan, SplitPolicy policy) {
         UUID id = UUID.randomUUID();
         return new ScanPlan(
-                new ScanSource(scan, id, SplitPolicy.BETWEEN_BLOCKS),
+                new ScanSource(scan, id, policy),
                 new ScanSplitTypeInfo(),
                 context -> new ScanStep(scan, context, id));
     }
 
     /** The same scan, in which one task reads all of a file from start to end, as in Flink's. */
     public ScanPlan inFileOrder() {
-        return new ScanPlan(
-                ((ScanSource) source).with(SplitPolicy.BETWEEN_FILES), splitType, reader);
+        return of(((ScanSource) source).scan().ordered(), SplitPolicy.BETWEEN_FILES);
     }
 }

@@ -41,8 +41,8 @@ final class ScanSource
         this.splitting = splitting;
     }
 
-    ScanSource with(SplitPolicy other) {
-        return new ScanSource(scan, id, other);
+    FileScan scan() {
+        return scan;
     }
 
     private synchronized List<FilePart> listParts() {

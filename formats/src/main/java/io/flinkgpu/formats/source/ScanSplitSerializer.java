@@ -4,6 +4,7 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanSplit;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +19,7 @@ import org.apache.flink.core.memory.DataOutputView;
 final class ScanSplitSerializer implements SimpleVersionedSerializer<ScanSplit> {
     @Override
     public int getVersion() {
-        return 2;
+        return 3;
     }
 
     @Override
@@ -46,6 +47,8 @@ final class ScanSplitSerializer implements SimpleVersionedSerializer<ScanSplit> 
             out.writeInt(part.endBlock());
             out.writeLong(part.rows());
             out.writeLong(part.bytes());
+            out.writeInt(part.connectorSplit().capacity());
+            out.write(part.connectorSplit().array());
         }
     }
 
@@ -56,8 +59,21 @@ final class ScanSplitSerializer implements SimpleVersionedSerializer<ScanSplit> 
             Path path = Objects.requireNonNull(Path.deserializeFromDataInputView(in));
             DataFile file =
                     new DataFile(path, in.readLong(), in.readLong(), in.readUTF(), in.readLong());
-            parts.add(new FilePart(file, in.readInt(), in.readInt(), in.readLong(), in.readLong()));
+            parts.add(
+                    new FilePart(
+                            file,
+                            in.readInt(),
+                            in.readInt(),
+                            in.readLong(),
+                            in.readLong(),
+                            readBytes(in)));
         }
         return new ScanSplit(number, parts);
+    }
+
+    private static ByteBuffer readBytes(DataInputView in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return ByteBuffer.wrap(bytes);
     }
 }

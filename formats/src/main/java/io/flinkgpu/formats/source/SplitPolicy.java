@@ -33,6 +33,9 @@ enum SplitPolicy {
     /** What a part costs apart from its data. It also bounds the size of a split's record. */
     private static final long PART_WEIGHT = 32 << 10;
 
+    /** Keeps the connector's splits in one of ours to 2 MB, well within a message of Flink's. */
+    private static final long CONNECTOR_BYTE_WEIGHT = 64;
+
     int parallelism(List<FilePart> parts, int upperBound) {
         long byBytes = divideUp(totalWeight(parts), BYTES_PER_TASK);
         long byRows = divideUp(parts.stream().mapToLong(FilePart::rows).sum(), ROWS_PER_TASK);
@@ -91,7 +94,9 @@ enum SplitPolicy {
     }
 
     private static long weight(FilePart part) {
-        return PART_WEIGHT + Math.max(part.bytes(), part.rows() / Byte.SIZE);
+        return PART_WEIGHT
+                + CONNECTOR_BYTE_WEIGHT * part.connectorSplit().capacity()
+                + Math.max(part.bytes(), part.rows() / Byte.SIZE);
     }
 
     private static long divideUp(long dividend, long divisor) {

@@ -2,6 +2,7 @@ package io.flinkgpu.formats.statistics;
 
 import io.flinkgpu.compat.Caches;
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.formats.storage.FileVersion;
@@ -59,6 +60,16 @@ public final class ParquetStatistics {
     private record RowGroup(DataFile file, BlockMetaData block) {}
 
     private ParquetStatistics() {}
+
+    /** The statistics of the columns that some files store, or nothing if they cannot be read. */
+    public static Optional<TableStatistics> of(List<DataFile> files) {
+        try {
+            return Optional.of(recallOrRead(sample(files)));
+        } catch (FileReadException e) {
+            LOG.warn("Planning without file statistics: {}", e.toString());
+            return Optional.empty();
+        }
+    }
 
     /** The statistics of the files that the table lists now, or nothing if they cannot be read. */
     public static Optional<TableStatistics> of(FileTable table) {

@@ -68,7 +68,7 @@ public final class FileCache<V> {
 
     /** The value, if finding it takes no more than a look at a local file's status. */
     private @Nullable V recall(DataFile file) {
-        Object key = checked.get(file);
+        Object key = checked.get(file.withoutOpener());
         if (key != null) {
             return values.get(key);
         }
@@ -78,7 +78,7 @@ public final class FileCache<V> {
         key = keyOf(file);
         V value = values.get(key);
         if (value != null) {
-            checked.put(file, key);
+            checked.put(file.withoutOpener(), key);
         }
         return value;
     }
@@ -92,10 +92,10 @@ public final class FileCache<V> {
         } else {
             value = loader.apply(file);
             // The file may have changed while it was read.
-            key = key.equals(keyOf(file)) ? key : file;
+            key = key.equals(keyOf(file)) ? key : file.withoutOpener();
             values.put(key, value);
         }
-        checked.put(file, key);
+        checked.put(file.withoutOpener(), key);
         return value;
     }
 
@@ -105,7 +105,7 @@ public final class FileCache<V> {
 
     private Object keyOf(DataFile file) {
         Optional<FileVersion> version = FileVersion.of(file, clock.instant());
-        return version.isPresent() ? version.get() : file;
+        return version.isPresent() ? version.get() : file.withoutOpener();
     }
 
     /** The right to list an object is not the right to read it. */

@@ -31,8 +31,9 @@ final class LocalByteSource implements ByteSource {
 
     /** Empty if the file is on another of Flink's file systems. */
     static Optional<Path> pathOf(DataFile file) throws IOException {
-        return FileSystem.getUnguardedFileSystem(file.path().toUri())
-                        instanceof LocalFileSystem local
+        return file.opener() == null
+                        && FileSystem.getUnguardedFileSystem(file.path().toUri())
+                                instanceof LocalFileSystem local
                 ? Optional.of(local.pathToFile(file.path()).toPath())
                 : Optional.empty();
     }

@@ -31,6 +31,13 @@ public interface Rule<R extends RelNode> {
      */
     Optional<String> fallbackReason(R node, Planning planning);
 
+    /**
+     * Why the node has to stay on Flink for the sake of the nodes that take its rows, if it does.
+     */
+    default Optional<String> consumerReason(R node, List<RelNode> consumers) {
+        return Optional.empty();
+    }
+
     /** The expressions that the node evaluates, over the columns of all its inputs. */
     default List<RexNode> evaluated(R node) {
         return List.of();

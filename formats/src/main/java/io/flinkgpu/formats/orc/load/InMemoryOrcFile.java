@@ -74,7 +74,6 @@ final class InMemoryOrcFile {
         byte[] postScript =
                 OrcProto.PostScript.newBuilder()
                         .setFooterLength(stored.length)
-                        .setCompression(compression.kind())
                         .setCompressionBlockSize(compression.chunkBytes())
                         .addAllVersion(FORMAT_VERSION)
                         .setMetadataLength(0)
@@ -82,10 +81,12 @@ final class InMemoryOrcFile {
                         .setMagic(OrcFile.MAGIC)
                         .build()
                         .toByteArray();
-        return ByteBuffer.allocate(stored.length + postScript.length + 1)
+        byte[] codec = compression.postScriptField();
+        return ByteBuffer.allocate(stored.length + codec.length + postScript.length + 1)
                 .put(stored)
+                .put(codec)
                 .put(postScript)
-                .put((byte) postScript.length)
+                .put((byte) (codec.length + postScript.length))
                 .array();
     }
 

@@ -1,5 +1,7 @@
 package io.flinkgpu.formats.orc.metadata;
 
+import com.github.luben.zstd.Zstd;
+import io.flinkgpu.compat.orc.NewerOrcFields;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,9 +15,16 @@ import org.apache.orc.impl.WriterImpl;
 /**
  * The compression of an ORC file's footers and streams. ORC compresses them in chunks, each with a
  * header of three bytes.
+ *
+ * @param codec the number that a postscript has for it
  */
 @Internal
-public record OrcCompression(OrcProto.CompressionKind kind, int chunkBytes) {
+public record OrcCompression(int codec, int chunkBytes) {
+    /** Flink's copy of ORC is too old to know this codec. */
+    public static final int ZSTD = 5;
+
+    static final int NONE = OrcProto.CompressionKind.NONE_VALUE;
+
     /** The most that a header can say. */
     static final int MAX_CHUNK_BYTES = (1 << 23) - 1;
 
@@ -26,16 +35,26 @@ public record OrcCompression(OrcProto.CompressionKind kind, int chunkBytes) {
     static OrcCompression of(OrcProto.PostScript postScript) {
         long size = postScript.getCompressionBlockSize();
         return new OrcCompression(
-                postScript.getCompression(),
+                NewerOrcFields.codec(postScript),
                 size < 0 || size > MAX_CHUNK_BYTES + 1 ? 0 : (int) size);
     }
 
+    public String name() {
+        return codec == ZSTD ? "ZSTD" : OrcProto.CompressionKind.valueOf(codec).name();
+    }
+
+    /** The codec's field of a postscript, in protobuf's encoding. */
+    public byte[] postScriptField() {
+        return new byte[] {OrcProto.PostScript.COMPRESSION_FIELD_NUMBER << 3, (byte) codec};
+    }
+
     byte[] expand(byte[] stored) throws IOException {
-        if (kind == OrcProto.CompressionKind.NONE) {
+        if (codec == NONE) {
             return stored;
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        CompressionCodec codec = WriterImpl.createCodec(CompressionKind.valueOf(kind.name()));
+        CompressionCodec library =
+                codec == ZSTD ? null : WriterImpl.createCodec(CompressionKind.valueOf(name()));
         try {
             ByteBuffer chunk = ByteBuffer.allocate(chunkBytes);
             for (int at = 0; at < stored.length; ) {
@@ -50,9 +69,14 @@ public record OrcCompression(OrcProto.CompressionKind kind, int chunkBytes) {
                 }
                 if ((header & 1) == 1) {
                     out.write(stored, at, length);
+                } else if (library == null) {
+                    long size =
+                            Zstd.decompressByteArray(
+                                    chunk.array(), 0, chunkBytes, stored, at, length);
+                    out.write(chunk.array(), 0, (int) size);
                 } else {
                     // Some codecs ignore a buffer's position.
-                    codec.decompress(
+                    library.decompress(
                             ByteBuffer.wrap(Arrays.copyOfRange(stored, at, at + length)),
                             chunk.clear());
                     out.write(chunk.array(), chunk.position(), chunk.remaining());
@@ -62,14 +86,16 @@ public record OrcCompression(OrcProto.CompressionKind kind, int chunkBytes) {
         } catch (RuntimeException e) {
             throw new IOException("A compressed chunk is corrupt", e);
         } finally {
-            codec.close();
+            if (library != null) {
+                library.close();
+            }
         }
         return out.toByteArray();
     }
 
     /** Wraps bytes in chunks that are marked as not compressed. */
     public byte[] wrap(byte[] bytes) {
-        if (kind == OrcProto.CompressionKind.NONE) {
+        if (codec == NONE) {
             return bytes;
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();

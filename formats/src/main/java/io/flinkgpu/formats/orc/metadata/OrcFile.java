@@ -73,7 +73,7 @@ public record OrcFile(
 
     private static OrcFile load(DataFile source) {
         try (ByteSource bytes = Storage.open(source)) {
-            return load(source, bytes);
+            return load(source.withoutOpener(), bytes);
         } catch (IOException e) {
             throw new FileReadException(
                     source.path(),
@@ -94,12 +94,16 @@ public record OrcFile(
         check(
                 length > 0 && length <= MAX_FOOTER_BYTES && start >= MAGIC.length(),
                 "The footer claims " + length + " bytes");
-        check(
-                postScript.hasCompression() || postScript.getCompressionBlockSize() == 0,
-                "The file has a codec that Flink does not know, such as ZSTD");
         OrcCompression compression = OrcCompression.of(postScript);
         check(
-                compression.kind() == OrcProto.CompressionKind.NONE || compression.chunkBytes() > 0,
+                compression.codec() > OrcCompression.NONE
+                                && compression.codec() <= OrcCompression.ZSTD
+                        || compression.codec() == OrcCompression.NONE
+                                && (postScript.hasCompression()
+                                        || postScript.getCompressionBlockSize() == 0),
+                "The file has an unknown codec");
+        check(
+                compression.codec() == OrcCompression.NONE || compression.chunkBytes() > 0,
                 "The size of compressed chunks is out of range");
         byte[] stored = new byte[(int) length];
         if (length <= footerEnd) {

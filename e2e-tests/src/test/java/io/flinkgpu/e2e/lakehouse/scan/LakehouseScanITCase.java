@@ -1,0 +1,179 @@
+package io.flinkgpu.e2e.lakehouse.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkgpu.e2e.harness.OnEachEngine;
+import io.flinkgpu.e2e.harness.Session;
+import io.flinkgpu.e2e.lakehouse.scan.Lake.Format;
+import io.flinkgpu.runtime.engine.EngineKind;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What scans of Paimon and of Iceberg have in common. */
+@OnEachEngine
+class LakehouseScanITCase {
+    @Parameter private EngineKind engine;
+    @TempDir private Path warehouse;
+
+    @AfterEach
+    void nothingLeaks() throws InterruptedException {
+        Session.assertNoLeaks();
+    }
+
+    private Lake lake(Format format) {
+        return new Lake(format, engine, warehouse).withNumbers(3000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PAIMON, parquet", "PAIMON, orc", "ICEBERG, parquet", "ICEBERG, orc"})
+    void flatAndNestedColumnsOfPartitionedTables(Format format, String files) throws Exception {
+        Lake lake =
+                lake(format)
+                        .execute(
+                                """
+                CREATE TABLE t (
+                  id INT, big BIGINT, flag BOOLEAN, ratio FLOAT, amount DOUBLE, small_sum DECIMAL(7, 2),
+                  price DECIMAL(15, 2), huge DECIMAL(38, 10), name STRING, raw_bytes BYTES, born DATE,
+                  seen TIMESTAMP(6), tags ARRAY<STRING>, scores MAP<STRING, DECIMAL(9, 1)>,
+                  address ROW<city STRING, place ROW<x DOUBLE, since TIMESTAMP(6)>>,
+                  items ARRAY<ROW<sku BIGINT, gift BOOLEAN, cost DECIMAL(25, 3)>>, region STRING, stage DATE
+                ) PARTITIONED BY (region, stage) WITH ('%s' = '%s')"""
+                                        .formatted(format.fileFormatOption, files),
+                                """
+                INSERT INTO t SELECT
+                  n, NULLIF(n % 7, 0) * 5000000000, NULLIF(n % 3, 0) = 1, CAST(n AS FLOAT) / 3, NULLIF(n % 11, 0) / -7e0,
+                  NULLIF(n % 5, 0) * -1.25, n * 1234.56, n * CAST('-1234567890123456.0123456789' AS DECIMAL(26, 10)),
+                  IF(n % 9 = 0, CAST(NULL AS STRING), 'straße ' || CAST(n AS STRING)), CAST(CAST(n AS STRING) AS BYTES),
+                  TIMESTAMPADD(DAY, 9 * n, DATE '1930-01-01'),
+                  TIMESTAMPADD(DAY, NULLIF(n % 13, 0) * 900, TIMESTAMP '1960-01-01 01:02:03.456789'),
+                  CASE n % 4 WHEN 0 THEN NULL WHEN 1 THEN ARRAY_REMOVE(ARRAY['a'], 'a') ELSE ARRAY['a', NULLIF(CAST(n % 3 AS STRING), '0')] END,
+                  CASE n % 3 WHEN 0 THEN NULL ELSE MAP['k', NULLIF(n % 5, 0) * 0.5, 'l', 1.5] END,
+                  CASE n % 5 WHEN 0 THEN NULL ELSE CAST((NULLIF(CAST(n % 4 AS STRING), '0'),
+                    CASE n % 3 WHEN 0 THEN NULL ELSE (NULLIF(n % 2, 0) * 1e0, TIMESTAMPADD(DAY, NULLIF(n % 2, 0) * n, TIMESTAMP '1965-01-01 00:00:00.000001')) END)
+                    AS ROW<city STRING, place ROW<x DOUBLE, since TIMESTAMP(6)>>) END,
+                  ARRAY[(CAST(n AS BIGINT), NULLIF(n % 3, 0) = 1, n * 1.001), (CAST(NULL AS BIGINT), TRUE, n * -2.001)],
+                  CASE n % 3 WHEN 0 THEN NULL WHEN 1 THEN 'north east' ELSE 'a/b%c=ü' END,
+                  TIMESTAMPADD(DAY, n % 2, DATE '2024-02-28')
+                FROM numbers""");
+
+        assertThat(
+                        lake.session()
+                                .withDefaultPlacement()
+                                .plan("SELECT region, SUM(price) FROM t GROUP BY region"))
+                .contains("GpuScan(table=[lake.db.t], fields=[")
+                .doesNotContain("RowToGpu");
+        lake.session().set("table.gpu.placement", "always");
+        assertThat(lake.assertAccelerated("SELECT * FROM t").outcome().rows()).hasSize(3000);
+        lake.assertAccelerated(
+                "SELECT id, address.place.since, address.city, address.place.x, items[1].cost FROM t WHERE region = 'north east' AND id > 100");
+        lake.assertAccelerated(
+                "SELECT region, stage, SUM(1) FROM t WHERE CHAR_LENGTH(region) > 1 GROUP BY region, stage");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PAIMON, parquet", "PAIMON, orc", "ICEBERG, parquet", "ICEBERG, orc"})
+    void renamedAddedDroppedAndWidenedColumns(Format format, String files) throws Exception {
+        Lake lake =
+                lake(format)
+                        .execute(
+                                "CREATE TABLE t (id INT, a STRING, b STRING, ratio FLOAT, price DECIMAL(7, 2), gone INT) WITH ('%s' = '%s')"
+                                        .formatted(format.fileFormatOption, files),
+                                "INSERT INTO t SELECT n, 'a' || CAST(n AS STRING), 'b', CAST(n AS FLOAT) / 3, NULLIF(n % 5, 0) * -1.25, n FROM numbers",
+                                "ALTER TABLE t RENAME a TO c",
+                                "ALTER TABLE t RENAME b TO a",
+                                "ALTER TABLE t DROP gone",
+                                "ALTER TABLE t ADD (gone INT, extra ARRAY<INT>)",
+                                "ALTER TABLE t MODIFY (id BIGINT, ratio DOUBLE, price DECIMAL(30, 2))",
+                                "INSERT INTO t VALUES (9000000000, 'new c', 'new a', 0.1e0, CAST('12345678901234567890.12' AS DECIMAL(30, 2)), 7, ARRAY[1])");
+
+        // Iceberg gives a decimal its old precision, which trips an assertion in Flink's own code.
+        assertThat(
+                        lake.assertSameRows("SELECT id, ratio, CAST(price AS STRING) FROM t")
+                                .connectorSplits())
+                .isZero();
+        lake.assertAccelerated(
+                "SELECT id, c, a, gone, extra FROM t WHERE (id < 5 OR id > 2998) AND a <> 'c'");
+        assertThat(
+                        lake.assertAccelerated("SELECT id FROM t WHERE gone IS NULL AND price < -4")
+                                .outcome()
+                                .rows())
+                .hasSize(600);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void statisticsChooseTheBroadcastSideAndJoinKeysSkipFiles(Format format) throws Exception {
+        Lake lake =
+                lake(format)
+                        .execute(
+                                "CREATE TABLE facts (id INT, part INT, note STRING) PARTITIONED BY (part)",
+                                "CREATE TABLE picks (id INT, part INT)",
+                                "INSERT INTO facts SELECT n, (n - 1) / 300, 'note' FROM numbers",
+                                "INSERT INTO picks VALUES (5, 0), (2995, 9)");
+        String byId = "SELECT facts.id, note FROM picks JOIN facts ON facts.id = picks.id";
+
+        assertThat(lake.session().plan(byId))
+                .containsPattern("broadcast.*\\n.*GpuScan\\(table=\\[lake.db.picks");
+        assertThat(lake.assertAccelerated(byId).scannedRows()).isEqualTo(600 + 2);
+        assertThat(
+                        lake.assertAccelerated(
+                                        byId.replace(
+                                                "facts.id = picks.id", "facts.part = picks.part"))
+                                .scannedRows())
+                .isEqualTo(600 + 2);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theConnectorReadsOnlyTheSplitsThatThePluginCannot(Format format) throws Exception {
+        Lake lake =
+                lake(format)
+                        .execute(
+                                "CREATE TABLE t (id INT, name STRING, place ROW<x INT, y INT>)",
+                                "INSERT INTO t SELECT n, 'parquet', (n, NULLIF(n % 2, 0)) FROM numbers",
+                                "ALTER TABLE t SET ('%s' = 'avro')"
+                                        .formatted(format.fileFormatOption),
+                                "INSERT INTO t VALUES (-1, 'avro', (1, 2))");
+
+        assertThat(lake.assertSameRows("SELECT place.y, name, id FROM t").connectorSplits())
+                .isOne();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void rowsKeepTheirOrderWhereItShows(Format format) throws Exception {
+        Lake lake = lake(format).execute("CREATE TABLE t (id INT, name STRING)");
+
+        for (String name : List.of("first", "second", "third")) {
+            lake.execute(
+                    "INSERT INTO t /*+ OPTIONS('sink.parallelism' = '1') */ VALUES (3, '%s'), (1, '%1$s'), (2, '%1$s')"
+                            .formatted(name));
+        }
+        String query = "SELECT LISTAGG(CAST(id AS STRING)), COUNT(name) FROM t";
+
+        assertThat(lake.session().plan(query)).containsPattern("GpuScan.*rowOrder=\\[kept]");
+        assertThat(lake.assertAccelerated(query).outcome().rows())
+                .containsExactly("'3,1,2,3,1,2,3,1,2' | 9");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void emptyTablesLimitsAndMetadata(Format format) throws Exception {
+        Lake lake = lake(format).execute("CREATE TABLE t (id INT)");
+
+        assertThat(lake.assertAccelerated("SELECT SUM(id) FROM t").outcome().rows())
+                .containsExactly("NULL");
+        lake.execute("INSERT INTO t SELECT 7 FROM numbers");
+        lake.assertStaysOnFlink(
+                "SELECT id FROM t LIMIT 1", "the connector stops reading at the LIMIT");
+        lake.assertStaysOnFlink(
+                "SELECT snapshot_id FROM `t$snapshots`",
+                format == Format.PAIMON ? "it is a system table" : "it is a metadata table");
+    }
+}

@@ -1,0 +1,234 @@
+package io.flinkgpu.e2e.lakehouse.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkgpu.e2e.harness.OnEachEngine;
+import io.flinkgpu.e2e.harness.Session;
+import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.memory.MemoryMetric;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.types.DataTypes;
+import org.apache.paimon.types.RowKind;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Scans of Paimon tables. */
+@OnEachEngine
+class PaimonScanITCase {
+    private static final String KEYED =
+            "(id INT, name STRING, amount INT, PRIMARY KEY (id) NOT ENFORCED)";
+
+    @Parameter private EngineKind engine;
+    private Lake lake;
+
+    @BeforeEach
+    void open(@TempDir Path warehouse) {
+        lake = new Lake(Lake.Format.PAIMON, engine, warehouse).withNumbers(3000);
+    }
+
+    @AfterEach
+    void nothingLeaks() throws InterruptedException {
+        Session.assertNoLeaks();
+    }
+
+    private PaimonEdits create(String columns, String options) {
+        lake.execute("CREATE TABLE t %s WITH (%s)".formatted(columns, options));
+        return new PaimonEdits(lake, "t");
+    }
+
+    /** Every so many of the ids from 0 to 5,999. */
+    private static List<Map<String, Object>> rows(int step, int amount) {
+        return IntStream.range(0, 6000 / step)
+                .mapToObj(
+                        i ->
+                                Map.<String, Object>of(
+                                        "id", i * step, "name", "step " + step, "amount", amount))
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "orc"})
+    void theNewestVersionOfEachKeyCounts(String files) throws Exception {
+        PaimonEdits table = create(KEYED, "'bucket' = '2', 'file.format' = '%s'".formatted(files));
+        table.write(RowKind.INSERT, rows(1, 100));
+        table.write(RowKind.UPDATE_AFTER, rows(10, 1));
+        table.write(RowKind.DELETE, rows(4, 0));
+        table.write(RowKind.INSERT, rows(100, 2));
+
+        assertThat(lake.assertAccelerated("SELECT * FROM t").outcome().rows()).hasSize(4500 + 60);
+        assertThat(lake.assertAccelerated("SELECT name FROM t WHERE amount > 50").outcome().rows())
+                .hasSize(4200);
+        lake.assertAccelerated("SELECT amount FROM t WHERE id BETWEEN 95 AND 112");
+        // The keys of a join are a filter on a value too.
+        assertThat(
+                        lake.assertAccelerated(
+                                        "SELECT /*+ BROADCAST(v) */ id FROM t JOIN (VALUES (100), (101)) AS v(wanted) ON amount = wanted")
+                                .outcome()
+                                .rows())
+                .hasSize(4200);
+
+        lake.session()
+                .set("table.gpu.batch-size", "1kb")
+                .set("table.gpu.memory.device-limit", "256kb");
+        Lake.Scan spilled = lake.assertSameRows("SELECT * FROM t");
+        assertThat(spilled.connectorSplits()).isZero();
+        assertThat(spilled.outcome().report().memory()).containsKey(MemoryMetric.EXTERNAL_SORTS);
+        lake.session()
+                .set("table.gpu.batch-size", "64mb")
+                .set("table.gpu.memory.device-limit", "1gb");
+
+        table.compact();
+        assertThat(lake.assertAccelerated("SELECT * FROM t").outcome().rows()).hasSize(4500 + 60);
+    }
+
+    @Test
+    void mergedRowsComeInTheOrderOfTheirKeys() throws Exception {
+        PaimonEdits table =
+                create(
+                        "(part INT, name STRING, id INT, amount INT, PRIMARY KEY (part, name, id) NOT ENFORCED) PARTITIONED BY (part)",
+                        "'bucket' = '1', 'sequence.field' = 'amount'");
+        table.write(
+                RowKind.INSERT,
+                List.of(
+                        Map.of("part", 1, "name", "é", "id", 1, "amount", 5),
+                        Map.of("part", 1, "name", "a", "id", 2, "amount", 5),
+                        Map.of("part", 1, "name", "a", "id", -1)));
+        table.write(
+                RowKind.INSERT,
+                List.of(
+                        Map.of("part", 1, "name", "é", "id", 1, "amount", 4),
+                        Map.of("part", 1, "name", "a", "id", 2),
+                        Map.of("part", 1, "name", "a", "id", -1, "amount", -7)));
+
+        assertThat(
+                        lake.assertAccelerated(
+                                        "SELECT LISTAGG(name || CAST(amount AS STRING)) FROM t")
+                                .outcome()
+                                .rows())
+                .containsExactly("'a-7,a5,é5'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'file.format' = 'orc'", "'deletion-vectors.bitmap64' = 'true'"})
+    void deletionVectors(String option) throws Exception {
+        PaimonEdits table =
+                create(
+                        KEYED,
+                        "'bucket' = '1', 'deletion-vectors.enabled' = 'true', 'compaction.max-size-amplification-percent' = '100000', 'compaction.size-ratio' = '-100', "
+                                + option);
+        table.write(RowKind.INSERT, rows(1, 100));
+        table.write(RowKind.UPDATE_AFTER, rows(50, 1));
+        table.write(RowKind.DELETE, rows(75, 0));
+
+        assertThat(table.table().newSnapshotReader().read().dataSplits())
+                .anyMatch(
+                        split ->
+                                split.deletionFiles().orElseThrow().stream()
+                                        .anyMatch(Objects::nonNull));
+        assertThat(lake.assertAccelerated("SELECT * FROM t").outcome().rows()).hasSize(6000 - 80);
+        lake.assertAccelerated("SELECT id FROM t WHERE amount > 50");
+    }
+
+    @Test
+    void snapshotsAndTagsHaveTheirOwnSchema() throws Exception {
+        PaimonEdits table = create(KEYED, "'bucket' = '1'");
+        table.write(RowKind.INSERT, rows(1000, 1));
+        table.write(RowKind.INSERT, rows(500, 2));
+        table.table().createTag("second");
+        lake.execute("ALTER TABLE t RENAME name TO label");
+        table.write(RowKind.INSERT, rows(100, 3));
+
+        assertThat(
+                        lake.assertAccelerated(
+                                        "SELECT id, amount FROM t /*+ OPTIONS('scan.snapshot-id' = '1') */")
+                                .outcome()
+                                .rows())
+                .hasSize(6);
+        assertThat(
+                        lake.assertAccelerated(
+                                        "SELECT * FROM t /*+ OPTIONS('scan.tag-name' = 'second') */")
+                                .outcome()
+                                .rows())
+                .hasSize(12);
+        lake.assertReadByConnector("SELECT * FROM t /*+ OPTIONS('incremental-between' = '1,3') */");
+    }
+
+    @Test
+    void typesThatOnlyPaimonHas() throws Exception {
+        create(
+                "(tiny TINYINT, small SMALLINT, code CHAR(3), word VARCHAR(5), fixed BINARY(2), at_time TIME(3), millis TIMESTAMP(3), seconds TIMESTAMP(0), nanos TIMESTAMP(9), instant TIMESTAMP_LTZ(6), inner_times ROW<a TIMESTAMP(3), b TIMESTAMP(6), c TIME(3), d TINYINT>)",
+                "'bucket' = '-1'");
+        lake.execute(
+                """
+                INSERT INTO t SELECT CAST(n AS TINYINT), CAST(-n AS SMALLINT), 'ab', 'word', x'0102', TIME '01:02:03.456', moment, moment, moment, TO_TIMESTAMP_LTZ(n * -1234567, 3),
+                  (moment, moment, TIME '23:59:59', CAST(n AS TINYINT))
+                FROM (SELECT n, TIMESTAMPADD(DAY, n, TIMESTAMP '1966-01-01 01:02:03.456789123') AS moment FROM numbers)""",
+                "ALTER TABLE t MODIFY (tiny INT, small BIGINT, word STRING, millis TIMESTAMP(6))");
+
+        lake.assertAccelerated(
+                "SELECT tiny, small, code, word, fixed, at_time, millis, seconds, instant, inner_times FROM t");
+        lake.assertReadByConnector("SELECT nanos FROM t");
+        lake.execute("ALTER TABLE t MODIFY (instant TIMESTAMP_LTZ(0), small STRING)");
+        lake.assertReadByConnector("SELECT instant FROM t");
+        lake.assertReadByConnector("SELECT small FROM t");
+    }
+
+    @Test
+    void changesInsideNestedColumns() throws Exception {
+        PaimonEdits table =
+                create("(id INT, place ROW<x INT, y STRING, z INT>)", "'bucket' = '-1'");
+        lake.execute(
+                "INSERT INTO t VALUES (1, (1, 'one', 10)), (2, CAST(NULL AS ROW<x INT, y STRING, z INT>))");
+        table.table()
+                .schemaManager()
+                .commitChanges(
+                        SchemaChange.renameColumn(new String[] {"place", "x"}, "u"),
+                        SchemaChange.dropColumn(new String[] {"place", "z"}),
+                        SchemaChange.addColumn(
+                                new String[] {"place", "z"}, DataTypes.STRING(), null, null));
+        lake.execute("INSERT INTO t VALUES (3, (3, 'three', 'z'))");
+
+        assertThat(lake.assertAccelerated("SELECT * FROM t").outcome().rows())
+                .contains("1 | (1, 'one', NULL)");
+        lake.assertAccelerated("SELECT id, place.z, place.u FROM t");
+    }
+
+    @Test
+    void otherMergeEnginesAreAcceleratedOnceCompacted() throws Exception {
+        PaimonEdits table =
+                create(
+                        KEYED,
+                        "'bucket' = '1', 'merge-engine' = 'aggregation', 'fields.amount.aggregate-function' = 'sum'");
+        table.write(RowKind.INSERT, rows(10, 1));
+        table.write(RowKind.INSERT, rows(15, 2));
+
+        lake.assertReadByConnector("SELECT * FROM t");
+        table.compact();
+        lake.assertAccelerated("SELECT * FROM t");
+        lake.assertStaysOnFlink(
+                "SELECT * FROM t /*+ OPTIONS('scan.ignore-lost-files' = 'true') */",
+                "it sets 'scan.ignore-lost-files'");
+    }
+
+    @Test
+    void paimonDecidesBetweenWritersThatRanAtOnce() throws Exception {
+        PaimonEdits table = create(KEYED, "'bucket' = '1'");
+        List<CommitMessage> one = table.prepare(RowKind.INSERT, rows(10, 1));
+        List<CommitMessage> other = table.prepare(RowKind.INSERT, rows(5, 2));
+        table.commit(one);
+        table.commit(other);
+
+        lake.assertReadByConnector("SELECT * FROM t");
+    }
+}

@@ -1,0 +1,214 @@
+package io.flinkgpu.planner.scan;
+
+import io.flinkgpu.formats.FormatLibraries;
+import io.flinkgpu.formats.pruning.ValueSummary;
+import io.flinkgpu.formats.source.ScanPlan;
+import io.flinkgpu.formats.statistics.TableStatistics;
+import io.flinkgpu.lakehouse.connector.Connector;
+import io.flinkgpu.lakehouse.connector.Shipped;
+import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
+import io.flinkgpu.lakehouse.scan.ConnectorScan;
+import io.flinkgpu.lakehouse.scan.ProjectedField;
+import io.flinkgpu.lakehouse.scan.ScanAdapter;
+import io.flinkgpu.lakehouse.scan.TableEstimates;
+import io.flinkgpu.lakehouse.scan.TableScan;
+import io.flinkgpu.lakehouse.scan.WantedColumn;
+import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.runtime.expression.Expression;
+import io.flinkgpu.runtime.service.Services;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.plan.abilities.source.FilterPushDownSpec;
+import org.apache.flink.table.planner.plan.abilities.source.LimitPushDownSpec;
+import org.apache.flink.table.planner.plan.abilities.source.ProjectPushDownSpec;
+import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalTableSourceScan;
+import org.apache.flink.table.planner.plan.schema.TableSourceTable;
+import org.apache.flink.table.types.logical.RowType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Plans the scans of Paimon and Iceberg tables. */
+@Internal
+public final class LakehouseScans {
+    private static final Logger LOG = LoggerFactory.getLogger(LakehouseScans.class);
+
+    private static final Set<Class<?>> KNOWN_ABILITIES =
+            Set.of(FilterPushDownSpec.class, ProjectPushDownSpec.class);
+
+    /** Asking a connector loads the table from its catalog, so each node of a plan asks once. */
+    private static final class KnownScans {
+        final Map<RelNode, Shipped<ConnectorScan>> byNode =
+                Collections.synchronizedMap(new WeakHashMap<>());
+    }
+
+    private LakehouseScans() {}
+
+    public static boolean reads(TableSourceTable table) {
+        return Connector.of(table.tableSource()).isPresent();
+    }
+
+    /** Empty for another kind of table, and for one whose scan stays on Flink anyway. */
+    public static Optional<TableStatistics> statistics(TableSourceTable table) {
+        try {
+            // What Paimon's ANALYZE has found is better than a bare row count.
+            return Optional.of(table)
+                    .filter(LakehouseScans::reads)
+                    .flatMap(lakehouse -> TableEstimates.of(ask(lakehouse)))
+                    .filter(
+                            found ->
+                                    !found.columns().isEmpty()
+                                            || !(table.tableSource()
+                                                    instanceof SupportsStatisticReport));
+        } catch (UnsupportedTableException e) {
+            return Optional.empty();
+        }
+    }
+
+    static Optional<String> unsupportedReason(BatchPhysicalTableSourceScan scan) {
+        if (FileTables.spec(scan.tableSourceTable(), LimitPushDownSpec.class).isPresent()) {
+            return Optional.of("the connector stops reading at the LIMIT");
+        }
+        try {
+            return FileScans.pushedWorkReason(scan, KNOWN_ABILITIES)
+                    .or(
+                            () -> {
+                                fields(scan);
+                                return Optional.empty();
+                            });
+        } catch (UnsupportedTableException e) {
+            return Optional.of(Objects.requireNonNull(e.getMessage()));
+        }
+    }
+
+    /** Whether the connector's reader drops rows that Flink's filter never gets to see. */
+    public static boolean filtersRows(BatchPhysicalTableSourceScan scan) {
+        return reads(scan.tableSourceTable()) && connectorScan(scan).get().filtersRows();
+    }
+
+    /** As {@link FileScans#plan}. */
+    public static ScanPlan plan(
+            BatchPhysicalTableSourceScan scan,
+            int[] columns,
+            List<Expression> filters,
+            Usage usage) {
+        Shipped<ConnectorScan> connector = connectorScan(scan);
+        List<ProjectedField> fields = fields(scan);
+        List<WantedColumn> wanted =
+                Arrays.stream(columns)
+                        .mapToObj(
+                                i ->
+                                        new WantedColumn(
+                                                fields.get(i),
+                                                usage.part(i).isNone()
+                                                        ? null
+                                                        : usage.part(i)
+                                                                .prune(fields.get(i).type())))
+                        .toList();
+        int tableColumns =
+                scan.tableSourceTable().contextResolvedTable().getResolvedSchema().getColumnCount();
+        List<Integer> positions = Arrays.stream(columns).boxed().toList();
+        return ScanPlan.of(
+                new TableScan(
+                        connector,
+                        fields,
+                        wanted,
+                        filters.stream()
+                                .filter(
+                                        filter ->
+                                                ValueSummary.columns(List.of(filter))
+                                                        .allMatch(positions::contains))
+                                .map(filter -> renumber(filter, positions))
+                                .toList(),
+                        false,
+                        Math.min(1, (double) columns.length / tableColumns)));
+    }
+
+    /** Only plain references serve to skip blocks, so no others need to be right. */
+    private static Expression renumber(Expression filter, List<Integer> columns) {
+        if (filter instanceof Expression.ColumnReference column) {
+            return new Expression.ColumnReference(columns.indexOf(column.index()), column.type());
+        }
+        return filter instanceof Expression.Call call
+                ? new Expression.Call(
+                        call.function(),
+                        call.arguments().stream()
+                                .map(argument -> renumber(argument, columns))
+                                .toList(),
+                        call.type(),
+                        call.zone())
+                : filter;
+    }
+
+    /** The connector's fields, with the types that they have in Flink's plan. */
+    private static List<ProjectedField> fields(BatchPhysicalTableSourceScan scan) {
+        List<ProjectedField> given = connectorScan(scan).get().fields();
+        List<RowType.RowField> declared =
+                FlinkTypeFactory.toLogicalRowType(scan.getRowType()).getFields();
+        if (given.size() != declared.size()) {
+            throw new UnsupportedTableException("it has columns that the table does not store");
+        }
+        return IntStream.range(0, given.size())
+                .mapToObj(
+                        i ->
+                                given.get(i)
+                                        .declaredAs(declared.get(i).getType())
+                                        .orElseThrow(
+                                                () ->
+                                                        new UnsupportedTableException(
+                                                                "the column %s has the type %s, which the plugin does not read from this table"
+                                                                        .formatted(
+                                                                                declared.get(i)
+                                                                                        .getName(),
+                                                                                declared.get(i)
+                                                                                        .getType()
+                                                                                        .asSummaryString()))))
+                .toList();
+    }
+
+    private static Shipped<ConnectorScan> connectorScan(BatchPhysicalTableSourceScan scan) {
+        Map<RelNode, Shipped<ConnectorScan>> known =
+                Services.ofProcess().get(KnownScans.class, KnownScans::new).byNode;
+        Shipped<ConnectorScan> found = known.get(scan);
+        if (found == null) {
+            found = ask(scan.tableSourceTable());
+            known.put(scan, found);
+        }
+        return found;
+    }
+
+    /**
+     * @throws UnsupportedTableException also if the connector fails, as its own source will then
+     */
+    private static Shipped<ConnectorScan> ask(TableSourceTable table) {
+        // The classes that stand in for a reader need these, whatever the format of the files.
+        Optional<String> unavailable = FormatLibraries.unavailableReason("parquet");
+        if (unavailable.isPresent()) {
+            throw new UnsupportedTableException(unavailable.get());
+        }
+        DynamicTableSource source = table.tableSource();
+        Connector connector = Connector.of(source).orElseThrow();
+        try {
+            return new Shipped<>(
+                    connector
+                            .adapter(ScanAdapter.class, "scan." + connector + "ScanAdapter", source)
+                            .scanOf(source));
+        } catch (UnsupportedTableException e) {
+            throw e;
+        } catch (RuntimeException | LinkageError e) {
+            LOG.debug("The scan of {} stays on Flink", table.getQualifiedName(), e);
+            throw new UnsupportedTableException(connector + " does not describe the scan: " + e);
+        }
+    }
+}

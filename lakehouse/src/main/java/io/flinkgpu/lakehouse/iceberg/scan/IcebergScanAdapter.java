@@ -1,0 +1,119 @@
+package io.flinkgpu.lakehouse.iceberg.scan;
+
+import io.flinkgpu.compat.Reflection;
+import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
+import io.flinkgpu.lakehouse.scan.ConnectorScan;
+import io.flinkgpu.lakehouse.scan.ScanAdapter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.BaseMetadataTable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.And;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Not;
+import org.apache.iceberg.expressions.Or;
+import org.apache.iceberg.expressions.UnboundPredicate;
+import org.apache.iceberg.flink.FlinkConfigOptions;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.flink.source.IcebergSource;
+import org.apache.iceberg.flink.source.IcebergTableSource;
+import org.apache.iceberg.flink.source.ScanContext;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/** Builds the scan that Iceberg's table source would. */
+@Internal
+public final class IcebergScanAdapter implements ScanAdapter {
+    @Override
+    @SuppressWarnings("unchecked") // Those are the types of the source's private fields.
+    public ConnectorScan scanOf(DynamicTableSource source) {
+        if (source.getClass() != IcebergTableSource.class) {
+            throw new UnsupportedTableException(
+                    "its source is a " + source.getClass().getSimpleName());
+        }
+        ReadableConfig config = (ReadableConfig) Reflection.field(source, "readableConfig");
+        if (!config.get(FlinkConfigOptions.TABLE_EXEC_ICEBERG_USE_FLIP27_SOURCE)) {
+            throw new UnsupportedTableException("the session asks for Iceberg's legacy source");
+        }
+        TableLoader loader = (TableLoader) Reflection.field(source, "loader");
+        Table table = load(loader);
+        if (table instanceof BaseMetadataTable) {
+            throw new UnsupportedTableException("it is a metadata table");
+        }
+        IcebergSource<RowData> stock =
+                IcebergSource.forRowData()
+                        .tableLoader(loader)
+                        .table(table)
+                        .setAll((Map<String, String>) Reflection.field(source, "properties"))
+                        .project(projectedSchema(source))
+                        .filters((List<Expression>) Reflection.field(source, "filters"))
+                        .flinkConfig(config)
+                        .build();
+        ScanContext context = (ScanContext) Reflection.field(stock, "scanContext");
+        if (context.isStreaming() || context.watermarkColumn() != null || context.limit() >= 0) {
+            throw new UnsupportedTableException(
+                    "it sets 'streaming', 'watermark-column' or 'limit'");
+        }
+        if (context.filters().stream()
+                .anyMatch(filter -> comparesFloatWithZero(filter, table.schema()))) {
+            throw new UnsupportedTableException(
+                    "Iceberg's reader compares a float with zero, and takes -0.0 for less than 0.0");
+        }
+        return new IcebergScan(loader, context, table);
+    }
+
+    private static Table load(TableLoader loader) {
+        try (TableLoader own = loader.clone()) {
+            own.open();
+            return own.loadTable();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static ResolvedSchema projectedSchema(DynamicTableSource source) {
+        ResolvedSchema schema = (ResolvedSchema) Reflection.field(source, "schema");
+        return Optional.ofNullable((int[]) Reflection.field(source, "projectedFields"))
+                .map(
+                        fields ->
+                                ResolvedSchema.of(
+                                        Arrays.stream(fields)
+                                                .mapToObj(schema.getColumns()::get)
+                                                .toList()))
+                .orElse(schema);
+    }
+
+    private static boolean comparesFloatWithZero(Expression filter, Schema schema) {
+        if (filter instanceof And and) {
+            return comparesFloatWithZero(and.left(), schema)
+                    || comparesFloatWithZero(and.right(), schema);
+        }
+        if (filter instanceof Or or) {
+            return comparesFloatWithZero(or.left(), schema)
+                    || comparesFloatWithZero(or.right(), schema);
+        }
+        if (filter instanceof Not not) {
+            return comparesFloatWithZero(not.child(), schema);
+        }
+        if (!(filter instanceof UnboundPredicate<?> comparison) || comparison.literals() == null) {
+            return false;
+        }
+        Type type = schema.findType(comparison.ref().name());
+        return (type instanceof Types.FloatType || type instanceof Types.DoubleType)
+                && comparison.literals().stream()
+                        .anyMatch(
+                                literal ->
+                                        literal.value() instanceof Number number
+                                                && number.floatValue() == 0);
+    }
+}

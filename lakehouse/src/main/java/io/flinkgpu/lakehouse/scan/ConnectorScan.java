@@ -1,0 +1,29 @@
+package io.flinkgpu.lakehouse.scan;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.fs.Path;
+
+/** A connector's own scan of a table: its snapshot, projection and filters. */
+@Internal
+public interface ConnectorScan extends Serializable {
+    /** Names the table in messages. */
+    Path location();
+
+    /** The columns of the connector's rows. */
+    List<ProjectedField> fields();
+
+    /** Whether the connector's reader drops rows by filters that Flink evaluates again. */
+    boolean filtersRows();
+
+    /**
+     * Has the connector plan its splits.
+     *
+     * @param whole false to divide them as far as their files allow, which loses the order of rows
+     */
+    List<ConnectorSplit> plan(boolean whole) throws IOException;
+
+    ConnectorSplit deserialize(byte[] split) throws IOException;
+}

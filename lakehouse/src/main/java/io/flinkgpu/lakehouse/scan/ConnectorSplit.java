@@ -1,0 +1,31 @@
+package io.flinkgpu.lakehouse.scan;
+
+import io.flinkgpu.formats.scan.DeclinedException;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
+
+/** Rows that one task reads: from their files if it can, and else with the connector's reader. */
+@Internal
+public interface ConnectorSplit {
+    /** The data files, without those of deletes. */
+    List<TableFile> files();
+
+    /**
+     * How the files make the split's rows, in the connector's order.
+     *
+     * @throws DeclinedException if only the connector's reader can tell
+     */
+    List<FileGroup> groups();
+
+    /**
+     * Opens the connector's reader, whose rows have the scan's {@link ConnectorScan#fields}.
+     *
+     * @param temporaryFolders where it may spill
+     */
+    CloseableIterator<RowData> read(String[] temporaryFolders) throws IOException;
+
+    byte[] serialize() throws IOException;
+}
