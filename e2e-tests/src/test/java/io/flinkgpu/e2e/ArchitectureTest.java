@@ -142,6 +142,22 @@ class ArchitectureTest {
     }
 
     @Test
+    void theSearchForAJoinOrderNeedsNoCalcite() {
+        classes()
+                .that()
+                .resideInAPackage("io.flinkgpu.planner.ordering.search")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.flinkgpu.planner.ordering.search",
+                        "java..",
+                        "org.apache.flink.annotation",
+                        "org.jspecify..",
+                        "")
+                .check(plugin);
+    }
+
+    @Test
     void cudfStaysInPackagesNamedCudf() {
         noClasses()
                 .that()

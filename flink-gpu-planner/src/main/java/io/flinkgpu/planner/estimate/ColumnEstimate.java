@@ -4,7 +4,7 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is believed about one column of a relation.
+ * The estimated statistics of one column of a relation.
  *
  * @param distinct the number of different values that are not null
  * @param domain the number of values that those are drawn from: a filter on this column lowers it,

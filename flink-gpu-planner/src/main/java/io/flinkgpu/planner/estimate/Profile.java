@@ -7,7 +7,7 @@ import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
 /**
- * What is believed about a relation.
+ * The estimated number of rows of a relation, and an estimate for each of its columns.
  *
  * @param rows the number of rows, at least one
  * @param columns one estimate for each field

@@ -13,7 +13,10 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.flink.table.data.TimestampData;
 
-/** Draws out of an OR what all of its branches require. */
+/**
+ * Extracts from an OR the conditions that all of its branches require, so that they can become join
+ * keys or filters on one input.
+ */
 final class Disjunctions {
     private Disjunctions() {}
 

@@ -1,7 +1,9 @@
 package io.flinkgpu.planner.ordering;
 
-import io.flinkgpu.planner.ordering.JoinGraph.Residual;
 import io.flinkgpu.planner.ordering.JoinRegion.Input;
+import io.flinkgpu.planner.ordering.search.JoinGraph;
+import io.flinkgpu.planner.ordering.search.JoinSizes;
+import io.flinkgpu.planner.ordering.search.JoinTree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -15,8 +17,9 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 
-/** Builds the logical nodes for a join tree. */
+/** Builds Calcite's logical joins in the order that a {@link JoinTree} gives. */
 final class JoinAssembler {
+    private final RegionConditions conditions;
     private final JoinGraph graph;
     private final JoinSizes sizes;
     private final boolean settled;
@@ -25,9 +28,11 @@ final class JoinAssembler {
     private record Built(RelNode node, List<Integer> fields) {}
 
     /**
-     * Marks the joins, if they are settled, so that {@link UnsettledSemiJoinRule} leaves them be.
+     * @param settled whether the order was chosen by cost. The joins are then marked, so that
+     *     {@link UnsettledSemiJoinRule} does not change it.
      */
-    JoinAssembler(JoinGraph graph, JoinSizes sizes, boolean settled) {
+    JoinAssembler(RegionConditions conditions, JoinGraph graph, JoinSizes sizes, boolean settled) {
+        this.conditions = conditions;
         this.graph = graph;
         this.sizes = sizes;
         this.settled = settled;
@@ -37,7 +42,7 @@ final class JoinAssembler {
     RelNode assemble(JoinTree tree, RelDataType rowType) {
         Built built = build(tree);
         List<RexNode> outputs =
-                graph.region().outputs().stream()
+                conditions.region().outputs().stream()
                         .map(output -> renumber(output, built.fields))
                         .toList();
         return LogicalProject.create(built.node, List.of(), outputs, rowType, Set.of());
@@ -47,7 +52,7 @@ final class JoinAssembler {
         if (tree.sides().isEmpty()) {
             Input input = input(tree);
             return new Built(
-                    graph.nodes().get(Long.numberOfTrailingZeros(tree.inputs())),
+                    conditions.nodes().get(Long.numberOfTrailingZeros(tree.inputs())),
                     IntStream.range(input.offset(), input.offset() + input.fieldCount())
                             .boxed()
                             .toList());
@@ -58,7 +63,7 @@ final class JoinAssembler {
         Built right = build(rightTree);
         List<Integer> fields = new ArrayList<>(left.fields);
         fields.addAll(right.fields);
-        JoinRelType type = graph.joinType(rightTree.inputs());
+        JoinRelType type = conditions.joinType(rightTree.inputs());
         RexNode condition =
                 type == JoinRelType.INNER
                         ? condition(leftTree.inputs(), rightTree.inputs())
@@ -84,17 +89,20 @@ final class JoinAssembler {
 
     /** Keys come first, then the other conditions in the order that Flink would evaluate them. */
     private RexNode condition(long left, long right) {
-        List<RexNode> conjuncts = new ArrayList<>(sizes.keysBetween(left, right));
-        for (Residual residual : graph.residuals()) {
-            if (residual.isAppliedBetween(left, right)) {
-                conjuncts.add(residual.expression());
+        List<RexNode> conjuncts = new ArrayList<>();
+        for (JoinSizes.Key key : sizes.keysBetween(left, right)) {
+            conjuncts.add(conditions.equality(key.leftField(), key.rightField()));
+        }
+        for (int i = 0; i < graph.residuals().size(); i++) {
+            if (graph.residuals().get(i).isAppliedBetween(left, right)) {
+                conjuncts.add(conditions.residuals().get(i).expression());
             }
         }
-        return RexUtil.composeConjunction(graph.region().rexBuilder(), conjuncts);
+        return RexUtil.composeConjunction(conditions.region().rexBuilder(), conjuncts);
     }
 
     private Input input(JoinTree leaf) {
-        return graph.region().inputs().get(Long.numberOfTrailingZeros(leaf.inputs()));
+        return conditions.region().inputs().get(Long.numberOfTrailingZeros(leaf.inputs()));
     }
 
     private RexNode renumber(RexNode expression, List<Integer> fields) {
@@ -102,6 +110,7 @@ final class JoinAssembler {
                 expression,
                 field ->
                         new RexInputRef(
-                                fields.indexOf(field), graph.region().reference(field).getType()));
+                                fields.indexOf(field),
+                                conditions.region().reference(field).getType()));
     }
 }

@@ -1,5 +1,9 @@
 package io.flinkgpu.planner.ordering;
 
+import io.flinkgpu.planner.ordering.search.JoinGraph;
+import io.flinkgpu.planner.ordering.search.JoinSizes;
+import io.flinkgpu.planner.ordering.search.JoinTree;
+import io.flinkgpu.planner.ordering.search.OrderSearch;
 import io.flinkgpu.planner.statistics.Estimates;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -17,7 +21,10 @@ import org.apache.flink.table.planner.plan.utils.OperatorType;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
 import org.apache.flink.table.planner.utils.TableConfigUtils;
 
-/** Reorders every region of joins in one logical plan. */
+/**
+ * Walks a logical plan, and replaces each {@link JoinRegion} in it with the same joins in a better
+ * order.
+ */
 final class JoinReorderer {
     private final Estimates estimates = new Estimates();
     private final Map<RelNode, RelNode> rewritten = new IdentityHashMap<>();
@@ -95,31 +102,31 @@ final class JoinReorderer {
     private Optional<RelNode> reorder(Join join, ImmutableBitSet usedFields) {
         JoinRegion region = new JoinRegion(join, this::isSharedView);
         boolean byCost = region.inputs().size() > 2 && estimates.isKnown(join);
-        if (!JoinGraph.accepts(region) || (!byCost && region.keylessJoins().isEmpty())) {
+        if (!RegionConditions.accepts(region) || (!byCost && region.keylessJoins().isEmpty())) {
             return Optional.empty();
         }
-        JoinGraph graph = new JoinGraph(region, this::rewrite);
-        List<PartitionPruning> prunings = PartitionPruning.in(region);
-        JoinSizes sizes = new JoinSizes(graph, estimates, usedFields, prunings);
+        RegionConditions conditions = new RegionConditions(region, this::rewrite);
+        JoinGraph graph = new JoinGraphBuilder(conditions, estimates).build(usedFields);
+        JoinSizes sizes = new JoinSizes(graph);
         OrderSearch search =
                 new OrderSearch(
                         graph,
                         sizes,
-                        estimates,
-                        prunings,
                         !TableConfigUtils.isOperatorDisabled(
                                 ShortcutUtils.unwrapContext(join).getTableConfig(),
                                 OperatorType.NestedLoopJoin));
+        long writtenCrossProducts =
+                region.keylessJoins().stream()
+                        .filter(split -> !search.hasSingleRowSide(split.left(), split.right()))
+                        .count();
         Optional<JoinTree> tree =
                 byCost
                         ? search.cheapest()
                         : search.closestToWritten()
-                                .filter(
-                                        found ->
-                                                found.crossProducts()
-                                                        < search.writtenCrossProducts());
+                                .filter(found -> found.crossProducts() < writtenCrossProducts);
         return tree.map(
                 found ->
-                        new JoinAssembler(graph, sizes, byCost).assemble(found, join.getRowType()));
+                        new JoinAssembler(conditions, graph, sizes, byCost)
+                                .assemble(found, join.getRowType()));
     }
 }

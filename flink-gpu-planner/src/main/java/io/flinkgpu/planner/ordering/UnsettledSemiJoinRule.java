@@ -6,8 +6,8 @@ import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkSemiAntiJoinJoinTransposeRule;
 
 /**
- * Flink's rule that pushes a semi or anti join below an inner join, for those inner joins only
- * whose place was not chosen by cost.
+ * Replaces Flink's rule that pushes a semi or anti join below an inner join. It does the same, but
+ * leaves alone the joins whose order has been <em>settled</em> by cost.
  */
 final class UnsettledSemiJoinRule extends RelOptRule {
     static final RelOptRule FLINK_RULE = FlinkSemiAntiJoinJoinTransposeRule.INSTANCE;

@@ -11,7 +11,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGroupAggregateBase;
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
 
-/** Estimates aggregates. */
+/** Estimates the rows and columns that an aggregate produces, from those of its input. */
 final class AggregateProfiles {
     /** How many tasks are taken to emit a partial result for the same group. */
     private static final double PARTIAL_RESULTS = 8;

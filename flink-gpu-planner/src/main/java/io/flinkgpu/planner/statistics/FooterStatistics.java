@@ -38,8 +38,9 @@ import org.apache.flink.table.planner.utils.ShortcutUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the scans of Parquet tables the statistics in their files, where both {@link Estimates} and
- * Flink's own cost model find them. Whatever the catalog has stays.
+ * Attaches the statistics in the footers of Parquet files to the scans of a logical plan, where
+ * both {@link Estimates} and Flink's own cost model find them. Statistics from the catalog take
+ * precedence.
  */
 @Internal
 public final class FooterStatistics {

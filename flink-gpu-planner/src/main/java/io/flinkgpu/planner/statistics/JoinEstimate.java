@@ -20,7 +20,9 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.annotation.Internal;
 
-/** Estimates a join of two relations, of any kind. */
+/**
+ * Estimates the rows and columns that a join of any kind produces, from those of its two inputs.
+ */
 @Internal
 public final class JoinEstimate {
     /** Nobody writes an anti join that is certain to remove every row. */

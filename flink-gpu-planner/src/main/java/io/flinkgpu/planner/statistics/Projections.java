@@ -17,7 +17,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates computed columns. */
+/** Estimates the columns that a projection computes, from the columns that they read. */
 final class Projections {
     private static final int EPOCH_YEAR = 1970;
     private static final double DAYS_PER_YEAR = 365.2425;

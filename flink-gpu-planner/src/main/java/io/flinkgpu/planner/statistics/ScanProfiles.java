@@ -20,7 +20,10 @@ import org.apache.flink.table.planner.plan.schema.FlinkPreparingTableBase;
 import org.apache.flink.table.planner.plan.stats.FlinkStatistic;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the statistics that a scan carries, from whatever source, into estimates. */
+/**
+ * Estimates the rows and columns of a table scan, from the statistics that the catalog or the
+ * table's files have given it.
+ */
 final class ScanProfiles {
     /** A range with several rows for each possible value is taken to be at least this full. */
     private static final double LEAST_DENSITY = 1.0 / 16;

@@ -19,7 +19,10 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** Estimates what a condition keeps, taking values as evenly spread and columns as independent. */
+/**
+ * Estimates what share of rows a condition keeps. It assumes that values are evenly spread, and
+ * that columns are independent.
+ */
 @Internal
 public final class Selectivity {
     private static final double UNKNOWN_CONDITION = 0.25;

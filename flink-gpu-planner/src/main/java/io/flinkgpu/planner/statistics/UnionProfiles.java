@@ -11,7 +11,7 @@ import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.nodes.calcite.Expand;
 
-/** Estimates the nodes that put several sets of rows together. */
+/** Estimates the rows and columns of a union, and of the expansion of rows for grouping sets. */
 final class UnionProfiles {
     private UnionProfiles() {}
 

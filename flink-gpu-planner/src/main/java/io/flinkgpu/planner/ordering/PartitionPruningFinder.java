@@ -2,6 +2,7 @@ package io.flinkgpu.planner.ordering;
 
 import io.flinkgpu.planner.ordering.JoinRegion.Condition;
 import io.flinkgpu.planner.ordering.JoinRegion.Input;
+import io.flinkgpu.planner.ordering.search.JoinGraph.PartitionPruning;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,13 +20,11 @@ import org.apache.flink.table.planner.utils.DynamicPartitionPruningUtils;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
 
 /**
- * A chance for Flink's dynamic partition pruning. Flink takes it only at a join that has the
- * filtered dimension alone on one side, and a partition column of the fact table as a key.
- *
- * @param fact the partitioned input, as a set of one
- * @param dimension the input whose rows choose the partitions, as a set of one
+ * Finds the pairs of inputs for which Flink could prune partitions while the job runs: a filtered
+ * dimension, and a fact table whose partition column is the key of their join.
  */
-record PartitionPruning(long fact, long dimension) {
+final class PartitionPruningFinder {
+    private PartitionPruningFinder() {}
 
     static List<PartitionPruning> in(JoinRegion region) {
         List<PartitionPruning> found = new ArrayList<>();
@@ -61,7 +60,7 @@ record PartitionPruning(long fact, long dimension) {
                     && ShortcutUtils.unwrapTableConfig(scan)
                             .get(OptimizerConfigOptions.TABLE_OPTIMIZER_DYNAMIC_FILTERING_ENABLED);
         }
-        return node.getInputs().stream().anyMatch(PartitionPruning::readsPrunableSource);
+        return node.getInputs().stream().anyMatch(PartitionPruningFinder::readsPrunableSource);
     }
 
     private static boolean isAccepted(RelNode node, int field) {
@@ -81,11 +80,5 @@ record PartitionPruning(long fact, long dimension) {
             }
         }
         return false;
-    }
-
-    /** Whether a join of the two sets would spoil the chance. */
-    boolean isLostBetween(long left, long right) {
-        return ((left & fact) != 0 && (right & dimension) != 0 && right != dimension)
-                || ((right & fact) != 0 && (left & dimension) != 0 && left != dimension);
     }
 }

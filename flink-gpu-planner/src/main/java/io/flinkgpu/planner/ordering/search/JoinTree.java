@@ -1,9 +1,10 @@
-package io.flinkgpu.planner.ordering;
+package io.flinkgpu.planner.ordering.search;
 
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /**
- * One way to join a set of inputs.
+ * One order in which to join a set of inputs, with its estimated size and cost.
  *
  * @param inputs the set
  * @param sides the left and right side, or nothing for a single input
@@ -12,7 +13,8 @@ import java.util.List;
  * @param crossProducts how many of its joins pair all rows with all rows
  * @param cost the bytes that its joins probe, build and produce
  */
-record JoinTree(
+@Internal
+public record JoinTree(
         long inputs,
         List<JoinTree> sides,
         double rows,

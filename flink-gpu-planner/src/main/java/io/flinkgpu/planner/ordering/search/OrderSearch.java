@@ -1,24 +1,25 @@
-package io.flinkgpu.planner.ordering;
+package io.flinkgpu.planner.ordering.search;
 
-import static io.flinkgpu.planner.ordering.JoinGraph.covers;
+import static io.flinkgpu.planner.ordering.search.JoinGraph.covers;
 
-import io.flinkgpu.planner.ordering.JoinGraph.Residual;
-import io.flinkgpu.planner.ordering.JoinRegion.Input;
-import io.flinkgpu.planner.statistics.Estimates;
+import io.flinkgpu.planner.ordering.search.JoinGraph.Input;
+import io.flinkgpu.planner.ordering.search.JoinGraph.PartitionPruning;
+import io.flinkgpu.planner.ordering.search.JoinGraph.Residual;
+import io.flinkgpu.planner.ordering.search.JoinGraph.SemiJoin;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Searches the join trees of a graph. A search finds nothing if the conditions allow it no tree.
+ * Searches for the best order in which to join the inputs of a {@link JoinGraph}. A search finds
+ * nothing if the conditions allow no order.
  */
-final class OrderSearch {
+@Internal
+public final class OrderSearch {
     /** The exhaustive search looks at three to the power of this many pairs of sets. */
     private static final int MOST_EXHAUSTIVE_INPUTS = 12;
 
@@ -30,7 +31,7 @@ final class OrderSearch {
     private final JoinGraph graph;
     private final boolean nestedLoops;
     private final JoinSizes sizes;
-    private final List<PartitionPruning> prunings;
+
     private final List<JoinTree> leaves = new ArrayList<>();
     private final Map<Long, Double> rowsOfSet = new HashMap<>();
     private final long[] filteredInputs;
@@ -41,57 +42,43 @@ final class OrderSearch {
     /**
      * @param nestedLoops whether Flink may plan a join that has no key
      */
-    OrderSearch(
-            JoinGraph graph,
-            JoinSizes sizes,
-            Estimates estimates,
-            List<PartitionPruning> prunings,
-            boolean nestedLoops) {
+    public OrderSearch(JoinGraph graph, JoinSizes sizes, boolean nestedLoops) {
         this.nestedLoops = nestedLoops;
         this.graph = graph;
         this.sizes = sizes;
-        this.prunings = prunings;
+
         this.filteredInputs = new long[graph.size()];
         for (int position = 0; position < graph.size(); position++) {
             long set = 1L << position;
-            Input input = graph.region().inputs().get(position);
-            RelNode node = graph.nodes().get(position);
-            double rows = estimates.rows(node);
-            leaves.add(new JoinTree(set, List.of(), rows, rows * sizes.rowBytes(set), 0, 0));
-            if (input.type() != JoinRelType.INNER) {
+            Input input = graph.inputs().get(position);
+            leaves.add(
+                    new JoinTree(
+                            set,
+                            List.of(),
+                            input.rows(),
+                            input.rows() * sizes.rowBytes(set),
+                            0,
+                            0));
+            SemiJoin semiJoin = input.semiJoin();
+            if (semiJoin != null) {
                 filteringInputs |= set;
-                filteredInputs[position] = graph.region().inputsOf(input.condition()) & ~set;
-                if (RelOptUtil.conjunctions(input.condition()).stream()
-                        .noneMatch(MovableExpressions::isEquality)) {
-                    keylessFilteringInputs |= set;
-                }
-            } else if (rows <= 1 && hasOneRowAtMost(node)) {
+                filteredInputs[position] = semiJoin.filtered();
+                keylessFilteringInputs |= semiJoin.hasKey() ? 0 : set;
+            } else if (input.singleRow()) {
                 singleRowInputs |= set;
             }
         }
     }
 
-    private static boolean hasOneRowAtMost(RelNode node) {
-        Double most = node.getCluster().getMetadataQuery().getMaxRowCount(node);
-        return most != null && most <= 1;
-    }
-
-    /** The number of cross products in the order that the query gives. */
-    long writtenCrossProducts() {
-        return graph.region().keylessJoins().stream()
-                .filter(split -> !hasSingleRowSide(split.left(), split.right()))
-                .count();
-    }
-
     /** The cheapest tree: the very cheapest for few inputs, a greedy one for many. */
-    Optional<JoinTree> cheapest() {
+    public Optional<JoinTree> cheapest() {
         return graph.size() > MOST_EXHAUSTIVE_INPUTS
                 ? greedy()
                 : exhaustive(false).or(() -> exhaustive(true));
     }
 
     /** The inputs in the order written, except that each waits until it has a key to join on. */
-    Optional<JoinTree> closestToWritten() {
+    public Optional<JoinTree> closestToWritten() {
         List<JoinTree> waiting = new ArrayList<>(leaves);
         JoinTree tree = waiting.remove(0);
         while (!waiting.isEmpty()) {
@@ -213,8 +200,9 @@ final class OrderSearch {
     }
 
     /**
-     * Flink pushes a condition to the first join that has its fields, so that join must be safe for
-     * it.
+     * Flink evaluates a condition in the first join that has its fields. If the condition can fail,
+     * that join must see no rows that the query's own order would have removed. Nor may the join
+     * spoil a partition pruning.
      */
     private boolean isAllowed(long left, long right) {
         for (Residual residual : graph.residuals()) {
@@ -225,7 +213,7 @@ final class OrderSearch {
                 return false;
             }
         }
-        for (PartitionPruning pruning : prunings) {
+        for (PartitionPruning pruning : graph.prunings()) {
             if (pruning.isLostBetween(left, right)) {
                 return false;
             }
@@ -234,7 +222,8 @@ final class OrderSearch {
     }
 
     /**
-     * In one join, AND goes on after a NULL, so a condition of a lower join would no longer guard.
+     * Whether a condition that can fail would share its join with one that the query evaluates
+     * earlier. AND goes on after a NULL, so the earlier one would no longer protect it.
      */
     private boolean meetsItsGuard(Residual guarded, long left, long right) {
         return graph.residuals().stream()
@@ -249,7 +238,10 @@ final class OrderSearch {
         return covers(filteringInputs, tree.inputs());
     }
 
-    private boolean hasSingleRowSide(long left, long right) {
+    /**
+     * A join without a key is harmless, and counts as no cross product, if one side has one row.
+     */
+    public boolean hasSingleRowSide(long left, long right) {
         return covers(singleRowInputs, left) || covers(singleRowInputs, right);
     }
 }

@@ -3,11 +3,11 @@ package io.flinkgpu.planner.ordering;
 import io.flinkgpu.planner.expression.SafeExpressions;
 import io.flinkgpu.planner.ordering.JoinRegion.Condition;
 import io.flinkgpu.planner.ordering.JoinRegion.Input;
+import io.flinkgpu.planner.ordering.search.JoinGraph.KeyClass;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -23,55 +23,19 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
- * A region's conditions, sorted into filters on one input, classes of equal fields, and the rest.
+ * Sorts the conditions of a {@link JoinRegion} into three kinds: filters on one input, classes of
+ * equal fields, and the residual conditions on several inputs.
  */
-final class JoinGraph {
-
-    /**
-     * Fields that are all equal: one for each of the inputs in the set, by the input's position.
-     */
-    record KeyClass(long inputs, Map<Integer, Integer> fields) {
-        int field(int input) {
-            return Objects.requireNonNull(fields.get(input));
-        }
-    }
-
-    /**
-     * Any other condition on several inputs.
-     *
-     * @param inputs the inputs that it reads
-     * @param scope the inputs that are joined where the query has it
-     * @param canFail whether it may see no rows but those that it sees there
-     * @param leftOperand for an equality, the inputs that its first operand reads, otherwise none
-     * @param rightOperand the same for its second operand
-     */
-    record Residual(
-            RexNode expression,
-            long inputs,
-            long scope,
-            boolean canFail,
-            long leftOperand,
-            long rightOperand) {
-        boolean isKeyBetween(long left, long right) {
-            return leftOperand != 0
-                    && rightOperand != 0
-                    && ((covers(left, leftOperand) && covers(right, rightOperand))
-                            || (covers(right, leftOperand) && covers(left, rightOperand)));
-        }
-
-        boolean isAppliedBetween(long left, long right) {
-            return covers(left | right, inputs) && !covers(left, inputs) && !covers(right, inputs);
-        }
-    }
+final class RegionConditions {
 
     private final JoinRegion region;
     private final List<List<RexNode>> filters = new ArrayList<>();
     private final List<RelNode> nodes = new ArrayList<>();
     private final List<KeyClass> keyClasses = new ArrayList<>();
-    private final List<Residual> residuals = new ArrayList<>();
+    private final List<Condition> residuals = new ArrayList<>();
 
-    /** Builds the graph over inputs that have been through the given rewrite. */
-    JoinGraph(JoinRegion region, UnaryOperator<RelNode> rewrite) {
+    /** Sorts the conditions, and puts the filters on top of the rewritten inputs. */
+    RegionConditions(JoinRegion region, UnaryOperator<RelNode> rewrite) {
         this.region = region;
         region.inputs().forEach(input -> filters.add(new ArrayList<>()));
         List<ImmutableBitSet> equalFields = new ArrayList<>();
@@ -83,11 +47,12 @@ final class JoinGraph {
             } else if (isFieldEquality(expression)) {
                 merge(equalFields, RelOptUtil.InputFinder.bits(expression));
             } else {
-                addResidual(expression, inputs, condition.scope());
+                residuals.add(condition);
+                addImpliedFilters(expression, inputs);
             }
         }
         equalFields.forEach(this::addKeyClass);
-        for (int position = 0; position < size(); position++) {
+        for (int position = 0; position < region.inputs().size(); position++) {
             Input input = region.inputs().get(position);
             RelNode node = rewrite.apply(input.node());
             RexNode filter = RexUtil.composeConjunction(region.rexBuilder(), filters.get(position));
@@ -109,10 +74,6 @@ final class JoinGraph {
                                 expression ->
                                         SafeExpressions.cannotFail(expression)
                                                 || Long.bitCount(region.inputsOf(expression)) > 1);
-    }
-
-    static boolean covers(long set, long subset) {
-        return (subset & ~set) == 0;
     }
 
     private static boolean isFieldEquality(RexNode expression) {
@@ -142,25 +103,8 @@ final class JoinGraph {
         keyClasses.add(new KeyClass(inputs, fields));
     }
 
-    private void addResidual(RexNode expression, long inputs, long scope) {
-        long leftOperand = 0;
-        long rightOperand = 0;
-        if (expression instanceof RexCall call) {
-            RexCall collapsed =
-                    RelOptUtil.collapseExpandedIsNotDistinctFromExpr(call, region.rexBuilder());
-            if (MovableExpressions.isEquality(collapsed)) {
-                leftOperand = region.inputsOf(collapsed.getOperands().get(0));
-                rightOperand = region.inputsOf(collapsed.getOperands().get(1));
-            }
-        }
-        residuals.add(
-                new Residual(
-                        expression,
-                        inputs,
-                        scope,
-                        !SafeExpressions.cannotFail(expression),
-                        leftOperand,
-                        rightOperand));
+    /** An OR whose branches all filter one input implies a filter on that input. */
+    private void addImpliedFilters(RexNode expression, long inputs) {
         for (long rest = inputs; rest != 0; rest &= rest - 1) {
             long input = Long.lowestOneBit(rest);
             int position = Long.numberOfTrailingZeros(input);
@@ -194,21 +138,6 @@ final class JoinGraph {
                         region.reference(secondField));
     }
 
-    /** Whether a join of the two sets has an equality to hash on. */
-    boolean hasKey(long left, long right) {
-        for (KeyClass keyClass : keyClasses) {
-            if ((keyClass.inputs() & left) != 0 && (keyClass.inputs() & right) != 0) {
-                return true;
-            }
-        }
-        for (Residual residual : residuals) {
-            if (residual.isKeyBetween(left, right)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** The kind of join that takes the set as its right side. */
     JoinRelType joinType(long right) {
         return Long.bitCount(right) == 1
@@ -220,10 +149,6 @@ final class JoinGraph {
         return region;
     }
 
-    int size() {
-        return region.inputs().size();
-    }
-
     /** The inputs, each under the filters that concern it alone. */
     List<RelNode> nodes() {
         return nodes;
@@ -233,7 +158,7 @@ final class JoinGraph {
         return keyClasses;
     }
 
-    List<Residual> residuals() {
+    List<Condition> residuals() {
         return residuals;
     }
 }
