@@ -125,8 +125,7 @@ class ArchitectureTest {
     void onlyCompatUsesShadedLibrariesOrWhatOlderFlinksLack() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(
-                        "io.flinkgpu.compat..", "io.flinkgpu.cli..", "io.flinkgpu.benchmarks..")
+                .resideOutsideOfPackage("io.flinkgpu.compat..")
                 .should()
                 .dependOnClassesThat(
                         resideInAnyPackage(

@@ -6,17 +6,16 @@ import io.flinkgpu.benchmarks.run.Measurement;
 import io.flinkgpu.benchmarks.run.Outcome;
 import io.flinkgpu.benchmarks.run.Results;
 import io.flinkgpu.benchmarks.session.EngineUse;
+import io.flinkgpu.compat.JsonObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
+import java.util.List;
 import java.util.TreeSet;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
 
 /**
  * Writes a benchmark's results to a JSON file. It rewrites the file after every query, so that a
@@ -24,7 +23,7 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Obje
  */
 @Internal
 public final class JsonReport implements Benchmark.Listener {
-    private final ObjectMapper mapper = new ObjectMapper();
+
     private final Path file;
     private final Benchmark benchmark;
     private final Machine machine;
@@ -47,14 +46,14 @@ public final class JsonReport implements Benchmark.Listener {
         Path draft = file.resolveSibling(file.getFileName() + ".draft");
         try {
             Files.createDirectories(draft.resolveSibling("."));
-            mapper.writerWithDefaultPrettyPrinter().writeValue(draft.toFile(), describe(results));
+            Files.writeString(draft, describe(results).toPrettyString());
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot write the report " + file, e);
         }
     }
 
-    private ObjectNode describe(Results results) {
+    private JsonObject describe(Results results) {
         int expected =
                 benchmark.passes().entrySet().stream()
                         .mapToInt(
@@ -65,37 +64,38 @@ public final class JsonReport implements Benchmark.Listener {
                                                         .queriesOf(passes.getKey())
                                                         .size())
                         .sum();
-        ObjectNode root =
-                mapper.createObjectNode()
+        JsonObject root =
+                new JsonObject()
                         .put("benchmark", benchmark.workload().name())
                         .put("scale", benchmark.workload().scale())
                         .put("started", started.toString())
                         .put("complete", results.all().size() == expected)
                         .put("faults", results.faults().size())
                         .put("timeLimitSeconds", benchmark.timeLimit().toMillis() / 1e3)
-                        .putPOJO("machine", machine);
-        ObjectNode systems = root.putObject("systems");
+                        .put("machine", machine);
+        JsonObject systems = root.putObject("systems");
         for (Contender contender : new TreeSet<>(benchmark.passes().keySet())) {
-            ObjectNode system = systems.putObject(contender.toString());
-            system.putPOJO("options", benchmark.options(contender));
+            JsonObject system = systems.putObject(contender.toString());
+            system.put("options", benchmark.options(contender));
             if (contender == Contender.PLUGIN) {
                 system.put("engine", EngineUse.of(results.pluginReport()).label());
             }
-            ArrayNode runs = system.putArray("runs");
-            results.of(contender).forEach(measurement -> describe(measurement, runs.addObject()));
+            List<Object> runs = system.putArray("runs");
+            results.of(contender).forEach(measurement -> runs.add(describe(measurement)));
         }
-        ObjectNode speedUps = root.putObject("speedUp");
+        JsonObject speedUps = root.putObject("speedUp");
         for (SpeedUp speedUp : SpeedUp.of(results)) {
             speedUps.putObject(speedUp.peer().toString())
                     .put("factor", speedUp.factor())
                     .put("peerSeconds", speedUp.peerSeconds())
                     .put("pluginSeconds", speedUp.pluginSeconds())
-                    .putPOJO("queries", speedUp.queries());
+                    .put("queries", speedUp.queries());
         }
         return root;
     }
 
-    private static void describe(Measurement measurement, ObjectNode run) {
+    private static JsonObject describe(Measurement measurement) {
+        JsonObject run = new JsonObject();
         run.put("pass", measurement.pass()).put("query", measurement.query());
         if (measurement.outcome() instanceof Outcome.Finished done) {
             run.put("status", measurement.isWrong() ? "wrong" : "finished")
@@ -124,8 +124,9 @@ public final class JsonReport implements Benchmark.Listener {
                                                     (metric, count) ->
                                                             run.put(metric.toString(), count)));
         }
-        ArrayNode checked = run.putArray("checkedAgainst");
+        List<Object> checked = run.putArray("checkedAgainst");
         measurement.checks().forEach(check -> checked.add(check.against().toString()));
-        run.putPOJO("problems", MeasurementText.problems(measurement));
+        run.put("problems", MeasurementText.problems(measurement));
+        return run;
     }
 }

@@ -1,33 +1,32 @@
 package io.flinkgpu.cli.report;
 
 import io.flinkgpu.benchmarks.session.EngineUse;
+import io.flinkgpu.compat.JsonObject;
 import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ArrayNode;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** Renders a script's plans and measurements as JSON, for other programs to read. */
 final class JsonPlans {
     private JsonPlans() {}
 
     static String of(String script, List<StatementReport> statements) {
-        ObjectNode root = new ObjectMapper().createObjectNode().put("script", script);
-        ArrayNode all = root.putArray("statements");
+        JsonObject root = new JsonObject().put("script", script);
+        List<Object> all = root.putArray("statements");
         for (StatementReport statement : statements) {
-            ObjectNode json =
-                    all.addObject()
+            JsonObject json =
+                    new JsonObject()
                             .put("line", statement.statement().line())
                             .put("sql", statement.statement().text())
                             .put("summary", statement.summary());
+            all.add(json);
             statement
                     .run()
                     .ifPresent(
                             run -> {
-                                ObjectNode job =
+                                JsonObject job =
                                         json.putObject("run")
                                                 .put("seconds", run.seconds())
                                                 .put("engine", EngineUse.of(run.job()).label())
@@ -41,21 +40,21 @@ final class JsonPlans {
                                                                 metric.toString(),
                                                                 run.job().count(metric)));
                             });
-            ArrayNode roots = json.putArray("roots");
-            ArrayNode nodes = json.putArray("nodes");
+            List<Object> roots = json.putArray("roots");
+            List<Object> nodes = json.putArray("nodes");
             statement
                     .plan()
                     .ifPresent(
                             plan -> {
                                 plan.roots().forEach(roots::add);
-                                plan.nodes()
-                                        .forEach(node -> fill(nodes.addObject(), node, statement));
+                                plan.nodes().forEach(node -> nodes.add(describe(node, statement)));
                             });
         }
         return root.toPrettyString() + System.lineSeparator();
     }
 
-    private static void fill(ObjectNode json, PlanReport.Node node, StatementReport statement) {
+    private static JsonObject describe(PlanReport.Node node, StatementReport statement) {
+        JsonObject json = new JsonObject();
         json.put("id", node.id())
                 .put("name", node.name())
                 .put("place", node.place().name().toLowerCase(Locale.ROOT));
@@ -68,9 +67,10 @@ final class JsonPlans {
                 .filter(counts -> !counts.isEmpty())
                 .ifPresent(
                         counts -> {
-                            ObjectNode measured = json.putObject("measured");
+                            JsonObject measured = json.putObject("measured");
                             counts.forEach(
                                     (metric, count) -> measured.put(metric.toString(), count));
                         });
+        return json;
     }
 }
