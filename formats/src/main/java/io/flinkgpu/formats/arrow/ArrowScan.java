@@ -11,13 +11,11 @@ import io.flinkgpu.formats.scan.ScanTable;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.expression.Expression.Literal;
-import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.step.BatchQueue;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.Reader;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.ipc.message.ArrowBlock;
@@ -73,7 +71,7 @@ public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements Fi
         private final ArrowScan scan;
         private final FilePart part;
         private final TaskMemory memory;
-        private final Map<Integer, Literal> constants = new HashMap<>();
+        private final Map<Integer, Literal> constants;
         private final BatchQueue uploaded = new BatchQueue();
         private @Nullable ArrowFile file;
         private int nextBlock;
@@ -83,11 +81,7 @@ public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements Fi
             this.part = part;
             this.memory = memory;
             this.nextBlock = part.firstBlock();
-            for (int i = 0; i < scan.columns.size(); i++) {
-                if (scan.columns.get(i).origin() != ScanColumn.Origin.FILE) {
-                    constants.put(i, scan.table.constant(part.file(), scan.columns.get(i)));
-                }
-            }
+            this.constants = ConstantColumns.valuesOf(scan.table, part.file(), scan.columns);
         }
 
         @Override
@@ -113,18 +107,13 @@ public record ArrowScan(ScanTable table, List<ScanColumn> columns) implements Fi
                     Math.max(Long.BYTES, source.rowBytes() + ConstantColumns.rowBytes(constants));
             long fitting =
                     Math.max(1, Math.min(memory.targetBatchBytes(), MAX_PIECE_BYTES) / rowBytes);
-            for (int rows = (int) Math.min(source.remaining(), fitting); ; rows /= 2) {
-                int count = rows;
-                try {
-                    Batch piece = memory.retry(() -> upload(source, count));
-                    source.skip(count);
-                    return piece;
-                } catch (BatchTooLargeException e) {
-                    if (count == 1) {
-                        throw e;
-                    }
-                }
-            }
+            Batch piece =
+                    BatchReader.largestThatFits(
+                            memory,
+                            (int) Math.min(source.remaining(), fitting),
+                            rows -> upload(source, rows));
+            source.skip(piece.rowCount());
+            return piece;
         }
 
         private Batch upload(ArrowFile source, int rows) {

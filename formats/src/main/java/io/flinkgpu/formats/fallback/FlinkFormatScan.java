@@ -2,6 +2,7 @@ package io.flinkgpu.formats.fallback;
 
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.BatchReader;
+import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.ScanTable;
 import io.flinkgpu.runtime.expression.Expression.Literal;
@@ -9,7 +10,6 @@ import io.flinkgpu.runtime.step.StepContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.annotation.Internal;
@@ -121,13 +121,7 @@ public record FlinkFormatScan(
 
     /** The values of the other columns, by their position in a batch. */
     public Map<Integer, Literal> constants(DataFile file) {
-        Map<Integer, Literal> constants = new HashMap<>();
-        for (int i = 0; i < columns.size(); i++) {
-            if (columns.get(i).origin() != ScanColumn.Origin.FILE) {
-                constants.put(i, table.constant(file, columns.get(i)));
-            }
-        }
-        return constants;
+        return ConstantColumns.valuesOf(table, file, columns);
     }
 
     /** The rows of one of Flink's splits. */

@@ -18,6 +18,7 @@ import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.pruning.DynamicFilter;
 import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.ConstantBatchReader;
+import io.flinkgpu.formats.scan.ConstantColumns;
 import io.flinkgpu.formats.scan.DeletedRows;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
@@ -26,7 +27,6 @@ import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,11 +109,10 @@ final class ParquetSplitReader implements FileScan.Reader {
     private List<BatchReader> count(ScanSplit split) {
         Map<Map<Integer, Literal>, Long> rows = new LinkedHashMap<>();
         for (FilePart part : split.parts()) {
-            Map<Integer, Literal> constants = new HashMap<>();
-            for (int i = 0; i < scan.columns().size(); i++) {
-                constants.put(i, scan.table().constant(part.file(), scan.columns().get(i)));
-            }
-            rows.merge(constants, part.rows(), Long::sum);
+            rows.merge(
+                    ConstantColumns.valuesOf(scan.table(), part.file(), scan.columns()),
+                    part.rows(),
+                    Long::sum);
         }
         return rows.entrySet().stream()
                 .<BatchReader>map(

@@ -1,6 +1,9 @@
 package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.memory.BatchTooLargeException;
+import io.flinkgpu.runtime.memory.TaskMemory;
+import java.util.function.IntFunction;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -44,4 +47,23 @@ public interface BatchReader extends AutoCloseable {
 
     @Override
     void close();
+
+    /**
+     * Makes a batch of as many of the wanted rows as fit in the engine's memory, by halving their
+     * number until they do.
+     *
+     * @param firstRows makes a batch of so many rows. It may be called again.
+     */
+    static Batch largestThatFits(TaskMemory memory, int wanted, IntFunction<Batch> firstRows) {
+        for (int rows = wanted; ; rows /= 2) {
+            int count = rows;
+            try {
+                return memory.retry(() -> firstRows.apply(count));
+            } catch (BatchTooLargeException e) {
+                if (count == 1) {
+                    throw e;
+                }
+            }
+        }
+    }
 }

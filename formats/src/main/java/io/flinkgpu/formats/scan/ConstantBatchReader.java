@@ -2,7 +2,6 @@ package io.flinkgpu.formats.scan;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.expression.Expression.Literal;
-import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import java.util.List;
 import java.util.Map;
@@ -32,25 +31,21 @@ public final class ConstantBatchReader implements BatchReader {
 
     @Override
     public @Nullable Batch next() {
-        while (remaining > 0) {
-            int rows = (int) Math.min(remaining, batchRows);
-            try (Batch none = new Batch(List.of(), rows)) {
-                Batch batch =
-                        memory.retry(
-                                () ->
-                                        new ConstantColumns()
-                                                .add(constants, rows)
-                                                .addTo(none, memory.engine()));
-                remaining -= rows;
-                return batch;
-            } catch (BatchTooLargeException e) {
-                if (rows == 1) {
-                    throw e;
-                }
-                batchRows = rows / 2;
-            }
+        if (remaining <= 0) {
+            return null;
         }
-        return null;
+        Batch batch =
+                BatchReader.largestThatFits(
+                        memory, (int) Math.min(remaining, batchRows), this::toBatch);
+        batchRows = batch.rowCount();
+        remaining -= batchRows;
+        return batch;
+    }
+
+    private Batch toBatch(int rows) {
+        try (Batch none = new Batch(List.of(), rows)) {
+            return new ConstantColumns().add(constants, rows).addTo(none, memory.engine());
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.scan;
 
+import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
@@ -7,6 +8,7 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.expression.Expression.Literal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +63,21 @@ public final class ConstantColumns {
                     pieces.size() == 1 ? pieces.get(0) : scope.own(engine.concatenate(pieces));
             return whole.column(0).retain();
         }
+    }
+
+    /**
+     * The values of the columns that never come from a file, by their position in a batch. The
+     * caller may change the map.
+     */
+    public static Map<Integer, Literal> valuesOf(
+            ScanTable table, DataFile file, List<ScanColumn> columns) {
+        Map<Integer, Literal> values = new HashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            if (columns.get(i).origin() != ScanColumn.Origin.FILE) {
+                values.put(i, table.constant(file, columns.get(i)));
+            }
+        }
+        return values;
     }
 
     /** About how many bytes the values take in each row. */

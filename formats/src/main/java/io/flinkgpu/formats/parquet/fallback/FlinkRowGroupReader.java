@@ -13,7 +13,6 @@ import io.flinkgpu.formats.storage.Storage;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.HostColumn;
 import io.flinkgpu.runtime.engine.Engine;
-import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.step.StepContext;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -81,19 +80,10 @@ public final class FlinkRowGroupReader implements BatchReader {
             context.memory().releasePermit();
             decode();
         }
-        for (int rows = to - from; ; rows /= 2) {
-            int count = rows;
-            try {
-                Batch batch = context.memory().retry(() -> toBatch(count));
-                from += count;
-                context.countHostEvaluated(count);
-                return batch;
-            } catch (BatchTooLargeException e) {
-                if (count == 1) {
-                    throw e;
-                }
-            }
-        }
+        Batch batch = BatchReader.largestThatFits(context.memory(), to - from, this::toBatch);
+        from += batch.rowCount();
+        context.countHostEvaluated(batch.rowCount());
+        return batch;
     }
 
     private void decode() {
