@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LauncherITCase {
     private static final String ON_THE_PLUGIN = "Ran in [\\d.]+ s on the (host|cuDF) engine";
@@ -35,6 +37,25 @@ class LauncherITCase {
                 .containsPattern("mug \\| +72.90 \\|\\R\\| +kettle \\| +71.00 \\|")
                 .containsPattern(ON_THE_PLUGIN)
                 .doesNotContain("building", " INFO ", "SLF4J");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"paimon", "iceberg"})
+    void runsTheExampleOfATableFormat(String format) throws Exception {
+        Path checkout = BuildOutput.checkout();
+        for (String jar :
+                Files.readString(checkout.resolve("lakehouse/target/connectors.txt")).split(":")) {
+            Files.createSymbolicLink(folder.resolve(Path.of(jar).getFileName()), Path.of(jar));
+        }
+        Files.writeString(
+                folder.resolve("example.sql"),
+                Files.readString(checkout.resolve("examples/sql/" + format + ".sql"))
+                        .replace("/tmp/flink-gpu-example", folder.toString()));
+
+        assertThat(run(0, Map.of(), launcher, "sql", "example.sql"))
+                .contains("GpuSink(table=[lake.shop.sales]", "GpuScan")
+                .containsPattern("2025-01-06 \\| +71.00 \\|\\R\\| 2025-01-07 \\| +100.98 \\|")
+                .containsPattern(ON_THE_PLUGIN);
     }
 
     @Test
@@ -114,6 +135,40 @@ class LauncherITCase {
                 .containsPattern("q14 .* = duckdb, = flink")
                 .contains("Speed-up over flink", "All answers agree.");
         assertThat(folder.resolve("tpch-sf0.01.json")).content().contains("\"complete\" : true");
+    }
+
+    @Test
+    @Tag("slow")
+    void benchLoadsEachTableFormatAndComparesThem() throws Exception {
+        assertThat(
+                        run(
+                                0,
+                                Map.of(),
+                                launcher,
+                                "bench",
+                                "tpch",
+                                "--scale=0.01",
+                                "--queries=14",
+                                "--passes=1",
+                                "--engines=plugin,duckdb",
+                                "--table-format=parquet,paimon,iceberg"))
+                .containsPattern(
+                        "(?s)in parquet .*= duckdb.*in paimon .*= duckdb.*in iceberg .*= duckdb")
+                .contains("as long for TPC-H in iceberg as for TPC-H in parquet");
+
+        assertThat(
+                        run(
+                                0,
+                                Map.of(),
+                                launcher,
+                                "bench",
+                                "lakehouse",
+                                "--scale=0.01",
+                                "--passes=1",
+                                "--engines=plugin,duckdb"))
+                .containsPattern("scan_updated .* = duckdb")
+                .containsPattern("write_paimon .* = duckdb")
+                .containsPattern("write_iceberg .* = duckdb");
     }
 
     @Test
