@@ -18,9 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.functions.RichFilterFunction;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.catalog.ContextResolvedTable;
@@ -29,7 +32,7 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcerExecutor;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.Row;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -66,6 +69,24 @@ class EncodedTablesITCase {
     @TempDir Path folder;
     private Warehouse lake;
     private TestContext context;
+
+    /** Is chained to the committer, so the first attempt at that task fails after its commit. */
+    private static final class FailsOnClosing<R> extends RichFilterFunction<R> {
+        private static final long serialVersionUID = 1L;
+        private static final AtomicInteger ATTEMPTS = new AtomicInteger();
+
+        @Override
+        public boolean filter(R result) {
+            return true;
+        }
+
+        @Override
+        public void close() {
+            if (ATTEMPTS.incrementAndGet() == 1) {
+                throw new IllegalStateException("The test says so");
+            }
+        }
+    }
 
     @AfterEach
     void checkLeaks() {
@@ -191,7 +212,7 @@ class EncodedTablesITCase {
         rows.get(1000).setField(0, null);
         rows.get(1500).setField(1, null);
 
-        write(sink(), rows, true);
+        commit(sink(), rows, false);
 
         assertThat(lake.open("ours").files()).hasSizeBetween(3, 4);
         lake.assertNoStrayFiles();
@@ -212,9 +233,35 @@ class EncodedTablesITCase {
                 format,
                 "(id INT, %s) WITH ('%s' = '20000')".formatted(RISING, format.targetSizeOption));
 
-        write(sink(), SampleRows.of(lake.rowType()), false);
+        try (Terminal writer = open(sink(), result -> {})) {
+            write(writer, SampleRows.of(lake.rowType()));
+            assertThat(format.folder(lake.folder, "ours"))
+                    .isDirectoryRecursivelyContaining("glob:**.parquet");
+        }
 
         assertThat(lake.open("ours").snapshots()).isZero();
+        lake.assertNoStrayFiles();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCommitterThatRunsTwiceCommitsOnce(Format format) throws Exception {
+        create(format, "(id INT)");
+        lake.session
+                .streams()
+                .configure(
+                        Configuration.fromMap(
+                                Map.of(
+                                        "restart-strategy.type",
+                                        "fixed-delay",
+                                        "restart-strategy.fixed-delay.delay",
+                                        "1 ms")));
+        FailsOnClosing.ATTEMPTS.set(0);
+
+        commit(sink(), SampleRows.of(lake.rowType()), true);
+
+        assertThat(FailsOnClosing.ATTEMPTS).hasValue(2);
+        assertThat(lake.open("ours").snapshots()).isOne();
         lake.assertNoStrayFiles();
     }
 
@@ -230,7 +277,7 @@ class EncodedTablesITCase {
 
     private void writeSample() throws Exception {
         lake.session.queryOnStockFlink("INSERT INTO stock SELECT * FROM sample");
-        write(sink(), SampleRows.of(lake.rowType()), true);
+        commit(sink(), SampleRows.of(lake.rowType()), false);
         assertThat(context.hostEvaluatedRows()).as("declined rows; the log says why").isZero();
         lake.assertNoStrayFiles();
     }
@@ -264,38 +311,31 @@ class EncodedTablesITCase {
                         .orElse(null));
     }
 
-    private <R> void write(TableSink<R> sink, List<Row> rows, boolean finishes) throws Exception {
-        RowType type = lake.rowType();
+    private <R> void commit(TableSink<R> sink, List<Row> rows, boolean failsOnce) throws Exception {
         List<R> results = new ArrayList<>();
         try (Terminal writer = open(sink, results::add)) {
-            for (int from = 0; from < rows.size(); from += BATCH_ROWS) {
-                List<List<Object>> batch =
-                        rows.subList(from, from + BATCH_ROWS).stream()
-                                .map(
-                                        row ->
-                                                IntStream.range(0, row.getArity())
-                                                        .mapToObj(row::getField)
-                                                        .toList())
-                                .toList();
-                writer.write(
-                        context.memory()
-                                .retry(
-                                        () ->
-                                                TestBatches.of(
-                                                        context.engine(),
-                                                        type.getChildren(),
-                                                        batch)));
-            }
-            if (!finishes) {
-                assertThat(lake.format.folder(lake.folder, "ours"))
-                        .isDirectoryRecursivelyContaining("glob:**.parquet");
-                return;
-            }
+            write(writer, rows);
             writer.finish();
         }
-        // The environment still has the source of the view, which no sink reads.
-        sink.commit(lake.session.streams().fromData(results, sink.recordType()));
+        DataStream<R> stream = lake.session.streams().fromData(results, sink.recordType());
+        sink.commit(failsOnce ? stream.filter(new FailsOnClosing<>()).setParallelism(1) : stream);
         lake.session.streams().execute();
+    }
+
+    private void write(Terminal writer, List<Row> rows) {
+        List<LogicalType> types = lake.rowType().getChildren();
+        for (int from = 0; from < rows.size(); from += BATCH_ROWS) {
+            List<List<Object>> batch =
+                    rows.subList(from, from + BATCH_ROWS).stream()
+                            .map(
+                                    row ->
+                                            IntStream.range(0, row.getArity())
+                                                    .mapToObj(row::getField)
+                                                    .toList())
+                            .toList();
+            writer.write(
+                    context.memory().retry(() -> TestBatches.of(context.engine(), types, batch)));
+        }
     }
 
     private <R> Terminal open(TableSink<R> sink, Consumer<R> output) {

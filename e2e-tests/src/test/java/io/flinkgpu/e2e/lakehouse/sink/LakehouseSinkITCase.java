@@ -46,7 +46,6 @@ class LakehouseSinkITCase {
     /** Does to the task what its second argument says, when the last row comes. */
     public static final class Trouble extends ScalarFunction {
         private transient boolean firstAttempt;
-        private transient boolean failsOnClosing;
 
         @Override
         public void open(FunctionContext context) {
@@ -56,8 +55,10 @@ class LakehouseSinkITCase {
         public int eval(Integer id, String kind) throws Exception {
             if (id == LAST_ID && firstAttempt) {
                 switch (kind) {
-                    case "fail" -> fail();
-                    case "fail on closing" -> failsOnClosing = true;
+                    case "fail" -> {
+                        FAILURES.incrementAndGet();
+                        throw new IllegalStateException("The test says so");
+                    }
                     case "meet" -> bothWriting.await(1, TimeUnit.MINUTES);
                     default -> {
                         stuck.countDown();
@@ -66,19 +67,6 @@ class LakehouseSinkITCase {
                 }
             }
             return id;
-        }
-
-        @Override
-        public void close() {
-            if (failsOnClosing) {
-                failsOnClosing = false;
-                fail();
-            }
-        }
-
-        private static void fail() {
-            FAILURES.incrementAndGet();
-            throw new IllegalStateException("The test says so");
         }
     }
 
@@ -183,29 +171,21 @@ class LakehouseSinkITCase {
         lake.assertNoStrayFiles();
     }
 
-    /** The committer is chained to the stage, so a failure on closing comes after its commit. */
     @ParameterizedTest
-    @CsvSource({
-        "ICEBERG, fail",
-        "PAIMON, fail",
-        "ICEBERG, fail on closing",
-        "PAIMON, fail on closing"
-    })
-    void aTaskThatRunsTwiceAddsItsRowsOnce(Format format, String trouble) throws Exception {
+    @EnumSource
+    void aTaskThatRunsTwiceAddsItsRowsOnce(Format format) throws Exception {
         createForTrouble(format);
         lake.session
                 .set("restart-strategy.type", "fixed-delay")
                 .set("restart-strategy.fixed-delay.delay", "1 ms");
         FAILURES.set(0);
 
-        lake.writeOurs(troubledInsert(trouble));
+        lake.writeOurs(troubledInsert("fail"));
 
         assertThat(FAILURES).hasValue(1);
         assertThat(lake.open("ours").snapshots()).isOne();
         assertEachIdComes(1);
-        if (trouble.equals("fail")) {
-            lake.assertNoStrayFiles();
-        }
+        lake.assertNoStrayFiles();
     }
 
     @ParameterizedTest
