@@ -15,6 +15,7 @@ import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.step.Terminal;
 import io.flinkgpu.runtime.step.TerminalFactory;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -211,9 +212,10 @@ public final class TableWriter<R> implements Terminal {
     private void writing(RunnableWithException work) {
         try {
             work.run();
-        } catch (RuntimeException e) {
-            throw e;
         } catch (Exception e) {
+            if (e instanceof RuntimeException unchecked && !(e instanceof UncheckedIOException)) {
+                throw unchecked;
+            }
             throw new FlinkRuntimeException("Cannot write a data file of " + table.name(), e);
         }
     }

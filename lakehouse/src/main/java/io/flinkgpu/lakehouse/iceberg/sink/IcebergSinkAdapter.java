@@ -24,6 +24,7 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.flink.FlinkConfigOptions;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
@@ -89,6 +90,8 @@ public final class IcebergSinkAdapter implements SinkAdapter {
     }
 
     private static void checkFiles(Table table, FlinkWriteConf write) {
+        int version = TableUtil.formatVersion(table);
+        require(version <= 3, "the table has format version " + version);
         require(
                 write.dataFileFormat() == FileFormat.PARQUET,
                 "the table's files are " + write.dataFileFormat());
