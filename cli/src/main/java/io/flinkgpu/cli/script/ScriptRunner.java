@@ -5,6 +5,7 @@ import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.benchmarks.session.EmbeddedOptions;
 import io.flinkgpu.benchmarks.session.RootCause;
+import io.flinkgpu.compat.Reflection;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,8 @@ import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.command.ResetOperation;
 import org.apache.flink.table.operations.command.SetOperation;
+import org.apache.flink.table.resource.ResourceManager;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,12 +63,17 @@ public final class ScriptRunner {
 
     public void run(Script script) throws ScriptException {
 
+        ClassLoader jars =
+                ((ResourceManager) Reflection.field(session, "resourceManager"))
+                        .getUserClassLoader();
         for (Script.Statement statement : script.statements()) {
             if (statementSet == null) {
                 setStatements.clear();
             }
             setStatements.add(statement);
-            try {
+            // As in Flink's SQL client, a connector from ADD JAR finds its classes through the
+            // thread.
+            try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(jars)) {
                 run(statement);
             } catch (Exception | LinkageError | AssertionError e) {
                 throw new ScriptException(script.file(), lineOf(e, statement), RootCause.of(e), e);
