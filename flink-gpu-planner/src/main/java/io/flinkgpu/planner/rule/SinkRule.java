@@ -53,7 +53,10 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
     public Optional<String> fallbackReason(BatchPhysicalSink sink, Planning planning) {
         if (LakehouseSinks.isLakehouse(sink)) {
             return LakehouseSinks.unsupportedReason(
-                    sink, planning.settings().config(), columns -> inputReason(sink, columns));
+                    sink,
+                    planning.settings().config(),
+                    planning.settings().classLoader(),
+                    columns -> inputReason(sink, columns));
         }
         return FileSinks.unsupportedReason(sink, planning.settings().config())
                 .or(() -> inputReason(sink, FileSinks.table(sink).rowType()))
@@ -93,12 +96,13 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
         String name = sink.contextResolvedTable().getIdentifier().asSummaryString();
         Planning planning = translation.planning();
         if (LakehouseSinks.isLakehouse(sink)) {
-            TargetTable<?> target = LakehouseSinks.table(sink);
+            ClassLoader job = planning.settings().classLoader();
+            TargetTable<?> target = LakehouseSinks.table(sink, job);
             RowType columns = target.layout().rowType();
             return new SinkNode(
                     header(name, columns, translation),
                     translation.input(),
-                    new TableSink<>(name, target, constraints(columns, planning)),
+                    new TableSink<>(name, target, constraints(columns, planning), job),
                     target.shufflesByPartition()
                             ? Requirement.groupedBy(target.partitionColumns())
                             : Requirement.NONE);

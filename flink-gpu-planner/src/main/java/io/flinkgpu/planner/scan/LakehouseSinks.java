@@ -32,12 +32,13 @@ public final class LakehouseSinks {
     public static Optional<String> unsupportedReason(
             BatchPhysicalSink sink,
             ReadableConfig config,
+            ClassLoader job,
             Function<RowType, Optional<String>> inputReason) {
         if (!Arrays.stream(sink.abilitySpecs()).allMatch(LakehouseSinks::isOfInsert)) {
             return Optional.of("the statement is not a plain INSERT");
         }
         try {
-            RowType columns = table(sink).layout().rowType();
+            RowType columns = table(sink, job).layout().rowType();
             return FileSinks.enforcerReason(columns, config).or(() -> inputReason.apply(columns));
         } catch (UnsupportedTableException e) {
             return Optional.ofNullable(e.getMessage());
@@ -49,8 +50,8 @@ public final class LakehouseSinks {
     }
 
     /** The table of a sink that has no {@link #unsupportedReason}. */
-    public static TargetTable<?> table(BatchPhysicalSink sink) {
+    public static TargetTable<?> table(BatchPhysicalSink sink, ClassLoader job) {
         return TableSink.describe(
-                sink.tableSink(), sink.contextResolvedTable().getResolvedSchema());
+                sink.tableSink(), sink.contextResolvedTable().getResolvedSchema(), job);
     }
 }

@@ -13,17 +13,22 @@ import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcerExecutor;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of a sink to a lakehouse table: the end of a stage, and the connector's committer.
  *
  * @param constraints at most a check for NULLs
+ * @param job the class loader through which Iceberg finds its catalogs and file systems
  * @param <R> what the connector's writers send to its committer
  */
 @Internal
 public record TableSink<R>(
-        String name, TargetTable<R> table, @Nullable ConstraintEnforcerExecutor constraints)
+        String name,
+        TargetTable<R> table,
+        @Nullable ConstraintEnforcerExecutor constraints,
+        ClassLoader job)
         implements BatchSink<R> {
 
     /**
@@ -31,16 +36,20 @@ public record TableSink<R>(
      *
      * @throws UnsupportedTableException if only the connector's writer can write it
      */
-    public static TargetTable<?> describe(DynamicTableSink sink, ResolvedSchema schema) {
+    public static TargetTable<?> describe(
+            DynamicTableSink sink, ResolvedSchema schema, ClassLoader job) {
         WriteOptions.require(schema.getPrimaryKey().isEmpty(), "the table has a primary key");
         List<Column> stored = schema.getColumns().stream().filter(Column::isPersisted).toList();
         WriteOptions.require(
                 stored.stream().allMatch(Column::isPhysical), "the table has a metadata column");
         Connector connector = Connector.of(sink).orElseThrow();
-        TargetTable<?> table =
-                connector
-                        .adapter(SinkAdapter.class, "sink." + connector + "SinkAdapter", sink)
-                        .describe(sink, ResolvedSchema.of(stored));
+        TargetTable<?> table;
+        try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(job)) {
+            table =
+                    connector
+                            .adapter(SinkAdapter.class, "sink." + connector + "SinkAdapter", sink)
+                            .describe(sink, ResolvedSchema.of(stored));
+        }
         table.layout()
                 .fallbackReason()
                 .ifPresent(
@@ -52,7 +61,9 @@ public record TableSink<R>(
 
     @Override
     public TableWriter.Factory<R> terminal() {
-        return new TableWriter.Factory<>(name, table, constraints);
+        try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(job)) {
+            return new TableWriter.Factory<>(name, table, constraints);
+        }
     }
 
     @Override
@@ -62,7 +73,10 @@ public record TableSink<R>(
 
     @Override
     public Transformation<?> commit(DataStream<R> results) {
-        Transformation<?> end = table.commit(results).getTransformation();
+        Transformation<?> end;
+        try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(job)) {
+            end = table.commit(results).getTransformation();
+        }
         // Two speculative attempts at the committer could both find nothing committed yet.
         ((PhysicalTransformation<?>) end.getInputs().get(0))
                 .setSupportsConcurrentExecutionAttempts(false);

@@ -57,10 +57,12 @@ class EncodedTablesITCase {
     private static final String ALL_TYPES =
             "(id INT NOT NULL, "
                     + RISING
-                    + ", b BOOLEAN, y BYTES, nan DOUBLE, zero DOUBLE, t9 TIMESTAMP(9), nothing STRING,"
+                    + ", b BOOLEAN, y BYTES, nan DOUBLE, zero DOUBLE, from_zero DOUBLE, t9 TIMESTAMP(9), nothing STRING,"
                     + " r ROW<i INT NOT NULL, s STRING, t TIMESTAMP(6)>, a ARRAY<DECIMAL(38, 10)>, m MAP<STRING, TIMESTAMP(6)>)";
 
-    /** The columns for which an encoder gives no bounds. */
+    /**
+     * The columns for which an encoder gives no bounds, and of which Paimon then learns nothing.
+     */
     private static final Set<String> UNBOUNDED = Set.of("y", "nan", "zero");
 
     private static final int BATCH_ROWS = 250;
@@ -114,6 +116,10 @@ class EncodedTablesITCase {
                     .isEqualTo(expected.getFileMetaData().getSchema().toString());
         }
         assertSameIds(List.of("nan", "zero", "y", "b", "t9"));
+        // Paimon takes these from the manifest, if that has them.
+        lake.assertSameRows("SELECT MIN(from_zero), MAX(f) FROM %s", 1);
+        assertThat(lake.session.queryOnStockFlink("SELECT MIN(nan), MAX(zero) FROM ours").rows())
+                .containsExactly("0.0 | 1998.0");
     }
 
     @ParameterizedTest
@@ -299,7 +305,9 @@ class EncodedTablesITCase {
                         new Configuration(),
                         getClass().getClassLoader(),
                         false);
-        TargetTable<?> target = TableSink.describe(connectors, table.getResolvedSchema());
+        TargetTable<?> target =
+                TableSink.describe(
+                        connectors, table.getResolvedSchema(), getClass().getClassLoader());
         return new TableSink<>(
                 "ours",
                 target,
@@ -308,7 +316,8 @@ class EncodedTablesITCase {
                                 ExecutionConfigOptions.NotNullEnforcer.DROP,
                                 ExecutionConfigOptions.TypeLengthEnforcer.IGNORE,
                                 ExecutionConfigOptions.NestedEnforcer.IGNORE)
-                        .orElse(null));
+                        .orElse(null),
+                getClass().getClassLoader());
     }
 
     private <R> void commit(TableSink<R> sink, List<Row> rows, boolean failsOnce) throws Exception {
@@ -362,7 +371,9 @@ class EncodedTablesITCase {
         List<String> facts = new ArrayList<>();
         for (Library.File file : lake.open(table).files()) {
             Map<String, String> bounds = new TreeMap<>(file.bounds());
+            Map<String, Long> nulls = new TreeMap<>(file.nulls());
             bounds.keySet().removeAll(UNBOUNDED);
+            nulls.keySet().removeAll(UNBOUNDED);
             String where =
                     file.partition()
                             + " in "
@@ -370,7 +381,7 @@ class EncodedTablesITCase {
                                     .folder(lake.folder, table)
                                     .relativize(file.path().getParent())
                             + ": ";
-            facts.add(where + file.rows() + " rows, with the NULLs " + file.nulls());
+            facts.add(where + file.rows() + " rows, with the NULLs " + nulls);
             bounds.forEach((column, range) -> facts.add(where + column + " is " + range));
         }
         return facts;

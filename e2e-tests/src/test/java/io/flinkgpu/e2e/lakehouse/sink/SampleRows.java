@@ -48,6 +48,7 @@ final class SampleRows {
             case "k" -> "k/" + id * 7 % 3;
             case "nothing" -> null;
             case "nan" -> id == COUNT - 2 ? Double.NaN : id;
+            case "from_zero" -> (double) id;
             case "zero" -> id == 1 ? -0.0 : id;
             default -> value(type, id);
         };

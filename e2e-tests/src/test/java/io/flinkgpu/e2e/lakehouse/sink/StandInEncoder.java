@@ -14,18 +14,18 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Statistics;
-import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
 /**
  * Takes cuDF's place where there is no GPU. It encodes with the table's library and then, as cuDF
- * does, leaves out the bounds of doubles that include a NaN.
+ * does, leaves out the bounds of doubles that include NaN or -0.0.
  */
 record StandInEncoder(Library library, RowType type, Engine engine, Path scratch)
         implements RowGroupEncoder {
@@ -46,7 +46,7 @@ record StandInEncoder(Library library, RowType type, Engine engine, Path scratch
         }
         try {
             library.encode(type, rows, scratch);
-            List<ByteBuffer> file = withoutNanBounds(Files.readAllBytes(scratch));
+            List<ByteBuffer> file = withoutOddBounds(Files.readAllBytes(scratch), rows);
             Files.delete(scratch);
             return new RowGroups() {
                 @Override
@@ -62,14 +62,20 @@ record StandInEncoder(Library library, RowType type, Engine engine, Path scratch
         }
     }
 
-    private static List<ByteBuffer> withoutNanBounds(byte[] file) throws IOException {
-        int length = littleEndian(file).getInt(file.length - TAIL_BYTES);
+    private List<ByteBuffer> withoutOddBounds(byte[] file, List<RowData> rows) throws IOException {
+        int length =
+                ByteBuffer.wrap(file)
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .getInt(file.length - TAIL_BYTES);
         int start = file.length - TAIL_BYTES - length;
         FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(file, start, length));
         footer.getRow_groups().stream()
                 .flatMap(group -> group.getColumns().stream())
                 .map(ColumnChunk::getMeta_data)
-                .filter(StandInEncoder::hasNan)
+                .filter(
+                        chunk ->
+                                hasOddDouble(
+                                        type.getFieldIndex(chunk.getPath_in_schema().get(0)), rows))
                 .forEach(
                         chunk ->
                                 chunk.setStatistics(
@@ -80,13 +86,12 @@ record StandInEncoder(Library library, RowType type, Engine engine, Path scratch
                 ByteBuffer.wrap(file, 0, start), ByteBuffer.wrap(ParquetFooters.write(footer)));
     }
 
-    private static boolean hasNan(ColumnMetaData chunk) {
-        return chunk.getType() == Type.DOUBLE
-                && chunk.getStatistics().isSetMax_value()
-                && Double.isNaN(littleEndian(chunk.getStatistics().getMax_value()).getDouble());
-    }
-
-    private static ByteBuffer littleEndian(byte[] bytes) {
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    private boolean hasOddDouble(int column, List<RowData> rows) {
+        return column >= 0
+                && type.getTypeAt(column).is(LogicalTypeRoot.DOUBLE)
+                && rows.stream()
+                        .filter(row -> !row.isNullAt(column))
+                        .map(row -> row.getDouble(column))
+                        .anyMatch(Set.of(Double.NaN, -0.0)::contains);
     }
 }

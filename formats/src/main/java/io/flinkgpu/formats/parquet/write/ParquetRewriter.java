@@ -112,11 +112,22 @@ public final class ParquetRewriter {
         return bytes;
     }
 
-    /** cuDF gives no bounds for floats that include a NaN. */
+    /**
+     * cuDF gives no bounds for floats that include a NaN. If all doubles are infinite, one of its
+     * bounds is the finite value that its search began with.
+     */
     private static boolean hasUnboundedValues(ColumnMetaData chunk) {
         Statistics known = chunk.getStatistics();
-        return known == null
-                || (!known.isSetMin_value() && known.getNull_count() < chunk.getNum_values());
+        if (known == null || !known.isSetMin_value()) {
+            return known == null || known.getNull_count() < chunk.getNum_values();
+        }
+        return chunk.getType() == Type.DOUBLE
+                && (toDouble(known.getMin_value()) == Double.MAX_VALUE
+                        || toDouble(known.getMax_value()) == -Double.MAX_VALUE);
+    }
+
+    private static double toDouble(byte[] bound) {
+        return ByteBuffer.wrap(bound).order(ByteOrder.LITTLE_ENDIAN).getDouble();
     }
 
     private static void dropBounds(ColumnMetaData chunk) {

@@ -165,6 +165,22 @@ class ParquetRewriterTest {
     }
 
     /** The greatest value, the least, and then others. */
+    @Test
+    void dropsAllBoundsOfDoublesIfOneChunksAreNotExact() throws IOException {
+        Path written =
+                new Fixture("required double d;")
+                        .write(
+                                folder.resolve("written"),
+                                150,
+                                n -> List.of(n < 100 ? n : Double.MAX_VALUE));
+
+        Path ours = rewrite(written, "d DOUBLE NOT NULL", "SNAPPY");
+
+        assertThat(chunks(ours))
+                .hasSize(2)
+                .noneMatch(chunk -> chunk.getStatistics().hasNonNullValue());
+    }
+
     private static BigDecimal decimal(int n, int precision) {
         BigInteger greatest = BigInteger.TEN.pow(precision).subtract(BigInteger.ONE);
         return new BigDecimal(

@@ -1,14 +1,16 @@
 package io.flinkgpu.lakehouse.iceberg.sink;
 
+import io.flinkgpu.lakehouse.sink.FloatBounds;
 import io.flinkgpu.lakehouse.sink.PartitionNumbers;
 import io.flinkgpu.lakehouse.sink.TaskFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.table.data.RowData;
@@ -30,6 +32,7 @@ import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
 import org.apache.iceberg.shaded.org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -106,17 +109,29 @@ final class IcebergFiles implements TaskFiles<FlinkWriteResult> {
     private Metrics metrics(ParquetMetadata footer) {
         Metrics known =
                 ParquetUtil.footerMetrics(footer, Stream.empty(), MetricsConfig.forTable(table));
-        Map<Integer, Long> nans =
-                known.lowerBounds().keySet().stream()
-                        .filter(id -> isFloat(table.schema().findType(id)))
-                        .collect(Collectors.toMap(id -> id, id -> 0L));
+        Map<Integer, Long> nans = new HashMap<>();
+        Map<Integer, ByteBuffer> lowerBounds = new HashMap<>(known.lowerBounds());
+        known.lowerBounds()
+                .forEach(
+                        (id, bound) -> {
+                            Type type = table.schema().findType(id);
+                            if (isFloat(type)) {
+                                nans.put(id, 0L);
+                                lowerBounds.put(
+                                        id,
+                                        Conversions.toByteBuffer(
+                                                type,
+                                                FloatBounds.least(
+                                                        Conversions.fromByteBuffer(type, bound))));
+                            }
+                        });
         return new Metrics(
                 known.recordCount(),
                 known.columnSizes(),
                 known.valueCounts(),
                 known.nullValueCounts(),
                 nans,
-                known.lowerBounds(),
+                lowerBounds,
                 known.upperBounds());
     }
 

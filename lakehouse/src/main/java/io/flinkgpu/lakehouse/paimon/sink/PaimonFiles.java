@@ -1,5 +1,6 @@
 package io.flinkgpu.lakehouse.paimon.sink;
 
+import io.flinkgpu.lakehouse.sink.FloatBounds;
 import io.flinkgpu.lakehouse.sink.PartitionNumbers;
 import io.flinkgpu.lakehouse.sink.TaskFiles;
 import io.flinkgpu.runtime.step.StepContext;
@@ -18,6 +19,7 @@ import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.flink.FlinkRowWrapper;
 import org.apache.paimon.flink.sink.Committable;
 import org.apache.paimon.format.FileFormat;
+import org.apache.paimon.format.SimpleColStats;
 import org.apache.paimon.format.SimpleStatsExtractor;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.io.CompactIncrement;
@@ -36,6 +38,7 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.CommitMessageImpl;
 import org.apache.paimon.table.sink.TableWriteImpl;
+import org.apache.paimon.types.DataTypeFamily;
 import org.apache.paimon.utils.FileStorePathFactory;
 import org.apache.paimon.utils.Pair;
 import org.apache.paimon.utils.StatsCollectorFactories;
@@ -126,12 +129,18 @@ final class PaimonFiles implements TaskFiles<Committable> {
                 new ParquetMetadataConverter()
                         .fromParquetMetadata(
                                 Util.readFileMetaData(new ByteArrayInputStream(footerBytes)));
-        Pair<List<String>, SimpleStats> columns =
-                manifestForm.toBinary(statistics.extract(table.fileIO(), path, bytes, footer));
+        long rows = footer.getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum();
+        SimpleColStats[] known = statistics.extract(table.fileIO(), path, bytes, footer);
+        for (int i = 0; i < known.length; i++) {
+            if (table.rowType().getTypeAt(i).is(DataTypeFamily.APPROXIMATE_NUMERIC)) {
+                known[i] = exactOrNone(known[i], rows);
+            }
+        }
+        Pair<List<String>, SimpleStats> columns = manifestForm.toBinary(known);
         return DataFileMeta.forAppend(
                 path.getName(),
                 bytes,
-                footer.getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum(),
+                rows,
                 columns.getRight(),
                 0,
                 0,
@@ -143,6 +152,18 @@ final class PaimonFiles implements TaskFiles<Committable> {
                 external ? path.toString() : null,
                 null,
                 null);
+    }
+
+    /**
+     * Paimon answers MIN and MAX from the bounds of floats, and takes a column that has statistics
+     * but no bounds for one without values.
+     */
+    private static SimpleColStats exactOrNone(SimpleColStats floats, long rows) {
+        if (floats.min() == null) {
+            return Long.valueOf(rows).equals(floats.nullCount()) ? floats : SimpleColStats.NONE;
+        }
+        return new SimpleColStats(
+                FloatBounds.least(floats.min()), floats.max(), floats.nullCount());
     }
 
     /** Readers take a partition's files in the order of their rows' sequence numbers. */

@@ -20,6 +20,7 @@ import org.apache.paimon.format.parquet.ParquetWriterFactory;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.DataTypeFamily;
 
 /** Decides whether the plugin can write a Paimon table. */
 @Internal
@@ -84,6 +85,11 @@ public final class PaimonSinkAdapter implements SinkAdapter {
                 "the table's columns are not those declared");
         for (DataField field : table.rowType().getFields()) {
             require(field.defaultValue() == null, "the column " + field.name() + " has a default");
+            // Only a dense manifest can say that a file's least and greatest floats are unknown.
+            require(
+                    table.coreOptions().statsDenseStore()
+                            || !field.type().is(DataTypeFamily.APPROXIMATE_NUMERIC),
+                    "the table has floats and no 'metadata.stats-dense-store'");
             // Flink knows a blob as bytes and a vector as an array, but they have files of their
             // own.
             require(
