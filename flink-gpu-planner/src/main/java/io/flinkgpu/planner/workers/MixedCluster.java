@@ -30,7 +30,6 @@ public final class MixedCluster {
 
     private final ResourceSpec gpuSlot;
     private final ResourceSpec cpuSlot;
-    private final boolean joinsOnly;
 
     private MixedCluster(double share, ReadableConfig config) {
         if (!(share >= MIN_SHARE && share <= 1)) {
@@ -41,7 +40,6 @@ public final class MixedCluster {
         MemorySize managed = config.get(GpuOptions.MIXED_MANAGED_MEMORY);
         this.gpuSlot = slot(new ExternalResource(GpuResource.NAME, share), managed);
         this.cpuSlot = slot(new ExternalResource(CPU_RESOURCE, 1), managed);
-        this.joinsOnly = config.get(GpuOptions.PLACEMENT) == GpuOptions.Placement.JOINS_ONLY;
     }
 
     /** Nothing unless the job has opted in. */

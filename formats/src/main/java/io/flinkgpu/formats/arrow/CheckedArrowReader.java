@@ -1,6 +1,6 @@
 package io.flinkgpu.formats.arrow;
 
-import static org.apache.flink.util.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -43,8 +43,10 @@ final class CheckedArrowReader extends ArrowFileReader {
 
     @Override
     protected void loadDictionary(ArrowDictionaryBatch batch) {
-        Dictionary dictionary = dictionaries.get(batch.getDictionaryId());
-        checkState(dictionary != null, "A dictionary is not in the schema");
+        Dictionary dictionary =
+                requireNonNull(
+                        dictionaries.get(batch.getDictionaryId()),
+                        "A dictionary is not in the schema");
         load(
                 new RecordBatchLayout(List.of(dictionary.getVector()), batch.getDictionary()),
                 () -> super.loadDictionary(batch));
