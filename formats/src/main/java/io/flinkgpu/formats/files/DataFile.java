@@ -9,8 +9,8 @@ import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file as one listing saw it. Files of two listings are never equal, since a length and a time do
- * not prove that the content is the same: see {@code FileCache}.
+ * The path, length and version of a file, as one listing of its table found them. Files of two
+ * listings are never equal, since a length and a time do not prove that the content is the same.
  *
  * @param version an object store's tag for the content, or empty
  * @param listing a random number that tells this sight of the file from any other

@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Consecutive blocks of a file, such as Parquet's row groups.
+ * A part of a file that a scan reads, of which splits are made. It is a run of consecutive blocks,
+ * such as Parquet's row groups.
  *
  * @param endBlock the first block after the part
  * @param bytes how much of the file the scan reads for these blocks

@@ -36,9 +36,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends a pipeline in files. It gathers batches up to the target size, and the encoder makes a file
- * of each partition's rows among them. Rows that it declines, and all of Parquet and ORC on the
- * host engine, go on as rows to Flink's writer.
+ * The last part of a stage that writes a filesystem table. It gathers batches up to the target
+ * size, and has the encoder make a file of each partition's rows among them. Rows that the encoder
+ * declines go to Flink's own writer, as do all rows for Parquet and ORC on the host engine.
  */
 final class BatchFileWriter implements Terminal {
     private static final Logger LOG = LoggerFactory.getLogger(BatchFileWriter.class);

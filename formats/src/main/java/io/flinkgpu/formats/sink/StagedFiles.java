@@ -18,8 +18,9 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt's files of one partition. Rows go through Flink's writer into one file. Pieces of
- * encoded files are copied into further ones, and an empty piece ends such a file.
+ * Writes the files of one partition into the staging folder of one task attempt. Rows go through
+ * Flink's writer into one file. Files that are already encoded arrive in pieces, which it copies;
+ * an empty piece ends such a file.
  */
 final class StagedFiles implements OutputFormat<RowData> {
     private static final long serialVersionUID = 1L;

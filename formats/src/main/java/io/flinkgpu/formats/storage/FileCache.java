@@ -21,9 +21,10 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps what was read from files, such as their footers. A later listing gets a value only if the
- * file has the same {@link FileVersion}, and may still be read. Without a version, a value serves
- * only the listing that it was read for, whose splits all come from one scan of one job.
+ * Caches what was read from files, such as their footers. A later listing gets a cached value only
+ * if the file has the same {@link FileVersion}, and may still be read. If a file has no version,
+ * its value serves only the listing that it was read for, whose splits all come from one scan of
+ * one job.
  */
 @Internal
 public final class FileCache<V> {

@@ -20,7 +20,10 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.utils.PartitionPathUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that a file's listing gives: its partition folders and its metadata. */
+/**
+ * Computes the columns that follow from a file's path and listing: its partition keys, and metadata
+ * such as {@code file.name}.
+ */
 final class PathConstants {
     private static final Map<String, Function<DataFile, Serializable>> METADATA =
             Map.of(

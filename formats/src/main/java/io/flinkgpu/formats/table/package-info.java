@@ -1,4 +1,7 @@
-/** The kinds of {@link io.flinkgpu.formats.scan.ScanTable}: so far, the filesystem connector's. */
+/**
+ * Lists the files of a table of Flink's filesystem connector, as a {@link
+ * io.flinkgpu.formats.scan.ScanTable}. Paimon and Iceberg tables are in the lakehouse module.
+ */
 @NullMarked
 package io.flinkgpu.formats.table;
 

@@ -16,9 +16,9 @@ import org.apache.orc.OrcProto;
 import org.apache.orc.OrcProto.Type.Kind;
 
 /**
- * A column of a file, or a part of a nested one, that cuDF decodes to the values that Flink's
- * reader gives. As there, the fields of a row are found by their exact names, and missing ones are
- * NULL.
+ * A column of an ORC file, or a part of a nested one, matched to a declared type for which cuDF
+ * gives the same values as Flink's reader. As in that reader, the fields of a row are found by
+ * their exact names, and missing ones are NULL.
  *
  * @param number the file's
  * @param type the declared type, with only the fields that are read

@@ -10,9 +10,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.orc.OrcProto;
 
 /**
- * Switches off the row index of a file of cuDF's. For a column inside another, cuDF fills the last
- * byte of a row group's NULL flags with those of the next rows, but its index says that every row
- * group starts a byte. A reader that skipped a row group would put NULLs in the wrong rows.
+ * Switches off the row index of an ORC file that cuDF has written, because that index can be wrong.
+ * For a column inside another, cuDF fills the last byte of a row group's NULL flags with those of
+ * the next rows, but its index says that every row group starts a byte. A reader that skipped a row
+ * group would put NULLs in the wrong rows.
  */
 @Internal
 public final class OrcRowIndex {

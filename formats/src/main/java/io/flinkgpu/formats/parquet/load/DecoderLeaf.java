@@ -22,9 +22,10 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of an in-memory file, which has one leaf of a scan's column. Flink reads the stored bits
- * as the declared type and ignores the file's annotations, so an in-memory file is annotated from
- * the declared type: with its scale, and never unsigned.
+ * Describes one column of the in-memory file that a {@link ParquetDecoder} reads. It holds one leaf
+ * of a scan's column. Flink reads the stored bits as the declared type and ignores the file's
+ * annotations, so an in-memory file is annotated from the declared type: with its scale, and never
+ * unsigned.
  *
  * <p>A nested leaf is inside standard lists, whatever layout its file has, and inside a row of one
  * field for each further definition level. The innermost node between two lists is optional if any

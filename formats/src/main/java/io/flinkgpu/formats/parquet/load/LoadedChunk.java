@@ -21,10 +21,11 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column chunk in host memory, and the choice of who decompresses it. cuDF gives each page to one
- * block of threads, so a batch takes as long as its largest page. The CPU therefore expands and
- * cuts up every chunk that has a page of many bytes or many values. Of the other chunks in a slow
- * codec, it expands those that it has time for.
+ * A column chunk that has been fetched into host memory. It validates the pages, and chooses
+ * whether the CPU or the GPU decompresses them. cuDF gives each page to one block of threads, so a
+ * batch takes as long as its largest page. The CPU therefore expands and cuts up every chunk that
+ * has a page of many bytes or many values. Of the other chunks in a slow codec, it expands those
+ * that it has time for.
  */
 final class LoadedChunk {
     /** Most writers end a page at a little over 1 MB. */

@@ -17,7 +17,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /**
- * How the files of a table are encoded.
+ * The format and codec in which a table's files are written. It also tells whether the GPU can
+ * write them.
  *
  * @param codec in upper case, as the format spells it
  * @param utcTimestamps the option {@code parquet.utc-timezone}

@@ -14,7 +14,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarBinaryType;
 
 /**
- * A filesystem table, as one INSERT writes it.
+ * Describes the filesystem table that one INSERT writes: its columns, its partitions and its
+ * options.
  *
  * @param staticPartitions the keys whose values the statement gives
  */

@@ -16,7 +16,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column that Flink parses in JSON lines, or a part of a nested one.
+ * Describes a column of a JSON table, or a field inside a nested one, for the code that checks
+ * lines and extracts their values.
  *
  * @param number the columns have the first numbers, in their order, and their parts the next
  * @param name a field's, in UTF-8
