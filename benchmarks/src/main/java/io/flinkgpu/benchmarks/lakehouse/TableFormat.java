@@ -10,8 +10,8 @@ import java.util.Locale;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The ways to keep a table. All three have Parquet files with Zstandard, which is the default of
- * Paimon and Iceberg.
+ * The table formats that a benchmark can store its tables in, each with the SQL that declares such
+ * a table. All three use Parquet files with Zstandard, which is the default of Paimon and Iceberg.
  */
 @Internal
 public enum TableFormat {

@@ -18,8 +18,8 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.runtimefilter.Ba
 import org.apache.flink.table.planner.plan.trait.FlinkRelDistribution;
 
 /**
- * One of Flink's physical nodes, as the plugin's own plan holds it. Its inputs are replaced at the
- * end.
+ * Wraps one of Flink's physical nodes as a {@link FlinkNode}, so that the plugin's own plan can
+ * hold it without seeing Calcite. {@link MixedPlan} gives the node its final inputs.
  */
 record RelHandle(RelNode rel) implements FlinkNode {
     static RelNode unwrap(FlinkNode node) {

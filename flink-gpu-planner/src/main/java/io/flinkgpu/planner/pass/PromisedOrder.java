@@ -11,8 +11,9 @@ import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;
 
 /**
- * Sorts the input of a GPU node that shows its order, where Flink's plan promises one. Flink leaves
- * out an ORDER BY if a merge join or a sort aggregate gives that order, and ours give none. {@link
+ * Adds the sorts that Flink's plan did not need. Flink leaves out an ORDER BY if a merge join or a
+ * sort aggregate already gives that order, and the GPU's joins and aggregates give none. So where a
+ * GPU node passes its input's order on, this pass sorts that input as Flink's plan promised. {@link
  * SortInsertion} removes the sorts that turn out to be needless.
  */
 final class PromisedOrder implements Pass {

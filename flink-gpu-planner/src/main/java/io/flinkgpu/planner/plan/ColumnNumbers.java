@@ -6,7 +6,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 
-/** Lists of column numbers. */
+/** Helps to select and renumber columns, which the plan refers to by their positions. */
 @Internal
 public final class ColumnNumbers {
     private ColumnNumbers() {}

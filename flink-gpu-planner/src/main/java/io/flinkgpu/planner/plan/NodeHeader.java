@@ -9,7 +9,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every plan node has, whatever it does.
+ * The properties that every plan node has: its label in EXPLAIN, its columns, its estimated size,
+ * and what is known about the Flink node that it stands for.
  *
  * @param origin null for a node that a pass has added
  */

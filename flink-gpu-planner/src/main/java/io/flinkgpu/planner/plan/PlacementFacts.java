@@ -4,7 +4,8 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What decides whether a node runs on the GPU or on Flink.
+ * The facts about one node from which the placement pass decides whether it runs on the GPU or on
+ * Flink.
  *
  * @param gain what running it on the GPU saves, in the unit of {@link ConversionCost}
  * @param keepsOrder whether the order of its input shows in its output, so that a sort below it has

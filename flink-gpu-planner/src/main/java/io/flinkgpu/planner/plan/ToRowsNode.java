@@ -3,8 +3,8 @@ package io.flinkgpu.planner.plan;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Ends a stage by turning batches into rows for Flink. Its origin is that of the node whose rows it
- * gives.
+ * Ends a stage by turning batches into rows for a Flink operator. It keeps the {@link FlinkOrigin}
+ * of its input, which says what distribution and order that operator expects.
  *
  * @param keepsPromise whether its consumer relies on the layout that Flink's plan promised
  */

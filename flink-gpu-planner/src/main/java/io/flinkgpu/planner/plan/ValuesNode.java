@@ -3,7 +3,10 @@ package io.flinkgpu.planner.plan;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Starts a stage from literal rows, which the Flink node of its origin makes. */
+/**
+ * The literal rows of a {@code VALUES} clause. Flink's own source makes the rows, and this node
+ * starts a stage by turning them into batches.
+ */
 @Internal
 public record ValuesNode(NodeHeader header) implements PlanNode {
     @Override

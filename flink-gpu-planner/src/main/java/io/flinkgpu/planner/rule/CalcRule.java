@@ -23,7 +23,10 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalCalc;
 
-/** Filters and projects. An expression without kernels runs as Flink's code inside the stage. */
+/**
+ * Translates Flink's Calc, which filters and projects. An expression without kernels runs as
+ * Flink's code inside the stage.
+ */
 final class CalcRule implements Rule<BatchPhysicalCalc> {
     private static final double GAIN_PER_EXPRESSION = 0.25;
 

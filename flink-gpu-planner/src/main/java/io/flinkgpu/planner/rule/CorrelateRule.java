@@ -37,8 +37,9 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins rows with those of a table function. The engine does the work of the built-in ones behind
- * UNNEST, EXCEPT ALL and INTERSECT ALL, and Flink's code calls any other inside the stage.
+ * Translates Flink's Correlate, which joins each row with the results of a table function. The
+ * engine does the work of the built-in functions behind UNNEST, EXCEPT ALL and INTERSECT ALL, and
+ * Flink's code calls any other inside the stage.
  */
 @Internal
 public final class CorrelateRule implements Rule<BatchPhysicalCorrelate> {

@@ -18,7 +18,10 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalExpand;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** Gives each row once for each grouping set, or for each DISTINCT aggregate. */
+/**
+ * Translates Flink's Expand, which gives each row once for each grouping set, or for each DISTINCT
+ * aggregate.
+ */
 final class ExpandRule implements Rule<BatchPhysicalExpand> {
     @Override
     public String name() {

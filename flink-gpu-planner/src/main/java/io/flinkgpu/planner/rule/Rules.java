@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.annotation.Internal;
 
-/** The rule set. */
+/** Lists the rules, and finds the one that translates a given node of Flink's plan. */
 @Internal
 public final class Rules {
     private static final List<Rule<?>> ALL =

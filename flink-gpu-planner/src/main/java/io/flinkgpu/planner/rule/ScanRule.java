@@ -30,7 +30,7 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalTableSourceScan;
 
-/** Reads files straight into batches. */
+/** Translates a table scan into one that reads the table's files straight into batches. */
 final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
     @Override
     public String name() {

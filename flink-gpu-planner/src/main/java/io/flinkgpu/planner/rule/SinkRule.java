@@ -27,7 +27,10 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Writes Parquet, ORC and Arrow files, and Paimon and Iceberg tables, straight from batches. */
+/**
+ * Translates a sink into one that writes straight from batches: to Parquet, ORC or Arrow files, or
+ * to a Paimon or Iceberg table.
+ */
 final class SinkRule implements Rule<BatchPhysicalSink> {
     private static final double GAIN_PER_ROW = 5;
 

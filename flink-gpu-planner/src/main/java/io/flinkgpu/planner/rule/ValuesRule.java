@@ -9,7 +9,7 @@ import io.flinkgpu.planner.rule.base.Translation;
 import java.util.Optional;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalValues;
 
-/** Starts a stage from literal rows. */
+/** Translates the literal rows of a {@code VALUES} clause. */
 final class ValuesRule implements Rule<BatchPhysicalValues> {
     @Override
     public String name() {

@@ -31,8 +31,9 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts of a sink: the end of a stage, and Flink's output format, which commits what the
- * stage's winning attempts wrote.
+ * What the planner puts into a job to write a filesystem table: the last step of a stage, which
+ * writes the files, and Flink's output format, which commits the files of the attempts that
+ * succeeded.
  */
 @Internal
 public final class SinkPlan implements BatchSink<RowData> {

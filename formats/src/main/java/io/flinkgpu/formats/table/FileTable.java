@@ -30,7 +30,8 @@ import org.apache.flink.table.utils.PartitionPathUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the scan of a filesystem table lists.
+ * A table of Flink's filesystem connector, as a scan sees it. It lists the files in the table's
+ * partitions.
  *
  * @param partitions those left by partition pruning, or null for all that exist
  * @param defaultPartitionName the folder name that stands for NULL

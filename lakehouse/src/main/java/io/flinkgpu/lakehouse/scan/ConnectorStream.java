@@ -9,7 +9,7 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.apache.flink.util.function.ThrowingConsumer;
 
-/** Makes one of Flink's streams of a connector's, which has just been opened. */
+/** Presents a newly opened input stream of Paimon's or Iceberg's as one of Flink's. */
 @Internal
 public final class ConnectorStream extends FSDataInputStream {
     private final InputStream bytes;

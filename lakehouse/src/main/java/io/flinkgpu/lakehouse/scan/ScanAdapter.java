@@ -4,7 +4,10 @@ import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 
-/** What a connector's adapter gives the planner. */
+/**
+ * Lets the planner look into Paimon's or Iceberg's table source. Each connector has an
+ * implementation, so that the planner names none of their classes.
+ */
 @Internal
 public interface ScanAdapter {
     /**

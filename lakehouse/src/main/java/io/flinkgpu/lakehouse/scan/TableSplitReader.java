@@ -25,7 +25,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, for one task, who reads each of the connector's splits: the loader or the connector. */
+/**
+ * Reads one task's splits of a Paimon or Iceberg table. It gives a split's files to the plugin's
+ * loader where it can, and otherwise has the connector's own reader read the split.
+ */
 final class TableSplitReader implements FileScan.Reader {
 
     private final TableScan scan;

@@ -5,7 +5,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 
-/** Looks into one connector's sinks. */
+/**
+ * Lets the planner look into Paimon's or Iceberg's table sink. Each connector has an
+ * implementation, so that the planner names none of their classes.
+ */
 @Internal
 public interface SinkAdapter {
     /**

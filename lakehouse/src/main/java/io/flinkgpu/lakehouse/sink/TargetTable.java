@@ -7,7 +7,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 
 /**
- * A table as one INSERT writes it.
+ * The Paimon or Iceberg table that one INSERT writes to. Each connector has an implementation.
  *
  * @param <R> what the connector's writers send to its committer
  */

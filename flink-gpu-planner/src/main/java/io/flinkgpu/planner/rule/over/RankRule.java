@@ -20,7 +20,10 @@ import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalRank;
 import org.apache.flink.table.types.logical.BigIntType;
 
-/** Keeps the rows whose RANK lies in a range: in each task, or in all. */
+/**
+ * Translates Flink's Rank, which keeps the rows whose RANK lies in a range, among the rows of each
+ * task or among all rows.
+ */
 @Internal
 public final class RankRule implements Rule<BatchPhysicalRank> {
     private static final double GAIN_PER_ROW = 5;

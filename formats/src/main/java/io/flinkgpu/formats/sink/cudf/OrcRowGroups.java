@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Finds the columns that cuDF's ORC writer gets wrong. It encodes each row group by itself, and
- * then has to join their bits to whole bytes, unless every stripe is just one row group.
+ * Checks a batch's columns for the cases that cuDF's ORC writer gets wrong. That writer encodes
+ * each row group by itself, and makes mistakes when it joins their bits into one stripe. This class
+ * tells when each row group therefore needs a stripe of its own, and declines the columns that cuDF
+ * cannot write at all.
  */
 final class OrcRowGroups {
     static final int ROWS = 10_000;

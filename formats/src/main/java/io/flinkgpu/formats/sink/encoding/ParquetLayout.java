@@ -28,7 +28,10 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 
-/** The Parquet files of a table whose format lays down their schema, with its field ids. */
+/**
+ * Describes how the Parquet files of a Paimon or Iceberg table have to be written: the schema that
+ * the table format prescribes, with its field ids, and the codec.
+ */
 @Internal
 public final class ParquetLayout implements Serializable {
     private static final long serialVersionUID = 1L;

@@ -6,7 +6,8 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Starts the loads of one task, in the way of CSV or of JSON lines.
+ * Starts to fetch and check ranges of text for one task. CSV and JSON lines each have an
+ * implementation.
  *
  * @param <F> see {@link TextBlock}
  */

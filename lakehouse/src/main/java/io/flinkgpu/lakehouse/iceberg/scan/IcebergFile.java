@@ -33,7 +33,10 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PartitionUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A file of equality deletes, and all that a data file shares with one. */
+/**
+ * A file of an Iceberg table. This class itself stands for a file of equality deletes, and a
+ * subclass adds what a data file needs.
+ */
 sealed class IcebergFile implements TableFile {
     private final IcebergScan scan;
     private final ContentFile<?> file;
