@@ -161,7 +161,23 @@ class PaimonScanITCase {
                                 .outcome()
                                 .rows())
                 .hasSize(12);
-        lake.assertReadByConnector("SELECT * FROM t /*+ OPTIONS('incremental-between' = '1,3') */");
+    }
+
+    @Test
+    void theChangesBetweenSnapshotsIncludeDeletions() throws Exception {
+        PaimonEdits table = create(KEYED, "'bucket' = '1'");
+        table.write(RowKind.INSERT, rows(1000, 1));
+        lake.execute(
+                "CREATE TABLE replica %s WITH ('bucket' = '1')".formatted(KEYED),
+                "INSERT INTO replica SELECT * FROM t");
+        table.write(RowKind.DELETE, rows(2000, 1));
+        String changes = "SELECT * FROM t /*+ OPTIONS('incremental-between' = '1,2') */";
+
+        lake.session().query("INSERT INTO replica " + changes);
+
+        assertThat(lake.session().queryOnStockFlink("SELECT id FROM replica").rows())
+                .containsExactlyInAnyOrder("1000", "3000", "5000");
+        lake.assertStaysOnFlink(changes, "its rows are changes");
     }
 
     @Test

@@ -34,6 +34,7 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.runtime.operators.sink.constraint.ConstraintEnforcerExecutor;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.Row;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalInputFile;
@@ -186,6 +187,25 @@ class EncodedTablesITCase {
 
         assertSameFiles();
         lake.assertSameRows("SELECT * FROM %s", SampleRows.COUNT);
+    }
+
+    /** Version 1 keeps a removed partition field in its spec, with the id of the lost column. */
+    @Test
+    void writesAnIcebergTableWhosePartitionColumnIsGone() throws Exception {
+        create(
+                Format.ICEBERG,
+                "(id INT, k STRING) PARTITIONED BY (k) WITH ('format-version' = '1')");
+        for (String name : Warehouse.TABLES) {
+            Table table = ((IcebergLibrary) lake.open(name)).table;
+            table.updateSpec().removeField("k").commit();
+            table.updateSchema().deleteColumn("k").commit();
+        }
+        lake.createSample(lake.rowType(), SampleRows.of(lake.rowType()));
+
+        writeSample();
+
+        assertSameFiles();
+        assertSameIds(List.of("id"));
     }
 
     @ParameterizedTest

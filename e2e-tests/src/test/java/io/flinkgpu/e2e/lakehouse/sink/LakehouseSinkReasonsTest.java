@@ -34,6 +34,7 @@ class LakehouseSinkReasonsTest {
                     PAIMON  | (id INT) WITH ('file.compression' = 'lz4')                               | the codec LZ4
                     PAIMON  | (id INT) WITH ('file-index.bloom-filter.columns' = 'id')                 | have indexes
                     PAIMON  | (id INT) WITH ('row-tracking.enabled' = 'true')                          | tracks its rows
+                    PAIMON  | (id INT) WITH ('ignore-delete' = 'true')                                 | ignores deletions
                     PAIMON  | (x DOUBLE) WITH ('metadata.stats-dense-store' = 'false')                 | has floats
                     PAIMON  | (id INT) WITH ('clustering.columns' = 'id')                              | clustering.columns
                     PAIMON  | (id INT) WITH ('sink.parallelism' = '1')                                 | sink.parallelism

@@ -20,6 +20,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.flink.RowDataWrapper;
 import org.apache.iceberg.flink.sink.FlinkWriteResult;
@@ -61,7 +62,11 @@ final class IcebergFiles implements TaskFiles<FlinkWriteResult> {
                         .format(FileFormat.PARQUET)
                         .build();
         this.wrapper = new RowDataWrapper(rowType, table.schema().asStruct());
-        this.key = new PartitionKey(table.spec(), table.schema());
+        // A spec without partitions may still name columns that have been dropped.
+        this.key =
+                new PartitionKey(
+                        table.spec().isPartitioned() ? table.spec() : PartitionSpec.unpartitioned(),
+                        table.schema());
         rowWriters.initialize(task.getIndexOfThisSubtask(), task.getAttemptNumber());
     }
 

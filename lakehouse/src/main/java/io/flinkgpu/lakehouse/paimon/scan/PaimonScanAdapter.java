@@ -81,6 +81,12 @@ public final class PaimonScanAdapter implements ScanAdapter {
         if (source.isUnbounded() || table.options().containsKey(CoreOptions.CONSUMER_ID.key())) {
             throw new UnsupportedTableException("it is read as a stream, or has a 'consumer-id'");
         }
+        // A sink that takes these rows heeds their kinds, which a batch does not hold.
+        if (!table.primaryKeys().isEmpty()
+                && CoreOptions.fromMap(table.options()).startupMode()
+                        == CoreOptions.StartupMode.INCREMENTAL) {
+            throw new UnsupportedTableException("its rows are changes, which may be deletions");
+        }
         for (String option : OTHER_READING) {
             if (Boolean.parseBoolean(table.options().get(option))) {
                 throw new UnsupportedTableException("it sets '" + option + "'");

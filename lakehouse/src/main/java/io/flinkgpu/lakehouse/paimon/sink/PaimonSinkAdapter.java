@@ -21,6 +21,7 @@ import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataTypeFamily;
+import org.apache.paimon.utils.RowKindFilter;
 
 /** Decides whether the plugin can write a Paimon table. */
 @Internal
@@ -76,6 +77,7 @@ public final class PaimonSinkAdapter implements SinkAdapter {
                 options.partitionSinkStrategy()
                         != CoreOptions.PartitionSinkStrategy.PARTITION_DYNAMIC,
                 "the table's rows are distributed by the sizes of their partitions");
+        require(RowKindFilter.of(options) == null, "the table ignores deletions among its input");
         requireUnset(table.options(), WRITER_OPTIONS);
     }
 
