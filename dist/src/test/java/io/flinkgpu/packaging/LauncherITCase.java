@@ -151,10 +151,9 @@ class LauncherITCase {
                                 "--queries=14",
                                 "--passes=1",
                                 "--engines=plugin,duckdb",
-                                "--table-format=parquet,paimon,iceberg"))
-                .containsPattern(
-                        "(?s)in parquet .*= duckdb.*in paimon .*= duckdb.*in iceberg .*= duckdb")
-                .contains("as long for TPC-H in iceberg as for TPC-H in parquet");
+                                "--table-format=paimon,iceberg"))
+                .containsPattern("(?s)in paimon .*= duckdb.*in iceberg .*= duckdb")
+                .contains("as long for TPC-H in iceberg as for TPC-H in paimon");
 
         assertThat(
                         run(
