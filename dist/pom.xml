@@ -120,6 +120,11 @@
                   <version>${paimon.version}</version>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
+                  <version>${iceberg.version}</version>
+                </artifactItem>
+                <artifactItem>
                   <groupId>org.apache.arrow</groupId>
                   <artifactId>arrow-memory-netty</artifactId>
                   <version>${arrow.version}</version>

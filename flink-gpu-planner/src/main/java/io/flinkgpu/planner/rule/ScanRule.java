@@ -117,7 +117,7 @@ final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
                                     : filters)
                             .stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
             return LakehouseScans.reads(scan.tableSourceTable())
-                    ? LakehouseScans.plan(scan, columns, pruning, usage)
+                    ? LakehouseScans.plan(scan, columns, pruning, usage, listing)
                     : FileScans.plan(scan, columns, pruning, usage, listing);
         }
     }

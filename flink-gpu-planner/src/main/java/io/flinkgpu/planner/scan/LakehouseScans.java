@@ -4,6 +4,7 @@ import io.flinkgpu.formats.FormatLibraries;
 import io.flinkgpu.formats.pruning.ValueSummary;
 import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.formats.statistics.TableStatistics;
+import io.flinkgpu.formats.table.SharedResult;
 import io.flinkgpu.lakehouse.connector.Connector;
 import io.flinkgpu.lakehouse.connector.Shipped;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
@@ -102,7 +104,8 @@ public final class LakehouseScans {
             BatchPhysicalTableSourceScan scan,
             int[] columns,
             List<Expression> filters,
-            Usage usage) {
+            Usage usage,
+            UUID listing) {
         Shipped<ConnectorScan> connector = connectorScan(scan);
         List<ProjectedField> fields = fields(scan);
         List<WantedColumn> wanted =
@@ -122,6 +125,7 @@ public final class LakehouseScans {
         return ScanPlan.of(
                 new TableScan(
                         connector,
+                        new SharedResult<>(listing),
                         fields,
                         wanted,
                         filters.stream()

@@ -18,12 +18,8 @@ public interface ConnectorScan extends Serializable {
     /** Whether the connector's reader drops rows by filters that Flink evaluates again. */
     boolean filtersRows();
 
-    /**
-     * Has the connector plan its splits.
-     *
-     * @param whole false to divide them as far as their files allow, which loses the order of rows
-     */
-    List<ConnectorSplit> plan(boolean whole) throws IOException;
+    /** Has the connector plan its splits. */
+    List<ConnectorSplit> plan();
 
     ConnectorSplit deserialize(byte[] split) throws IOException;
 }

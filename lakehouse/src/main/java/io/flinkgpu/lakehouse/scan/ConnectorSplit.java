@@ -3,6 +3,7 @@ package io.flinkgpu.lakehouse.scan;
 import io.flinkgpu.formats.scan.DeclinedException;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
@@ -26,6 +27,9 @@ public interface ConnectorSplit {
      * @param temporaryFolders where it may spill
      */
     CloseableIterator<RowData> read(String[] temporaryFolders) throws IOException;
+
+    /** The same rows in as many splits as the files allow, which loses their order. */
+    Stream<ConnectorSplit> divide();
 
     byte[] serialize() throws IOException;
 }

@@ -4,7 +4,6 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.statistics.ParquetStatistics;
 import io.flinkgpu.formats.statistics.TableStatistics;
 import io.flinkgpu.lakehouse.connector.Shipped;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,9 +28,7 @@ public final class TableEstimates {
     public static Optional<TableStatistics> of(Shipped<ConnectorScan> scan) {
         try (TemporaryClassLoaderContext ignored = scan.asJob()) {
             List<TableFile> files =
-                    scan.get().plan(true).stream()
-                            .flatMap(split -> split.files().stream())
-                            .toList();
+                    scan.get().plan().stream().flatMap(split -> split.files().stream()).toList();
             // Planning lists the files in any order, and the statistics are cached by the list.
             SortedMap<String, DataFile> parquet = new TreeMap<>();
             files.stream()
@@ -43,7 +40,7 @@ public final class TableEstimates {
                             ParquetStatistics.of(List.copyOf(parquet.values()))
                                     .map(TableStatistics::columns)
                                     .orElse(Map.of())));
-        } catch (IOException | RuntimeException e) {
+        } catch (RuntimeException e) {
             LOG.warn("Planning without statistics for {}: {}", scan.get().location(), e.toString());
             return Optional.empty();
         }

@@ -4,6 +4,7 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
+import io.flinkgpu.formats.table.SharedResult;
 import io.flinkgpu.lakehouse.connector.Shipped;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.step.StepContext;
@@ -18,6 +19,7 @@ import org.apache.flink.util.TemporaryClassLoaderContext;
 /**
  * A scan of a Paimon or Iceberg table. The connector plans the splits, and the stage reads them.
  *
+ * @param splits shared by the copies of one scan of Flink's, so that they read one snapshot
  * @param fields those of the connector's rows, with the types of Flink's plan
  * @param columns those of the batches, each of which has one of these fields
  * @param filters over the columns; rows that fail them may still be read
@@ -28,6 +30,7 @@ import org.apache.flink.util.TemporaryClassLoaderContext;
 @Internal
 public record TableScan(
         Shipped<ConnectorScan> connector,
+        SharedResult<List<ConnectorSplit>> splits,
         List<ProjectedField> fields,
         List<WantedColumn> columns,
         List<Expression> filters,
@@ -41,7 +44,9 @@ public record TableScan(
     public List<FilePart> listParts() {
         try (TemporaryClassLoaderContext ignored = connector.asJob()) {
             List<FilePart> parts = new ArrayList<>();
-            for (ConnectorSplit split : connector.get().plan(keepsOrder)) {
+            List<ConnectorSplit> whole = splits.get(connector.get()::plan);
+            for (ConnectorSplit split :
+                    keepsOrder ? whole : whole.stream().flatMap(ConnectorSplit::divide).toList()) {
                 List<TableFile> files = split.files();
                 parts.add(
                         new FilePart(
@@ -75,7 +80,7 @@ public record TableScan(
 
     @Override
     public FileScan ordered() {
-        return new TableScan(connector, fields, columns, filters, true, readShare);
+        return new TableScan(connector, splits, fields, columns, filters, true, readShare);
     }
 
     @Override

@@ -14,9 +14,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionKey;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.BaseDeleteLoader;
@@ -62,33 +60,31 @@ final class IcebergEdits {
      */
     void append(List<Map<String, Object>> rows) throws IOException {
         RowDelta commit = table().newRowDelta();
-        write(rows.stream().map(row -> record(table.schema(), row)).toList())
-                .forEach(commit::addRows);
+        write(records(rows)).forEach(commit::addRows);
         commit.commit();
     }
 
-    private static Record record(Schema schema, Map<String, Object> values) {
-        Record record = GenericRecord.create(schema);
-        values.forEach(record::setField);
-        return record;
+    private List<Record> records(List<Map<String, Object>> rows) {
+        return rows.stream().<Record>map(GenericRecord.create(table.schema())::copy).toList();
     }
 
-    private List<DataFile> write(List<Record> rows) throws IOException {
+    private Map<PartitionKey, List<Record>> byPartition(List<Record> rows) {
         Map<PartitionKey, List<Record>> partitions = new LinkedHashMap<>();
         for (Record row : rows) {
             PartitionKey key = new PartitionKey(table.spec(), table.schema());
             key.partition(new InternalRecordWrapper(table.schema().asStruct()).wrap(row));
             partitions.computeIfAbsent(key, unused -> new ArrayList<>()).add(row);
         }
+        return partitions;
+    }
+
+    private List<DataFile> write(List<Record> rows) throws IOException {
         List<DataFile> files = new ArrayList<>();
-        for (Map.Entry<PartitionKey, List<Record>> partition : partitions.entrySet()) {
+        for (Map.Entry<PartitionKey, List<Record>> partition : byPartition(rows).entrySet()) {
             DataWriter<Record> writer =
                     new GenericFileWriterFactory.Builder(table)
                             .build()
-                            .newDataWriter(
-                                    newFile(),
-                                    table.spec(),
-                                    table.spec().isPartitioned() ? partition.getKey() : null);
+                            .newDataWriter(newFile(), table.spec(), partition.getKey());
             try (writer) {
                 writer.write(partition.getValue());
             }
@@ -97,27 +93,29 @@ final class IcebergEdits {
         return files;
     }
 
-    /** Deletes from all partitions, so the table must once have had none. */
-    void deleteEqual(List<String> columns, List<Map<String, Object>> keys) throws IOException {
-        Schema schema = table().schema().select(columns);
-        PartitionSpec global =
-                table.specs().values().stream()
-                        .filter(PartitionSpec::isUnpartitioned)
-                        .findFirst()
-                        .orElseThrow();
-        EqualityDeleteWriter<Record> writer =
+    /** Deletes what equals one of the rows in these columns, and is in the same partition. */
+    void deleteEqual(List<String> columns, List<Map<String, Object>> rows) throws IOException {
+        RowDelta commit = table().newRowDelta();
+        GenericFileWriterFactory writers =
                 new GenericFileWriterFactory.Builder(table)
-                        .equalityDeleteRowSchema(schema)
+                        .equalityDeleteRowSchema(table.schema())
                         .equalityFieldIds(
-                                schema.columns().stream()
-                                        .mapToInt(column -> column.fieldId())
+                                columns.stream()
+                                        .mapToInt(
+                                                column ->
+                                                        table.schema().findField(column).fieldId())
                                         .toArray())
-                        .build()
-                        .newEqualityDeleteWriter(newFile(), global, null);
-        try (writer) {
-            keys.forEach(key -> writer.write(record(schema, key)));
+                        .build();
+        for (Map.Entry<PartitionKey, List<Record>> partition :
+                byPartition(records(rows)).entrySet()) {
+            EqualityDeleteWriter<Record> writer =
+                    writers.newEqualityDeleteWriter(newFile(), table.spec(), partition.getKey());
+            try (writer) {
+                writer.write(partition.getValue());
+            }
+            commit.addDeletes(writer.toDeleteFile());
         }
-        table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+        commit.commit();
     }
 
     /** Deletes rows of every file: with files of positions, or from version 3 on with vectors. */

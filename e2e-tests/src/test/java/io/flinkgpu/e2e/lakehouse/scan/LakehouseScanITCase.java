@@ -2,12 +2,21 @@ package io.flinkgpu.e2e.lakehouse.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.formats.scan.FilePart;
+import io.flinkgpu.compat.Reflection;
 import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.lakehouse.scan.Lake.Format;
+import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.SourceOperatorFactory;
+import org.apache.flink.table.api.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -160,6 +169,35 @@ class LakehouseScanITCase {
         assertThat(lake.session().plan(query)).containsPattern("GpuScan.*rowOrder=\\[kept]");
         assertThat(lake.assertAccelerated(query).outcome().rows())
                 .containsExactly("'3,1,2,3,1,2,3,1,2' | 9");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theCopiesOfAScanReadOneSnapshot(Format format) throws Exception {
+        Lake lake = lake(format).execute("CREATE TABLE t (id INT)", "INSERT INTO t VALUES 1, 2");
+        Table query =
+                lake.session()
+                        .environment()
+                        .sqlQuery("SELECT id FROM t WHERE id + 1 = (SELECT MAX(id + 1) FROM t)");
+        lake.session().environment().toDataStream(query).sinkTo(new DiscardingSink<>());
+        List<Source<?, ?, ?>> copies = new ArrayList<>();
+        for (StreamNode node : lake.session().streams().getStreamGraph().getStreamNodes()) {
+            if (node.getOperatorFactory() instanceof SourceOperatorFactory<?> factory) {
+                copies.add((Source<?, ?, ?>) Reflection.field(factory, "source"));
+            }
+        }
+        assertThat(copies).hasSize(2);
+
+        assertThat(listedRows(copies.get(0))).isEqualTo(2);
+        lake.execute("INSERT INTO t VALUES 3");
+
+        assertThat(listedRows(copies.get(1))).isEqualTo(2);
+        // A job that starts again plans again, but Iceberg's source has planned before the job.
+        assertThat(listedRows(copies.get(0))).isEqualTo(format == Format.PAIMON ? 3 : 2);
+    }
+
+    private static long listedRows(Source<?, ?, ?> source) {
+        return ((FileScan) Reflection.field(source, "scan")).listParts().stream().mapToLong(FilePart::rows).sum();
     }
 
     @ParameterizedTest

@@ -5,15 +5,17 @@ import io.flinkgpu.lakehouse.scan.ConnectorScan;
 import io.flinkgpu.lakehouse.scan.ConnectorSplit;
 import io.flinkgpu.lakehouse.scan.ProjectedField;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.data.RowData;
-import org.apache.iceberg.BaseCombinedScanTask;
 import org.apache.iceberg.CombinedScanTask;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
@@ -28,6 +30,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ThreadPools;
+import org.jspecify.annotations.Nullable;
 
 /** A scan of an Iceberg table. It holds what Iceberg's source does, and plans in the same way. */
 final class IcebergScan implements ConnectorScan {
@@ -39,6 +42,7 @@ final class IcebergScan implements ConnectorScan {
     private final Schema schema;
     private final FileIO io;
     private final EncryptionManager encryption;
+    private final @Nullable Long plannedSnapshot;
 
     IcebergScan(TableLoader loader, ScanContext context, Table table) {
         this.loader = loader;
@@ -47,6 +51,7 @@ final class IcebergScan implements ConnectorScan {
         this.schema = table.schema();
         this.io = table.io();
         this.encryption = table.encryption();
+        this.plannedSnapshot = latestSnapshot(table, context);
     }
 
     Schema schema() {
@@ -97,25 +102,55 @@ final class IcebergScan implements ConnectorScan {
     }
 
     @Override
-    public List<ConnectorSplit> plan(boolean whole) throws IOException {
+    public List<ConnectorSplit> plan() {
         ExecutorService workers =
                 ThreadPools.newFixedThreadPool(
                         "flink-gpu-iceberg-planning", context.planParallelism());
         try (TableLoader own = loader.clone()) {
             own.open();
-            return FlinkSplitPlanner.planIcebergSourceSplits(own.loadTable(), context, workers)
-                    .stream()
-                    .map(IcebergSourceSplit::task)
+            Table table = own.loadTable();
+            return pinned(table).stream()
                     .flatMap(
-                            task ->
-                                    whole
-                                            ? Stream.of(task)
-                                            : task.files().stream().map(BaseCombinedScanTask::new))
-                    .<ConnectorSplit>map(task -> new IcebergSplit(this, task))
+                            pinned ->
+                                    FlinkSplitPlanner.planIcebergSourceSplits(
+                                            table, pinned, workers)
+                                            .stream())
+                    .<ConnectorSplit>map(split -> new IcebergSplit(this, split.task()))
                     .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } finally {
             workers.shutdown();
         }
+    }
+
+    /**
+     * Iceberg's source plans before its job starts, and so sees no later commit, not even one of
+     * that job. Empty if the table had no snapshot then.
+     */
+    private Optional<ScanContext> pinned(Table now) {
+        boolean travels =
+                Stream.of(
+                                context.snapshotId(),
+                                context.tag(),
+                                context.asOfTimestamp(),
+                                context.startSnapshotId(),
+                                context.startTag(),
+                                context.endSnapshotId(),
+                                context.endTag())
+                        .anyMatch(Objects::nonNull);
+        if (travels || Objects.equals(plannedSnapshot, latestSnapshot(now, context))) {
+            return Optional.of(context);
+        }
+        return Optional.ofNullable(plannedSnapshot).map(context::copyWithSnapshotId);
+    }
+
+    private static @Nullable Long latestSnapshot(Table table, ScanContext context) {
+        Snapshot latest =
+                context.branch() == null
+                        ? table.currentSnapshot()
+                        : table.snapshot(context.branch());
+        return latest == null ? null : latest.snapshotId();
     }
 
     byte[] serialize(CombinedScanTask task) throws IOException {

@@ -11,8 +11,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.iceberg.BaseCombinedScanTask;
 import org.apache.iceberg.CombinedScanTask;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -79,6 +81,12 @@ final class IcebergSplit implements ConnectorSplit {
     public CloseableIterator<RowData> read(String[] temporaryFolders) {
         DataIterator<RowData> rows = scan.read(task);
         return CloseableIterator.adapterForIterator(rows, rows);
+    }
+
+    @Override
+    public Stream<ConnectorSplit> divide() {
+        return task.files().stream()
+                .map(range -> new IcebergSplit(scan, new BaseCombinedScanTask(range)));
     }
 
     @Override

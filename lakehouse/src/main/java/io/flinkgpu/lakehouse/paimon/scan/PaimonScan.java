@@ -123,10 +123,9 @@ final class PaimonScan implements ConnectorScan {
     }
 
     @Override
-    public List<ConnectorSplit> plan(boolean whole) {
+    public List<ConnectorSplit> plan() {
         return read.newScan().plan().splits().stream()
-                .map(split -> new PaimonSplit(this, split))
-                .<ConnectorSplit>flatMap(split -> whole ? Stream.of(split) : split.divide())
+                .<ConnectorSplit>map(split -> new PaimonSplit(this, split))
                 .toList();
     }
 

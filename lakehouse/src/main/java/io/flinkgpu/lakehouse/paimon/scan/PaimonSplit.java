@@ -53,7 +53,8 @@ final class PaimonSplit implements ConnectorSplit {
     }
 
     /** A split for each file, or for each set of files whose keys overlap. */
-    Stream<PaimonSplit> divide() {
+    @Override
+    public Stream<ConnectorSplit> divide() {
         if (data == null || files.size() < 2 || !isRaw(data) && !isMerged(data)) {
             return Stream.of(this);
         }
