@@ -9,7 +9,10 @@ import org.apache.flink.table.delegation.PlannerFactory;
 import org.apache.flink.table.planner.delegation.BatchPlanner;
 import org.apache.flink.table.planner.delegation.StreamPlanner;
 
-/** Makes planners for a hook that has to load even where Flink's planner classes are hidden. */
+/**
+ * Creates the plugin's planner, or Flink's own, for the hook. The hook cannot do that itself, since
+ * it also loads where Flink's planner classes are hidden.
+ */
 @Internal
 public final class Planners {
     private Planners() {}

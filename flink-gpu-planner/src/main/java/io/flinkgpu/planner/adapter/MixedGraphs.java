@@ -132,8 +132,8 @@ public final class MixedGraphs {
     }
 
     /**
-     * Flink adds an exchange to make a shared input block, which one that GPU nodes share does
-     * already.
+     * Flink adds an exchange to make a shared input block. GPU nodes share only exchanges, which
+     * block already.
      */
     private static ExecNode<?> withoutExchangeOfBatches(ExecNode<?> input) {
         return input instanceof BatchExecExchange

@@ -26,8 +26,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.plan.nodes.exec.ExecNodeGraph;
 
 /**
- * A finished plan of GPU nodes and Flink's operators, in the form of Flink's physical nodes. {@link
- * #of} is the whole way there: translation, the passes, and the building of steps.
+ * A finished plan of GPU nodes and Flink's operators, written back as Flink's physical nodes.
+ * {@link #of} translates Flink's plan, runs the passes and builds the steps.
  */
 @Internal
 public final class MixedPlan {

@@ -20,8 +20,8 @@ import org.apache.flink.table.planner.plan.nodes.physical.FlinkPhysicalRel;
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
 
 /**
- * Which nodes stock Flink would fuse into multiple-input operators. It finds out by running Flink's
- * own processors on a graph of exec nodes that is then thrown away.
+ * Finds the nodes that stock Flink would fuse into multiple-input operators, by running Flink's own
+ * processors on a graph of exec nodes that is then thrown away.
  */
 final class FlinkFusion {
     private final PlannerBase planner;

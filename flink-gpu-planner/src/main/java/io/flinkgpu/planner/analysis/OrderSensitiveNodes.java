@@ -36,7 +36,11 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWin
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
 import org.apache.flink.table.types.DataType;
 
-/** Finds the nodes whose result shows the order of their input, where stock Flink's is fixed. */
+/**
+ * Finds the nodes whose result depends on the order of their input rows, such as FIRST_VALUE, a
+ * LIMIT or a sink with a primary key. A node counts only where stock Flink gives it the same order
+ * on every run.
+ */
 final class OrderSensitiveNodes {
     private static final Set<SqlKind> FUNCTIONS =
             Set.of(

@@ -15,8 +15,9 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Chooses between the plan that has the plugin's statistics and join order, and stock Flink's.
- * Where the answer depends on the plan, Flink's own has to stand.
+ * Chooses between the plan that has the plugin's statistics and join order, and the plan that stock
+ * Flink would run. It takes Flink's wherever another plan could give another answer, as when the
+ * order of a join's rows shows.
  */
 @Internal
 public final class PlanChoice {

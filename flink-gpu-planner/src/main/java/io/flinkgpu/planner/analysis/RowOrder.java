@@ -46,10 +46,10 @@ public final class RowOrder {
     private final ElementOrder elements;
 
     /** For each node that has to keep the order, the reason. */
-    private final Map<RelNode, String> readers = new IdentityHashMap<>();
+    private final Map<RelNode, String> reasons = new IdentityHashMap<>();
 
     /** The nodes that keep the order because it costs little, and never go back to Flink for it. */
-    private final Set<RelNode> willing = new HashSet<>();
+    private final Set<RelNode> keptIfPossible = new HashSet<>();
 
     private final Set<Visit> visits = new HashSet<>();
 
@@ -69,8 +69,8 @@ public final class RowOrder {
         }
         plan.roots().stream()
                 .filter(root -> FlinkNodes.isSink(root) && !FlinkNodes.isQueryResult(root))
-                .forEach(sink -> offer(sink.getInput(0)));
-        graph.nodes().stream().filter(RowOrder::keepsState).forEach(this::offer);
+                .forEach(sink -> keepIfStreamed(sink.getInput(0)));
+        graph.nodes().stream().filter(RowOrder::keepsState).forEach(this::keepIfStreamed);
     }
 
     /** A function with state, such as a counter or a seeded RAND, shows the order of its rows. */
@@ -82,7 +82,7 @@ public final class RowOrder {
     }
 
     private void meet(RelNode reader, OrderSensitiveNodes.Need need) {
-        readers.putIfAbsent(reader, need.reason());
+        reasons.putIfAbsent(reader, need.reason());
         require(reader.getInput(0), need.keys(), need.reason());
     }
 
@@ -92,34 +92,34 @@ public final class RowOrder {
      *
      * @return whether the node's rows come from a source in this way
      */
-    private boolean offer(RelNode node) {
+    private boolean keepIfStreamed(RelNode node) {
         boolean streams;
         if (node instanceof Join join) {
             Optional<Integer> probe =
-                    streamedInput(join).filter(input -> offer(join.getInput(input)));
-            probe.ifPresent(input -> offer(join.getInput(1 - input)));
+                    streamedInput(join).filter(input -> keepIfStreamed(join.getInput(input)));
+            probe.ifPresent(input -> keepIfStreamed(join.getInput(1 - input)));
             streams = probe.isPresent();
         } else if (node instanceof Calc
                 || node instanceof BatchPhysicalCorrelate
                 || node instanceof Exchange && broadcasts(node)) {
-            streams = offer(node.getInput(0));
+            streams = keepIfStreamed(node.getInput(0));
         } else {
             streams = node.getInputs().isEmpty();
         }
         if (streams) {
-            willing.add(node);
+            keptIfPossible.add(node);
         }
         return streams;
     }
 
     /** Whether the node is to take and give its rows in the order of Flink's operator. */
     public boolean isKept(RelNode node) {
-        return readers.containsKey(node) || willing.contains(node);
+        return reasons.containsKey(node) || keptIfPossible.contains(node);
     }
 
     /** Whether the order depends on a choice of Flink's optimizer. */
     boolean dependsOnPlan() {
-        return readers.keySet().stream().anyMatch(node -> node instanceof Join || isGrouping(node));
+        return reasons.keySet().stream().anyMatch(node -> node instanceof Join || isGrouping(node));
     }
 
     /**
@@ -127,7 +127,7 @@ public final class RowOrder {
      * Otherwise the scheduler may deal that input's rows out to several tasks.
      */
     public boolean dependsOnFusion(RelNode node) {
-        return readers.containsKey(node)
+        return reasons.containsKey(node)
                 && node.getInputs().size() > 1
                 && !node.getInputs().stream().allMatch(Exchange.class::isInstance);
     }
@@ -142,12 +142,12 @@ public final class RowOrder {
      * does.
      */
     public Optional<String> elementOrderReason(RelNode node) {
-        return elements.fallbackReason(node, readers::containsKey);
+        return elements.fallbackReason(node, reasons::containsKey);
     }
 
     /** Empty unless the answer depends on the order of the node's rows. */
     public Optional<PlacementFacts.RowOrderNeed> need(RelNode node) {
-        return Optional.ofNullable(readers.get(node))
+        return Optional.ofNullable(reasons.get(node))
                 .map(reason -> new PlacementFacts.RowOrderNeed(reason, support(node)));
     }
 
@@ -199,7 +199,7 @@ public final class RowOrder {
                 || setsOwnOrder(node)) {
             return;
         }
-        readers.putIfAbsent(node, reason);
+        reasons.putIfAbsent(node, reason);
         if (node instanceof Calc calc) {
             require(calc.getInput(), UniqueKeys.inputColumns(calc, keys), reason);
         } else if (node instanceof Join join && !(node instanceof BatchPhysicalSortMergeJoin)) {
@@ -231,8 +231,9 @@ public final class RowOrder {
     }
 
     /**
-     * The top-N of all rows does, since it has a need of its own if they can tie. So does an
-     * aggregate that gives one row.
+     * Whether the order of the node's rows does not follow from its input's. That holds for an
+     * aggregate that gives one row, and for the top-N of all rows, whose ties {@link Ties} deals
+     * with.
      */
     private static boolean setsOwnOrder(RelNode node) {
         return node instanceof BatchPhysicalSortLimit && FlinkTraits.promised(node).isSingle()

@@ -29,15 +29,17 @@ import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * The columns of a batch on its way through one node. It compiles expressions over them, and puts
- * {@link ComputedColumn}s into as few extensions as their dependencies allow.
+ * Keeps track of a batch's columns while one node's expressions are compiled. It appends {@link
+ * ComputedColumn}s in as few groups as their dependencies allow, since each group is a step or a
+ * trip to the host.
  */
 final class BatchColumns {
     private final ReadableConfig config;
     private final ClassLoader classLoader;
 
     /**
-     * Knows no disabled functions, since {@link HostParts} has taken out the user's calls of them.
+     * Knows no disabled functions, since {@link HostCallExtractor} has taken out the user's calls
+     * of them.
      */
     private final KernelTranslator trees;
 

@@ -12,7 +12,8 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The input columns that expressions read, and how to renumber them when the others are dropped.
+ * Finds the input columns that Calcite's expressions read, and renumbers them when other columns
+ * are dropped.
  */
 @Internal
 public final class Columns {

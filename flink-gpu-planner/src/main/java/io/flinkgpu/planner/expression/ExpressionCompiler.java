@@ -61,7 +61,7 @@ public final class ExpressionCompiler {
 
     /** A condition for a step that may evaluate it again for the same rows. */
     public Condition condition(RexNode condition, List<LogicalType> inputTypes) {
-        HostParts parts = new HostParts(trees, rex, inputTypes.size());
+        HostCallExtractor parts = new HostCallExtractor(trees, rex, inputTypes.size());
         RexNode test = parts.rewriteCondition(Operands.withoutAliases(condition), List.of());
         hostExpressions.addAll(parts.explanations());
         BatchColumns layout = new BatchColumns(inputTypes, config, classLoader);
@@ -74,7 +74,7 @@ public final class ExpressionCompiler {
             List<RexNode> outputs,
             List<String> names,
             List<LogicalType> inputTypes) {
-        HostParts parts = new HostParts(trees, rex, inputTypes.size());
+        HostCallExtractor parts = new HostCallExtractor(trees, rex, inputTypes.size());
         List<RexNode> results =
                 new ArrayList<>(outputs.stream().map(Operands::withoutAliases).toList());
         RexNode test =
@@ -117,7 +117,7 @@ public final class ExpressionCompiler {
      * computed with the condition.
      */
     private static RexNode rewriteCondition(
-            RexNode condition, List<RexNode> outputs, List<String> names, HostParts parts) {
+            RexNode condition, List<RexNode> outputs, List<String> names, HostCallExtractor parts) {
         if (!RowWiseCalls.heedOrder(List.of(condition)) || !RowWiseCalls.heedOrder(outputs)) {
             return parts.rewriteCondition(condition, outputs);
         }

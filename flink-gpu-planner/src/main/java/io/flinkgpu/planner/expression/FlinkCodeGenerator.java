@@ -20,7 +20,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import scala.Option;
 
-/** Has Flink generate its own code for a function from a row to a reused row of results. */
+/**
+ * Uses Flink's code generator to make a function that evaluates some expressions for one row. The
+ * host runs it for whatever kernels cannot do.
+ */
 final class FlinkCodeGenerator {
     private final ReadableConfig config;
     private final RowType input;

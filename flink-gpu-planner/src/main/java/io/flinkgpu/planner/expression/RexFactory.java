@@ -18,8 +18,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.TimestampType;
 
 /**
- * Builds the expressions that rules add to a query. Nothing is simplified, and every type is
- * nullable.
+ * Builds the Calcite expressions that rules and steps add to a query, such as the division of an
+ * AVG. Nothing is simplified, and the types that it is given become nullable.
  */
 @Internal
 public final class RexFactory {

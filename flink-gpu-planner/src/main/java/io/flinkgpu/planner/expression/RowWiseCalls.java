@@ -19,9 +19,9 @@ import org.apache.flink.table.planner.functions.utils.ScalarSqlFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the calls that have to be made once a row and in order. Other code is evaluated column by
- * column, may be repeated, and is opened only when it is needed. A function must not be able to
- * tell.
+ * Finds the calls that have to be made once for each row and in order, such as those of a user's
+ * function with state. All other calls are evaluated column by column, may be repeated, and are
+ * opened only when needed, which such a function would notice.
  */
 @Internal
 public final class RowWiseCalls {

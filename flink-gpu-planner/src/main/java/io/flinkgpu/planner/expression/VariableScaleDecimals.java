@@ -17,9 +17,9 @@ import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalL
 import org.apache.flink.table.planner.plan.nodes.physical.common.CommonPhysicalMatch;
 
 /**
- * With places that are not written as a literal, ROUND and TRUNCATE give decimals whose scale is
- * not that of their type. No column can hold those, and Flink itself misreads them once it has
- * stored the row, so the answer depends on which of its operators follow.
+ * Finds the calls that give decimals whose scale is not that of their type: ROUND and TRUNCATE to
+ * places that are not a literal. No column can hold such values, and Flink itself misreads them
+ * once it has stored the row, so the answer depends on which of its operators follow.
  */
 @Internal
 public final class VariableScaleDecimals {

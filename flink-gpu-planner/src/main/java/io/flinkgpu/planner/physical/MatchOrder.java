@@ -13,13 +13,13 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalHas
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
-/** The order in which one of Flink's broadcast joins lists the partners of a streamed row. */
+/** Tells in which order one of Flink's broadcast joins lists the matches of a streamed row. */
 @Internal
 public final class MatchOrder {
     private MatchOrder() {}
 
     /**
-     * Empty for Flink's general hash table, which lists the earliest partner first only until a
+     * Empty for Flink's general hash table, which lists the earliest match first only until a
      * bucket overflows.
      *
      * @param build 0 if the left input is broadcast, 1 if the right one is

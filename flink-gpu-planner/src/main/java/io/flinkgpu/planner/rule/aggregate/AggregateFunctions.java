@@ -42,10 +42,9 @@ import org.apache.flink.table.types.logical.RowType;
 import scala.Tuple2;
 
 /**
- * Flink's aggregate functions as reductions. Each has one reduction for each column of Flink's
- * buffer, so one phase can run on Flink and the other on an engine. The buffer of a variance or of
- * a {@link CollectingFunction} function is an object instead, and both phases are converted or
- * neither.
+ * Maps Flink's aggregate functions to the engines' reductions. Most have one reduction for each
+ * column of Flink's buffer, so one phase can run on Flink and the other on the GPU. A variance and
+ * a {@link CollectingFunction} have buffers of their own, so their phases run on the same side.
  */
 @Internal
 public final class AggregateFunctions {
@@ -140,7 +139,7 @@ public final class AggregateFunctions {
         return pools(function) || CollectingFunction.of(function).isPresent();
     }
 
-    /** Empty also for a {@link CollectingFunction} function. */
+    /** Empty also for a {@link CollectingFunction}. */
     public static Optional<List<Reduction.Kind>> reductions(UserDefinedFunction function) {
         if (pools(function)) {
             return Optional.of(POOLED);

@@ -76,8 +76,8 @@ public final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase
     }
 
     /**
-     * Phases that go together are both built from the first one's calls, since only those have
-     * their filters and refer to the input.
+     * The phase whose calls describe this one. If the phases have buffers of their own, that is the
+     * partial one, since only its calls have their filters and refer to the input.
      */
     private static BatchPhysicalGroupAggregateBase phaseOfCalls(
             BatchPhysicalGroupAggregateBase aggregate) {
@@ -110,7 +110,7 @@ public final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase
         return GAIN_PER_ROW * planning.rows(aggregate.getInput());
     }
 
-    /** Lists and tallies may grow as large as the input, and registers to a fixed size. */
+    /** Lists and histograms may grow as large as the input, and registers to a fixed size. */
     private static double stateBytes(BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
         double input = planning.bytes(phaseOfCalls(aggregate).getInput());
         double registers = Math.min(input, planning.rows(aggregate) * MOST_REGISTER_BYTES);

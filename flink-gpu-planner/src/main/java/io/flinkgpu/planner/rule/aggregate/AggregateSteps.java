@@ -34,12 +34,13 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import scala.Tuple2;
 
 /**
- * Takes one aggregate apart: arguments to compute first, reductions, and results to compute last.
+ * Makes the three steps of one aggregate: computing the arguments, reducing them, and computing the
+ * results from the reductions.
  */
 @Internal
 public final class AggregateSteps {
     private final RelDataType inputType;
-    private final RexFactory terms;
+    private final RexFactory factory;
     private final int[] keys;
     private final AggregateStep.Phase phase;
 
@@ -59,7 +60,7 @@ public final class AggregateSteps {
 
     private final List<LogicalType> reducedTypes = new ArrayList<>();
 
-    /** The buffers of {@link CollectingFunction} functions, by their keys. */
+    /** The buffers of {@link CollectingFunction}s, by their keys. */
     private final Map<Object, RexInputRef> collections = new HashMap<>();
 
     private final CollectedResults summaries;
@@ -76,14 +77,14 @@ public final class AggregateSteps {
             List<Tuple2<AggregateCall, UserDefinedFunction>> calls,
             RelNode rows) {
         this.inputType = inputType;
-        this.terms = new RexFactory(rows);
+        this.factory = new RexFactory(rows);
         this.keys = keys;
         this.phase = phase;
 
         this.rex = rows.getCluster().getRexBuilder();
         this.typeFactory = (FlinkTypeFactory) rex.getTypeFactory();
         this.arguments = new ArrayList<>(rex.identityProjects(inputType));
-        this.summaries = new CollectedResults(terms);
+        this.summaries = new CollectedResults(factory);
         List<LogicalType> inputTypes = FlinkTypeFactory.toLogicalRowType(inputType).getChildren();
         for (int key : keys) {
             results.add(nextColumn(inputTypes.get(key)));
@@ -131,7 +132,7 @@ public final class AggregateSteps {
 
     private RexInputRef collect(AggregateCall call, CollectingFunction function) {
         if (phase != AggregateStep.Phase.FINAL) {
-            arguments.addAll(function.arguments(call, arguments, terms));
+            arguments.addAll(function.arguments(call, arguments, factory));
         }
         return (RexInputRef)
                 reduce(function.kind(), arguments.size() - 1, function.bufferType(call));
@@ -218,11 +219,11 @@ public final class AggregateSteps {
     /** The size, mean and squared deviations of a sample that has just this value. */
     private List<RexNode> asSample(RexNode value) {
 
-        RexNode present = terms.call(FlinkSqlOperatorTable.IS_NOT_NULL, value);
+        RexNode present = factory.call(FlinkSqlOperatorTable.IS_NOT_NULL, value);
         return List.of(
-                terms.choose(present, terms.bigint(1), terms.bigint(0)),
-                terms.cast(value, new DoubleType()),
-                terms.real(0));
+                factory.choose(present, factory.bigint(1), factory.bigint(0)),
+                factory.cast(value, new DoubleType()),
+                factory.real(0));
     }
 
     public RelDataType rowType() {

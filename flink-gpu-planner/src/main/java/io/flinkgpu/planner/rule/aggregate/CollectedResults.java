@@ -26,11 +26,11 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * Makes the results of one aggregate's {@link CollectingFunction} functions from their buffers. All
- * the percentiles of one tally are one summary, so that it is sorted once.
+ * Makes the results of an aggregate's {@link CollectingFunction}s from their buffers. All the
+ * percentiles of one histogram are computed together, so that it is sorted once.
  */
 final class CollectedResults {
-    private final RexFactory terms;
+    private final RexFactory factory;
     private final List<AggregateFinisher> summaries = new ArrayList<>();
 
     /** By the column of each tally, the fractions that are wanted of it. */
@@ -42,8 +42,8 @@ final class CollectedResults {
     /** A column of a summary. An estimate has the fraction 0. */
     private record Output(int buffer, double fraction) {}
 
-    CollectedResults(RexFactory terms) {
-        this.terms = terms;
+    CollectedResults(RexFactory factory) {
+        this.factory = factory;
     }
 
     /**
@@ -68,9 +68,10 @@ final class CollectedResults {
             RexNode[] values =
                     wanted.stream().map(one -> column(index, one)).toArray(RexNode[]::new);
             return type.is(LogicalTypeRoot.ARRAY)
-                    ? terms.onlyIf(
-                            terms.call(FlinkSqlOperatorTable.IS_NOT_NULL, values[0]),
-                            terms.call(type, FlinkSqlOperatorTable.ARRAY_VALUE_CONSTRUCTOR, values))
+                    ? factory.onlyIf(
+                            factory.call(FlinkSqlOperatorTable.IS_NOT_NULL, values[0]),
+                            factory.call(
+                                    type, FlinkSqlOperatorTable.ARRAY_VALUE_CONSTRUCTOR, values))
                     : values[0];
         };
     }

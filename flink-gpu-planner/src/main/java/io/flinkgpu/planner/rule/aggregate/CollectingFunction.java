@@ -76,7 +76,7 @@ enum CollectingFunction {
      *
      * @param columns those of the input
      */
-    List<RexNode> arguments(AggregateCall call, List<RexNode> columns, RexFactory terms) {
+    List<RexNode> arguments(AggregateCall call, List<RexNode> columns, RexFactory factory) {
         RexNode value = columns.get(call.getArgList().get(0));
         List<RexNode> conditions = new ArrayList<>();
         if (call.hasFilter()) {
@@ -84,20 +84,20 @@ enum CollectingFunction {
         }
         if (this == ARRAY) {
             if (call.ignoreNulls()) {
-                conditions.add(terms.call(FlinkSqlOperatorTable.IS_NOT_NULL, value));
+                conditions.add(factory.call(FlinkSqlOperatorTable.IS_NOT_NULL, value));
             }
-            return List.of(terms.all(conditions), value);
+            return List.of(factory.all(conditions), value);
         }
-        RexNode frequency = terms.bigint(1);
+        RexNode frequency = factory.bigint(1);
         if (this == PERCENTILE) {
-            value = terms.cast(value, new DoubleType());
+            value = factory.cast(value, new DoubleType());
             if (call.getArgList().size() > 2) {
-                frequency = terms.cast(columns.get(call.getArgList().get(2)), new BigIntType());
-                conditions.add(terms.greater(frequency, terms.bigint(0)));
+                frequency = factory.cast(columns.get(call.getArgList().get(2)), new BigIntType());
+                conditions.add(factory.greater(frequency, factory.bigint(0)));
             }
         }
         if (!conditions.isEmpty()) {
-            value = terms.onlyIf(terms.all(conditions), value);
+            value = factory.onlyIf(factory.all(conditions), value);
         }
         return this == DISTINCT_COUNT ? List.of(value) : List.of(frequency, value);
     }

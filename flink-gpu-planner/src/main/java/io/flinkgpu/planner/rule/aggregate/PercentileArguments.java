@@ -32,8 +32,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
- * Finds the constants that PERCENTILE is called with. An aggregate's arguments are columns, so they
- * stand in some node before it.
+ * Finds the constant percentages that PERCENTILE is called with. Flink passes an aggregate only
+ * columns, so the constants are in some node below it.
  */
 final class PercentileArguments {
     private PercentileArguments() {}

@@ -33,8 +33,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
- * Takes the functions of an OVER window apart: arguments to compute first, reductions over frames,
- * and results to compute last.
+ * Makes the steps of an OVER window: computing the arguments, reducing them over frames, and
+ * computing each function's result from the reductions.
  */
 final class OverFunctions {
     private static final LogicalType BIGINT = new BigIntType();
@@ -42,7 +42,7 @@ final class OverFunctions {
 
     private final BatchPhysicalOverAggregate over;
     private final OverSpec spec;
-    private final RexFactory terms;
+    private final RexFactory factory;
     private final WindowOrder order;
     private final int width;
 
@@ -66,7 +66,7 @@ final class OverFunctions {
     OverFunctions(BatchPhysicalOverAggregate over, PlanSettings settings) {
         this.over = over;
         this.spec = OverSpecs.of(over);
-        this.terms = new RexFactory(over);
+        this.factory = new RexFactory(over);
         this.order =
                 WindowOrder.of(
                         spec.getPartition().getFieldIndices(),
@@ -136,15 +136,15 @@ final class OverFunctions {
     private RexNode translate(AggregateCall call, OverFrame frame) {
         return switch (call.getAggregation().getKind()) {
             case ROW_NUMBER -> rowsIn(frame);
-            case RANK -> terms.plus(rowsBeforePeers(frame), terms.bigint(1));
+            case RANK -> factory.plus(rowsBeforePeers(frame), factory.bigint(1));
             case DENSE_RANK -> denseRank(frame);
             case PERCENT_RANK ->
-                    terms.choose(
-                            terms.greater(partitionSize(), terms.bigint(1)),
+                    factory.choose(
+                            factory.greater(partitionSize(), factory.bigint(1)),
                             ratio(
                                     rowsBeforePeers(frame),
-                                    terms.minus(partitionSize(), terms.bigint(1))),
-                            terms.real(0));
+                                    factory.minus(partitionSize(), factory.bigint(1))),
+                            factory.real(0));
             case CUME_DIST -> ratio(rowsIn(frame), partitionSize());
             case NTILE -> tile(call, frame);
             case LEAD -> neighbour(call, 1);
@@ -162,13 +162,13 @@ final class OverFunctions {
     }
 
     private RexNode ratio(RexNode part, RexNode whole) {
-        return terms.divide(terms.cast(part, DOUBLE), terms.cast(whole, DOUBLE));
+        return factory.divide(factory.cast(part, DOUBLE), factory.cast(whole, DOUBLE));
     }
 
     private RexNode rowsBeforePeers(OverFrame frame) {
         return ranksPeers(frame)
                 ? reduce(order.rowsBeforePeers())
-                : terms.minus(rowsIn(frame), terms.bigint(1));
+                : factory.minus(rowsIn(frame), factory.bigint(1));
     }
 
     /** Counts the rows that are the first of their peers, which a step of its own finds. */
@@ -177,11 +177,11 @@ final class OverFunctions {
             return rowsIn(frame);
         }
         countsEarlierPeers = true;
-        RexNode earlierPeers = terms.column(width, BIGINT);
+        RexNode earlierPeers = factory.column(width, BIGINT);
         return reduce(
                 frame,
                 Reduction.Kind.COUNT,
-                terms.onlyIf(terms.equal(earlierPeers, terms.bigint(0)), earlierPeers),
+                factory.onlyIf(factory.equal(earlierPeers, factory.bigint(0)), earlierPeers),
                 BIGINT);
     }
 
@@ -200,16 +200,16 @@ final class OverFunctions {
         if (count < 1 || !frame.isRunning(order)) {
             throw new StaysOnFlinkException("NTILE has a frame, or no positive constant");
         }
-        RexNode one = terms.bigint(1);
-        RexNode before = terms.minus(rowsIn(frame), one);
-        RexNode shortTile = terms.divide(partitionSize(), terms.bigint(count));
-        RexNode longTile = terms.plus(shortTile, one);
-        RexNode longTiles = terms.remainder(partitionSize(), terms.bigint(count));
-        return terms.plus(
-                terms.choose(
-                        terms.greater(terms.times(longTiles, longTile), before),
-                        terms.divide(before, longTile),
-                        terms.divide(terms.minus(before, longTiles), shortTile)),
+        RexNode one = factory.bigint(1);
+        RexNode before = factory.minus(rowsIn(frame), one);
+        RexNode shortTile = factory.divide(partitionSize(), factory.bigint(count));
+        RexNode longTile = factory.plus(shortTile, one);
+        RexNode longTiles = factory.remainder(partitionSize(), factory.bigint(count));
+        return factory.plus(
+                factory.choose(
+                        factory.greater(factory.times(longTiles, longTile), before),
+                        factory.divide(before, longTile),
+                        factory.divide(factory.minus(before, longTiles), shortTile)),
                 one);
     }
 
@@ -240,10 +240,10 @@ final class OverFunctions {
         RexNode value = reduce(row, Reduction.Kind.FIRST, operand(call, 0), type);
         return call.getArgList().size() < 3
                 ? value
-                : terms.choose(
-                        terms.greater(rowsIn(row), terms.bigint(0)),
+                : factory.choose(
+                        factory.greater(rowsIn(row), factory.bigint(0)),
                         value,
-                        terms.cast(operand(call, 2), type));
+                        factory.cast(operand(call, 2), type));
     }
 
     private static long number(RexLiteral literal) {
@@ -300,18 +300,18 @@ final class OverFunctions {
      */
     private RexNode floatExtreme(OverFrame frame, Reduction.Kind kind, RexNode value) {
         LogicalType type = RexFactory.typeOf(value);
-        RexNode zero = terms.cast(terms.bigint(0), type);
+        RexNode zero = factory.cast(factory.bigint(0), type);
         RexNode first = reduce(frame, Reduction.Kind.FIRST, value, type);
         RexNode extreme = reduce(frame, kind, value, type);
         RexNode firstZero =
                 reduce(
                         frame,
                         Reduction.Kind.FIRST,
-                        terms.onlyIf(terms.equal(value, zero), value),
+                        factory.onlyIf(factory.equal(value, zero), value),
                         type);
-        return terms.choose(
-                terms.equal(first, first),
-                terms.choose(terms.equal(extreme, zero), firstZero, extreme),
+        return factory.choose(
+                factory.equal(first, first),
+                factory.choose(factory.equal(extreme, zero), firstZero, extreme),
                 first);
     }
 
@@ -336,7 +336,7 @@ final class OverFunctions {
     }
 
     private RexNode reduce(FrameReduction reduction) {
-        return terms.column(
+        return factory.column(
                 width + placeIn(reductions, reduction), reduction.reduction().resultType());
     }
 

@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalOverAggregate;
 
-/** Runs OVER windows as reductions over the frames of sorted rows. */
+/** Translates OVER windows into reductions over the frames of sorted rows. */
 @Internal
 public final class OverRule implements Rule<BatchPhysicalOverAggregate> {
     private static final double GAIN_PER_ROW = 6;

@@ -53,9 +53,9 @@ import org.apache.flink.table.types.logical.TimestampType;
 import scala.Tuple2;
 
 /**
- * Runs GROUP BY TUMBLE and GROUP BY HOP as aggregates with the window's start for a further key.
- * Partial results are not laid out as Flink's are, so both phases are judged by the first, and are
- * converted together.
+ * Translates GROUP BY TUMBLE and GROUP BY HOP into aggregates that have the window's start as a
+ * further key. Their partial results are not laid out as Flink's are, so both phases run on the GPU
+ * or neither does.
  */
 @Internal
 public final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateBase> {
@@ -239,18 +239,18 @@ public final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateB
      */
     private static Projection withProperties(
             BatchPhysicalWindowAggregateBase aggregate, RelDataType reduced) {
-        RexFactory terms = new RexFactory(aggregate);
+        RexFactory factory = new RexFactory(aggregate);
         List<RexNode> outputs =
                 new ArrayList<>(aggregate.getCluster().getRexBuilder().identityProjects(reduced));
         RexNode start = outputs.remove(aggregate.grouping().length);
-        RexNode end = terms.plus(start, terms.bigint(windows(aggregate).size()));
+        RexNode end = factory.plus(start, factory.bigint(windows(aggregate).size()));
         for (NamedWindowProperty named :
                 JavaScalaConversionUtil.toJava(aggregate.namedWindowProperties())) {
             WindowProperty property = named.getProperty();
             outputs.add(
                     property instanceof RowtimeAttribute
-                            ? TimeWindows.lastTimestamp(end, terms)
-                            : terms.timestamp(property instanceof WindowStart ? start : end));
+                            ? TimeWindows.lastTimestamp(end, factory)
+                            : factory.timestamp(property instanceof WindowStart ? start : end));
         }
         return RexScalar.projection(outputs, null);
     }

@@ -34,21 +34,22 @@ record TimeWindows(long size, long step, long offset, boolean cumulative) {
      * Gives each row once for each of its windows, with the window's start and end appended as
      * BIGINT. A row without a time has none.
      */
-    void assign(StepChain steps, int timeColumn, RexFactory terms) {
+    void assign(StepChain steps, int timeColumn, RexFactory factory) {
         List<RexNode> outputs = steps.columns();
         int width = outputs.size();
-        RexNode time = terms.milliseconds(steps.column(timeColumn));
-        RexNode hasTime = terms.call(FlinkSqlOperatorTable.IS_NOT_NULL, steps.column(timeColumn));
-        RexNode lastStart = floor(time, cumulative ? size : step, terms);
+        RexNode time = factory.milliseconds(steps.column(timeColumn));
+        RexNode hasTime = factory.call(FlinkSqlOperatorTable.IS_NOT_NULL, steps.column(timeColumn));
+        RexNode lastStart = floor(time, cumulative ? size : step, factory);
         if (size == step) {
-            outputs.addAll(List.of(lastStart, terms.plus(lastStart, terms.bigint(size))));
+            outputs.addAll(List.of(lastStart, factory.plus(lastStart, factory.bigint(size))));
             steps.calc(hasTime, outputs, "a window");
             return;
         }
         // The windows end a step apart, after the time and no later than the last.
-        RexNode untilLastEnd = terms.minus(terms.plus(lastStart, terms.bigint(size)), time);
+        RexNode untilLastEnd = factory.minus(factory.plus(lastStart, factory.bigint(size)), time);
         RexNode count =
-                terms.divide(terms.plus(untilLastEnd, terms.bigint(step - 1)), terms.bigint(step));
+                factory.divide(
+                        factory.plus(untilLastEnd, factory.bigint(step - 1)), factory.bigint(step));
         steps.calc(
                 hasTime,
                 Stream.concat(outputs.stream(), Stream.of(lastStart, count)).toList(),
@@ -56,32 +57,33 @@ record TimeWindows(long size, long step, long offset, boolean cumulative) {
         steps.add(new ReplicateStep.Factory(width + 1), width + 2, List.of(BIGINT, BIGINT));
 
         RexNode later =
-                terms.minus(
-                        terms.minus(steps.column(width + 2), steps.column(width + 3)),
-                        terms.bigint(1));
+                factory.minus(
+                        factory.minus(steps.column(width + 2), steps.column(width + 3)),
+                        factory.bigint(1));
         // As in Flink, cumulative windows come with the earliest first, and hopping ones with the
         // latest.
         RexNode stepsBack =
                 cumulative
                         ? later
-                        : terms.minus(terms.minus(steps.column(width + 1), later), terms.bigint(1));
+                        : factory.minus(
+                                factory.minus(steps.column(width + 1), later), factory.bigint(1));
         RexNode shifted =
-                terms.minus(steps.column(width), terms.times(stepsBack, terms.bigint(step)));
+                factory.minus(steps.column(width), factory.times(stepsBack, factory.bigint(step)));
         outputs.addAll(
                 List.of(
                         cumulative ? steps.column(width) : shifted,
-                        terms.plus(shifted, terms.bigint(size))));
+                        factory.plus(shifted, factory.bigint(size))));
         steps.calc(null, outputs, "a window");
     }
 
-    private RexNode floor(RexNode time, long unit, RexFactory terms) {
-        RexNode units = terms.bigint(unit);
-        RexNode signed = terms.remainder(terms.minus(time, terms.bigint(offset)), units);
-        return terms.minus(time, terms.remainder(terms.plus(signed, units), units));
+    private RexNode floor(RexNode time, long unit, RexFactory factory) {
+        RexNode units = factory.bigint(unit);
+        RexNode signed = factory.remainder(factory.minus(time, factory.bigint(offset)), units);
+        return factory.minus(time, factory.remainder(factory.plus(signed, units), units));
     }
 
     /** The last millisecond of a window. */
-    static RexNode lastTimestamp(RexNode end, RexFactory terms) {
-        return terms.timestamp(terms.minus(end, terms.bigint(1)));
+    static RexNode lastTimestamp(RexNode end, RexFactory factory) {
+        return factory.timestamp(factory.minus(end, factory.bigint(1)));
     }
 }

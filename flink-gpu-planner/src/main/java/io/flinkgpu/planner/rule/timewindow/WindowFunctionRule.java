@@ -22,7 +22,7 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWin
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the table functions TUMBLE, HOP and CUMULATE. An aggregate over one is an ordinary
+ * Translates the table functions TUMBLE, HOP and CUMULATE. An aggregate over one is an ordinary
  * aggregate.
  */
 @Internal
@@ -85,18 +85,18 @@ public final class WindowFunctionRule implements Rule<BatchPhysicalWindowTableFu
     @Override
     public PlanNode translate(BatchPhysicalWindowTableFunction function, Translation translation) {
         StepChain steps = new StepChain(function.getInput());
-        RexFactory terms = new RexFactory(function);
+        RexFactory factory = new RexFactory(function);
         List<RexNode> outputs = steps.columns();
         windows(function)
                 .orElseThrow()
-                .assign(steps, function.windowing().getTimeAttributeIndex(), terms);
+                .assign(steps, function.windowing().getTimeAttributeIndex(), factory);
         RexNode start = steps.column(outputs.size());
         RexNode end = steps.column(outputs.size() + 1);
         outputs.addAll(
                 List.of(
-                        terms.timestamp(start),
-                        terms.timestamp(end),
-                        TimeWindows.lastTimestamp(end, terms)));
+                        factory.timestamp(start),
+                        factory.timestamp(end),
+                        TimeWindows.lastTimestamp(end, factory)));
         steps.calc(null, outputs, function.getRowType().getFieldNames());
         return new WindowNode(
                 translation.header(FlinkTerms.label("GpuWindowTableFunction", function)),

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>In {@code a > 1 AND f(LOWER(b))}, kernels compute {@code a > 1} and {@code LOWER(b)}, the host
  * calls {@code f} where the first is not FALSE, and kernels then combine the two truth values.
  */
-final class HostParts {
+final class HostCallExtractor {
     /** Each guard repeats the tests of those before it, and may take a trip of its own. */
     private static final int MOST_GUARDS = 16;
 
@@ -55,7 +55,7 @@ final class HostParts {
     private record Entry(
             ComputedColumn definition, List<RexNode> tests, @Nullable String explanation) {}
 
-    HostParts(KernelTranslator trees, RexBuilder rex, int inputWidth) {
+    HostCallExtractor(KernelTranslator trees, RexBuilder rex, int inputWidth) {
         this.trees = trees;
         this.rex = rex;
         this.inputWidth = inputWidth;
