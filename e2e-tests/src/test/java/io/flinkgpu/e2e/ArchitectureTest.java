@@ -216,7 +216,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "io.flinkgpu.planner.plan",
+                        "io.flinkgpu.planner.plan..",
                         "io.flinkgpu.planner.estimate",
                         "io.flinkgpu.planner.pass",
                         "io.flinkgpu.planner.explain",

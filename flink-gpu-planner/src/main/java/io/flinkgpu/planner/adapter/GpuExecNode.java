@@ -3,13 +3,13 @@ package io.flinkgpu.planner.adapter;
 import static org.apache.flink.util.Preconditions.checkState;
 
 import io.flinkgpu.planner.physical.PlanSettings;
-import io.flinkgpu.planner.plan.Distribution;
 import io.flinkgpu.planner.plan.ExchangeNode;
 import io.flinkgpu.planner.plan.NodeLabel;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.SinkNode;
 import io.flinkgpu.planner.plan.ToRowsNode;
 import io.flinkgpu.planner.plan.ValuesNode;
+import io.flinkgpu.planner.plan.property.Distribution;
 import io.flinkgpu.planner.stage.FlinkJob;
 import io.flinkgpu.planner.stage.JobNode;
 import io.flinkgpu.planner.stage.NodeSteps;

@@ -2,7 +2,7 @@ package io.flinkgpu.planner.adapter;
 
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.FlinkTraits;
-import io.flinkgpu.planner.plan.FlinkNode;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
 import java.util.OptionalInt;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollation;

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.analysis;
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.PlanSettings;
 import io.flinkgpu.planner.plan.Graph;
-import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.plan.spec.TypeChecks;
 import io.flinkgpu.planner.rule.Rules;
 import io.flinkgpu.planner.rule.aggregate.AggregateRule;
 import java.util.IdentityHashMap;

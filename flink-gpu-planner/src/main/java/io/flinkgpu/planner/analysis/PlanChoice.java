@@ -6,7 +6,7 @@ import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.PhysicalPlan;
 import io.flinkgpu.planner.physical.PlanSettings;
 import io.flinkgpu.planner.physical.Planning;
-import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.plan.spec.TypeChecks;
 import io.flinkgpu.planner.statistics.Estimates;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,17 +1,17 @@
 package io.flinkgpu.planner.explain;
 
 import io.flinkgpu.planner.plan.CalcNode;
-import io.flinkgpu.planner.plan.ColumnNumbers;
 import io.flinkgpu.planner.plan.CorrelateNode;
-import io.flinkgpu.planner.plan.Distribution;
 import io.flinkgpu.planner.plan.ExchangeNode;
-import io.flinkgpu.planner.plan.FlinkOrigin;
 import io.flinkgpu.planner.plan.JoinNode;
 import io.flinkgpu.planner.plan.KeyFilterNode;
 import io.flinkgpu.planner.plan.NodeLabel;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.TruncateTimestampsNode;
+import io.flinkgpu.planner.plan.origin.FlinkOrigin;
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
 import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;

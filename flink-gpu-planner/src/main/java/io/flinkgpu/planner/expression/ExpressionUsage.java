@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.expression;
 
-import io.flinkgpu.planner.plan.TypeChecks;
-import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.TypeChecks;
 import java.util.List;
 import java.util.Locale;
 import org.apache.calcite.rex.RexCall;

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.expression;
 
-import io.flinkgpu.planner.plan.Scalar;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.math.BigDecimal;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;

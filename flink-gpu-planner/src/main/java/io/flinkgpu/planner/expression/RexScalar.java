@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.expression;
 
-import io.flinkgpu.planner.plan.Projection;
-import io.flinkgpu.planner.plan.Scalar;
-import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.Projection;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.apache.calcite.plan.RelOptUtil;

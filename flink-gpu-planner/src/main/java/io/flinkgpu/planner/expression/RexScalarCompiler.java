@@ -1,9 +1,9 @@
 package io.flinkgpu.planner.expression;
 
-import io.flinkgpu.planner.plan.Projection;
-import io.flinkgpu.planner.plan.Scalar;
-import io.flinkgpu.planner.plan.TableCall;
-import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.plan.spec.Projection;
+import io.flinkgpu.planner.plan.spec.Scalar;
+import io.flinkgpu.planner.plan.spec.TableCall;
+import io.flinkgpu.planner.plan.spec.TypeChecks;
 import io.flinkgpu.planner.stage.ScalarCompiler;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.expression.Condition;

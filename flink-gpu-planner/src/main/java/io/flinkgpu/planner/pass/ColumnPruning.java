@@ -2,16 +2,16 @@ package io.flinkgpu.planner.pass;
 
 import io.flinkgpu.planner.plan.BranchesNode;
 import io.flinkgpu.planner.plan.CalcNode;
-import io.flinkgpu.planner.plan.ColumnNumbers;
 import io.flinkgpu.planner.plan.CorrelateNode;
 import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.plan.JoinNode;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
-import io.flinkgpu.planner.plan.Scalar;
 import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.UnaryNode;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -6,8 +6,8 @@ import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.ProbingNode;
-import io.flinkgpu.planner.plan.Requirement;
 import io.flinkgpu.planner.plan.Stage;
+import io.flinkgpu.planner.plan.property.Requirement;
 import io.flinkgpu.runtime.stage.JoinStageOperator;
 
 /**

@@ -1,10 +1,10 @@
 package io.flinkgpu.planner.pass;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.planner.plan.FlinkNode;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanOptions;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.api.TableException;

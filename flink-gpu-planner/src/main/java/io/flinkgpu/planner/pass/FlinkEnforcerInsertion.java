@@ -1,14 +1,14 @@
 package io.flinkgpu.planner.pass;
 
-import io.flinkgpu.planner.plan.FlinkLayout;
-import io.flinkgpu.planner.plan.FlinkNode;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.SortNode;
-import io.flinkgpu.planner.plan.SortOrder;
 import io.flinkgpu.planner.plan.ToRowsNode;
+import io.flinkgpu.planner.plan.origin.FlinkLayout;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
+import io.flinkgpu.planner.plan.property.SortOrder;
 import java.util.List;
 import java.util.OptionalInt;
 

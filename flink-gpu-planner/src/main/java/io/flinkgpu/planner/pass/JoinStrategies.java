@@ -1,11 +1,11 @@
 package io.flinkgpu.planner.pass;
 
 import io.flinkgpu.planner.plan.JoinNode;
-import io.flinkgpu.planner.plan.JoinStrategy;
-import io.flinkgpu.planner.plan.JoinType;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanOptions;
-import io.flinkgpu.planner.plan.SizeEstimate;
+import io.flinkgpu.planner.plan.property.SizeEstimate;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.Stream;

@@ -1,15 +1,15 @@
 package io.flinkgpu.planner.pass;
 
 import io.flinkgpu.planner.plan.AggregateNode;
-import io.flinkgpu.planner.plan.ColumnNumbers;
 import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.plan.JoinNode;
 import io.flinkgpu.planner.plan.KeyFilterNode;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
-import io.flinkgpu.planner.plan.SizeEstimate;
 import io.flinkgpu.planner.plan.UnaryNode;
+import io.flinkgpu.planner.plan.property.SizeEstimate;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
 import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.Arrays;
 import java.util.Optional;

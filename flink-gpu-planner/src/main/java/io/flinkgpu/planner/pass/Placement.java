@@ -2,14 +2,14 @@ package io.flinkgpu.planner.pass;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.planner.plan.CalcNode;
-import io.flinkgpu.planner.plan.ConversionCost;
-import io.flinkgpu.planner.plan.FlinkNode;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.Graph;
-import io.flinkgpu.planner.plan.PlacementFacts;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
+import io.flinkgpu.planner.plan.origin.ConversionCost;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
+import io.flinkgpu.planner.plan.origin.PlacementFacts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;

@@ -5,8 +5,8 @@ import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.SortNode;
-import io.flinkgpu.planner.plan.SortOrder;
 import io.flinkgpu.planner.plan.TruncateTimestampsNode;
+import io.flinkgpu.planner.plan.property.SortOrder;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;
 

@@ -1,7 +1,5 @@
 package io.flinkgpu.planner.pass;
 
-import io.flinkgpu.planner.plan.FlinkLayout;
-import io.flinkgpu.planner.plan.FlinkNode;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.FromRowsNode;
 import io.flinkgpu.planner.plan.Plan;
@@ -9,6 +7,8 @@ import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.SinkNode;
 import io.flinkgpu.planner.plan.ToRowsNode;
+import io.flinkgpu.planner.plan.origin.FlinkLayout;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
 import java.util.IdentityHashMap;
 import java.util.Map;
 

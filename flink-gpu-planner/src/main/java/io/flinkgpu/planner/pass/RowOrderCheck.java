@@ -1,10 +1,10 @@
 package io.flinkgpu.planner.pass;
 
-import io.flinkgpu.planner.plan.FlinkNode;
 import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.plan.JoinNode;
-import io.flinkgpu.planner.plan.PlacementFacts;
 import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
+import io.flinkgpu.planner.plan.origin.PlacementFacts;
 import java.util.Optional;
 import java.util.function.Predicate;
 

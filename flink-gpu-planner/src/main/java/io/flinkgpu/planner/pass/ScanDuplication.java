@@ -5,10 +5,10 @@ import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
-import io.flinkgpu.planner.plan.Scalar;
 import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.TruncateTimestampsNode;
 import io.flinkgpu.planner.plan.ValuesNode;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.util.function.Predicate;
 
 /**

@@ -1,7 +1,6 @@
 package io.flinkgpu.planner.pass;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.planner.plan.Distribution;
 import io.flinkgpu.planner.plan.ExchangeNode;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.FromRowsNode;
@@ -12,6 +11,7 @@ import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.ProbingNode;
 import io.flinkgpu.planner.plan.Stage;
 import io.flinkgpu.planner.plan.UnionNode;
+import io.flinkgpu.planner.plan.property.Distribution;
 
 /**
  * Makes a GPU node with several consumers run once. It ends its stage, and each consumer reads its

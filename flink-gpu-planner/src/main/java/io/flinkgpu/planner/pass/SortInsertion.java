@@ -1,13 +1,13 @@
 package io.flinkgpu.planner.pass;
 
-import io.flinkgpu.planner.plan.ColumnNumbers;
 import io.flinkgpu.planner.plan.NodeLabel;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.SinkNode;
 import io.flinkgpu.planner.plan.SortNode;
-import io.flinkgpu.planner.plan.SortOrder;
+import io.flinkgpu.planner.plan.property.SortOrder;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.Arrays;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.flinkgpu.planner.pass;
 
-import io.flinkgpu.planner.plan.ColumnNumbers;
 import io.flinkgpu.planner.plan.FlinkOperator;
-import io.flinkgpu.planner.plan.JoinCondition;
 import io.flinkgpu.planner.plan.JoinNode;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
-import io.flinkgpu.planner.plan.Scalar;
 import io.flinkgpu.planner.plan.TruncateTimestampsNode;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
+import io.flinkgpu.planner.plan.spec.JoinCondition;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

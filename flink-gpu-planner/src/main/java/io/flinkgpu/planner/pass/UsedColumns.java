@@ -5,7 +5,7 @@ import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.ScanNode;
-import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.planner.plan.property.Usage;
 import java.util.IdentityHashMap;
 import java.util.Map;
 

@@ -2,8 +2,8 @@ package io.flinkgpu.planner.physical;
 
 import io.flinkgpu.handoff.HandOffSink;
 import io.flinkgpu.planner.plan.Graph;
-import io.flinkgpu.planner.plan.JoinStrategy;
-import io.flinkgpu.planner.plan.JoinType;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rel.RelNode;

@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.physical;
 
-import io.flinkgpu.planner.plan.RowRange;
-import io.flinkgpu.planner.plan.SortOrder;
-import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.plan.property.SortOrder;
+import io.flinkgpu.planner.plan.spec.RowRange;
+import io.flinkgpu.planner.plan.spec.TypeChecks;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;

@@ -2,7 +2,7 @@ package io.flinkgpu.planner.physical;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinkgpu.planner.plan.FlinkLayout;
+import io.flinkgpu.planner.plan.origin.FlinkLayout;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.Arrays;
 import java.util.Comparator;

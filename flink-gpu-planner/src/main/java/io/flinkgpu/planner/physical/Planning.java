@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.physical;
 
 import io.flinkgpu.planner.expression.ExpressionCompiler;
-import io.flinkgpu.planner.plan.ConversionCost;
-import io.flinkgpu.planner.plan.SizeEstimate;
+import io.flinkgpu.planner.plan.origin.ConversionCost;
+import io.flinkgpu.planner.plan.property.SizeEstimate;
 import io.flinkgpu.planner.statistics.Estimates;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.annotation.Internal;

@@ -1,5 +1,10 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.CopiedColumns;
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Requirement;
+import io.flinkgpu.planner.plan.spec.StepSpec;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import java.util.List;
 import org.apache.flink.annotation.Internal;

@@ -1,5 +1,10 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.CopiedColumns;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.Projection;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;

@@ -1,5 +1,8 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Usage;
 import org.apache.flink.annotation.Internal;
 
 /**

@@ -1,5 +1,7 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.spec.Projection;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;

@@ -1,5 +1,10 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.origin.FlinkNode;
+import io.flinkgpu.planner.plan.origin.FlinkOrigin;
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.SizeEstimate;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.Layout;
 import org.apache.flink.annotation.Internal;
 
 /** Starts a stage by turning the rows of a Flink operator into batches. */

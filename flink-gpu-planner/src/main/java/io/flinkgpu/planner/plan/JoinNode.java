@@ -1,5 +1,10 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
+import io.flinkgpu.planner.plan.spec.JoinCondition;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import io.flinkgpu.runtime.join.JoinKind;
 import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.Arrays;

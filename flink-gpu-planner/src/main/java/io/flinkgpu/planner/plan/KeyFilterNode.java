@@ -1,5 +1,9 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
+import io.flinkgpu.planner.plan.spec.JoinCondition;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.List;
 import org.apache.flink.annotation.Internal;

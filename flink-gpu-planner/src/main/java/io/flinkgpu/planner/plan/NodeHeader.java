@@ -1,5 +1,7 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.origin.FlinkOrigin;
+import io.flinkgpu.planner.plan.property.SizeEstimate;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,6 +2,12 @@ package io.flinkgpu.planner.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.planner.plan.origin.FlinkOrigin;
+import io.flinkgpu.planner.plan.property.CopiedColumns;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Requirement;
+import io.flinkgpu.planner.plan.property.SizeEstimate;
+import io.flinkgpu.planner.plan.property.Usage;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;

@@ -1,5 +1,12 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.CopiedColumns;
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Requirement;
+import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
 

@@ -1,5 +1,11 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
+import io.flinkgpu.planner.plan.spec.Scalar;
+import io.flinkgpu.planner.plan.spec.ScanSource;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

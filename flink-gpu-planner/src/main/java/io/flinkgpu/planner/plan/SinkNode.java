@@ -1,6 +1,8 @@
 package io.flinkgpu.planner.plan;
 
 import io.flinkgpu.adapter.BatchSink;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Requirement;
 import org.apache.flink.annotation.Internal;
 
 /**

@@ -1,5 +1,11 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.CopiedColumns;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Requirement;
+import io.flinkgpu.planner.plan.property.SortOrder;
+import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;
 import org.apache.flink.annotation.Internal;

@@ -1,5 +1,8 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.CopiedColumns;
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Usage;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.Layout;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

@@ -1,5 +1,9 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.planner.plan.property.Layout;
+import io.flinkgpu.planner.plan.property.Requirement;
+import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.StepSpec;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

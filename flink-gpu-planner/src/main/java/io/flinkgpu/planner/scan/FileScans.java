@@ -14,7 +14,7 @@ import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.formats.table.SharedListing;
 import io.flinkgpu.formats.text.TextScan;
 import io.flinkgpu.formats.text.syntax.TextFormat;
-import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;

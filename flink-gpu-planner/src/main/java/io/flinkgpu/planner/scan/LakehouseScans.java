@@ -14,7 +14,7 @@ import io.flinkgpu.lakehouse.scan.ScanAdapter;
 import io.flinkgpu.lakehouse.scan.TableEstimates;
 import io.flinkgpu.lakehouse.scan.TableScan;
 import io.flinkgpu.lakehouse.scan.WantedColumn;
-import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.service.Services;
 import java.util.Arrays;

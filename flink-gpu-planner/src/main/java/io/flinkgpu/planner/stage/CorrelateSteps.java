@@ -1,11 +1,11 @@
 package io.flinkgpu.planner.stage;
 
-import io.flinkgpu.planner.plan.ColumnNumbers;
 import io.flinkgpu.planner.plan.CorrelateNode;
-import io.flinkgpu.planner.plan.Projection;
-import io.flinkgpu.planner.plan.Scalar;
-import io.flinkgpu.planner.plan.StepSpec;
-import io.flinkgpu.planner.plan.TableCall;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
+import io.flinkgpu.planner.plan.spec.Projection;
+import io.flinkgpu.planner.plan.spec.Scalar;
+import io.flinkgpu.planner.plan.spec.StepSpec;
+import io.flinkgpu.planner.plan.spec.TableCall;
 import io.flinkgpu.runtime.engine.UnnestSpec;
 import io.flinkgpu.runtime.expand.ReplicateStep;
 import io.flinkgpu.runtime.expand.TableFunctionStep;

@@ -1,8 +1,8 @@
 package io.flinkgpu.planner.stage;
 
-import io.flinkgpu.planner.plan.Projection;
-import io.flinkgpu.planner.plan.Scalar;
-import io.flinkgpu.planner.plan.TableCall;
+import io.flinkgpu.planner.plan.spec.Projection;
+import io.flinkgpu.planner.plan.spec.Scalar;
+import io.flinkgpu.planner.plan.spec.TableCall;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.expression.Condition;
 import io.flinkgpu.runtime.step.StepFactory;

@@ -1,9 +1,9 @@
 package io.flinkgpu.planner.stage;
 
-import io.flinkgpu.planner.plan.ColumnNumbers;
 import io.flinkgpu.planner.plan.JoinNode;
 import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.Stage;
+import io.flinkgpu.planner.plan.spec.ColumnNumbers;
 import io.flinkgpu.runtime.join.BuildKeyValues;
 import java.util.HashMap;
 import java.util.List;

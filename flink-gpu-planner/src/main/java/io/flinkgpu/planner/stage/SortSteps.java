@@ -1,10 +1,10 @@
 package io.flinkgpu.planner.stage;
 
-import io.flinkgpu.planner.plan.Projection;
-import io.flinkgpu.planner.plan.Scalar;
-import io.flinkgpu.planner.plan.SortOrder;
-import io.flinkgpu.planner.plan.StepSpec;
 import io.flinkgpu.planner.plan.UnaryNode;
+import io.flinkgpu.planner.plan.property.SortOrder;
+import io.flinkgpu.planner.plan.spec.Projection;
+import io.flinkgpu.planner.plan.spec.Scalar;
+import io.flinkgpu.planner.plan.spec.StepSpec;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.sort.SortStep;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.flinkgpu.planner.stage;
 
 import io.flinkgpu.adapter.BatchSink;
 import io.flinkgpu.adapter.BatchesToRows;
-import io.flinkgpu.planner.plan.Distribution;
 import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.property.Distribution;
 import io.flinkgpu.shuffle.block.Block;
 import io.flinkgpu.shuffle.block.BlockTypeInfo;
 import io.flinkgpu.shuffle.exchange.BlockPartitioner;

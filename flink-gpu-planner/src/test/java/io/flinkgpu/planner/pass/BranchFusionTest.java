@@ -15,7 +15,7 @@ import io.flinkgpu.planner.plan.BranchesNode;
 import io.flinkgpu.planner.plan.CalcNode;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
-import io.flinkgpu.planner.plan.Projection;
+import io.flinkgpu.planner.plan.spec.Projection;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

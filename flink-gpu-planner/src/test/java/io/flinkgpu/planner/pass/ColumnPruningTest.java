@@ -14,10 +14,10 @@ import io.flinkgpu.planner.plan.CalcNode;
 import io.flinkgpu.planner.plan.JoinNode;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
-import io.flinkgpu.planner.plan.Projection;
-import io.flinkgpu.planner.plan.Scalar;
 import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.TestPlans;
+import io.flinkgpu.planner.plan.spec.Projection;
+import io.flinkgpu.planner.plan.spec.Scalar;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -9,13 +9,13 @@ import static io.flinkgpu.planner.plan.TestPlans.scan;
 import static io.flinkgpu.planner.plan.TestPlans.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.planner.plan.Distribution;
 import io.flinkgpu.planner.plan.ExchangeNode;
 import io.flinkgpu.planner.plan.FromRowsNode;
-import io.flinkgpu.planner.plan.JoinStrategy;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.Stage;
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import io.flinkgpu.runtime.stage.JoinStageOperator;
 import org.junit.jupiter.api.Test;

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.planner.plan.FlinkNode;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
 import org.junit.jupiter.api.Test;
 
 class FallbackCheckTest {

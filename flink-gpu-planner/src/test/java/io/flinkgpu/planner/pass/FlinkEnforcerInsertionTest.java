@@ -6,9 +6,9 @@ import static io.flinkgpu.planner.plan.TestPlans.plan;
 import static io.flinkgpu.planner.plan.TestPlans.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.planner.plan.FlinkLayout;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.ToRowsNode;
+import io.flinkgpu.planner.plan.origin.FlinkLayout;
 import org.junit.jupiter.api.Test;
 
 class FlinkEnforcerInsertionTest {

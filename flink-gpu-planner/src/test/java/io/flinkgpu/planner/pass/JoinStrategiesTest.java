@@ -7,8 +7,8 @@ import static io.flinkgpu.planner.plan.TestPlans.scan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.plan.JoinNode;
-import io.flinkgpu.planner.plan.JoinStrategy;
-import io.flinkgpu.planner.plan.JoinType;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import org.junit.jupiter.api.Test;
 
 class JoinStrategiesTest {

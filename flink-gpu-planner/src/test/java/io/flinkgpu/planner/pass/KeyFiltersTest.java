@@ -10,11 +10,11 @@ import static io.flinkgpu.planner.plan.TestPlans.scan;
 import static io.flinkgpu.planner.plan.TestPlans.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.planner.plan.JoinStrategy;
-import io.flinkgpu.planner.plan.JoinType;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.TestPlans;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import org.junit.jupiter.api.Test;
 

@@ -12,10 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
-import io.flinkgpu.planner.plan.RowRange;
 import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.TestPlans;
 import io.flinkgpu.planner.plan.TopNNode;
+import io.flinkgpu.planner.plan.spec.RowRange;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -12,15 +12,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.planner.plan.FlinkNode;
 import io.flinkgpu.planner.plan.FlinkOperator;
-import io.flinkgpu.planner.plan.JoinType;
-import io.flinkgpu.planner.plan.PlacementFacts;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.TestPlans;
+import io.flinkgpu.planner.plan.origin.FlinkNode;
+import io.flinkgpu.planner.plan.origin.PlacementFacts;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import java.util.List;
 import org.junit.jupiter.api.Test;

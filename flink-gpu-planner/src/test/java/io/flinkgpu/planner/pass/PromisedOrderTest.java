@@ -8,9 +8,9 @@ import static io.flinkgpu.planner.plan.TestPlans.scan;
 import static io.flinkgpu.planner.plan.TestPlans.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.planner.plan.FlinkLayout;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.TestPlans;
+import io.flinkgpu.planner.plan.origin.FlinkLayout;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import org.junit.jupiter.api.Test;
 

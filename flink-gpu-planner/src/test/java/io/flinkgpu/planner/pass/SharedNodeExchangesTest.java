@@ -10,11 +10,11 @@ import static io.flinkgpu.planner.plan.TestPlans.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.GpuOptions;
-import io.flinkgpu.planner.plan.Distribution;
 import io.flinkgpu.planner.plan.ExchangeNode;
 import io.flinkgpu.planner.plan.FromRowsNode;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.property.Distribution;
 import org.junit.jupiter.api.Test;
 
 class SharedNodeExchangesTest {

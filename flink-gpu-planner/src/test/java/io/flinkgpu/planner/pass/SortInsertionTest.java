@@ -7,13 +7,13 @@ import static io.flinkgpu.planner.plan.TestPlans.scan;
 import static io.flinkgpu.planner.plan.TestPlans.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.planner.plan.Distribution;
 import io.flinkgpu.planner.plan.ExchangeNode;
 import io.flinkgpu.planner.plan.PlanNode;
-import io.flinkgpu.planner.plan.Requirement;
 import io.flinkgpu.planner.plan.SortNode;
-import io.flinkgpu.planner.plan.SortOrder;
 import io.flinkgpu.planner.plan.WindowNode;
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.property.Requirement;
+import io.flinkgpu.planner.plan.property.SortOrder;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

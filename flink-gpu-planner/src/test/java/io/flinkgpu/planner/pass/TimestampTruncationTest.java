@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.planner.explain.ExplainTerms;
 import io.flinkgpu.planner.plan.JoinNode;
-import io.flinkgpu.planner.plan.JoinType;
 import io.flinkgpu.planner.plan.PlanNode;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

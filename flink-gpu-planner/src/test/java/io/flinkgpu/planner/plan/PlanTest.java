@@ -11,6 +11,9 @@ import static io.flinkgpu.planner.plan.TestPlans.shape;
 import static io.flinkgpu.planner.plan.TestPlans.union;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.spec.JoinStrategy;
+import io.flinkgpu.planner.plan.spec.JoinType;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.source.ScanPlan;
-import io.flinkgpu.planner.plan.Usage;
+import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import java.io.IOException;
 import java.nio.file.Files;

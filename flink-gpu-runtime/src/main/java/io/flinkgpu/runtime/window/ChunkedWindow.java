@@ -146,7 +146,7 @@ final class ChunkedWindow implements AutoCloseable {
 
     private Batch advance() {
         if (reaches.isEmpty()) {
-            survey();
+            summarizeChunks();
         }
         Batch batch = memory.retry(() -> withRows(next, this::reduceNext));
         givenRows += batch.rowCount();
@@ -154,7 +154,7 @@ final class ChunkedWindow implements AutoCloseable {
         return batch;
     }
 
-    private void survey() {
+    private void summarizeChunks() {
         summaries.close();
         try (BatchQueue edges = new BatchQueue()) {
             for (int i = 0; i < chunks.size(); i++) {

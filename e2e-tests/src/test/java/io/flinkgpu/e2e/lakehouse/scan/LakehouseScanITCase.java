@@ -2,11 +2,11 @@ package io.flinkgpu.e2e.lakehouse.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.compat.Reflection;
 import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.lakehouse.scan.Lake.Format;
+import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.nio.file.Path;
@@ -197,7 +197,8 @@ class LakehouseScanITCase {
     }
 
     private static long listedRows(Source<?, ?, ?> source) {
-        return ((FileScan) Reflection.field(source, "scan")).listParts().stream().mapToLong(FilePart::rows).sum();
+        return ((FileScan) Reflection.field(source, "scan"))
+                .listParts().stream().mapToLong(FilePart::rows).sum();
     }
 
     @ParameterizedTest

@@ -6,7 +6,7 @@ import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.plan.AggregateNode;
 import io.flinkgpu.planner.plan.NodeHeader;
 import io.flinkgpu.planner.plan.PlanNode;
-import io.flinkgpu.planner.plan.TypeChecks;
+import io.flinkgpu.planner.plan.spec.TypeChecks;
 import io.flinkgpu.planner.rule.base.Rule;
 import io.flinkgpu.planner.rule.base.Translation;
 import java.util.Arrays;

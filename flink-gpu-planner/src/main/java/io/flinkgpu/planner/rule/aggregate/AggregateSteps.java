@@ -4,7 +4,7 @@ import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.expression.RexScalar;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.plan.NodeLabel;
-import io.flinkgpu.planner.plan.StepSpec;
+import io.flinkgpu.planner.plan.spec.StepSpec;
 import io.flinkgpu.runtime.aggregate.AggregateStep;
 import io.flinkgpu.runtime.engine.Reduction;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.rule.base;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.expression.RexScalar;
-import io.flinkgpu.planner.plan.StepSpec;
+import io.flinkgpu.planner.plan.spec.StepSpec;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.step.StepFactory;
 import java.util.ArrayList;

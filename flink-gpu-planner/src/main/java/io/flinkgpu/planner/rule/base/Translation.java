@@ -1,11 +1,11 @@
 package io.flinkgpu.planner.rule.base;
 
 import io.flinkgpu.planner.physical.Planning;
-import io.flinkgpu.planner.plan.FlinkOrigin;
 import io.flinkgpu.planner.plan.NodeHeader;
 import io.flinkgpu.planner.plan.NodeLabel;
 import io.flinkgpu.planner.plan.PlanNode;
-import io.flinkgpu.planner.plan.SizeEstimate;
+import io.flinkgpu.planner.plan.origin.FlinkOrigin;
+import io.flinkgpu.planner.plan.property.SizeEstimate;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

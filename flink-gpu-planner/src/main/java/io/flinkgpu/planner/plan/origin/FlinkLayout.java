@@ -1,5 +1,7 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.origin;
 
+import io.flinkgpu.planner.plan.property.Distribution;
+import io.flinkgpu.planner.plan.property.Layout;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;
 import org.apache.flink.annotation.Internal;

@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.spec;
 
 import java.util.Arrays;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.origin;
 
 import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.List;

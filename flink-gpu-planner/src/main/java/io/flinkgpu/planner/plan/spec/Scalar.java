@@ -1,5 +1,6 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.spec;
 
+import io.flinkgpu.planner.plan.property.Usage;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.apache.flink.annotation.Internal;

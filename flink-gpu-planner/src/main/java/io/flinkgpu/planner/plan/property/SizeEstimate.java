@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.property;
 
 import io.flinkgpu.planner.estimate.Profile;
 import java.util.Arrays;
@@ -20,11 +20,11 @@ public record SizeEstimate(Profile profile, boolean isKnown) {
         return rows() * profile.rowBytes();
     }
 
-    SizeEstimate withRows(double rows) {
+    public SizeEstimate withRows(double rows) {
         return new SizeEstimate(new Profile(rows, profile.columns()), isKnown);
     }
 
-    SizeEstimate select(int[] columns) {
+    public SizeEstimate select(int[] columns) {
         return new SizeEstimate(
                 new Profile(rows(), Arrays.stream(columns).mapToObj(profile::column).toList()),
                 isKnown);

@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.property;
 
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.Arrays;
@@ -21,12 +21,12 @@ public record Layout(Distribution distribution, List<SortKey> order) {
     }
 
     /** An exchange keeps the order only from one task to one task. */
-    Layout afterExchange(Distribution target) {
+    public Layout afterExchange(Distribution target) {
         return isSingle() && target.kind() == Distribution.Kind.SINGLE ? this : unordered(target);
     }
 
     /** The layout after a projection; see {@link Distribution#project}. */
-    Layout project(int[] sources) {
+    public Layout project(int[] sources) {
         List<Integer> inputs = Arrays.stream(sources).boxed().toList();
         List<SortKey> projected =
                 order.stream()

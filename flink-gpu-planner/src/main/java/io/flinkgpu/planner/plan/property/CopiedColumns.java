@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.property;
 
 import org.apache.flink.annotation.Internal;
 

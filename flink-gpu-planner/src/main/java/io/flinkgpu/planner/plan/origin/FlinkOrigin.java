@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.origin;
 
 import java.util.List;
 import java.util.Set;

@@ -1,5 +1,6 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.spec;
 
+import io.flinkgpu.planner.plan.property.Requirement;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -18,7 +19,7 @@ public record RowRange(long offset, long end, boolean global) {
         offset = global ? offset : 0;
     }
 
-    Requirement requirement() {
+    public Requirement requirement() {
         return global ? Requirement.SINGLE : Requirement.NONE;
     }
 }

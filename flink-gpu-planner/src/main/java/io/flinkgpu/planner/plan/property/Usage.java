@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.property;
 
 import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.Arrays;
@@ -49,14 +49,14 @@ public record Usage(Extent extent, Map<Integer, Usage> parts) {
     }
 
     /** That of some neighbouring columns of this row, counted from the first of them. */
-    Usage columns(int first, int count) {
+    public Usage columns(int first, int count) {
         return IntStream.range(0, count)
                 .mapToObj(i -> ofPart(i, part(first + i)))
                 .reduce(SHAPE, Usage::and);
     }
 
     /** That of the row from which this one's columns are copied. */
-    Usage beforeCopying(int[] sources) {
+    public Usage beforeCopying(int[] sources) {
         return IntStream.range(0, sources.length)
                 .mapToObj(i -> ofPart(sources[i], part(i)))
                 .reduce(SHAPE, Usage::and);

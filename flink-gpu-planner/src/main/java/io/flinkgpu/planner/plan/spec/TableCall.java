@@ -1,5 +1,6 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.spec;
 
+import io.flinkgpu.planner.plan.property.Usage;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.apache.flink.annotation.Internal;
@@ -63,7 +64,7 @@ public record TableCall(
      *
      * @param results how much of the fields of its results is looked at
      */
-    Usage usage(Usage results) {
+    public Usage usage(Usage results) {
         Usage fields = condition == null ? results : results.and(condition.usage(Usage.WHOLE));
         return operands.stream()
                 .map(

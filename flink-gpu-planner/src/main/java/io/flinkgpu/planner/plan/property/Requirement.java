@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.property;
 
 import org.apache.flink.annotation.Internal;
 
@@ -29,12 +29,12 @@ public record Requirement(Exchanged exchanged, Distribution target, int[] keys, 
         return groupedBy(keys, keys.length == 0 ? Distribution.SINGLE : Distribution.hash(keys));
     }
 
-    static Requirement groupedBy(int[] keys, Distribution otherwise) {
+    public static Requirement groupedBy(int[] keys, Distribution otherwise) {
         return new Requirement(Exchanged.UNLESS_GROUPED, otherwise, keys, SortOrder.NONE);
     }
 
     /** The node reads this input from an exchange, however its rows are distributed already. */
-    static Requirement exchangedTo(Distribution target) {
+    public static Requirement exchangedTo(Distribution target) {
         return new Requirement(Exchanged.ALWAYS, target, new int[0], SortOrder.NONE);
     }
 
@@ -49,7 +49,7 @@ public record Requirement(Exchanged exchanged, Distribution target, int[] keys, 
     }
 
     /** The layout that rows have once this requirement is met. */
-    Layout applyTo(Layout given) {
+    public Layout applyTo(Layout given) {
         Layout moved = needsExchange(given) ? given.afterExchange(target) : given;
         return moved.isSortedBy(order.keys())
                 ? moved

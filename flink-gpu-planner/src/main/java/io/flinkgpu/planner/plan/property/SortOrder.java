@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.property;
 
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;

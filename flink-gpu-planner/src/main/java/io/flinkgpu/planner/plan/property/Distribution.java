@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.property;
 
 import java.util.Arrays;
 import java.util.Collections;
@@ -51,7 +51,7 @@ public record Distribution(Kind kind, List<Set<Integer>> keys) {
      * @param columns the keys of this input, which it {@link #groups}
      * @param otherColumns the columns of the other input that they equal
      */
-    Distribution matching(int[] columns, int[] otherColumns) {
+    public Distribution matching(int[] columns, int[] otherColumns) {
         return hashedPositions(columns)
                 .map(
                         positions ->
@@ -80,7 +80,7 @@ public record Distribution(Kind kind, List<Set<Integer>> keys) {
      *
      * @param sources for each output column, the input column that it copies, or -1
      */
-    Distribution project(int[] sources) {
+    public Distribution project(int[] sources) {
         List<Set<Integer>> projected =
                 keys.stream()
                         .map(key -> positionsOf(key, sources).boxed().collect(Collectors.toSet()))
@@ -93,7 +93,7 @@ public record Distribution(Kind kind, List<Set<Integer>> keys) {
     }
 
     /** The distribution once it is known that two columns are equal. */
-    Distribution withEqual(int column, int equal) {
+    public Distribution withEqual(int column, int equal) {
         return new Distribution(
                 kind,
                 keys.stream()

@@ -1,12 +1,13 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.spec;
 
 import io.flinkgpu.formats.source.ScanPlan;
+import io.flinkgpu.planner.plan.property.Usage;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A table that a {@link ScanNode} reads. Column numbers, usages and filters refer to all the
- * columns of Flink's scan.
+ * A table that a scan node reads. Column numbers, usages and filters refer to all the columns of
+ * Flink's scan.
  */
 @Internal
 public interface ScanSource {

@@ -1,4 +1,4 @@
-package io.flinkgpu.planner.plan;
+package io.flinkgpu.planner.plan.spec;
 
 import io.flinkgpu.runtime.join.JoinKind;
 import org.apache.flink.annotation.Internal;
