@@ -85,7 +85,10 @@ final class FileRun implements ScanTable {
         return mapped;
     }
 
-    /** The rows of the files, in their order. */
+    /**
+     * The rows of the files. Those of each file keep their order, but the loader puts files next to
+     * each other that it can decode together, such as ORC files with the same codec.
+     */
     static BatchReader read(List<MappedFile> files, Projection projection, StepContext context) {
         return new ReaderSequence(
                 runs(files, MappedFile::isLike).stream()

@@ -73,7 +73,8 @@ final class TableSplitReader implements FileScan.Reader {
             }
             List<MappedGroup> groups =
                     run.stream().flatMap(decision -> decision.groups.stream()).toList();
-            for (List<MappedGroup> together : FileRun.runs(groups, MappedGroup::goesWith)) {
+            for (List<MappedGroup> together :
+                    FileRun.runs(groups, (one, next) -> !scan.keepsOrder() && one.goesWith(next))) {
                 readers.add(MappedGroup.read(together, scan.filters(), scan.keepsOrder(), context));
             }
         }
