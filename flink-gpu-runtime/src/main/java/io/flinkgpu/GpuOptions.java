@@ -57,7 +57,7 @@ public final class GpuOptions {
                     .enumType(Fallback.class)
                     .defaultValue(Fallback.ALLOW)
                     .withDescription(
-                            "What happens when a node other than a source or sink stays on Flink's"
+                            "What happens when a node other than a source, a sink or a sink's own sort stays on Flink's"
                                     + " operators. 'allow' runs the mixed plan; 'fail' stops planning"
                                     + " and gives the reasons.");
 

@@ -46,7 +46,10 @@ public final class FormatLibraries {
     static Optional<String> unavailableReason(String format, ClassLoader loader) {
         List<String> needed = NEEDED.get(format);
         if (needed == null) {
-            return Optional.of("the format '" + format + "' has no GPU reader");
+            return Optional.of(
+                    "the format '"
+                            + format
+                            + "' has no GPU reader; store the table as Parquet, ORC, Arrow, CSV or JSON");
         }
         return needed.stream()
                 .filter(name -> Reflection.findClass(name, loader).isEmpty())

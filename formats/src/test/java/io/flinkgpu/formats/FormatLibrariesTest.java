@@ -16,6 +16,7 @@ class FormatLibrariesTest {
                     .hasValueSatisfying(reason -> assertThat(reason).contains("lib/"));
         }
         assertThat(FormatLibraries.unavailableReason("avro"))
-                .contains("the format 'avro' has no GPU reader");
+                .contains(
+                        "the format 'avro' has no GPU reader; store the table as Parquet, ORC, Arrow, CSV or JSON");
     }
 }

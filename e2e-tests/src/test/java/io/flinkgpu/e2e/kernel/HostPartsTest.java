@@ -2,6 +2,7 @@ package io.flinkgpu.e2e.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.calc.CalcStep;
@@ -78,6 +79,7 @@ class HostPartsTest {
 
         assertThat(trips(compile(compiler, sql).extensions().stream())).isEqualTo(trips);
         assertThat(compiler.hostExpressions())
+                .map(Reason::cause)
                 .map(
                         line ->
                                 line.replaceAll(

@@ -55,12 +55,12 @@ class PlannerOptionsITCase {
     void explainGivesAReasonForEachNodeAndExpressionOnTheCpu() {
         assertThat(session.plan(WINDOW))
                 .containsPattern(
-                        "OverAggregate\\(.*\\) stays on Flink: the aggregate function LISTAGG has no reduction")
+                        "OverAggregate\\(.*\\) stays on Flink: the GPU does not compute LISTAGG in an OVER window")
                 .containsPattern("Exchange\\(.*\\) stays on Flink: it serves an operator");
         assertThat(session.plan("SELECT UNHEX(store) AS coded FROM sales"))
                 .contains("Flink's code inside GpuCalc evaluates coded: UNHEX has no kernel");
         assertThat(session.plan("SELECT DISTINCT ARRAY[weight] AS weights FROM sales"))
-                .contains("an engine cannot compare column weights of type ARRAY<DOUBLE>");
+                .contains("the GPU cannot compare column weights of type ARRAY<DOUBLE>");
         assertThat(session.plan("SELECT s.id FROM sales s, items i WHERE s.id + RAND() > i.kind"))
                 .contains("RAND is not deterministic");
     }
@@ -101,7 +101,7 @@ class PlannerOptionsITCase {
 
         assertThatThrownBy(() -> session.query(WINDOW))
                 .hasMessageContainingAll(
-                        "table.gpu.fallback", "OverAggregate", "LISTAGG has no reduction");
+                        "table.gpu.fallback", "OverAggregate", "does not compute LISTAGG");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.flinkgpu.planner.adapter;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.FromRowsNode;
@@ -54,7 +55,12 @@ final class PlanReporter {
         FlinkTerms.of(rel).forEach((term, value) -> terms.put(term, String.valueOf(value)));
         if (node instanceof FlinkOperator operator) {
             return new PlanReport.Node(
-                    id, name, PlanReport.Place.FLINK, terms, List.of(operator.reason()), inputs);
+                    id,
+                    name,
+                    PlanReport.Place.FLINK,
+                    terms,
+                    List.of(operator.reason().toString()),
+                    inputs);
         }
         boolean converts = node instanceof FromRowsNode || node instanceof ToRowsNode;
         return new PlanReport.Node(
@@ -62,7 +68,7 @@ final class PlanReporter {
                 name,
                 converts ? PlanReport.Place.CONVERSION : PlanReport.Place.GPU,
                 terms,
-                ((GpuRel) rel).steps().hostExpressions(),
+                ((GpuRel) rel).steps().hostExpressions().stream().map(Reason::toString).toList(),
                 inputs);
     }
 

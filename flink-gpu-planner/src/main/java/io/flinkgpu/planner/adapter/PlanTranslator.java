@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.adapter;
 
-import io.flinkgpu.GpuOptions;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.analysis.FineTimestamps;
 import io.flinkgpu.planner.analysis.RowOrder;
 import io.flinkgpu.planner.expression.VariableScaleDecimals;
@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
-import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalExchange;
 
 /**
  * Translates Flink's physical plan into the plugin's own, node for node. A node becomes a GPU node
@@ -68,10 +67,10 @@ final class PlanTranslator {
 
     private PlanNode node(RelNode node, List<PlanNode> inputs) {
         Optional<Rule<RelNode>> rule = Rules.of(node);
-        Optional<String> reason =
+        Optional<Reason> reason =
                 rule.isPresent()
                         ? fallbackReason(node, rule.get())
-                        : Optional.of(withoutRule(node));
+                        : Optional.of(UnsupportedNodes.reason(node));
         SizeEstimate size = planning.size(node);
         if (reason.isPresent()) {
             return FlinkOperator.of(origin(node, rule, 0), size, inputs, reason.get());
@@ -83,9 +82,9 @@ final class PlanTranslator {
                         new Translation(planning, inputs, origin, size, rowOrder.isKept(node)));
     }
 
-    private Optional<String> fallbackReason(RelNode node, Rule<RelNode> rule) {
+    private Optional<Reason> fallbackReason(RelNode node, Rule<RelNode> rule) {
         if (planning.settings().isDisabled(rule.name())) {
-            return Optional.of(rule.name() + " is listed in '" + GpuOptions.DISABLED.key() + "'");
+            return Optional.of(Reason.disabled(rule.name()));
         }
         return ColumnTypes.fallbackReason(node)
                 .or(
@@ -100,13 +99,6 @@ final class PlanTranslator {
                                         ? Optional.empty()
                                         : timestamps.fallbackReason(node, rule.evaluated(node)))
                 .or(() -> rowOrder.elementOrderReason(node));
-    }
-
-    private static String withoutRule(RelNode node) {
-        if (node instanceof BatchPhysicalExchange) {
-            return FlinkOperator.SERVES_FLINK;
-        }
-        return FlinkNodes.isSink(node) ? "a sink takes rows" : "there is no GPU operator for it";
     }
 
     private FlinkOrigin origin(RelNode node, Optional<Rule<RelNode>> rule, double gain) {

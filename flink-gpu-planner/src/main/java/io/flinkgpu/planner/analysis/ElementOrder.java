@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.analysis;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.rule.CorrelateRule;
@@ -85,7 +86,7 @@ final class ElementOrder {
      *
      * @param ordered which nodes have to give their rows in Flink's order
      */
-    Optional<String> fallbackReason(RelNode node, Predicate<RelNode> ordered) {
+    Optional<Reason> fallbackReason(RelNode node, Predicate<RelNode> ordered) {
         boolean shown =
                 OrderSensitiveNodes.calls(node)
                                 .anyMatch(
@@ -98,7 +99,9 @@ final class ElementOrder {
                                                                 || numbersMultiset(later, ordered));
         return shown
                 ? Optional.of(
-                        "the statement shows the order in which Flink's COLLECT keeps its values")
+                        Reason.of(
+                                "the statement shows the order in which Flink's COLLECT keeps its values",
+                                "do not cast the multiset to text, or unnest it where order counts"))
                 : Optional.empty();
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.analysis;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.PlanSettings;
 import io.flinkgpu.planner.plan.Graph;
@@ -163,7 +164,7 @@ public final class FineTimestamps {
      *
      * @param expressions what the node evaluates
      */
-    public Optional<String> fallbackReason(RelNode node, List<RexNode> expressions) {
+    public Optional<Reason> fallbackReason(RelNode node, List<RexNode> expressions) {
         boolean aggregates =
                 node instanceof BatchPhysicalGroupAggregateBase
                         || node instanceof BatchPhysicalWindowAggregateBase
@@ -183,7 +184,9 @@ public final class FineTimestamps {
                                 .anyMatch(value -> computesNested(value, seenInAll(node)));
         return nested
                 ? Optional.of(
-                        "a timestamp inside a nested value may have finer digits than it declares, which a batch would lose")
+                        Reason.of(
+                                "a timestamp inside a nested value may have finer digits than it declares, which a batch would lose",
+                                "declare it with the precision that its files have, such as TIMESTAMP(6)"))
                 : Optional.empty();
     }
 

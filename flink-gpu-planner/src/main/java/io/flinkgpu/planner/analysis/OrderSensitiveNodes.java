@@ -1,8 +1,10 @@
 package io.flinkgpu.planner.analysis;
 
 import io.flinkgpu.compat.planner.OverSpecs;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.rule.aggregate.AggregateFunctions;
 import io.flinkgpu.planner.scan.FileSinks;
 import io.flinkgpu.planner.scan.FileTables;
 import java.util.Arrays;
@@ -67,7 +69,7 @@ final class OrderSensitiveNodes {
      *
      * @param keys only the order of rows that are equal in these input columns counts
      * @param reader what shows the order, for EXPLAIN
-     * @param remedy ends the reason in EXPLAIN
+     * @param remedy empty if only another query would help
      */
     record Need(ImmutableBitSet keys, String reader, String remedy) {
         Need(ImmutableBitSet keys, String reader) {
@@ -75,10 +77,10 @@ final class OrderSensitiveNodes {
         }
 
         /** Why a node that cannot keep the order stays on Flink. */
-        String reason() {
-            return reader
-                    + " depends on the order of its rows, which only Flink's operator gives"
-                    + remedy;
+        Reason reason() {
+            return Reason.of(
+                    reader + " depends on the order of its rows, which only Flink's operator gives",
+                    remedy);
         }
     }
 
@@ -108,10 +110,14 @@ final class OrderSensitiveNodes {
                             heeding ->
                                     new Need(
                                             ImmutableBitSet.of(),
-                                            heeding.getAggregation().getName()));
+                                            AggregateFunctions.describe(heeding)));
         }
         return node instanceof BatchPhysicalLimit && isOneStream(node.getInput(0), planning)
-                ? Optional.of(new Need(ImmutableBitSet.of(), "a LIMIT"))
+                ? Optional.of(
+                        new Need(
+                                ImmutableBitSet.of(),
+                                "a LIMIT",
+                                "put an ORDER BY on a unique key before the LIMIT"))
                 : Optional.empty();
     }
 
@@ -154,7 +160,8 @@ final class OrderSensitiveNodes {
                                         "the primary key of "
                                                 + sink.contextResolvedTable()
                                                         .getIdentifier()
-                                                        .getObjectName()));
+                                                        .getObjectName(),
+                                        "let each key reach the table only once, as a GROUP BY on the key does"));
     }
 
     /** A user's function may do anything. */

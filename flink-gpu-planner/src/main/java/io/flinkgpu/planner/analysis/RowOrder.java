@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.analysis;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.FlinkTraits;
@@ -46,7 +47,7 @@ public final class RowOrder {
     private final ElementOrder elements;
 
     /** For each node that has to keep the order, the reason. */
-    private final Map<RelNode, String> reasons = new IdentityHashMap<>();
+    private final Map<RelNode, Reason> reasons = new IdentityHashMap<>();
 
     /** The nodes that keep the order because it costs little, and never go back to Flink for it. */
     private final Set<RelNode> keptIfPossible = new HashSet<>();
@@ -141,7 +142,7 @@ public final class RowOrder {
      * Why an aggregate has to stay on Flink for the order of the elements that it collects, if it
      * does.
      */
-    public Optional<String> elementOrderReason(RelNode node) {
+    public Optional<Reason> elementOrderReason(RelNode node) {
         return elements.fallbackReason(node, reasons::containsKey);
     }
 
@@ -193,7 +194,7 @@ public final class RowOrder {
     /**
      * @param keys only the order of the node's rows that are equal in these columns counts
      */
-    private void require(RelNode node, ImmutableBitSet keys, String reason) {
+    private void require(RelNode node, ImmutableBitSet keys, Reason reason) {
         if (!visits.add(new Visit(node, keys))
                 || UniqueKeys.hold(node, keys)
                 || setsOwnOrder(node)) {
@@ -211,7 +212,7 @@ public final class RowOrder {
         }
     }
 
-    private void requireOfJoin(Join join, ImmutableBitSet keys, String reason) {
+    private void requireOfJoin(Join join, ImmutableBitSet keys, Reason reason) {
         int leftWidth = join.getLeft().getRowType().getFieldCount();
         ImmutableBitSet leftKeys = keys.intersect(ImmutableBitSet.range(leftWidth));
         List<ImmutableBitSet> sideKeys = List.of(leftKeys, keys.except(leftKeys).shift(-leftWidth));

@@ -6,6 +6,7 @@ import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.FlinkTraits;
 import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.physical.UniqueKeys;
+import io.flinkgpu.planner.rule.aggregate.AggregateFunctions;
 import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,7 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalSor
  */
 final class Ties {
     private static final String REMEDY =
-            "; set '" + GpuOptions.PLACEMENT.key() + "' to 'always' to accept any choice";
+            "set '" + GpuOptions.PLACEMENT.key() + "' to 'always' to accept any choice";
 
     private final DeterministicOrder fixed;
     private final boolean anyChoiceWillDo;
@@ -95,7 +96,7 @@ final class Ties {
                             window ->
                                     window.getAggCalls().stream()
                                             .filter(call -> tellsPeersApart(call, window)))
-                    .map(call -> call.getAggregation().getName())
+                    .map(AggregateFunctions::describe)
                     .findFirst();
         }
         return node instanceof BatchPhysicalLimit ? Optional.of("a LIMIT") : Optional.empty();

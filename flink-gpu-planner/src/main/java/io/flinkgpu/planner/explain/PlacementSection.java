@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.explain;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.FromRowsNode;
 import io.flinkgpu.planner.plan.Plan;
@@ -19,7 +20,7 @@ public final class PlacementSection {
      * @param hostExpressions gives the expressions of a GPU node that have no kernel, each with its
      *     reason
      */
-    public static String of(Plan plan, Function<PlanNode, List<String>> hostExpressions) {
+    public static String of(Plan plan, Function<PlanNode, List<Reason>> hostExpressions) {
         List<String> lines = new ArrayList<>(List.of("", "== GPU Placement =="));
         int onGpu = 0;
         int onFlink = 0;
@@ -32,7 +33,7 @@ public final class PlacementSection {
                 conversions++;
             } else {
                 onGpu++;
-                for (String expression : hostExpressions.apply(node)) {
+                for (Reason expression : hostExpressions.apply(node)) {
                     lines.add(
                             "* Flink's code inside "
                                     + node.header().label().name()

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.expression;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.calc.CalcStep;
 import io.flinkgpu.runtime.calc.HostCallStep;
@@ -37,7 +38,7 @@ public final class ExpressionCompiler {
     private final ClassLoader classLoader;
     private final KernelTranslator trees;
     private final RexBuilder rex;
-    private final List<String> hostExpressions = new ArrayList<>();
+    private final List<Reason> hostExpressions = new ArrayList<>();
 
     /**
      * @param disabled function names in upper case
@@ -157,7 +158,9 @@ public final class ExpressionCompiler {
     public GeneratedFunction<FlatMapFunction<RowData, RowData>> tableFunction(
             RexCall invocation, @Nullable RexNode condition, List<LogicalType> inputTypes) {
         hostExpressions.add(
-                "the rows: " + invocation.getOperator().getName() + " is a table function");
+                Reason.of(
+                        "the rows: " + invocation.getOperator().getName() + " is a table function",
+                        "use UNNEST of a built-in function such as SPLIT, if that can do its work"));
         return TableFunctionCode.generate(
                 invocation,
                 condition,
@@ -167,7 +170,7 @@ public final class ExpressionCompiler {
     }
 
     /** The expressions compiled so far that Flink's code will evaluate, each with its reason. */
-    public List<String> hostExpressions() {
+    public List<Reason> hostExpressions() {
         return hostExpressions;
     }
 }

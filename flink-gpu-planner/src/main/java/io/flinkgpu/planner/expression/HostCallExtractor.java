@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.expression;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.CallPolicy;
 import io.flinkgpu.runtime.signature.Signatures;
@@ -53,7 +54,7 @@ final class HostCallExtractor {
      * @param explanation what EXPLAIN says of a column that Flink's code computes
      */
     private record Entry(
-            ComputedColumn definition, List<RexNode> tests, @Nullable String explanation) {}
+            ComputedColumn definition, List<RexNode> tests, @Nullable Reason explanation) {}
 
     HostCallExtractor(KernelTranslator trees, RexBuilder rex, int inputWidth) {
         this.trees = trees;
@@ -66,7 +67,7 @@ final class HostCallExtractor {
         return entries.stream().map(Entry::definition).toList();
     }
 
-    List<String> explanations() {
+    List<Reason> explanations() {
         return entries.stream()
                 .map(Entry::explanation)
                 .filter(Objects::nonNull)
@@ -141,7 +142,7 @@ final class HostCallExtractor {
         if (node instanceof RexLiteral && !isRoot) {
             return node;
         }
-        Optional<String> reason = withoutKernel(node);
+        Optional<Reason> reason = withoutKernel(node);
         if (reason.isEmpty()) {
             return isRoot && isRandom(node) ? node : drawOnce(node);
         }
@@ -265,7 +266,7 @@ final class HostCallExtractor {
     }
 
     private RexInputRef hostColumn(
-            RexNode node, List<RexNode> tests, boolean isRoot, String reason) {
+            RexNode node, List<RexNode> tests, boolean isRoot, Reason reason) {
         List<RexNode> alone = List.of(node);
         CallPolicy calling =
                 RowWiseCalls.heedOrder(alone)
@@ -281,7 +282,11 @@ final class HostCallExtractor {
                                         call,
                                         calling,
                                         tests,
-                                        (isRoot ? "" : "a part of ") + role + ": " + reason));
+                                        reason.withCause(
+                                                (isRoot ? "" : "a part of ")
+                                                        + role
+                                                        + ": "
+                                                        + reason.cause())));
     }
 
     /**
@@ -339,7 +344,7 @@ final class HostCallExtractor {
             RexNode expression,
             @Nullable CallPolicy calling,
             List<RexNode> tests,
-            @Nullable String explanation) {
+            @Nullable Reason explanation) {
         RexInputRef guard = tests.isEmpty() ? null : kernelColumn(allOf(tests));
         int column = inputWidth + entries.size();
         entries.add(
@@ -370,7 +375,7 @@ final class HostCallExtractor {
         }
     }
 
-    private Optional<String> withoutKernel(RexNode node) {
+    private Optional<Reason> withoutKernel(RexNode node) {
         try {
             trees.translate(node);
             return Optional.empty();

@@ -2,9 +2,9 @@ package io.flinkgpu.planner.expression;
 
 import static java.util.Objects.requireNonNull;
 
-import io.flinkgpu.GpuOptions;
 import io.flinkgpu.compat.planner.SearchArguments;
 import io.flinkgpu.compat.planner.SearchArguments.Range;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.signature.Signatures;
@@ -139,7 +139,10 @@ final class KernelTranslator {
                                     text, LogicalTypeChecks.getPrecision(other));
             return new Expression.Literal(Literals.convert(time), other);
         } catch (DateTimeException | NumberFormatException e) {
-            throw new NoKernelException("'" + written + "' is not a " + other.asSummaryString());
+            throw new NoKernelException(
+                    Reason.of(
+                            "'" + written + "' is not a " + other.asSummaryString(),
+                            "correct the literal"));
         }
     }
 
@@ -148,29 +151,37 @@ final class KernelTranslator {
         String name = operator.getName().toUpperCase(Locale.ROOT);
         if (operator instanceof BridgingSqlFunction function) {
             if (!(function.getDefinition() instanceof BuiltInFunctionDefinition builtIn)) {
-                throw new NoKernelException(operator.getName() + " is a user-defined function");
+                throw userDefined(operator);
             }
             return builtIn.getName().toUpperCase(Locale.ROOT);
         }
         if (operator instanceof ScalarSqlFunction) {
-            throw new NoKernelException(operator.getName() + " is a user-defined function");
+            throw userDefined(operator);
         }
         if (legacyCasts
                 && (operator.getKind() == SqlKind.CAST
                         || operator == FlinkSqlOperatorTable.TRY_CAST)) {
             throw new NoKernelException(
-                    "kernels do not follow '"
-                            + ExecutionConfigOptions.TABLE_EXEC_LEGACY_CAST_BEHAVIOUR.key()
-                            + "'");
+                    Reason.of(
+                            "kernels do not follow '"
+                                    + ExecutionConfigOptions.TABLE_EXEC_LEGACY_CAST_BEHAVIOUR.key()
+                                    + "'",
+                            "set it to 'disabled'"));
         }
         return name;
+    }
+
+    private static NoKernelException userDefined(SqlOperator function) {
+        return new NoKernelException(
+                Reason.of(
+                        function.getName() + " is a user-defined function",
+                        "use built-in functions, if they can do its work"));
     }
 
     private Expression call(String function, List<Expression> arguments, LogicalType type)
             throws NoKernelException {
         if (disabled.contains(function)) {
-            throw new NoKernelException(
-                    function + " is listed in '" + GpuOptions.DISABLED.key() + "'");
+            throw new NoKernelException(Reason.disabled(function));
         }
         Expression.Call call = new Expression.Call(function, List.copyOf(arguments), type, zone);
         Optional<String> reason = Signatures.unsupportedReason(call);

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.expression;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.spec.Projection;
 import io.flinkgpu.planner.plan.spec.Scalar;
 import io.flinkgpu.planner.plan.spec.TableCall;
@@ -116,7 +117,7 @@ public final class RexScalarCompiler implements ScalarCompiler {
     }
 
     @Override
-    public List<String> hostExpressions() {
+    public List<Reason> hostExpressions() {
         return compiler.hostExpressions();
     }
 }

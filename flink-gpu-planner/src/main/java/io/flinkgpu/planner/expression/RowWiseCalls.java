@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.expression;
 
 import io.flinkgpu.compat.FunctionState;
+import io.flinkgpu.hook.Reason;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,15 +30,18 @@ public final class RowWiseCalls {
     private static final Set<String> NEED_OPERATOR =
             Set.of("PROCTIME", "MATCH_PROCTIME", "CURRENT_WATERMARK");
 
+    private static final String OUTSIDE_JOIN =
+            "call it in a subquery before the join, if one value for each row will do";
+
     private RowWiseCalls() {}
 
     /** Why the expressions cannot be evaluated in the middle of another step's work. */
-    public static Optional<String> fallbackReason(List<RexNode> expressions) {
+    public static Optional<Reason> fallbackReason(List<RexNode> expressions) {
         return first(expressions, call -> needsOperator(call).or(() -> reason(call)));
     }
 
     /** Why not even a calc can evaluate them, which makes such calls in a step of their own. */
-    public static Optional<String> operatorReason(List<RexNode> expressions) {
+    public static Optional<Reason> operatorReason(List<RexNode> expressions) {
         return first(expressions, RowWiseCalls::needsOperator);
     }
 
@@ -79,33 +83,46 @@ public final class RowWiseCalls {
                                         calls(Operands.of(expression))));
     }
 
-    private static Optional<String> first(
-            List<RexNode> expressions, Function<RexCall, Optional<String>> reason) {
+    private static Optional<Reason> first(
+            List<RexNode> expressions, Function<RexCall, Optional<Reason>> reason) {
         return calls(expressions).map(reason).flatMap(Optional::stream).findFirst();
     }
 
-    private static Optional<String> needsOperator(RexCall call) {
+    private static Optional<Reason> needsOperator(RexCall call) {
         String name = call.getOperator().getName();
         FunctionDefinition definition = definition(call);
         if (definition != null && definition.getKind() != FunctionKind.SCALAR) {
-            return Optional.of(name + " is not a plain scalar function");
+            return Optional.of(
+                    Reason.of(
+                            name + " is not a plain scalar function",
+                            "make it a synchronous ScalarFunction"));
         }
         return NEED_OPERATOR.contains(name) && !(definition instanceof UserDefinedFunction)
-                ? Optional.of(name + " reads the time of Flink's operator")
+                ? Optional.of(
+                        Reason.of(
+                                name + " reads the time of Flink's operator",
+                                name.equals("PROCTIME")
+                                        ? "use CURRENT_TIMESTAMP, if the statement's start will do"
+                                        : ""))
                 : Optional.empty();
     }
 
-    private static Optional<String> reason(RexCall call) {
+    private static Optional<Reason> reason(RexCall call) {
         SqlOperator operator = call.getOperator();
         // Only without arguments does this one read the clock.
         boolean parsesText =
                 operator == FlinkSqlOperatorTable.UNIX_TIMESTAMP && !call.getOperands().isEmpty();
         if (!operator.isDeterministic() && !parsesText) {
-            return Optional.of(operator.getName() + " is not deterministic");
+            return Optional.of(
+                    Reason.of(operator.getName() + " is not deterministic", OUTSIDE_JOIN));
         }
         return definition(call) instanceof UserDefinedFunction function
                 ? FunctionState.evidence(function.getClass())
-                        .map(state -> operator.getName() + " may keep state: " + state)
+                        .map(
+                                state ->
+                                        Reason.of(
+                                                operator.getName() + " may keep state: " + state,
+                                                OUTSIDE_JOIN))
                 : Optional.empty();
     }
 

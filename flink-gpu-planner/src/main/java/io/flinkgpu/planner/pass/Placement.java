@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.pass;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.CalcNode;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.Graph;
@@ -10,7 +11,6 @@ import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.origin.ConversionCost;
 import io.flinkgpu.planner.plan.origin.FlinkNode;
 import io.flinkgpu.planner.plan.origin.PlacementFacts;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -27,19 +27,21 @@ import org.apache.flink.table.api.TableException;
  * repay the conversion of their rows.
  */
 final class Placement implements Pass {
-    private static final String VARIABLE_SCALE =
-            "the statement rounds decimals to places that are not written as a literal";
-    private static final String NEEDS_FUSION =
-            "the order of rows or a timestamp's finer digits depend on how Flink fuses its operators, which it does only in a statement without GPU nodes";
-    private static final String POOR_GAIN =
-            "it would not repay the conversions around it ('" + GpuOptions.PLACEMENT.key() + "')";
+    private static final Reason VARIABLE_SCALE =
+            Reason.of(
+                    "the statement rounds decimals to places that are not written as a literal",
+                    "put a CAST to another decimal type around each such ROUND or TRUNCATE");
+    private static final Reason NEEDS_FUSION =
+            Reason.secondary(
+                    "the order of rows or a timestamp's finer digits depend on how Flink fuses its operators, which it does only in a statement without GPU nodes");
+    private static final Reason OTHER_PHASE = Reason.secondary("its other phase stays on Flink");
 
     @Override
     public Plan apply(Plan plan, PlanOptions options) {
-        Map<PlanNode, String> reasons = new Decision(plan, options).decide();
+        Map<PlanNode, Reason> reasons = new Decision(plan, options).decide();
         return plan.rebuild(
                 (node, inputs) -> {
-                    String reason = reasons.get(node);
+                    Reason reason = reasons.get(node);
                     return reason == null
                             ? Plan.over(node, inputs)
                             : FlinkOperator.of(node.origin(), node.size(), inputs, reason);
@@ -51,7 +53,7 @@ final class Placement implements Pass {
         private final Plan plan;
         private final Graph<PlanNode> graph;
         private final PlanOptions options;
-        private final Map<PlanNode, String> reasons = new IdentityHashMap<>();
+        private final Map<PlanNode, Reason> reasons = new IdentityHashMap<>();
 
         Decision(Plan plan, PlanOptions options) {
             this.plan = plan;
@@ -60,7 +62,7 @@ final class Placement implements Pass {
         }
 
         /** The GPU nodes that go back to Flink, each with its reason. */
-        Map<PlanNode, String> decide() {
+        Map<PlanNode, Reason> decide() {
             keepVariableScaleDecimalsOnFlink();
             boolean byCost = options.placement() != GpuOptions.Placement.ALWAYS;
             boolean mayKeepCalcs = byCost && options.fallback() != GpuOptions.Fallback.FAIL;
@@ -105,7 +107,7 @@ final class Placement implements Pass {
                 if (node.origin().is(FlinkNode.Kind.HAND_OFF)) {
                     throw new TableException(
                             "A hand-off cannot take this result, since "
-                                    + VARIABLE_SCALE
+                                    + VARIABLE_SCALE.cause()
                                     + ". Put a CAST to another decimal type around each such ROUND or TRUNCATE.");
                 }
                 reasons.put(node, VARIABLE_SCALE);
@@ -145,7 +147,7 @@ final class Placement implements Pass {
             PlanNode partial = FlinkEnforcerRemoval.inputs(node).get(0);
             boolean split = isOnGpu(node) != isOnGpu(partial);
             if (split) {
-                reasons.put(isOnGpu(node) ? node : partial, "its other phase stays on Flink");
+                reasons.put(isOnGpu(node) ? node : partial, OTHER_PHASE);
             }
             return split;
         }
@@ -155,7 +157,7 @@ final class Placement implements Pass {
          * needs.
          */
         private boolean keepRowOrder(PlanNode node, RowOrderCheck order) {
-            Optional<String> reason = isOnGpu(node) ? order.fallbackReason(node) : Optional.empty();
+            Optional<Reason> reason = isOnGpu(node) ? order.fallbackReason(node) : Optional.empty();
             reason.ifPresent(text -> reasons.put(node, text));
             return reason.isPresent();
         }
@@ -165,15 +167,18 @@ final class Placement implements Pass {
          * result is cheaper to convert than its input. Returns whether it was given back.
          */
         private boolean convertAfterCalc(PlanNode node) {
-            boolean cheaper =
-                    node instanceof CalcNode calc
-                            && isOnGpu(calc)
-                            && !isOnGpu(calc.input())
-                            && inputs(calc).get(0) == calc.input()
-                            && facts(calc).gain() + conversionCost(calc)
-                                    < conversionCost(calc.input());
+            if (!(node instanceof CalcNode calc)
+                    || !isOnGpu(calc)
+                    || isOnGpu(calc.input())
+                    || inputs(calc).get(0) != calc.input()) {
+                return false;
+            }
+            Payoff payoff =
+                    Payoff.ofGain(calc, facts(calc).gain() + conversionCost(calc))
+                            .plus(conversion(calc.input()));
+            boolean cheaper = payoff.profit() < 0;
             if (cheaper) {
-                reasons.put(node, POOR_GAIN);
+                reasons.put(node, payoff.reason());
             }
             return cheaper;
         }
@@ -182,7 +187,7 @@ final class Placement implements Pass {
         private boolean dropPoorIslands() {
             Graph<PlanNode> mixed = new Graph<>(plan.roots(), this::inputs);
             Set<PlanNode> judged = Collections.newSetFromMap(new IdentityHashMap<>());
-            List<PlanNode> dropped = new ArrayList<>();
+            Map<PlanNode, Reason> dropped = new IdentityHashMap<>();
             for (PlanNode node : mixed.nodes()) {
                 if (isOnGpu(node) && !judged.contains(node)) {
                     List<PlanNode> island =
@@ -198,26 +203,32 @@ final class Placement implements Pass {
                                                             .toList())
                                     .nodes();
                     judged.addAll(island);
-                    if (island.stream()
-                                    .mapToDouble(member -> profit(member, mixed.consumers(member)))
-                                    .sum()
-                            <= 0) {
-                        dropped.addAll(island);
+                    List<Payoff> payoffs =
+                            island.stream()
+                                    .map(member -> payoff(member, mixed.consumers(member)))
+                                    .toList();
+                    if (payoffs.stream().mapToDouble(Payoff::profit).sum() <= 0) {
+                        Reason reason =
+                                payoffs.stream().reduce(Payoff::plus).orElseThrow().reason();
+                        island.forEach(member -> dropped.put(member, reason));
                     }
                 }
             }
-            dropped.forEach(node -> reasons.put(node, POOR_GAIN));
+            reasons.putAll(dropped);
             return !dropped.isEmpty();
         }
 
-        private double profit(PlanNode node, List<PlanNode> consumers) {
-            double rowsIn =
-                    inputs(node).stream()
-                            .filter(input -> !isOnGpu(input))
-                            .mapToDouble(Decision::conversionCost)
-                            .sum();
+        private Payoff payoff(PlanNode node, List<PlanNode> consumers) {
             boolean givesRows = consumers.isEmpty() || !consumers.stream().allMatch(this::isOnGpu);
-            return facts(node).gain() - rowsIn - (givesRows ? conversionCost(node) : 0);
+            return Stream.concat(
+                            inputs(node).stream().filter(input -> !isOnGpu(input)),
+                            givesRows ? Stream.of(node) : Stream.empty())
+                    .map(Decision::conversion)
+                    .reduce(Payoff.ofGain(node, facts(node).gain()), Payoff::plus);
+        }
+
+        private static Payoff conversion(PlanNode node) {
+            return Payoff.ofConversion(node, conversionCost(node));
         }
 
         private static double conversionCost(PlanNode node) {

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.pass;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.plan.JoinNode;
 import io.flinkgpu.planner.plan.PlanNode;
@@ -16,7 +17,7 @@ import java.util.function.Predicate;
  * @param isOnGpu which nodes are still meant for the GPU
  */
 record RowOrderCheck(Graph<PlanNode> graph, Predicate<PlanNode> isOnGpu) {
-    Optional<String> fallbackReason(PlanNode node) {
+    Optional<Reason> fallbackReason(PlanNode node) {
         return need(node)
                 .filter(need -> !keepsOrder(node, need.support()))
                 .map(PlacementFacts.RowOrderNeed::reason);

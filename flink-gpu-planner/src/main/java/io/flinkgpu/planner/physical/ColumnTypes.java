@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.physical;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.List;
 import java.util.Optional;
@@ -24,12 +25,16 @@ public final class ColumnTypes {
     }
 
     /** Names the first column, of the node or of its inputs, that a batch cannot hold. */
-    public static Optional<String> fallbackReason(RelNode node) {
+    public static Optional<Reason> fallbackReason(RelNode node) {
         return Stream.concat(Stream.of(node), node.getInputs().stream())
                 .flatMap(side -> rowType(side).getFields().stream())
                 .filter(field -> !PhysicalType.canHold(field.getType()))
                 .findFirst()
-                .map(field -> "a batch cannot hold " + describe(field));
+                .map(
+                        field ->
+                                Reason.of(
+                                        "a batch cannot hold " + describe(field),
+                                        "cast it to another type, or leave it out"));
     }
 
     static String describe(RowType.RowField field) {

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.physical;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.Arrays;
 import java.util.Optional;
@@ -16,7 +17,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public final class KeyTypes {
     private KeyTypes() {}
 
-    public static Optional<String> fallbackReason(RelNode node, int[] keys) {
+    public static Optional<Reason> fallbackReason(RelNode node, int[] keys) {
         return Arrays.stream(keys)
                 .mapToObj(ColumnTypes.rowType(node).getFields()::get)
                 .filter(field -> !PhysicalType.supports(field.getType()))
@@ -25,7 +26,13 @@ public final class KeyTypes {
                                 LogicalTypeChecks.hasNested(
                                         field.getType(), KeyTypes::differsFromFlink))
                 .findFirst()
-                .map(field -> "an engine cannot compare " + ColumnTypes.describe(field));
+                .map(
+                        field ->
+                                Reason.of(
+                                        "the GPU cannot compare "
+                                                + ColumnTypes.describe(field)
+                                                + " as Flink does",
+                                        "use its parts as keys instead"));
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.origin.FlinkNode;
 import io.flinkgpu.planner.plan.origin.FlinkOrigin;
 import io.flinkgpu.planner.plan.property.Distribution;
@@ -14,16 +15,17 @@ import org.apache.flink.annotation.Internal;
  * @param reason why it is not on the GPU, for EXPLAIN
  */
 @Internal
-public record FlinkOperator(NodeHeader header, List<PlanNode> inputs, FlinkNode node, String reason)
+public record FlinkOperator(NodeHeader header, List<PlanNode> inputs, FlinkNode node, Reason reason)
         implements PlanNode {
     /**
      * The reason of an exchange or sort that is there only because another Flink operator needs it.
      */
-    public static final String SERVES_FLINK = "it serves an operator that stays on Flink";
+    public static final Reason SERVES_FLINK =
+            Reason.secondary("it serves an operator that stays on Flink");
 
     /** The operator for a node as it is in Flink's plan. */
     public static FlinkOperator of(
-            FlinkOrigin origin, SizeEstimate size, List<PlanNode> inputs, String reason) {
+            FlinkOrigin origin, SizeEstimate size, List<PlanNode> inputs, Reason reason) {
         return new FlinkOperator(
                 new NodeHeader(NodeLabel.of(origin.node().name()), origin.rowType(), size, origin),
                 inputs,

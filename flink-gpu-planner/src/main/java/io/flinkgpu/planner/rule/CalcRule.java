@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.expression.Operands;
 import io.flinkgpu.planner.expression.RexScalar;
@@ -51,7 +52,7 @@ final class CalcRule implements Rule<BatchPhysicalCalc> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalCalc calc, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalCalc calc, Planning planning) {
         return RowWiseCalls.operatorReason(evaluated(calc));
     }
 

@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.expression.RexScalar;
 import io.flinkgpu.planner.expression.RowWiseCalls;
@@ -119,11 +120,14 @@ public final class CorrelateRule implements Rule<BatchPhysicalCorrelate> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalCorrelate correlate, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalCorrelate correlate, Planning planning) {
         Invocation invocation = Invocation.of(correlate);
         if (!invocation.isPlainTableFunction()) {
             return Optional.of(
-                    invocation.call().getOperator().getName() + " is not a plain table function");
+                    Reason.of(
+                            invocation.call().getOperator().getName()
+                                    + " is not a plain table function",
+                            "make it a synchronous TableFunction"));
         }
         return RowWiseCalls.operatorReason(
                 Stream.concat(

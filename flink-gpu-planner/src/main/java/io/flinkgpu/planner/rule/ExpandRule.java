@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.expression.RexScalar;
 import io.flinkgpu.planner.physical.ColumnTypes;
@@ -34,7 +35,7 @@ final class ExpandRule implements Rule<BatchPhysicalExpand> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalExpand expand, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalExpand expand, Planning planning) {
         return Optional.empty();
     }
 

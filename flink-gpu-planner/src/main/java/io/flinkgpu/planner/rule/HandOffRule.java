@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.handoff.HandOffSink;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.Planning;
@@ -31,7 +32,7 @@ final class HandOffRule implements Rule<BatchPhysicalSink> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalSink sink, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalSink sink, Planning planning) {
         return Optional.empty();
     }
 

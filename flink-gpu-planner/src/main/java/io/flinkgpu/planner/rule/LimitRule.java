@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkSorts;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.physical.Planning;
@@ -28,7 +29,7 @@ final class LimitRule implements Rule<BatchPhysicalLimit> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalLimit limit, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalLimit limit, Planning planning) {
         return Optional.empty();
     }
 

@@ -1,6 +1,7 @@
 package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.formats.source.ScanPlan;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.expression.RexFactory;
@@ -43,17 +44,19 @@ final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalTableSourceScan scan, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalTableSourceScan scan, Planning planning) {
         return FileScans.unsupportedReason(scan);
     }
 
     @Override
-    public Optional<String> consumerReason(
+    public Optional<Reason> consumerReason(
             BatchPhysicalTableSourceScan scan, List<RelNode> consumers) {
         return LakehouseScans.filtersRows(scan)
                         && consumers.stream().anyMatch(ScanRule::hasFailingCondition)
                 ? Optional.of(
-                        "the connector drops rows on which the query's condition might raise an error")
+                        Reason.of(
+                                "the connector drops rows on which the query's condition might raise an error",
+                                "use only conditions that cannot fail, such as TRY_CAST for CAST"))
                 : Optional.empty();
     }
 

@@ -2,6 +2,7 @@ package io.flinkgpu.planner.rule;
 
 import io.flinkgpu.formats.sink.SinkPlan;
 import io.flinkgpu.formats.sink.encoding.SinkTable;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.lakehouse.sink.TableSink;
 import io.flinkgpu.lakehouse.sink.TargetTable;
 import io.flinkgpu.planner.physical.ColumnTypes;
@@ -53,26 +54,30 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalSink sink, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalSink sink, Planning planning) {
         if (LakehouseSinks.isLakehouse(sink)) {
             return LakehouseSinks.unsupportedReason(
-                    sink,
-                    planning.settings().config(),
-                    planning.settings().classLoader(),
-                    columns -> inputReason(sink, columns));
+                            sink,
+                            planning.settings().config(),
+                            planning.settings().classLoader(),
+                            columns -> inputReason(sink, columns).map(Reason::toString))
+                    .map(Reason::ofMessage);
         }
         return FileSinks.unsupportedReason(sink, planning.settings().config())
                 .or(() -> inputReason(sink, FileSinks.table(sink).rowType()))
                 .or(() -> partitionReason(FileSinks.table(sink)));
     }
 
-    private static Optional<String> inputReason(BatchPhysicalSink sink, RowType declared) {
+    private static Optional<Reason> inputReason(BatchPhysicalSink sink, RowType declared) {
         return TypeChecks.storedAlike(ColumnTypes.of(sink.getInput()), declared.getChildren())
                 ? Optional.empty()
-                : Optional.of("its input differs in type from the table");
+                : Optional.of(
+                        Reason.of(
+                                "its input differs in type from the table",
+                                "cast the query's columns to the table's types"));
     }
 
-    private static Optional<String> partitionReason(SinkTable table) {
+    private static Optional<Reason> partitionReason(SinkTable table) {
         List<LogicalType> declared = table.rowType().getChildren();
         return table.partitionKeys().stream()
                 .map(key -> declared.get(table.rowType().getFieldIndex(key)))
@@ -81,7 +86,11 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
                                 !type.is(LogicalTypeFamily.PREDEFINED)
                                         || type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC))
                 .findFirst()
-                .map(type -> "a partition key has the type " + type.asSummaryString());
+                .map(
+                        type ->
+                                Reason.of(
+                                        "a partition key has the type " + type.asSummaryString(),
+                                        "partition by text, an exact number or a date"));
     }
 
     @Override

@@ -1,8 +1,10 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkSorts;
 import io.flinkgpu.planner.physical.FlinkTraits;
 import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.SortNode;
 import io.flinkgpu.planner.rule.base.Rule;
@@ -27,10 +29,10 @@ final class SortRule implements Rule<BatchPhysicalSort> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalSort sort, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalSort sort, Planning planning) {
         return FlinkTraits.promised(sort).isSingle()
                 ? Optional.empty()
-                : Optional.of("it orders the partitions of an operator that stays on Flink");
+                : Optional.of(FlinkOperator.SERVES_FLINK);
     }
 
     @Override

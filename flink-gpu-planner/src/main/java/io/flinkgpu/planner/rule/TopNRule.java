@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkSorts;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.physical.FlinkTraits;
@@ -31,9 +32,9 @@ final class TopNRule implements Rule<BatchPhysicalSortLimit> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalSortLimit top, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalSortLimit top, Planning planning) {
         return range(top).end() == Long.MAX_VALUE
-                ? Optional.of("Flink refuses an OFFSET without a LIMIT")
+                ? Optional.of(Reason.of("Flink refuses an OFFSET without a LIMIT", "add a LIMIT"))
                 : KeyTypes.fallbackReason(top, top.getCollation().getKeys().toIntArray());
     }
 

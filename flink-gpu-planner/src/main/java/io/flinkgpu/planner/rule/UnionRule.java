@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.physical.Planning;
@@ -27,7 +28,7 @@ final class UnionRule implements Rule<BatchPhysicalUnion> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalUnion union, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalUnion union, Planning planning) {
         List<LogicalType> types = ColumnTypes.of(union);
         boolean alike =
                 union.getInputs().stream()
@@ -40,7 +41,12 @@ final class UnionRule implements Rule<BatchPhysicalUnion> {
                                                                 TypeChecks.passesFor(
                                                                         input.get(i),
                                                                         types.get(i))));
-        return alike ? Optional.empty() : Optional.of("its inputs differ in type");
+        return alike
+                ? Optional.empty()
+                : Optional.of(
+                        Reason.of(
+                                "its inputs differ in type",
+                                "cast the columns of all branches to the same types"));
     }
 
     @Override

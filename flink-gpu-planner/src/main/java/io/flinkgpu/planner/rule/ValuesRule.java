@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.plan.NodeLabel;
 import io.flinkgpu.planner.plan.PlanNode;
@@ -22,7 +23,7 @@ final class ValuesRule implements Rule<BatchPhysicalValues> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalValues values, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalValues values, Planning planning) {
         return Optional.empty();
     }
 

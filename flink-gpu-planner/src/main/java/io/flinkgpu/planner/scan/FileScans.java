@@ -14,6 +14,7 @@ import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.formats.table.SharedListing;
 import io.flinkgpu.formats.text.TextScan;
 import io.flinkgpu.formats.text.syntax.TextFormat;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.plan.abilities.source.FilterPushDownSpec;
@@ -63,10 +65,10 @@ public final class FileScans {
     private FileScans() {}
 
     /** Why the scan stays on Flink's source, if it does. */
-    public static Optional<String> unsupportedReason(BatchPhysicalTableSourceScan scan) {
+    public static Optional<Reason> unsupportedReason(BatchPhysicalTableSourceScan scan) {
         TableSourceTable table = scan.tableSourceTable();
         if (LakehouseScans.reads(table)) {
-            return LakehouseScans.unsupportedReason(scan);
+            return LakehouseScans.unsupportedReason(scan).map(Reason::ofMessage);
         }
         return FileTables.unreadableReason(table)
                 .or(() -> pushedWorkReason(scan, KNOWN_ABILITIES))
@@ -188,10 +190,17 @@ public final class FileScans {
     }
 
     /** Why the scan stays if Flink has pushed anything but the known abilities into it. */
-    static Optional<String> pushedWorkReason(
+    static Optional<Reason> pushedWorkReason(
             BatchPhysicalTableSourceScan scan, Set<Class<?>> known) {
         if (scan instanceof BatchPhysicalDynamicFilteringTableSourceScan) {
-            return Optional.of("its partitions are pruned at run time (dynamic filtering)");
+            return Optional.of(
+                    Reason.of(
+                            "its partitions are pruned at run time (dynamic filtering)",
+                            "set '"
+                                    + OptimizerConfigOptions
+                                            .TABLE_OPTIMIZER_DYNAMIC_FILTERING_ENABLED
+                                            .key()
+                                    + "' to 'false'"));
         }
         return Arrays.stream(scan.tableSourceTable().abilitySpecs())
                 .map(SourceAbilitySpec::getClass)
@@ -199,27 +208,30 @@ public final class FileScans {
                 .findFirst()
                 .map(
                         kind ->
-                                "Flink pushed other work into the source ("
-                                        + kind.getSimpleName()
-                                        + ")");
+                                Reason.of(
+                                        "Flink pushed other work into the source ("
+                                                + kind.getSimpleName()
+                                                + ")"));
     }
 
-    private static Optional<String> abilityReason(BatchPhysicalTableSourceScan scan) {
+    private static Optional<Reason> abilityReason(BatchPhysicalTableSourceScan scan) {
         TableSourceTable table = scan.tableSourceTable();
         for (SourceAbilitySpec spec : table.abilitySpecs()) {
             if (spec instanceof LimitPushDownSpec && isText(table)) {
                 return Optional.of(
-                        "Flink stops parsing at the LIMIT, and so overlooks bad lines after it");
+                        Reason.of(
+                                "Flink stops parsing at the LIMIT, and so overlooks bad lines after it"));
             }
             if (spec instanceof ProjectPushDownSpec projection
                     && Arrays.stream(projection.getProjectedFields())
                             .anyMatch(path -> path.length != 1)) {
-                return Optional.of("it reads nested fields");
+                return Optional.of(
+                        Reason.of("Flink has pushed a choice of nested fields into the source"));
             }
         }
         if (physicalNames(table).size() + metadataKeys(table).size()
                 != scan.getRowType().getFieldCount()) {
-            return Optional.of("it has columns that are neither stored nor metadata");
+            return Optional.of(Reason.of("it has columns that are neither stored nor metadata"));
         }
         return Optional.empty();
     }
@@ -229,18 +241,29 @@ public final class FileScans {
                 && Set.of("csv", "json").contains(FileTables.format(table));
     }
 
-    private static Optional<String> columnReason(BatchPhysicalTableSourceScan scan) {
+    private static Optional<Reason> columnReason(BatchPhysicalTableSourceScan scan) {
         String format = FileTables.format(scan.tableSourceTable());
         for (ScanColumn column : columns(scan)) {
             LogicalType type = column.type();
             if (!reads(format, type)
                     || column.origin() != ScanColumn.Origin.FILE && !ScanColumn.isScalar(type)) {
                 return Optional.of(
-                        "the column " + column.name() + " has the type " + type.asSummaryString());
+                        Reason.of(
+                                "the column %s has the type %s, which the plugin does not read from %s"
+                                        .formatted(
+                                                column.name(),
+                                                type.asSummaryString(),
+                                                column.origin() == ScanColumn.Origin.FILE
+                                                        ? "'" + format + "' files"
+                                                        : "a path"),
+                                "leave the column out of the query"));
             }
             if (column.origin() == ScanColumn.Origin.METADATA
                     && !FileTable.isMetadataKey(column.name())) {
-                return Optional.of("it reads the metadata " + column.name());
+                return Optional.of(
+                        Reason.of(
+                                "it reads the metadata " + column.name(),
+                                "leave that column out of the query"));
             }
         }
         return Optional.empty();

@@ -8,6 +8,7 @@ import io.flinkgpu.formats.arrow.ArrowEncoder;
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.sink.encoding.FileEncoding;
 import io.flinkgpu.formats.sink.encoding.SinkTable;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.PhysicalType;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -52,11 +53,25 @@ public final class FileSinks {
                         .contains(options(sink).get(FactoryUtil.FORMAT));
     }
 
+    /** Why a sink stays on Flink if the plugin writes no table of its kind. */
+    public static Reason otherKindReason(BatchPhysicalSink sink) {
+        return sink.tableSink().getClass().getName().equals(FILE_SINK)
+                ? Reason.of(
+                        "the GPU does not write the format '"
+                                + options(sink).get(FactoryUtil.FORMAT)
+                                + "'",
+                        "write Parquet, ORC or Arrow, if the result is large")
+                : Reason.of(
+                        "the plugin does not write to "
+                                + FileTables.connector(sink.contextResolvedTable()));
+    }
+
     /** Why a sink that {@link #isColumnar} stays on Flink, if it does. */
-    public static Optional<String> unsupportedReason(
+    public static Optional<Reason> unsupportedReason(
             BatchPhysicalSink sink, ReadableConfig config) {
         Configuration options = options(sink);
         return FormatLibraries.unavailableReason(options.get(FactoryUtil.FORMAT))
+                .map(Reason::ofMessage)
                 .or(
                         () ->
                                 EXCHANGE_OPTIONS.stream()
@@ -67,13 +82,17 @@ public final class FileSinks {
                                                                         options.getString(
                                                                                 key, "false")))
                                         .findFirst()
-                                        .map(key -> "the table sets '" + key + "'"))
+                                        .map(
+                                                key ->
+                                                        Reason.of(
+                                                                "the table sets '" + key + "'",
+                                                                "remove that option")))
                 .or(() -> enforcerReason(table(sink).rowType(), config))
                 .or(() -> tableReason(table(sink)));
     }
 
     /** An encoder checks only that no column that is NOT NULL has a NULL. */
-    static Optional<String> enforcerReason(RowType columns, ReadableConfig config) {
+    static Optional<Reason> enforcerReason(RowType columns, ReadableConfig config) {
         Stream<ConfigOption<?>> enforcers =
                 columns.getChildren().stream().anyMatch(PhysicalType::isNested)
                         ? Stream.of(
@@ -83,16 +102,17 @@ public final class FileSinks {
         return enforcers
                 .filter(option -> !config.get(option).equals(option.defaultValue()))
                 .findFirst()
-                .map(option -> "'" + option.key() + "' is set");
+                .map(option -> Reason.of("'" + option.key() + "' is set", "reset that option"));
     }
 
-    private static Optional<String> tableReason(SinkTable table) {
+    private static Optional<Reason> tableReason(SinkTable table) {
         if (table.storedColumns().length == 0) {
-            return Optional.of("all its columns are partition keys");
+            return Optional.of(Reason.of("all its columns are partition keys"));
         }
         return ArrowEncoder.writes(table)
                 ? Optional.empty()
-                : FileEncoding.fallbackReason(table.options(), table.fileType());
+                : FileEncoding.fallbackReason(table.options(), table.fileType())
+                        .map(Reason::ofMessage);
     }
 
     public static SinkTable table(BatchPhysicalSink sink) {

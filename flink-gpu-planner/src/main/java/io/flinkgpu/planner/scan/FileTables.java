@@ -6,6 +6,7 @@ import io.flinkgpu.formats.arrow.ArrowTableFactory;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.table.FileTable;
+import io.flinkgpu.hook.Reason;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,18 +86,33 @@ public final class FileTables {
         return options(table).get(FactoryUtil.FORMAT);
     }
 
-    static Optional<String> unreadableReason(TableSourceTable table) {
+    static Optional<Reason> unreadableReason(TableSourceTable table) {
         if (!table.tableSource().getClass().getName().equals(FILE_SOURCE)) {
-            return Optional.of("the table's connector is not 'filesystem'");
+            return Optional.of(
+                    Reason.of(
+                            "the plugin does not read " + connector(table.contextResolvedTable())));
         }
         Optional<String> unavailable = FormatLibraries.unavailableReason(format(table));
         if (unavailable.isPresent()) {
-            return unavailable;
+            return unavailable.map(Reason::ofMessage);
         }
         if (options(table).contains(FileSystemConnectorOptions.SOURCE_MONITOR_INTERVAL)) {
-            return Optional.of("the table watches for new files ('source.monitor-interval')");
+            return Optional.of(
+                    Reason.of(
+                            "the table watches for new files ('source.monitor-interval')",
+                            "remove that option"));
         }
         return Optional.empty();
+    }
+
+    /** Names a table's connector in a reason. A catalog may have one that no option names. */
+    static String connector(ContextResolvedTable table) {
+        // The table of a DataStream refuses to give options.
+        return Optional.of(table)
+                .filter(named -> !named.isAnonymous())
+                .flatMap(named -> options(named).getOptional(FactoryUtil.CONNECTOR))
+                .map(name -> "the connector '" + name + "'")
+                .orElse("this table's connector");
     }
 
     /** The table's options, with those of an OPTIONS hint. */

@@ -5,6 +5,7 @@ import io.flinkgpu.formats.pruning.ValueSummary;
 import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.formats.statistics.TableStatistics;
 import io.flinkgpu.formats.table.SharedResult;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.lakehouse.connector.Connector;
 import io.flinkgpu.lakehouse.connector.Shipped;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
@@ -84,6 +85,7 @@ public final class LakehouseScans {
         }
         try {
             return FileScans.pushedWorkReason(scan, KNOWN_ABILITIES)
+                    .map(Reason::toString)
                     .or(
                             () -> {
                                 fields(scan);

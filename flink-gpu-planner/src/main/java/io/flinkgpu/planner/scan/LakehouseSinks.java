@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.scan;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.lakehouse.connector.Connector;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import io.flinkgpu.lakehouse.sink.TableSink;
@@ -39,7 +40,9 @@ public final class LakehouseSinks {
         }
         try {
             RowType columns = table(sink, job).layout().rowType();
-            return FileSinks.enforcerReason(columns, config).or(() -> inputReason.apply(columns));
+            return FileSinks.enforcerReason(columns, config)
+                    .map(Reason::toString)
+                    .or(() -> inputReason.apply(columns));
         } catch (UnsupportedTableException e) {
             return Optional.ofNullable(e.getMessage());
         }

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.stage;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.join.JoinPlan;
 import io.flinkgpu.runtime.step.StepFactory;
@@ -16,4 +17,4 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public record NodeSteps(
-        List<StepFactory<Batch>> steps, @Nullable JoinPlan join, List<String> hostExpressions) {}
+        List<StepFactory<Batch>> steps, @Nullable JoinPlan join, List<Reason> hostExpressions) {}

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.stage;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.spec.Projection;
 import io.flinkgpu.planner.plan.spec.Scalar;
 import io.flinkgpu.planner.plan.spec.TableCall;
@@ -50,5 +51,5 @@ public interface ScalarCompiler {
     Scalar isPositive(Scalar number);
 
     /** The expressions compiled so far that Flink's code will evaluate, each with its reason. */
-    List<String> hostExpressions();
+    List<Reason> hostExpressions();
 }

@@ -6,6 +6,7 @@ import static io.flinkgpu.planner.plan.TestPlans.project;
 import static io.flinkgpu.planner.plan.TestPlans.union;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.CalcNode;
 import io.flinkgpu.planner.plan.FromRowsNode;
 import io.flinkgpu.planner.plan.Plan;
@@ -23,7 +24,10 @@ class PlacementSectionTest {
         String section =
                 PlacementSection.of(
                         plan,
-                        node -> node instanceof CalcNode ? List.of("a: no kernel") : List.of());
+                        node ->
+                                node instanceof CalcNode
+                                        ? List.of(Reason.of("a: no kernel"))
+                                        : List.of());
 
         assertThat(section.lines())
                 .containsExactly(

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
@@ -45,7 +46,8 @@ class PlacementTest {
     void anIslandHasToRepayTheRowsThatEnterAndLeaveIt() {
         assertThat(onFlink(aggregateOfRows(102), OPTIONS)).containsExactly("Source: a reason");
         assertThat(onFlink(aggregateOfRows(101), OPTIONS).get(0))
-                .startsWith("Aggregate: it would not repay");
+                .isEqualTo(
+                        "Aggregate: it would not repay the conversions around it: it gains 101, and costs 101 to convert about 101 rows; set 'table.gpu.placement' to 'always' to run it on the GPU anyway");
         assertThat(onFlink(aggregateOfRows(101), ALWAYS)).containsExactly("Source: a reason");
     }
 
@@ -84,7 +86,7 @@ class PlacementTest {
                         false,
                         false,
                         new PlacementFacts.RowOrderNeed(
-                                "order", PlacementFacts.OrderSupport.WITHIN_A_STAGE),
+                                Reason.of("order"), PlacementFacts.OrderSupport.WITHIN_A_STAGE),
                         false,
                         false);
         TestPlans.Spec left = node("Left", 10, "a").facts(ordered);

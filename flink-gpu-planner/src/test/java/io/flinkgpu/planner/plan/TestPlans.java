@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.formats.source.ScanPlan;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.estimate.ColumnEstimate;
 import io.flinkgpu.planner.estimate.Profile;
 import io.flinkgpu.planner.explain.ExplainTerms;
@@ -120,7 +121,7 @@ public final class TestPlans {
                     requireNonNull(header().origin()),
                     header().size(),
                     List.of(inputs),
-                    "a reason");
+                    Reason.of("a reason"));
         }
 
         public CalcNode calc(PlanNode input, Scalar... outputs) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.formats.source.ScanPlan;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import java.io.IOException;
@@ -98,9 +99,11 @@ class FileScansTest {
     void givesReasons() {
         assertThat(FileScans.unsupportedReason(scan("SELECT * FROM t"))).isEmpty();
         assertThat(FileScans.unsupportedReason(scan("SELECT * FROM variants")))
-                .contains("the column parts has the type ARRAY<VARIANT>");
+                .map(Reason::cause)
+                .contains(
+                        "the column parts has the type ARRAY<VARIANT>, which the plugin does not read from 'parquet' files");
         assertThat(FileScans.unsupportedReason(scan("SELECT * FROM numbers")))
-                .contains("the table's connector is not 'filesystem'");
+                .contains(Reason.of("the plugin does not read the connector 'datagen'"));
     }
 
     @Test

@@ -10,6 +10,7 @@ import static io.flinkgpu.planner.plan.TestPlans.scan;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.CorrelateNode;
 import io.flinkgpu.planner.plan.ExchangeNode;
 import io.flinkgpu.planner.plan.JoinNode;
@@ -84,7 +85,7 @@ class StepBuilderTest {
         }
 
         @Override
-        public List<String> hostExpressions() {
+        public List<Reason> hostExpressions() {
             return List.of();
         }
     }

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.plan.origin;
 
+import io.flinkgpu.hook.Reason;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ public record PlacementFacts(
      *
      * @param reason what EXPLAIN says if the node stays on Flink for it
      */
-    public record RowOrderNeed(String reason, OrderSupport support) {}
+    public record RowOrderNeed(Reason reason, OrderSupport support) {}
 
     /** Whether the GPU node gives its rows in the order of Flink's operator. */
     public enum OrderSupport {

@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.rule.aggregate;
 
-import io.flinkgpu.GpuOptions;
 import io.flinkgpu.compat.NewerFlinkFeatures;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.PlanSettings;
 import io.flinkgpu.runtime.engine.Reduction;
 import java.math.BigDecimal;
@@ -15,6 +15,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.functions.BuiltInFunctionDefinition;
 import org.apache.flink.table.functions.DeclarativeAggregateFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.planner.functions.aggfunctions.AvgAggFunction;
@@ -26,11 +27,12 @@ import org.apache.flink.table.planner.functions.aggfunctions.MinAggFunction;
 import org.apache.flink.table.planner.functions.aggfunctions.SingleValueAggFunction;
 import org.apache.flink.table.planner.functions.aggfunctions.Sum0AggFunction;
 import org.apache.flink.table.planner.functions.aggfunctions.SumAggFunction;
+import org.apache.flink.table.planner.functions.bridging.BridgingSqlAggFunction;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.planner.functions.sql.SqlThrowExceptionFunction;
+import org.apache.flink.table.planner.functions.utils.AggSqlFunction;
 import org.apache.flink.table.planner.plan.utils.AggFunctionFactory;
 import org.apache.flink.table.runtime.functions.aggregate.ArrayAggFunction;
-import org.apache.flink.table.runtime.functions.aggregate.BatchApproxCountDistinctAggFunctions.ApproxCountDistinctAggFunction;
 import org.apache.flink.table.runtime.functions.aggregate.BuiltInAggregateFunction;
 import org.apache.flink.table.runtime.functions.aggregate.FirstValueAggFunction;
 import org.apache.flink.table.runtime.functions.aggregate.LastValueAggFunction;
@@ -102,35 +104,77 @@ public final class AggregateFunctions {
      *
      * @param rows the input of the first phase, whose calls these are
      */
-    public static Optional<String> fallbackReason(
+    public static Optional<Reason> fallbackReason(
             List<Tuple2<AggregateCall, UserDefinedFunction>> calls,
             RelNode rows,
             PlanSettings settings) {
         for (Tuple2<AggregateCall, UserDefinedFunction> call : calls) {
-            String name =
-                    call._2() instanceof ApproxCountDistinctAggFunction
-                            ? "APPROX_COUNT_DISTINCT"
-                            : call._1().getAggregation().getName();
+            String name = name(call._1());
             // Where a FILTER passes no row, Flink's partial result has a comma for its separator.
             int mostArguments = joins(call._2()) && !call._1().hasFilter() ? 2 : 1;
             Optional<CollectingFunction> collected = CollectingFunction.of(call._2());
-            if ((call._1().isDistinct() && !call._1().isApproximate())
-                    || (collected.isEmpty() && call._1().getArgList().size() > mostArguments)
-                    || !isReduced(call._2())) {
-                return Optional.of("the aggregate function " + name + " has no reduction");
+            if (!isReduced(call._2())) {
+                return Optional.of(
+                        isUserCode(call._1())
+                                ? Reason.of(
+                                        name + " is a user-defined aggregate function",
+                                        "use built-in ones")
+                                : Reason.of(
+                                        "the GPU does not compute the aggregate function "
+                                                + describe(call._1())));
             }
-            Optional<String> reason = collected.flatMap(one -> one.fallbackReason(call._1(), rows));
+            if (call._1().isDistinct() && !call._1().isApproximate()) {
+                return Optional.of(
+                        Reason.of(
+                                "the GPU does not compute " + name + " with DISTINCT here",
+                                "remove the duplicates in a subquery"));
+            }
+            if (collected.isEmpty() && call._1().getArgList().size() > mostArguments) {
+                return Optional.of(
+                        joins(call._2())
+                                ? Reason.of(
+                                        name + " has both a separator and a FILTER",
+                                        "move the condition into a CASE around the value")
+                                : Reason.of(
+                                        "the GPU does not compute "
+                                                + name
+                                                + " of several arguments"));
+            }
+            Optional<Reason> reason = collected.flatMap(one -> one.fallbackReason(call._1(), rows));
             if (reason.isPresent()) {
                 return reason;
             }
             if (settings.isDisabled(name)) {
-                return Optional.of(name + " is listed in '" + GpuOptions.DISABLED.key() + "'");
+                return Optional.of(Reason.disabled(name));
             }
         }
         return Optional.empty();
     }
 
-    static boolean isReduced(UserDefinedFunction function) {
+    /** Calcite plans APPROX_COUNT_DISTINCT as a COUNT with two flags. */
+    public static String name(AggregateCall call) {
+        return call.isApproximate() && call.isDistinct()
+                ? "APPROX_COUNT_DISTINCT"
+                : call.getAggregation().getName();
+    }
+
+    /** As {@link #name}, but with what the user wrote where Flink has put in an inner function. */
+    public static String describe(AggregateCall call) {
+        String name = name(call);
+
+        if (name.startsWith("JSON_OBJECTAGG") || name.startsWith("JSON_ARRAYAGG")) {
+            return name.replaceFirst("AGG_.*", "AGG");
+        }
+        return name.equals("$SUM0") ? "SUM" : name;
+    }
+
+    public static boolean isUserCode(AggregateCall call) {
+        return call.getAggregation() instanceof AggSqlFunction
+                || call.getAggregation() instanceof BridgingSqlAggFunction function
+                        && !(function.getDefinition() instanceof BuiltInFunctionDefinition);
+    }
+
+    public static boolean isReduced(UserDefinedFunction function) {
         return CollectingFunction.of(function).isPresent() || reductions(function).isPresent();
     }
 

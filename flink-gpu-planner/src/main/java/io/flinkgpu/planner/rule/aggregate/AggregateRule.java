@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.aggregate;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.KeyTypes;
 import io.flinkgpu.planner.physical.Planning;
@@ -43,11 +44,12 @@ public final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase
     }
 
     @Override
-    public Optional<String> fallbackReason(
+    public Optional<Reason> fallbackReason(
             BatchPhysicalGroupAggregateBase aggregate, Planning planning) {
         boolean sorts = aggregate instanceof BatchPhysicalSortAggregateBase;
         if (!sorts && !(aggregate instanceof BatchPhysicalHashAggregateBase)) {
-            return Optional.of("it calls Python functions");
+            return Optional.of(
+                    Reason.of("it calls Python functions", "use built-in aggregate functions"));
         }
         RelNode input = aggregate.getInput();
         // Flink groups by the percentage of a PERCENTILE(DISTINCT ...) too.
@@ -56,7 +58,10 @@ public final class AggregateRule implements Rule<BatchPhysicalGroupAggregateBase
                         .filter(key -> TypeChecks.anyFloat(ColumnTypes.of(input), new int[] {key}))
                         .filter(key -> PercentileArguments.ofColumn(input, key).isEmpty());
         if (sorts && floatKeys.findAny().isPresent()) {
-            return Optional.of("Flink's sort aggregate has its own rule for NaN and -0.0 keys");
+            return Optional.of(
+                    Reason.of(
+                            "Flink's sort aggregate has its own rule for NaN and -0.0 keys",
+                            "cast the float key to DECIMAL"));
         }
         BatchPhysicalGroupAggregateBase first = phaseOfCalls(aggregate);
         return KeyTypes.fallbackReason(input, aggregate.grouping())

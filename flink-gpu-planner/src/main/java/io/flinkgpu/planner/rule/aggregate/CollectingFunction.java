@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.aggregate;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.KeyTypes;
@@ -59,15 +60,21 @@ enum CollectingFunction {
     /**
      * @param rows the input of the aggregate's first phase
      */
-    Optional<String> fallbackReason(AggregateCall call, RelNode rows) {
+    Optional<Reason> fallbackReason(AggregateCall call, RelNode rows) {
         int value = call.getArgList().get(0);
         if (this == MULTISET) {
             return ColumnTypes.of(rows).get(value).is(LogicalTypeFamily.BINARY_STRING)
-                    ? Optional.of("Flink's COLLECT takes no two binary strings for equal")
+                    ? Optional.of(
+                            Reason.of(
+                                    "Flink's COLLECT never treats two binary strings as equal",
+                                    "collect their TO_BASE64 instead"))
                     : KeyTypes.fallbackReason(rows, new int[] {value});
         }
         return this == PERCENTILE && PercentileArguments.of(call, rows).isEmpty()
-                ? Optional.of("the percentage of PERCENTILE is not a constant from 0 to 1")
+                ? Optional.of(
+                        Reason.of(
+                                "the percentage of PERCENTILE is not a constant from 0 to 1",
+                                "write it as a literal"))
                 : Optional.empty();
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.base;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.plan.PlanNode;
 import java.util.List;
@@ -29,12 +30,12 @@ public interface Rule<R extends RelNode> {
      * Why the node has to stay on Flink, if it does. The column types of the node and its inputs
      * are checked already.
      */
-    Optional<String> fallbackReason(R node, Planning planning);
+    Optional<Reason> fallbackReason(R node, Planning planning);
 
     /**
      * Why the node has to stay on Flink for the sake of the nodes that take its rows, if it does.
      */
-    default Optional<String> consumerReason(R node, List<RelNode> consumers) {
+    default Optional<Reason> consumerReason(R node, List<RelNode> consumers) {
         return Optional.empty();
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.join;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkNodes;
@@ -51,18 +52,23 @@ public final class JoinRule implements Rule<BatchPhysicalJoinBase> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalJoinBase join, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalJoinBase join, Planning planning) {
         JoinCondition condition = JoinConditions.of(join);
-        Optional<String> keys = KeyTypes.fallbackReason(join.getLeft(), condition.leftKeys());
+        Optional<Reason> keys = KeyTypes.fallbackReason(join.getLeft(), condition.leftKeys());
         if (keys.isPresent()) {
             return keys;
         }
         if (!JoinConditions.canHash(join, condition.leftKeys(), condition.rightKeys())) {
-            return Optional.of("its keys differ in type");
+            return Optional.of(
+                    Reason.of(
+                            "its keys differ in type", "cast the keys of both sides to one type"));
         }
         if (join instanceof BatchPhysicalSortMergeJoin
                 && TypeChecks.anyFloat(ColumnTypes.of(join.getLeft()), condition.leftKeys())) {
-            return Optional.of("Flink's merge join has its own rule for NaN and -0.0 keys");
+            return Optional.of(
+                    Reason.of(
+                            "Flink's merge join has its own rule for NaN and -0.0 keys",
+                            "cast the float key to DECIMAL"));
         }
         if (join instanceof BatchPhysicalSortMergeJoin
                 && Stream.of(OperatorType.BroadcastHashJoin, OperatorType.ShuffleHashJoin)
@@ -71,9 +77,11 @@ public final class JoinRule implements Rule<BatchPhysicalJoinBase> {
                                         TableConfigUtils.isOperatorDisabled(
                                                 planning.settings().config(), hash))) {
             return Optional.of(
-                    "'"
-                            + ExecutionConfigOptions.TABLE_EXEC_DISABLED_OPERATORS.key()
-                            + "' rules out hash joins");
+                    Reason.of(
+                            "'"
+                                    + ExecutionConfigOptions.TABLE_EXEC_DISABLED_OPERATORS.key()
+                                    + "' rules out hash joins",
+                            "take HashJoin off that list"));
         }
         return RowWiseCalls.fallbackReason(evaluated(join));
     }

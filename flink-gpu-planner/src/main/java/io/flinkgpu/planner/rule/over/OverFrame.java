@@ -60,12 +60,15 @@ record OverFrame(FrameBoundary start, FrameBoundary end, boolean comparesPeers) 
     private static FrameBoundary byValue(
             BigDecimal offset, boolean after, WindowOrder order, List<LogicalType> types) {
         if (order.order().size() != 1) {
-            throw new StaysOnFlinkException("a RANGE offset needs one ORDER BY key");
+            throw new StaysOnFlinkException(
+                    "a RANGE offset needs one ORDER BY key",
+                    "order by one key, or use a ROWS frame");
         }
         LogicalType type = types.get(order.order().get(0).column());
         if (type.isNullable() && offset.signum() == (after ? -1 : 1)) {
             throw new StaysOnFlinkException(
-                    "Flink has its own rule for NULL keys in a RANGE that leaves out the current row");
+                    "Flink has its own rule for NULL keys in a RANGE that leaves out the current row",
+                    "order by COALESCE(key, a value) instead");
         }
         BigDecimal units;
         if (type instanceof DecimalType decimal
@@ -79,7 +82,8 @@ record OverFrame(FrameBoundary start, FrameBoundary end, boolean comparesPeers) 
             throw new StaysOnFlinkException(
                     "Flink's subtraction of "
                             + type.copy(true).asSummaryString()
-                            + " keys for a RANGE offset can wrap or round");
+                            + " keys for a RANGE offset can wrap or round",
+                    "order by a DECIMAL of under 38 digits, such as a cast of the key or its count of seconds");
         }
         return order.value(exactly(units), after);
     }
@@ -87,7 +91,9 @@ record OverFrame(FrameBoundary start, FrameBoundary end, boolean comparesPeers) 
     static long exactly(BigDecimal offset) {
         if (offset.stripTrailingZeros().scale() > 0
                 || offset.toBigInteger().bitLength() > OFFSET_BITS) {
-            throw new StaysOnFlinkException("an offset is too large, or finer than its key");
+            throw new StaysOnFlinkException(
+                    "an offset is too large, or finer than its key",
+                    "give the key as many decimal places as the offset has");
         }
         return offset.longValue();
     }

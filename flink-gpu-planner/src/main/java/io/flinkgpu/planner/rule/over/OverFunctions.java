@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.rule.over;
 
-import io.flinkgpu.GpuOptions;
 import io.flinkgpu.compat.planner.OverSpecs;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.Columns;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.physical.ColumnTypes;
@@ -80,10 +80,9 @@ final class OverFunctions {
             OverFrame frame = OverFrame.of(spec, group, order, ColumnTypes.of(over.getInput()));
             comparesPeers |= frame.comparesPeers();
             for (AggregateCall call : group.getAggCalls()) {
-                String name = call.getAggregation().getName();
+                String name = AggregateFunctions.name(call);
                 if (settings.isDisabled(name)) {
-                    throw new StaysOnFlinkException(
-                            name + " is listed in '" + GpuOptions.DISABLED.key() + "'");
+                    throw new StaysOnFlinkException(Reason.disabled(name));
                 }
                 results.add(translate(call, frame));
             }
@@ -188,7 +187,9 @@ final class OverFunctions {
     /** Without an order, Flink takes no two rows for peers. */
     private boolean ranksPeers(OverFrame frame) {
         if (!frame.isRunning(order)) {
-            throw new StaysOnFlinkException("it ranks the rows of a frame");
+            throw new StaysOnFlinkException(
+                    "it ranks the rows of a frame",
+                    "give the ranking function a window without a frame");
         }
         comparesPeers = true;
         return !order.order().isEmpty();
@@ -198,7 +199,9 @@ final class OverFunctions {
     private RexNode tile(AggregateCall call, OverFrame frame) {
         long count = operand(call, 0) instanceof RexLiteral literal ? number(literal) : 0;
         if (count < 1 || !frame.isRunning(order)) {
-            throw new StaysOnFlinkException("NTILE has a frame, or no positive constant");
+            throw new StaysOnFlinkException(
+                    "NTILE has a frame, or no positive constant",
+                    "give it a positive literal, and a window without a frame");
         }
         RexNode one = factory.bigint(1);
         RexNode before = factory.minus(rowsIn(frame), one);
@@ -219,12 +222,13 @@ final class OverFunctions {
             // Flink looks the offset up among the constants as if no other window came before.
             int constant = call.getArgList().get(1) - spec.getOriginalInputFields();
             if (constant < 0 || constant >= spec.getConstants().size()) {
-                throw new StaysOnFlinkException("the offset of LEAD or LAG is not a constant");
+                throw new StaysOnFlinkException(
+                        "the offset of LEAD or LAG is not a constant", "write it as a literal");
             }
             distance = number(spec.getConstants().get(constant));
         }
         if (Math.abs(distance) > Integer.MAX_VALUE) {
-            throw new StaysOnFlinkException("the offset of LEAD or LAG is too large");
+            throw new StaysOnFlinkException(Reason.of("the offset of LEAD or LAG is too large"));
         }
         OverFrame row =
                 new OverFrame(
@@ -234,7 +238,10 @@ final class OverFunctions {
         LogicalType type = RexFactory.typeOf(operand(call, 0));
         if (type.isNullable() && !call.getType().isNullable()) {
             throw new StaysOnFlinkException(
-                    "Flink has its own rule for a NULL that LEAD or LAG finds when there is a default");
+                    "Flink has its own rule for a NULL that %s finds when there is a default"
+                            .formatted(call.getAggregation().getName()),
+                    "write COALESCE(%s(value, offset) OVER (...), default), if a NULL value may become the default too"
+                            .formatted(call.getAggregation().getName()));
         }
         checkResult(call, type);
         RexNode value = reduce(row, Reduction.Kind.FIRST, operand(call, 0), type);
@@ -248,7 +255,8 @@ final class OverFunctions {
 
     private static long number(RexLiteral literal) {
         if (!(literal.getValue() instanceof BigDecimal number)) {
-            throw new StaysOnFlinkException("the constant " + literal + " is not a number");
+            throw new StaysOnFlinkException(
+                    "the constant " + literal + " is not a number", "write a number");
         }
         return OverFrame.exactly(number);
     }
@@ -258,15 +266,24 @@ final class OverFunctions {
                 AggregateFunctions.function(
                         call, operands.stream().map(RexFactory::typeOf).toList());
         List<Reduction.Kind> kinds = AggregateFunctions.reductions(function).orElse(List.of());
+        if (AggregateFunctions.isUserCode(call)) {
+            throw new StaysOnFlinkException(
+                    AggregateFunctions.name(call) + " is a user-defined aggregate function",
+                    "use built-in ones");
+        }
         if (kinds.isEmpty()
                 || AggregateFunctions.pools(function)
                 || AggregateFunctions.joins(function)
                 || call.getArgList().size() > 1
                 || call.hasFilter()) {
             throw new StaysOnFlinkException(
-                    "the aggregate function "
-                            + call.getAggregation().getName()
-                            + " has no reduction over frames");
+                    "the GPU does not compute "
+                            + AggregateFunctions.describe(call)
+                            + " in an OVER window",
+                    AggregateFunctions.isReduced(function)
+                                    && !AggregateFunctions.heedsOrder(function)
+                            ? "if the frame is the whole partition, use GROUP BY and join its result"
+                            : "");
         }
         List<LogicalType> types = AggregateFunctions.bufferTypes(function);
         boolean extreme = kinds.contains(Reduction.Kind.MIN) || kinds.contains(Reduction.Kind.MAX);
@@ -318,7 +335,8 @@ final class OverFunctions {
     private static void checkResult(AggregateCall call, LogicalType type) {
         if (!TypeChecks.passesFor(type, FlinkTypeFactory.toLogicalType(call.getType()))) {
             throw new StaysOnFlinkException(
-                    call.getAggregation().getName() + " gives another type than it declares");
+                    AggregateFunctions.describe(call) + " gives another type than it declares",
+                    "cast its argument to the type of the result");
         }
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.over;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.physical.PlanSettings;
 import io.flinkgpu.planner.physical.Planning;
@@ -33,7 +34,7 @@ public final class OverRule implements Rule<BatchPhysicalOverAggregate> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalOverAggregate over, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalOverAggregate over, Planning planning) {
         try {
             OverFunctions functions = new OverFunctions(over, planning.settings());
             return functions.order().fallbackReason(over.getInput(), functions.comparesPeers());

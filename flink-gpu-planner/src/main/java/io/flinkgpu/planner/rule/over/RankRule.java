@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.over;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.physical.FlinkTraits;
@@ -39,7 +40,7 @@ public final class RankRule implements Rule<BatchPhysicalRank> {
     }
 
     @Override
-    public Optional<String> fallbackReason(BatchPhysicalRank rank, Planning planning) {
+    public Optional<Reason> fallbackReason(BatchPhysicalRank rank, Planning planning) {
         return order(rank).fallbackReason(rank.getInput(), true);
     }
 

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.over;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkSorts;
 import io.flinkgpu.planner.physical.KeyTypes;
@@ -40,15 +41,21 @@ record WindowOrder(List<SortKey> partition, List<SortKey> order) {
     /**
      * @param comparesPeers whether it matters which rows are equal in the order
      */
-    Optional<String> fallbackReason(RelNode input, boolean comparesPeers) {
+    Optional<Reason> fallbackReason(RelNode input, boolean comparesPeers) {
         if (TypeChecks.anyFloat(
                 ColumnTypes.of(input), columns(comparesPeers ? sortKeys() : partition))) {
-            return Optional.of("Flink's windows have their own rule for NaN and -0.0 keys");
+            return Optional.of(
+                    Reason.of(
+                            "Flink's windows have their own rule for NaN and -0.0 keys",
+                            "cast the float key to DECIMAL"));
         }
         List<LogicalType> types = ColumnTypes.of(input);
         if (comparesPeers
                 && order.stream().anyMatch(key -> PhysicalType.isNested(types.get(key.column())))) {
-            return Optional.of("Flink's windows cannot always tell peers by a nested value");
+            return Optional.of(
+                    Reason.of(
+                            "Flink's windows cannot always tell peers by a nested value",
+                            "order by its parts instead"));
         }
         return KeyTypes.fallbackReason(input, columns(sortKeys()));
     }

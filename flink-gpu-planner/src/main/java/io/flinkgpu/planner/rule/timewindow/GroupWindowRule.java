@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.timewindow;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.expression.RexScalar;
 import io.flinkgpu.planner.physical.ColumnTypes;
@@ -73,28 +74,35 @@ public final class GroupWindowRule implements Rule<BatchPhysicalWindowAggregateB
     }
 
     @Override
-    public Optional<String> fallbackReason(
+    public Optional<Reason> fallbackReason(
             BatchPhysicalWindowAggregateBase aggregate, Planning planning) {
         BatchPhysicalWindowAggregateBase first = firstPhase(aggregate);
         List<LogicalType> types = ColumnTypes.of(first.getInput());
         if (!(first instanceof BatchPhysicalHashWindowAggregateBase
                 || first instanceof BatchPhysicalSortWindowAggregateBase)) {
-            return Optional.of("it calls Python functions");
+            return Optional.of(
+                    Reason.of("it calls Python functions", "use built-in aggregate functions"));
         }
         if (TypeChecks.anyFloat(types, first.grouping())) {
-            return Optional.of("Flink's group windows have their own rule for NaN and -0.0 keys");
+            return Optional.of(
+                    Reason.of(
+                            "Flink's group windows have their own rule for NaN and -0.0 keys",
+                            "cast the float key to DECIMAL"));
         }
         if (calls(first).stream().map(Tuple2::_2).anyMatch(AggregateFunctions::heedsOrder)) {
-            return Optional.of("its result depends on the order of its rows in time");
+            return Optional.of(Reason.of("its result depends on the order of its rows in time"));
         }
         if (JavaScalaConversionUtil.toJava(first.namedWindowProperties()).stream()
                 .anyMatch(named -> named.getProperty() instanceof ProctimeAttribute)) {
-            return Optional.of("it gives the processing time");
+            return Optional.of(Reason.of("it gives the processing time", "leave that column out"));
         }
         LogicalType time = types.get(first.window().timeAttribute().getFieldIndex());
         if (time instanceof TimestampType timestamp
                 && timestamp.getPrecision() > MILLISECOND_DIGITS) {
-            return Optional.of("its windows are over times finer than milliseconds");
+            return Optional.of(
+                    Reason.of(
+                            "its windows are over times finer than milliseconds",
+                            "cast the time to TIMESTAMP(3)"));
         }
         return windows(first)
                 .fallbackReason(time)

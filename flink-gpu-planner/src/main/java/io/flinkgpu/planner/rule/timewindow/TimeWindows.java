@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.timewindow;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.rule.base.StepChain;
 import io.flinkgpu.runtime.expand.ReplicateStep;
@@ -21,13 +22,19 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 record TimeWindows(long size, long step, long offset, boolean cumulative) {
     private static final LogicalType BIGINT = new BigIntType();
 
-    Optional<String> fallbackReason(LogicalType timeType) {
+    Optional<Reason> fallbackReason(LogicalType timeType) {
         if (size <= 0 || step <= 0 || cumulative && size % step != 0) {
-            return Optional.of("Flink refuses its intervals");
+            return Optional.of(
+                    Reason.of(
+                            "Flink refuses its intervals",
+                            "make them positive, and the size of a CUMULATE a multiple of its step"));
         }
         return timeType.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)
                 ? Optional.empty()
-                : Optional.of("its windows are over " + timeType.copy(true).asSummaryString());
+                : Optional.of(
+                        Reason.of(
+                                "its windows are over " + timeType.copy(true).asSummaryString(),
+                                "cast the time to TIMESTAMP(3)"));
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.timewindow;
 
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.physical.Planning;
@@ -43,11 +44,14 @@ public final class WindowFunctionRule implements Rule<BatchPhysicalWindowTableFu
     }
 
     @Override
-    public Optional<String> fallbackReason(
+    public Optional<Reason> fallbackReason(
             BatchPhysicalWindowTableFunction function, Planning planning) {
         Optional<TimeWindows> windows = windows(function);
         if (windows.isEmpty() || function.windowing().isProctime()) {
-            return Optional.of("Flink refuses such windows in batch mode");
+            return Optional.of(
+                    Reason.of(
+                            "Flink refuses such windows in batch mode",
+                            "use TUMBLE, HOP or CUMULATE over a column of timestamps"));
         }
         return windows.get().fallbackReason(function.windowing().getTimeAttributeType());
     }

@@ -76,11 +76,21 @@ public record FileEncoding(boolean orc, String codec, boolean utcTimestamps)
         for (String option : new TreeSet<>(FlinkFormatScan.formatOptions(table).keySet())) {
             if (!(encoding.orc ? option.equals("compress") : PARQUET_OPTIONS.contains(option))) {
                 return Optional.of(
-                        "the table sets '" + table.get(FactoryUtil.FORMAT) + "." + option + "'");
+                        "the table sets '"
+                                + table.get(FactoryUtil.FORMAT)
+                                + "."
+                                + option
+                                + "'; remove that option");
             }
         }
         if (!(encoding.orc ? ORC_CODECS : PARQUET_CODECS).contains(encoding.codec)) {
-            return Optional.of("the GPU does not write the codec " + encoding.codec);
+            return Optional.of(
+                    "the GPU does not write the codec "
+                            + encoding.codec
+                            + "; choose one of "
+                            + String.join(
+                                    ", ",
+                                    new TreeSet<>(encoding.orc ? ORC_CODECS : PARQUET_CODECS)));
         }
         return fileType.getFields().stream()
                 .filter(field -> !encoding.supports(field.getType()))
@@ -90,7 +100,8 @@ public record FileEncoding(boolean orc, String codec, boolean utcTimestamps)
                                 "the GPU does not write the type "
                                         + field.getType().asSummaryString()
                                         + " of the column "
-                                        + field.getName());
+                                        + field.getName()
+                                        + "; give the column another type");
     }
 
     /** ORC's writer cuts and pads strings to a declared length. */
