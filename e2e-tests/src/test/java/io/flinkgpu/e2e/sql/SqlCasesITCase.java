@@ -67,7 +67,7 @@ class SqlCasesITCase {
                         });
         return Stream.concat(
                 files(Cluster.GPU_SHUFFLE, id -> List.of()),
-                Stream.of(DynamicContainer.dynamicContainer("nearly every case", List.of(share))));
+                overAllFiles("nearly every case", share));
     }
 
     @TestFactory
@@ -108,8 +108,14 @@ class SqlCasesITCase {
                                                 MemoryMetric.RETRIES));
         cleanUp.own(faults);
         return Stream.concat(
-                files(Cluster.GPU_SHUFFLE, id -> List.of()),
-                Stream.of(DynamicContainer.dynamicContainer("the paths", List.of(paths))));
+                files(Cluster.GPU_SHUFFLE, id -> List.of()), overAllFiles("the paths", paths));
+    }
+
+    /** A check of the totals of all files says nothing about a run of only some. */
+    private static Stream<DynamicContainer> overAllFiles(String name, DynamicTest check) {
+        return ONLY_FILES.pattern().isEmpty()
+                ? Stream.of(DynamicContainer.dynamicContainer(name, List.of(check)))
+                : Stream.empty();
     }
 
     @AfterEach
