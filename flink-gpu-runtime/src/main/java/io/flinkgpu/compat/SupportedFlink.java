@@ -5,8 +5,9 @@ import org.apache.flink.annotation.Internal;
 import org.slf4j.LoggerFactory;
 
 /**
- * The plugin builds on Flink's internals, so it does nothing under another version of Flink. That
- * happens when Flink is upgraded and lib/ and the configuration are carried over.
+ * Checks that the running Flink is a version that the plugin supports. The plugin builds on Flink's
+ * internals, so it does nothing under another version. That happens when Flink is upgraded and
+ * {@code lib/} and the configuration are carried over.
  */
 @Internal
 public final class SupportedFlink {

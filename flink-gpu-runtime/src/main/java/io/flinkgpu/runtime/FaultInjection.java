@@ -8,8 +8,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two places at which end-to-end tests make allocations fail and the GPU die, since Flink
- * creates the tasks and a test cannot hand them anything. By default it changes nothing.
+ * Lets end-to-end tests make allocations fail and the GPU die. It is needed because Flink creates
+ * the tasks, so a test cannot hand them anything. By default it changes nothing.
  */
 final class FaultInjection {
     private volatile UnaryOperator<TaskMemory> wrapper = UnaryOperator.identity();

@@ -25,7 +25,10 @@ import org.apache.flink.table.planner.plan.nodes.exec.processor.ExecNodeGraphPro
 import org.apache.flink.table.planner.plan.nodes.exec.processor.MultipleInputNodeCreationProcessor;
 import org.apache.flink.table.planner.plan.nodes.exec.processor.ProcessorContext;
 
-/** Applies Flink's processors to a graph of exec nodes that may have GPU nodes among them. */
+/**
+ * Runs Flink's last rewrites of a plan, such as its fusion of operators, in a way that leaves the
+ * GPU nodes intact.
+ */
 @Internal
 public final class MixedGraphs {
     private MixedGraphs() {}

@@ -9,7 +9,9 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.flink.annotation.Internal;
 
-/** Reads and replaces the operands of calls and field accesses alike. */
+/**
+ * Reads and replaces the operands of a Calcite expression, whether it is a call or a field access.
+ */
 @Internal
 public final class Operands {
     private Operands() {}

@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.ordering;
 
 import io.flinkgpu.planner.estimate.JoinKey;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import io.flinkgpu.planner.expression.SafeExpressions;
 import io.flinkgpu.planner.ordering.JoinRegion.Condition;
 import io.flinkgpu.planner.ordering.search.JoinGraph;
@@ -25,29 +25,29 @@ import org.apache.calcite.util.ImmutableBitSet;
 final class JoinGraphBuilder {
     private final RegionConditions conditions;
     private final JoinRegion region;
-    private final List<Profile> profiles;
+    private final List<RelationEstimate> inputEstimates;
 
     /** The cross product of all inputs, in which fields have the region's numbers. */
-    private final Profile all;
+    private final RelationEstimate all;
 
     JoinGraphBuilder(RegionConditions conditions, Estimates estimates) {
         this.conditions = conditions;
         this.region = conditions.region();
-        this.profiles = conditions.nodes().stream().map(estimates::profile).toList();
-        this.all = Profile.product(profiles);
+        this.inputEstimates = conditions.nodes().stream().map(estimates::estimate).toList();
+        this.all = RelationEstimate.product(inputEstimates);
     }
 
     /**
      * @param usedFields the fields of the region's root that are read afterwards
      */
     JoinGraph build(ImmutableBitSet usedFields) {
-        double[] outputBytes = new double[profiles.size()];
+        double[] outputBytes = new double[inputEstimates.size()];
         List<RexNode> used = usedFields.asList().stream().map(region.outputs()::get).toList();
         for (int field : RelOptUtil.InputFinder.bits(used, null)) {
             outputBytes[region.inputOf(field)] += all.column(field).bytes();
         }
         return new JoinGraph(
-                IntStream.range(0, profiles.size())
+                IntStream.range(0, inputEstimates.size())
                         .mapToObj(position -> input(position, outputBytes[position]))
                         .toList(),
                 conditions.keyClasses(),
@@ -57,7 +57,7 @@ final class JoinGraphBuilder {
     }
 
     private JoinGraph.Input input(int position, double outputBytes) {
-        double rows = profiles.get(position).rows();
+        double rows = inputEstimates.get(position).rows();
         return region.inputs().get(position).type() == JoinRelType.INNER
                 ? new JoinGraph.Input(
                         rows,
@@ -81,7 +81,7 @@ final class JoinGraphBuilder {
                 region.inputsOf(input.condition()) & ~(1L << position),
                 RelOptUtil.conjunctions(input.condition()).stream()
                         .anyMatch(MovableExpressions::isEquality),
-                new JoinEstimate(all, profiles.get(position), afterAll, region.rexBuilder())
+                new JoinEstimate(all, inputEstimates.get(position), afterAll, region.rexBuilder())
                         .keptShare(input.type()));
     }
 

@@ -58,7 +58,7 @@ final class JoinStrategies implements Pass {
                 && (!right.isKnown()
                         || right.rows()
                                 > FEW_CANDIDATES
-                                        * right.profile()
+                                        * right.estimate()
                                                 .distinct(
                                                         Arrays.stream(join.condition().rightKeys())
                                                                 .distinct()

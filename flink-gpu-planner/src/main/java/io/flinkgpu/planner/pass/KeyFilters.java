@@ -120,7 +120,7 @@ final class KeyFilters implements Pass {
                     && small.bytes() <= options.broadcastBytes()
                     && rows.bytes() > options.broadcastBytes()
                     && rows.rows() >= LEAST_SIZE_RATIO * small.rows()
-                    && rows.profile().matchedShare(columns, small.profile(), smallColumns)
+                    && rows.estimate().matchedShare(columns, small.estimate(), smallColumns)
                             <= KeyFilterNode.MOST_KEPT;
         }
     }

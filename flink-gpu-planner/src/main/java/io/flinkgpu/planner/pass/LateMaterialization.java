@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.pass;
 
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import io.flinkgpu.planner.plan.CalcNode;
 import io.flinkgpu.planner.plan.KeyFilterNode;
 import io.flinkgpu.planner.plan.NodeLabel;
@@ -88,7 +88,7 @@ final class LateMaterialization implements Pass {
                         ? calc.projection()
                         : Projection.identity(scan.types());
         Projection keys = projection.select(columns);
-        Profile profile = scan.size().profile();
+        RelationEstimate estimate = scan.size().estimate();
         return scan.source().skipsByKeys()
                 && !scan.inFileOrder()
                 && scan.size().isKnown()
@@ -97,8 +97,8 @@ final class LateMaterialization implements Pass {
                 && keys.outputs().stream().map(Scalar::type).allMatch(BuildKeyValues::supports)
                 && keys.outputs().stream().anyMatch(key -> key.copiedColumn() >= 0)
                 && Arrays.stream(ColumnNumbers.readBy(keys.expressions()))
-                                .mapToDouble(column -> profile.column(column).bytes())
+                                .mapToDouble(column -> estimate.column(column).bytes())
                                 .sum()
-                        <= MOST_EXTRA_SHARE * profile.rowBytes();
+                        <= MOST_EXTRA_SHARE * estimate.rowBytes();
     }
 }

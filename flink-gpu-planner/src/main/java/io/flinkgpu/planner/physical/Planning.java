@@ -19,7 +19,7 @@ public record Planning(PlanSettings settings, Estimates estimates) {
     }
 
     public SizeEstimate size(RelNode node) {
-        return new SizeEstimate(estimates.profile(node), estimates.isKnown(node));
+        return new SizeEstimate(estimates.estimate(node), estimates.isKnown(node));
     }
 
     /**

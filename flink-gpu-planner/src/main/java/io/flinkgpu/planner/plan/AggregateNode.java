@@ -10,7 +10,7 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * One phase of a hash aggregate. Its output starts with the keys.
+ * The plan node for one phase of a GROUP BY or a global aggregate. Its output starts with the keys.
  *
  * @param canSkipGroups whether groups that nobody wants may be dropped before it without hiding an
  *     error

@@ -6,7 +6,10 @@ import io.flinkgpu.planner.plan.spec.Projection;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** The union of several projections of one input, computed in that input's stage. */
+/**
+ * The plan node for a UNION ALL whose inputs all filter and project the same node. It computes them
+ * in that node's stage, without an exchange.
+ */
 @Internal
 public record BranchesNode(NodeHeader header, PlanNode input, List<Branch> branches)
         implements UnaryNode {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 
-/** Filters rows and computes columns. */
+/** The plan node for SELECT and WHERE, which filters rows and computes columns. */
 @Internal
 public record CalcNode(NodeHeader header, PlanNode input, Projection projection)
         implements UnaryNode {

@@ -6,8 +6,8 @@ import io.flinkgpu.planner.plan.property.Usage;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Ends the stage of its input and starts the next, which waits until all the input has been
- * written.
+ * The plan node that moves batches between tasks. It ends the stage of its input and starts the
+ * next, which waits until all the input has been written.
  */
 @Internal
 public record ExchangeNode(NodeHeader header, PlanNode input, Distribution target)

@@ -6,7 +6,10 @@ import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.planner.plan.spec.RowRange;
 import org.apache.flink.annotation.Internal;
 
-/** Keeps a number of rows, in the order in which they come. */
+/**
+ * The plan node for LIMIT and OFFSET without ORDER BY. It keeps a range of its rows, in the order
+ * in which they come.
+ */
 @Internal
 public record LimitNode(NodeHeader header, PlanNode input, RowRange range) implements UnaryNode {
     @Override

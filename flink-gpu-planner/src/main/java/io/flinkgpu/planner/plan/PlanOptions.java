@@ -4,7 +4,7 @@ import io.flinkgpu.GpuOptions;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The options that passes go by.
+ * The job's options that the passes need, as plain values.
  *
  * @param mixedCluster whether only some workers have a GPU
  * @param runtimeFilters whether rows may be dropped early by the keys of a join or a top-N

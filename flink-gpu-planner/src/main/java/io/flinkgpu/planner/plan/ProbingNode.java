@@ -11,8 +11,8 @@ import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A node that holds one input in memory and streams the other past it. It declares the properties
- * of the join that it runs as.
+ * A join or a key filter: a node that holds one input in memory and streams the other past it. Its
+ * properties are those of the join that it runs as.
  */
 @Internal
 public sealed interface ProbingNode extends PlanNode permits JoinNode, KeyFilterNode {

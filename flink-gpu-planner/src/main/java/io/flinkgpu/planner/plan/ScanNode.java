@@ -10,7 +10,7 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Starts a stage by reading files.
+ * The plan node that reads a table's files. It starts a stage.
  *
  * @param columns those of the source that the batches have
  * @param filters conjuncts over the source's columns, by which it may skip rows

@@ -5,7 +5,8 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Several GPU nodes that replace one of Flink's, held together until it is settled where they run.
+ * Groups the GPU nodes that together replace one of Flink's, as for a group window, so that they
+ * are placed as one. A pass then replaces it with its parts.
  *
  * @param parts from first to last. Each takes the rows of the one before it, whatever input it was
  *     made with

@@ -11,7 +11,7 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Sorts rows.
+ * The plan node for ORDER BY, and for a sort that another node requires.
  *
  * @param global whether all rows are sorted in one task, and not those of each task by themselves
  */

@@ -9,7 +9,7 @@ import io.flinkgpu.runtime.engine.SortKey;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Keeps the first rows of an order. */
+/** The plan node for ORDER BY with a LIMIT. It keeps the first rows of that order. */
 @Internal
 public record TopNNode(NodeHeader header, PlanNode input, List<SortKey> keys, RowRange range)
         implements UnaryNode {

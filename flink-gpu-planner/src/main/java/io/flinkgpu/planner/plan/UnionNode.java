@@ -7,7 +7,7 @@ import io.flinkgpu.planner.plan.property.Usage;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/** Starts a stage from the rows of several inputs, each of which it reads through an exchange. */
+/** The plan node for UNION ALL. It starts a stage, and reads each input through an exchange. */
 @Internal
 public record UnionNode(NodeHeader header, List<PlanNode> inputs) implements PlanNode {
     @Override

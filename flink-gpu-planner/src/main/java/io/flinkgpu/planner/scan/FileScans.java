@@ -47,7 +47,10 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Decides whether the plugin can do a scan, and plans it. Planning reads no file. */
+/**
+ * Decides whether the plugin can read a table of Flink's filesystem connector, and plans the scan.
+ * Planning reads no file.
+ */
 @Internal
 public final class FileScans {
     /** Flink keeps a pushed filter or limit above the scan as well, so both are only hints. */

@@ -1,4 +1,4 @@
-/** Turns Flink's scans of filesystem tables into the plugin's. */
+/** Recognizes the tables that the plugin can read and write, and plans their scans and sinks. */
 @NullMarked
 package io.flinkgpu.planner.scan;
 

@@ -9,7 +9,10 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.data.RowData;
 
-/** The job into which stages are built, and the parts of it that only Flink's planner can make. */
+/**
+ * Gives the classes that build stages what they need from Flink's planner: the job's environment
+ * and options, and the inputs of a stage.
+ */
 @Internal
 public interface FlinkJob {
     StreamExecutionEnvironment environment();

@@ -9,8 +9,8 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one plan node adds to the steps of its stage. It is nothing for a node that starts or ends
- * one.
+ * The compiled steps that one plan node adds to its stage. A node that only starts or ends a stage
+ * has none.
  *
  * @param join not null for a join or a key filter, which has no other steps
  * @param hostExpressions the expressions that have no kernel, each with its reason

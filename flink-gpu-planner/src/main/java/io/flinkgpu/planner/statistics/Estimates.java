@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,22 +41,22 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class Estimates {
-    private final Map<RelNode, Profile> profiles = new IdentityHashMap<>();
+    private final Map<RelNode, RelationEstimate> estimates = new IdentityHashMap<>();
     private final Map<RelNode, Boolean> known = new IdentityHashMap<>();
 
     /** The number of rows that the node produces, at least one. */
     public double rows(RelNode node) {
-        return profile(node).rows();
+        return estimate(node).rows();
     }
 
     /** The average size of one of the node's rows in columnar form, at least one byte. */
     public double rowBytes(RelNode node) {
-        return profile(node).rowBytes();
+        return estimate(node).rowBytes();
     }
 
     /** The number of different combinations of the given fields, between one and the row count. */
     public double distinct(RelNode node, ImmutableBitSet fields) {
-        return profile(node).distinct(fields);
+        return estimate(node).distinct(fields);
     }
 
     /** Whether every source below the node has a real row count, rather than Flink's default. */
@@ -65,7 +65,7 @@ public final class Estimates {
         if (result == null) {
             if (node instanceof TableScan scan) {
                 RelNode block = block(scan);
-                result = block == null ? ScanProfiles.hasRowCount(scan) : isKnown(block);
+                result = block == null ? ScanEstimates.hasRowCount(scan) : isKnown(block);
             } else {
                 result =
                         node.getInputs().isEmpty()
@@ -78,46 +78,47 @@ public final class Estimates {
     }
 
     /** All that is believed about the node's rows and columns. */
-    public Profile profile(RelNode node) {
-        Profile profile = profiles.get(node);
-        if (profile == null) {
-            profile = derive(node);
-            profiles.put(node, profile);
+    public RelationEstimate estimate(RelNode node) {
+        RelationEstimate estimate = estimates.get(node);
+        if (estimate == null) {
+            estimate = derive(node);
+            estimates.put(node, estimate);
         }
-        return profile;
+        return estimate;
     }
 
-    private Profile derive(RelNode node) {
+    private RelationEstimate derive(RelNode node) {
         RexBuilder rexBuilder = node.getCluster().getRexBuilder();
         if (node instanceof TableScan scan) {
             RelNode block = block(scan);
-            return block == null ? ScanProfiles.of(scan) : profile(block);
+            return block == null ? ScanEstimates.of(scan) : estimate(block);
         } else if (node instanceof Values values) {
             return UnknownColumns.padded(values.getTuples().size(), List.of(), node.getRowType());
         } else if (node instanceof Filter filter) {
             return new Selectivity(rexBuilder)
-                    .filter(profile(filter.getInput()), filter.getCondition());
+                    .filter(estimate(filter.getInput()), filter.getCondition());
         } else if (node instanceof Project project) {
-            return Projections.project(profile(project.getInput()), project.getProjects());
+            return ProjectionEstimates.project(estimate(project.getInput()), project.getProjects());
         } else if (node instanceof Calc calc) {
             return calc(calc);
         } else if (node instanceof Join join) {
             return new JoinEstimate(
-                            profile(join.getLeft()),
-                            profile(join.getRight()),
+                            estimate(join.getLeft()),
+                            estimate(join.getRight()),
                             join.getCondition(),
                             rexBuilder)
                     .result(join.getJoinType());
         } else if (node instanceof Aggregate aggregate) {
-            return AggregateProfiles.of(aggregate, profile(aggregate.getInput()));
+            return AggregateEstimates.of(aggregate, estimate(aggregate.getInput()));
         } else if (node instanceof BatchPhysicalGroupAggregateBase aggregate) {
-            return AggregateProfiles.of(aggregate, profile(aggregate.getInput()));
+            return AggregateEstimates.of(aggregate, estimate(aggregate.getInput()));
         } else if (node instanceof Sort sort) {
             return sort(sort);
         } else if (node instanceof Union union) {
-            return UnionProfiles.of(union, union.getInputs().stream().map(this::profile).toList());
+            return UnionEstimates.of(
+                    union, union.getInputs().stream().map(this::estimate).toList());
         } else if (node instanceof Expand expand) {
-            return UnionProfiles.of(expand, profile(expand.getInput()));
+            return UnionEstimates.of(expand, estimate(expand.getInput()));
         } else if (node instanceof Rank rank) {
             return rank(rank);
         } else if (node instanceof Exchange
@@ -125,11 +126,11 @@ public final class Estimates {
                 || node instanceof BatchPhysicalOverAggregateBase
                 || node instanceof Correlate
                 || node instanceof BatchPhysicalCorrelate) {
-            Profile input = profile(node.getInput(0));
+            RelationEstimate input = estimate(node.getInput(0));
             return UnknownColumns.padded(input.rows(), input.columns(), node.getRowType());
         } else if (node instanceof BatchPhysicalRuntimeFilter filter) {
             // The join above accounts for the rows that this node drops.
-            return profile(filter.getRight());
+            return estimate(filter.getRight());
         }
         Double rows = node.getCluster().getMetadataQuery().getRowCount(node);
         return UnknownColumns.padded(
@@ -141,27 +142,27 @@ public final class Estimates {
         return scan.getTable() instanceof IntermediateRelTable table ? table.relNode() : null;
     }
 
-    private Profile calc(Calc calc) {
+    private RelationEstimate calc(Calc calc) {
         RexProgram program = calc.getProgram();
-        Profile input = profile(calc.getInput());
+        RelationEstimate input = estimate(calc.getInput());
         RexLocalRef condition = program.getCondition();
         if (condition != null) {
             input =
                     new Selectivity(calc.getCluster().getRexBuilder())
                             .filter(input, program.expandLocalRef(condition));
         }
-        return Projections.project(input, program.expandList(program.getProjectList()));
+        return ProjectionEstimates.project(input, program.expandList(program.getProjectList()));
     }
 
-    private Profile sort(Sort sort) {
-        Profile input = profile(sort.getInput());
+    private RelationEstimate sort(Sort sort) {
+        RelationEstimate input = estimate(sort.getInput());
         return sort.fetch instanceof RexLiteral fetch && fetch.getValue() instanceof Number limit
                 ? input.sampled(Math.min(1, limit.doubleValue() / input.rows()))
                 : input;
     }
 
-    private Profile rank(Rank rank) {
-        Profile input = profile(rank.getInput());
+    private RelationEstimate rank(Rank rank) {
+        RelationEstimate input = estimate(rank.getInput());
         double rows =
                 rank.rankRange() instanceof ConstantRankRange range
                         ? Math.min(

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.statistics;
 import io.flinkgpu.planner.estimate.ColumnEstimate;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
 import io.flinkgpu.planner.estimate.JoinKey;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -31,9 +31,9 @@ public final class JoinEstimate {
     /** A further condition fails for some rows, however many partners they have. */
     private static final double MOST_PASSING = 0.9;
 
-    private final Profile left;
-    private final Profile right;
-    private final Profile pairs;
+    private final RelationEstimate left;
+    private final RelationEstimate right;
+    private final RelationEstimate pairs;
     private final Map<List<Origin>, JoinKey> keys = new LinkedHashMap<>();
     private final Map<Integer, Integer> equalFields = new LinkedHashMap<>();
     private final double residual;
@@ -41,10 +41,14 @@ public final class JoinEstimate {
     /**
      * Analyses a condition over the fields of the left relation, followed by those of the right.
      */
-    public JoinEstimate(Profile left, Profile right, RexNode condition, RexBuilder rexBuilder) {
+    public JoinEstimate(
+            RelationEstimate left,
+            RelationEstimate right,
+            RexNode condition,
+            RexBuilder rexBuilder) {
         this.left = left;
         this.right = right;
-        this.pairs = Profile.product(List.of(left, right));
+        this.pairs = RelationEstimate.product(List.of(left, right));
         List<RexNode> others = new ArrayList<>();
         for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
             if (!(conjunct instanceof RexCall call && addKey(equalityIn(call, rexBuilder)))) {
@@ -87,7 +91,10 @@ public final class JoinEstimate {
                 || RelOptUtil.InputFinder.bits(rightKey).nextSetBit(0) < width) {
             return false;
         }
-        JoinKey.add(Projections.column(pairs, leftKey), Projections.column(pairs, rightKey), keys);
+        JoinKey.add(
+                ProjectionEstimates.column(pairs, leftKey),
+                ProjectionEstimates.column(pairs, rightKey),
+                keys);
         if (leftKey instanceof RexInputRef first && rightKey instanceof RexInputRef second) {
             equalFields.put(first.getIndex(), second.getIndex());
         }
@@ -100,9 +107,9 @@ public final class JoinEstimate {
         return type == JoinRelType.ANTI ? Math.max(LEAST_UNMATCHED, 1 - matched) : matched;
     }
 
-    Profile result(JoinRelType type) {
+    RelationEstimate result(JoinRelType type) {
         if (!type.projectsRight()) {
-            Profile kept = left.sampled(keptShare(type));
+            RelationEstimate kept = left.sampled(keptShare(type));
             if (type == JoinRelType.SEMI) {
                 for (Map.Entry<Integer, Integer> equal : equalFields.entrySet()) {
                     kept =
@@ -135,7 +142,7 @@ public final class JoinEstimate {
                         columns.set(second, common(columns.get(second), columns.get(first)));
                     });
         }
-        return new Profile(rows, columns);
+        return new RelationEstimate(rows, columns);
     }
 
     private double keySelectivity() {
@@ -156,7 +163,8 @@ public final class JoinEstimate {
         return share * Math.min(MOST_PASSING, -Math.expm1(partners * Math.log1p(-residual)));
     }
 
-    private static List<ColumnEstimate> survivors(Profile side, double rows, double padding) {
+    private static List<ColumnEstimate> survivors(
+            RelationEstimate side, double rows, double padding) {
         return side.sampled(Math.min(1, rows / side.rows())).columns().stream()
                 .map(
                         column ->

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.statistics;
 import io.flinkgpu.planner.estimate.ColumnEstimate;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
 import io.flinkgpu.planner.estimate.JoinKey;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.List;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
@@ -43,22 +43,22 @@ public final class Selectivity {
     }
 
     /** The share of the input's rows for which the condition is true. */
-    public double of(Profile input, RexNode condition) {
+    public double of(RelationEstimate input, RexNode condition) {
         return apply(input, RexUtil.expandSearch(rexBuilder, null, condition)).share;
     }
 
     /** The rows of the input for which the condition is true. */
-    public Profile filter(Profile input, RexNode condition) {
+    public RelationEstimate filter(RelationEstimate input, RexNode condition) {
         return apply(input, RexUtil.expandSearch(rexBuilder, null, condition)).rows;
     }
 
-    private record Kept(Profile rows, double share) {}
+    private record Kept(RelationEstimate rows, double share) {}
 
     /**
      * Each conjunct sees what the ones before it left, so two bounds on a column make one interval.
      */
-    private Kept apply(Profile input, RexNode condition) {
-        Profile rows = input;
+    private Kept apply(RelationEstimate input, RexNode condition) {
+        RelationEstimate rows = input;
         double total = 1;
         for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
             double share = Math.max(LEAST, Math.min(1, share(rows, conjunct)));
@@ -68,8 +68,8 @@ public final class Selectivity {
         return new Kept(rows, total);
     }
 
-    private static Profile narrow(Profile input, RexNode conjunct, double share) {
-        Profile kept = input.sampled(share);
+    private static RelationEstimate narrow(RelationEstimate input, RexNode conjunct, double share) {
+        RelationEstimate kept = input.sampled(share);
         ImmutableBitSet fields = RelOptUtil.InputFinder.bits(conjunct);
         if (fields.cardinality() != 1) {
             return kept;
@@ -88,7 +88,7 @@ public final class Selectivity {
                         valueShare, bound == null || range == null ? range : bound.clip(range)));
     }
 
-    private double share(Profile input, RexNode condition) {
+    private double share(RelationEstimate input, RexNode condition) {
         if (!(condition instanceof RexCall call)) {
             return condition instanceof RexLiteral
                     ? (condition.isAlwaysTrue() ? 1 : 0)
@@ -119,7 +119,7 @@ public final class Selectivity {
         return Math.max(UNCOUNTED_NULLS, 1 - share);
     }
 
-    private double anyOf(Profile input, RexCall disjunction) {
+    private double anyOf(RelationEstimate input, RexCall disjunction) {
         double sum = 0;
         double none = 1;
         for (RexNode branch : disjunction.getOperands()) {
@@ -131,7 +131,7 @@ public final class Selectivity {
         return exclusive && sum <= 1 + ROUNDING ? sum : 1 - none;
     }
 
-    private static double nulls(Profile input, RexNode operand) {
+    private static double nulls(RelationEstimate input, RexNode operand) {
         if (!operand.getType().isNullable()) {
             return 0;
         }
@@ -144,9 +144,9 @@ public final class Selectivity {
         return UNCOUNTED_NULLS;
     }
 
-    private static double equality(Profile input, RexNode left, RexNode right) {
-        ColumnEstimate first = Projections.column(input, left);
-        ColumnEstimate second = Projections.column(input, right);
+    private static double equality(RelationEstimate input, RexNode left, RexNode right) {
+        ColumnEstimate first = ProjectionEstimates.column(input, left);
+        ColumnEstimate second = ProjectionEstimates.column(input, right);
         if (RexUtil.isConstant(left) || RexUtil.isConstant(right)) {
             ColumnEstimate column = RexUtil.isConstant(left) ? second : first;
             double values =
@@ -158,7 +158,7 @@ public final class Selectivity {
         return new JoinKey(List.of(first), List.of(second)).selectivity();
     }
 
-    private static double comparison(Profile input, RexCall call) {
+    private static double comparison(RelationEstimate input, RexCall call) {
         Bound bound = Bound.of(call);
         if (bound == null) {
             return call.getOperands().stream().anyMatch(RexUtil::isConstant)

@@ -1,7 +1,7 @@
 package io.flinkgpu.planner.statistics;
 
 import io.flinkgpu.planner.estimate.ColumnEstimate;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
@@ -13,7 +13,7 @@ final class UnknownColumns {
     private UnknownColumns() {}
 
     /** A relation of the given type whose first columns are known and whose others are not. */
-    static Profile padded(double rows, List<ColumnEstimate> first, RelDataType rowType) {
+    static RelationEstimate padded(double rows, List<ColumnEstimate> first, RelDataType rowType) {
         ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows);
         List<ColumnEstimate> columns = new ArrayList<>(first);
         for (int field = first.size(); field < rowType.getFieldCount(); field++) {
@@ -21,7 +21,7 @@ final class UnknownColumns {
             columns.add(
                     new ColumnEstimate(origin.rows(), origin.rows(), 0, 0, null, bytes, origin));
         }
-        return new Profile(rows, columns);
+        return new RelationEstimate(rows, columns);
     }
 
     static double bytesOf(RelDataType type) {

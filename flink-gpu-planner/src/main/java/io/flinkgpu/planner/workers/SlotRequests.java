@@ -28,7 +28,8 @@ import org.apache.flink.table.planner.utils.DummyStreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Translates a plan so that each of its tasks asks for one of a mixed cluster's two slots.
+ * Makes each task of a job in a mixed cluster ask for the right kind of slot: one on a GPU worker,
+ * or one on a CPU worker.
  *
  * <p>The adaptive batch scheduler ignores slot sharing groups. It adds up the resources of chained
  * operators, and refuses a job in which any operator has none. So the head of each chain asks for

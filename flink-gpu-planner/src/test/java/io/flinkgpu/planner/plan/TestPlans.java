@@ -6,7 +6,7 @@ import io.flinkgpu.GpuOptions;
 import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.estimate.ColumnEstimate;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import io.flinkgpu.planner.explain.ExplainTerms;
 import io.flinkgpu.planner.plan.origin.FlinkLayout;
 import io.flinkgpu.planner.plan.origin.FlinkNode;
@@ -107,7 +107,8 @@ public final class TestPlans {
                     NodeLabel.of(name),
                     rowType,
                     new SizeEstimate(
-                            new Profile(rows, Collections.nCopies(rowType.getFieldCount(), column)),
+                            new RelationEstimate(
+                                    rows, Collections.nCopies(rowType.getFieldCount(), column)),
                             true),
                     new FlinkOrigin(new Handle(name, kind), rowType, promised, fine, facts));
         }

@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.Properties;
 import org.apache.flink.annotation.Internal;
 
-/** The connectors that the plugin has adapters for. It bundles none of them. */
+/**
+ * Lists the lakehouse connectors that the plugin has adapters for: Paimon and Iceberg. The plugin
+ * bundles neither.
+ */
 @Internal
 public enum Connector {
     PAIMON(

@@ -12,9 +12,9 @@ import org.apache.flink.util.TemporaryClassLoaderContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries an object of an adapter's class in a job graph. Flink would look for that class in the
- * job's loader, and find a copy that cannot see the job's connector. The connector's own objects
- * need no such wrapper.
+ * Wraps an object of a connector's adapter so that it can travel in a job graph. Without it, Flink
+ * would look for the object's class in the job's loader, and find a copy that cannot see the job's
+ * connector. The connector's own objects need no such wrapper.
  *
  * <p>Such an object holds all of Hadoop's settings, and Flink copies an operator many times for
  * each job. So the object is serialized once, and deserialized only by a copy that uses it.

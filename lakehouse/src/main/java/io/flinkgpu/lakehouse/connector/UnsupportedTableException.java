@@ -2,7 +2,10 @@ package io.flinkgpu.lakehouse.connector;
 
 import org.apache.flink.annotation.Internal;
 
-/** A table stays on Flink. The message is the reason that {@code EXPLAIN} gives. */
+/**
+ * Thrown if the plugin cannot read or write a lakehouse table, which then stays on Flink. The
+ * message is the reason that EXPLAIN gives.
+ */
 @Internal
 public final class UnsupportedTableException extends RuntimeException {
     private static final long serialVersionUID = 1L;

@@ -6,7 +6,10 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.fs.Path;
 
-/** A connector's own scan of a table: its snapshot, projection and filters. */
+/**
+ * The scan that Paimon's or Iceberg's own source would run, with its snapshot, projection and
+ * filters. Each connector has an implementation.
+ */
 @Internal
 public interface ConnectorScan extends Serializable {
     /** Names the table in messages. */

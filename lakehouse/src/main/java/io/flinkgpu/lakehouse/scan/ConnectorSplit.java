@@ -8,7 +8,10 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.CloseableIterator;
 
-/** Rows that one task reads: from their files if it can, and else with the connector's reader. */
+/**
+ * A split of a Paimon or Iceberg table, as its connector has planned it. One task reads it:
+ * straight from its files if it can, and otherwise with the connector's reader.
+ */
 @Internal
 public interface ConnectorSplit {
     /** The data files, without those of deletes. */

@@ -32,7 +32,10 @@ import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Neighbouring files that are alike, which the loader reads as one table. It stays in its task. */
+/**
+ * Presents neighbouring files of a lakehouse split that are alike as one {@link ScanTable}, so that
+ * the loader reads them together. It is never serialized.
+ */
 final class FileRun implements ScanTable {
     private static final long serialVersionUID = 1L;
 

@@ -12,7 +12,10 @@ import java.util.BitSet;
 import java.util.Optional;
 import java.util.Set;
 
-/** A file in which the wanted columns have been found. */
+/**
+ * A file of a lakehouse table, together with the names and types under which it stores the columns
+ * that a scan wants.
+ */
 record MappedFile(TableFile file, FileOutline outline, ColumnMapping mapping) {
     /**
      * Reads the footer, or takes it from the cache.

@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
-/** A {@link FileGroup} in all of whose files the columns have been found. */
+/** A {@link FileGroup} whose files have all been matched with the columns that a scan wants. */
 final class MappedGroup {
     private final FileGroup group;
     private final int outputs;

@@ -22,8 +22,9 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the first row of each key, unless it is a deletion. Its input is sorted by key, and within
- * a key from the newest version to the oldest.
+ * The step that merges the versions of a primary-key table's rows. It keeps the first row of each
+ * key, unless that is a deletion. Its input is sorted by key, and within a key from the newest
+ * version to the oldest.
  */
 final class NewestVersions implements Step<Batch> {
     private static final LogicalType KIND = new TinyIntType();

@@ -9,7 +9,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * A column of a connector's rows.
+ * One column of the rows that a lakehouse connector's scan gives: a column of the table, or a field
+ * inside one.
  *
  * @param column the table's column that it is, or lies in
  * @param path the positions of the fields that lead from that column to it

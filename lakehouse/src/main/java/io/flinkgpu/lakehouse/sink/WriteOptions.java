@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.annotation.Internal;
 
-/** Keeps a table on Flink if it asks for something that only the connector's writer does. */
+/**
+ * Checks the options of a lakehouse table, and keeps its sink on Flink if they ask for something
+ * that only the connector's writer does.
+ */
 @Internal
 public final class WriteOptions {
     private WriteOptions() {}

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.plan.property;
 
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
 
@@ -10,23 +10,24 @@ import org.apache.flink.annotation.Internal;
  * @param isKnown whether every table below the node has a real row count, and not Flink's default
  */
 @Internal
-public record SizeEstimate(Profile profile, boolean isKnown) {
+public record SizeEstimate(RelationEstimate estimate, boolean isKnown) {
     public double rows() {
-        return profile.rows();
+        return estimate.rows();
     }
 
     /** The size of all rows in columnar form. */
     public double bytes() {
-        return rows() * profile.rowBytes();
+        return rows() * estimate.rowBytes();
     }
 
     public SizeEstimate withRows(double rows) {
-        return new SizeEstimate(new Profile(rows, profile.columns()), isKnown);
+        return new SizeEstimate(new RelationEstimate(rows, estimate.columns()), isKnown);
     }
 
     public SizeEstimate select(int[] columns) {
         return new SizeEstimate(
-                new Profile(rows(), Arrays.stream(columns).mapToObj(profile::column).toList()),
+                new RelationEstimate(
+                        rows(), Arrays.stream(columns).mapToObj(estimate::column).toList()),
                 isKnown);
     }
 }

@@ -14,7 +14,8 @@ import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * How much of a value a query looks at.
+ * Says which parts of a value a query reads, such as some fields of a row, so that a scan can leave
+ * out the rest.
  *
  * @param parts under {@link Extent#PARTS}, by their position among the children of its type: a
  *     row's fields, an array's element, or a map's key and value

@@ -8,7 +8,8 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * One step of a node that takes several, such as the arguments, sums and results of an aggregate.
+ * Describes one runtime step of a plan node that needs several. An aggregate, for example, computes
+ * its arguments, reduces them and computes its results.
  */
 @Internal
 public sealed interface StepSpec {

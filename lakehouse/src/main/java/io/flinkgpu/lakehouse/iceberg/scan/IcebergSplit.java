@@ -22,7 +22,10 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.flink.source.DataIterator;
 import org.apache.iceberg.types.Types;
 
-/** Ranges of data files, each with the files of deletes that apply to it. */
+/**
+ * A split of an Iceberg table: ranges of data files, each with the files of deletes that apply to
+ * it.
+ */
 final class IcebergSplit implements ConnectorSplit {
     private final IcebergScan scan;
     private final CombinedScanTask task;

@@ -28,7 +28,10 @@ import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.Split;
 import org.jspecify.annotations.Nullable;
 
-/** Files of one bucket. Those of a primary-key table may hold several versions of a row. */
+/**
+ * A split of a Paimon table, which is some files of one bucket. Those of a primary-key table may
+ * hold several versions of a row.
+ */
 final class PaimonSplit implements ConnectorSplit {
     private final PaimonScan scan;
     private final Split split;

@@ -1,4 +1,4 @@
-/** Says what Paimon's source would read. */
+/** Asks Paimon which files a scan has to read, so that the plugin can read them itself. */
 @NullMarked
 package io.flinkgpu.lakehouse.paimon.scan;
 

@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.statistics;
 
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,13 +12,13 @@ import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalGro
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
 
 /** Estimates the rows and columns that an aggregate produces, from those of its input. */
-final class AggregateProfiles {
+final class AggregateEstimates {
     /** How many tasks are taken to emit a partial result for the same group. */
     private static final double PARTIAL_RESULTS = 8;
 
-    private AggregateProfiles() {}
+    private AggregateEstimates() {}
 
-    static Profile of(Aggregate aggregate, Profile input) {
+    static RelationEstimate of(Aggregate aggregate, RelationEstimate input) {
         double groups = aggregate.getGroupSets().stream().mapToDouble(input::distinct).sum();
         return result(
                 input,
@@ -29,7 +29,7 @@ final class AggregateProfiles {
                 aggregate.getRowType());
     }
 
-    static Profile of(BatchPhysicalGroupAggregateBase aggregate, Profile input) {
+    static RelationEstimate of(BatchPhysicalGroupAggregateBase aggregate, RelationEstimate input) {
         List<Integer> keys = new ArrayList<>();
         Arrays.stream(aggregate.grouping()).forEach(keys::add);
         double groups = input.distinct(keys);
@@ -41,14 +41,14 @@ final class AggregateProfiles {
     }
 
     /** A minimum or maximum is one of its argument's values, so it joins as its argument does. */
-    private static Profile result(
-            Profile input,
+    private static RelationEstimate result(
+            RelationEstimate input,
             double rows,
             List<Integer> keys,
             List<AggregateCall> calls,
             boolean merges,
             RelDataType rowType) {
-        Profile result =
+        RelationEstimate result =
                 UnknownColumns.padded(rows, keys.stream().map(input::column).toList(), rowType);
         int width = keys.size() + calls.size();
         if (rowType.getFieldCount() != width || (merges && input.columns().size() != width)) {

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.statistics;
 import io.flinkgpu.planner.estimate.ColumnEstimate;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.List;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.plan.RelOptUtil;
@@ -18,20 +18,20 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates the columns that a projection computes, from the columns that they read. */
-final class Projections {
+final class ProjectionEstimates {
     private static final int EPOCH_YEAR = 1970;
     private static final double DAYS_PER_YEAR = 365.2425;
     private static final double MILLISECONDS_PER_DAY = 86_400_000;
 
-    private Projections() {}
+    private ProjectionEstimates() {}
 
-    static Profile project(Profile input, List<RexNode> expressions) {
-        return new Profile(
+    static RelationEstimate project(RelationEstimate input, List<RexNode> expressions) {
+        return new RelationEstimate(
                 input.rows(),
                 expressions.stream().map(expression -> column(input, expression)).toList());
     }
 
-    static ColumnEstimate column(Profile input, RexNode expression) {
+    static ColumnEstimate column(RelationEstimate input, RexNode expression) {
         if (expression instanceof RexInputRef reference) {
             return input.column(reference.getIndex());
         }

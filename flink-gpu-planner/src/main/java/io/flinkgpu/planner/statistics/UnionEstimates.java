@@ -3,7 +3,7 @@ package io.flinkgpu.planner.statistics;
 import io.flinkgpu.planner.estimate.ColumnEstimate;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -12,25 +12,27 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.flink.table.planner.plan.nodes.calcite.Expand;
 
 /** Estimates the rows and columns of a union, and of the expansion of rows for grouping sets. */
-final class UnionProfiles {
-    private UnionProfiles() {}
+final class UnionEstimates {
+    private UnionEstimates() {}
 
-    static Profile of(Union union, List<Profile> parts) {
+    static RelationEstimate of(Union union, List<RelationEstimate> parts) {
         Origin origin = new Origin(rows(parts));
         ImmutableBitSet fields = ImmutableBitSet.range(union.getRowType().getFieldCount());
-        Profile all =
-                new Profile(
+        RelationEstimate all =
+                new RelationEstimate(
                         rows(parts),
                         fields.asList().stream()
                                 .map(field -> concatenate(parts, field, origin))
                                 .toList());
-        return union.all ? all : new Profile(all.distinct(fields), all.columns());
+        return union.all ? all : new RelationEstimate(all.distinct(fields), all.columns());
     }
 
     /** The columns that differ between grouping sets combine only as they do within each set. */
-    static Profile of(Expand expand, Profile input) {
-        List<Profile> parts =
-                expand.projects().stream().map(row -> Projections.project(input, row)).toList();
+    static RelationEstimate of(Expand expand, RelationEstimate input) {
+        List<RelationEstimate> parts =
+                expand.projects().stream()
+                        .map(row -> ProjectionEstimates.project(input, row))
+                        .toList();
         int width = expand.getRowType().getFieldCount();
         List<Integer> varying =
                 IntStream.range(0, width)
@@ -47,17 +49,18 @@ final class UnionProfiles {
                 new Origin(parts.stream().mapToDouble(part -> part.distinct(varying)).sum());
         List<ColumnEstimate> columns = new ArrayList<>(parts.get(0).columns());
         varying.forEach(field -> columns.set(field, concatenate(parts, field, origin)));
-        return new Profile(rows(parts), columns);
+        return new RelationEstimate(rows(parts), columns);
     }
 
-    private static double rows(List<Profile> parts) {
-        return parts.stream().mapToDouble(Profile::rows).sum();
+    private static double rows(List<RelationEstimate> parts) {
+        return parts.stream().mapToDouble(RelationEstimate::rows).sum();
     }
 
     /**
      * The parts may hold the same values or different ones, so only the largest count is certain.
      */
-    private static ColumnEstimate concatenate(List<Profile> parts, int field, Origin origin) {
+    private static ColumnEstimate concatenate(
+            List<RelationEstimate> parts, int field, Origin origin) {
         double rows = rows(parts);
         double distinct = 0;
         double domain = 0;
@@ -65,7 +68,7 @@ final class UnionProfiles {
         double nulls = 0;
         double bytes = 0;
         Range range = parts.get(0).column(field).range();
-        for (Profile part : parts) {
+        for (RelationEstimate part : parts) {
             ColumnEstimate column = part.column(field);
             distinct += column.distinct();
             domain += column.domain();

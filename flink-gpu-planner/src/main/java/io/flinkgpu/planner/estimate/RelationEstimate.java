@@ -13,13 +13,13 @@ import org.apache.flink.annotation.Internal;
  * @param columns one estimate for each field
  */
 @Internal
-public record Profile(double rows, List<ColumnEstimate> columns) {
+public record RelationEstimate(double rows, List<ColumnEstimate> columns) {
 
     /** Keeps products of many large inputs finite. */
     private static final double MOST_ROWS = 1e100;
 
     /** Bounds the row count, and each distinct count by it. */
-    public Profile {
+    public RelationEstimate {
         double bounded = Math.min(MOST_ROWS, Math.max(1, rows));
         rows = bounded;
         columns =
@@ -33,14 +33,14 @@ public record Profile(double rows, List<ColumnEstimate> columns) {
     }
 
     /** The cross product of the given relations. */
-    public static Profile product(List<Profile> factors) {
+    public static RelationEstimate product(List<RelationEstimate> factors) {
         double rows = 1;
         List<ColumnEstimate> columns = new ArrayList<>();
-        for (Profile factor : factors) {
+        for (RelationEstimate factor : factors) {
             rows *= factor.rows;
             columns.addAll(factor.columns);
         }
-        return new Profile(rows, columns);
+        return new RelationEstimate(rows, columns);
     }
 
     /** The estimate for one field. */
@@ -54,7 +54,7 @@ public record Profile(double rows, List<ColumnEstimate> columns) {
     }
 
     /** The share of these rows whose keys occur in another relation. */
-    public double matchedShare(int[] keys, Profile other, int[] otherKeys) {
+    public double matchedShare(int[] keys, RelationEstimate other, int[] otherKeys) {
         Map<List<ColumnEstimate.Origin>, JoinKey> byTables = new LinkedHashMap<>();
         for (int i = 0; i < keys.length; i++) {
             JoinKey.add(column(keys[i]), other.column(otherKeys[i]), byTables);
@@ -81,14 +81,14 @@ public record Profile(double rows, List<ColumnEstimate> columns) {
     }
 
     /** The relation after a random share of its rows is kept. */
-    public Profile sampled(double share) {
-        return new Profile(
+    public RelationEstimate sampled(double share) {
+        return new RelationEstimate(
                 rows * share, columns.stream().map(column -> column.sampled(rows, share)).toList());
     }
 
-    public Profile with(int field, ColumnEstimate column) {
+    public RelationEstimate with(int field, ColumnEstimate column) {
         List<ColumnEstimate> changed = new ArrayList<>(columns);
         changed.set(field, column);
-        return new Profile(rows, changed);
+        return new RelationEstimate(rows, changed);
     }
 }

@@ -3,7 +3,7 @@ package io.flinkgpu.planner.statistics;
 import io.flinkgpu.planner.estimate.ColumnEstimate;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Origin;
 import io.flinkgpu.planner.estimate.ColumnEstimate.Range;
-import io.flinkgpu.planner.estimate.Profile;
+import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.sql.Date;
 import java.sql.Timestamp;
 import java.time.ZoneOffset;
@@ -24,17 +24,17 @@ import org.jspecify.annotations.Nullable;
  * Estimates the rows and columns of a table scan, from the statistics that the catalog or the
  * table's files have given it.
  */
-final class ScanProfiles {
+final class ScanEstimates {
     /** A range with several rows for each possible value is taken to be at least this full. */
     private static final double LEAST_DENSITY = 1.0 / 16;
 
-    private ScanProfiles() {}
+    private ScanEstimates() {}
 
     static boolean hasRowCount(TableScan scan) {
         return statistic(scan).getRowCount() != null;
     }
 
-    static Profile of(TableScan scan) {
+    static RelationEstimate of(TableScan scan) {
         FlinkStatistic statistic = statistic(scan);
         Origin origin = new Origin(scan.getTable().getRowCount());
         List<ColumnEstimate> columns = new ArrayList<>();
@@ -50,7 +50,7 @@ final class ScanProfiles {
                             unique,
                             origin));
         }
-        return new Profile(origin.rows(), columns);
+        return new RelationEstimate(origin.rows(), columns);
     }
 
     private static FlinkStatistic statistic(TableScan scan) {
