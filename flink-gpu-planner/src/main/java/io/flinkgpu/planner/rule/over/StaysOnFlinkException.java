@@ -2,7 +2,7 @@ package io.flinkgpu.planner.rule.over;
 
 import io.flinkgpu.hook.Reason;
 
-/** Ends the translation of a node at something that an engine would not do as Flink does. */
+/** Thrown while an OVER window is translated, if the GPU would not compute it as Flink does. */
 final class StaysOnFlinkException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

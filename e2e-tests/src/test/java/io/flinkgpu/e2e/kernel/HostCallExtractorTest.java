@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which calls Flink's code evaluates, for which rows, and in how many trips to the host. */
-class HostPartsTest {
+class HostCallExtractorTest {
     private static KernelCase expression(String sql) {
         return new KernelCase(List.of(), sql, "UTC", KernelCase.Declines.NOTHING);
     }
