@@ -30,7 +30,9 @@ public final class JobResultPolling implements JobListener {
     /** Applies to every job that the environment submits from now on. */
     public static void install(StreamExecutionEnvironment environment) {
         if (environment.getJobListeners().stream().noneMatch(JobResultPolling.class::isInstance)) {
-            environment.registerJobListener(new JobResultPolling());
+            // registerJobListener would also name this class in the options, from which a
+            // procedure builds an environment of its own.
+            environment.getJobListeners().add(new JobResultPolling());
         }
     }
 

@@ -21,6 +21,7 @@ class JobResultPollingTest {
         JobResultPolling.install(environment);
         JobResultPolling.install(environment);
         assertThat(environment.getJobListeners()).hasSize(1);
+        assertThat(environment.getConfiguration().toMap()).isEmpty();
 
         // The client sends no request.
         Configuration options = new Configuration().set(RestOptions.ADDRESS, "127.0.0.1");
