@@ -12,7 +12,6 @@ import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import io.flinkgpu.lakehouse.scan.ConnectorScan;
 import io.flinkgpu.lakehouse.scan.ProjectedField;
 import io.flinkgpu.lakehouse.scan.ScanAdapter;
-import io.flinkgpu.lakehouse.scan.TableEstimates;
 import io.flinkgpu.lakehouse.scan.TableScan;
 import io.flinkgpu.lakehouse.scan.WantedColumn;
 import io.flinkgpu.planner.plan.property.Usage;
@@ -27,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.WeakHashMap;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.flink.annotation.Internal;
@@ -62,13 +62,16 @@ public final class LakehouseScans {
         return Connector.of(table.tableSource()).isPresent();
     }
 
-    /** Empty for another kind of table, and for one whose scan stays on Flink anyway. */
+    /**
+     * Empty for another kind of table, for one whose scan stays on Flink anyway, and if the
+     * connector fails.
+     */
     public static Optional<TableStatistics> statistics(TableSourceTable table) {
         try {
             // What Paimon's ANALYZE has found is better than a bare row count.
             return Optional.of(table)
                     .filter(LakehouseScans::reads)
-                    .flatMap(lakehouse -> TableEstimates.of(ask(lakehouse)))
+                    .map(lakehouse -> ask(lakehouse, ScanAdapter::estimate))
                     .filter(
                             found ->
                                     !found.columns().isEmpty()
@@ -188,7 +191,7 @@ public final class LakehouseScans {
                 Services.ofProcess().get(KnownScans.class, KnownScans::new).byNode;
         Shipped<ConnectorScan> found = known.get(scan);
         if (found == null) {
-            found = ask(scan.tableSourceTable());
+            found = new Shipped<>(ask(scan.tableSourceTable(), ScanAdapter::scanOf));
             known.put(scan, found);
         }
         return found;
@@ -197,7 +200,8 @@ public final class LakehouseScans {
     /**
      * @throws UnsupportedTableException also if the connector fails, as its own source will then
      */
-    private static Shipped<ConnectorScan> ask(TableSourceTable table) {
+    private static <T> T ask(
+            TableSourceTable table, BiFunction<ScanAdapter, DynamicTableSource, T> question) {
         // The classes that stand in for a reader need these, whatever the format of the files.
         Optional<String> unavailable = FormatLibraries.unavailableReason("parquet");
         if (unavailable.isPresent()) {
@@ -206,14 +210,14 @@ public final class LakehouseScans {
         DynamicTableSource source = table.tableSource();
         Connector connector = Connector.of(source).orElseThrow();
         try {
-            return new Shipped<>(
-                    connector
-                            .adapter(ScanAdapter.class, "scan." + connector + "ScanAdapter", source)
-                            .scanOf(source));
+            return question.apply(
+                    connector.adapter(
+                            ScanAdapter.class, "scan." + connector + "ScanAdapter", source),
+                    source);
         } catch (UnsupportedTableException e) {
             throw e;
         } catch (RuntimeException | LinkageError e) {
-            LOG.debug("The scan of {} stays on Flink", table.getQualifiedName(), e);
+            LOG.debug("The connector fails to describe {}", table.getQualifiedName(), e);
             throw new UnsupportedTableException(connector + " does not describe the scan: " + e);
         }
     }

@@ -1,5 +1,6 @@
 package io.flinkgpu.lakehouse.scan;
 
+import io.flinkgpu.formats.statistics.TableStatistics;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -16,4 +17,13 @@ public interface ScanAdapter {
      * @throws UnsupportedTableException if the scan has to stay on Flink
      */
     ConnectorScan scanOf(DynamicTableSource source);
+
+    /**
+     * Estimates what that scan gives.
+     *
+     * @throws UnsupportedTableException as {@link #scanOf} does
+     */
+    default TableStatistics estimate(DynamicTableSource source) {
+        return TableEstimates.of(scanOf(source).plan());
+    }
 }

@@ -3,46 +3,32 @@ package io.flinkgpu.lakehouse.scan;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.statistics.ParquetStatistics;
 import io.flinkgpu.formats.statistics.TableStatistics;
-import io.flinkgpu.lakehouse.connector.Shipped;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.util.TemporaryClassLoaderContext;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Estimates what a connector's scan gives, for ordering joins and choosing their build sides. */
 @Internal
 public final class TableEstimates {
-    private static final Logger LOG = LoggerFactory.getLogger(TableEstimates.class);
-
     private TableEstimates() {}
 
     /**
      * The rows come from the table's metadata, for the files that the pushed filters leave, and all
-     * else from the footers of those that are Parquet. Empty if the connector fails.
+     * else from the footers of those that are Parquet.
      */
-    public static Optional<TableStatistics> of(Shipped<ConnectorScan> scan) {
-        try (TemporaryClassLoaderContext ignored = scan.asJob()) {
-            List<TableFile> files =
-                    scan.get().plan().stream().flatMap(split -> split.files().stream()).toList();
-            // Planning lists the files in any order, and the statistics are cached by the list.
-            SortedMap<String, DataFile> parquet = new TreeMap<>();
-            files.stream()
-                    .filter(file -> file.format().equals("parquet"))
-                    .forEach(file -> parquet.put(file.source().path().toString(), file.source()));
-            return Optional.of(
-                    new TableStatistics(
-                            files.stream().mapToLong(TableFile::rowCount).sum(),
-                            ParquetStatistics.of(List.copyOf(parquet.values()))
-                                    .map(TableStatistics::columns)
-                                    .orElse(Map.of())));
-        } catch (RuntimeException e) {
-            LOG.warn("Planning without statistics for {}: {}", scan.get().location(), e.toString());
-            return Optional.empty();
-        }
+    public static TableStatistics of(List<ConnectorSplit> splits) {
+        List<TableFile> files = splits.stream().flatMap(split -> split.files().stream()).toList();
+        // Planning lists the files in any order, and the statistics are cached by the list.
+        SortedMap<String, DataFile> parquet = new TreeMap<>();
+        files.stream()
+                .filter(file -> file.format().equals("parquet"))
+                .forEach(file -> parquet.put(file.source().path().toString(), file.source()));
+        return new TableStatistics(
+                files.stream().mapToLong(TableFile::rowCount).sum(),
+                ParquetStatistics.of(List.copyOf(parquet.values()))
+                        .map(TableStatistics::columns)
+                        .orElse(Map.of()));
     }
 }

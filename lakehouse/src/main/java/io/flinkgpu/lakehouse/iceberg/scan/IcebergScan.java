@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.table.data.RowData;
@@ -103,12 +104,24 @@ final class IcebergScan implements ConnectorScan {
 
     @Override
     public List<ConnectorSplit> plan() {
+        return withTable(loader, this::plan);
+    }
+
+    /** Loads the table anew, and keeps its catalog open for as long as the work takes. */
+    static <T> T withTable(TableLoader loader, Function<Table, T> work) {
+        try (TableLoader own = loader.clone()) {
+            own.open();
+            return work.apply(own.loadTable());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    List<ConnectorSplit> plan(Table table) {
         ExecutorService workers =
                 ThreadPools.newFixedThreadPool(
                         "flink-gpu-iceberg-planning", context.planParallelism());
-        try (TableLoader own = loader.clone()) {
-            own.open();
-            Table table = own.loadTable();
+        try {
             return pinned(table).stream()
                     .flatMap(
                             pinned ->
@@ -117,8 +130,6 @@ final class IcebergScan implements ConnectorScan {
                                             .stream())
                     .<ConnectorSplit>map(split -> new IcebergSplit(this, split.task()))
                     .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         } finally {
             workers.shutdown();
         }

@@ -1,11 +1,11 @@
 package io.flinkgpu.lakehouse.iceberg.scan;
 
 import io.flinkgpu.compat.Reflection;
+import io.flinkgpu.formats.statistics.TableStatistics;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import io.flinkgpu.lakehouse.scan.ConnectorScan;
 import io.flinkgpu.lakehouse.scan.ScanAdapter;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.flinkgpu.lakehouse.scan.TableEstimates;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -35,18 +35,32 @@ import org.apache.iceberg.types.Types;
 @Internal
 public final class IcebergScanAdapter implements ScanAdapter {
     @Override
-    @SuppressWarnings("unchecked") // Those are the types of the source's private fields.
     public ConnectorScan scanOf(DynamicTableSource source) {
+        return IcebergScan.withTable(loaderOf(source), table -> scanOf(source, table));
+    }
+
+    /** The footers are read before the catalog closes the table's clients. */
+    @Override
+    public TableStatistics estimate(DynamicTableSource source) {
+        return IcebergScan.withTable(
+                loaderOf(source), table -> TableEstimates.of(scanOf(source, table).plan(table)));
+    }
+
+    private static TableLoader loaderOf(DynamicTableSource source) {
         if (source.getClass() != IcebergTableSource.class) {
             throw new UnsupportedTableException(
                     "its source is a " + source.getClass().getSimpleName());
         }
+        return (TableLoader) Reflection.field(source, "loader");
+    }
+
+    @SuppressWarnings("unchecked") // Those are the types of the source's private fields.
+    private static IcebergScan scanOf(DynamicTableSource source, Table table) {
         ReadableConfig config = (ReadableConfig) Reflection.field(source, "readableConfig");
         if (!config.get(FlinkConfigOptions.TABLE_EXEC_ICEBERG_USE_FLIP27_SOURCE)) {
             throw new UnsupportedTableException("the session asks for Iceberg's legacy source");
         }
-        TableLoader loader = (TableLoader) Reflection.field(source, "loader");
-        Table table = load(loader);
+        TableLoader loader = loaderOf(source);
         if (table instanceof BaseMetadataTable) {
             throw new UnsupportedTableException("it is a metadata table");
         }
@@ -70,15 +84,6 @@ public final class IcebergScanAdapter implements ScanAdapter {
                     "Iceberg's reader compares a float with zero, and takes -0.0 for less than 0.0");
         }
         return new IcebergScan(loader, context, table);
-    }
-
-    private static Table load(TableLoader loader) {
-        try (TableLoader own = loader.clone()) {
-            own.open();
-            return own.loadTable();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private static ResolvedSchema projectedSchema(DynamicTableSource source) {
