@@ -12,8 +12,11 @@ import io.flinkgpu.planner.analysis.PlanChoice;
 import io.flinkgpu.planner.ordering.JoinOrdering;
 import io.flinkgpu.planner.physical.PhysicalPlan;
 import io.flinkgpu.planner.physical.PlanSettings;
+import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.result.PromptResults;
+import io.flinkgpu.planner.rule.PartitionPruningRemoval;
 import io.flinkgpu.planner.rule.Rules;
+import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.planner.workers.SlotRequests;
 import io.flinkgpu.planner.workers.WorkerOffers;
@@ -103,13 +106,14 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
             PhysicalPlan physical =
                     new PlanChoice(settings)
                             .choose(
-                                    optimizeWithJoinOrdering(stock, roots),
+                                    optimizeWithJoinOrdering(stock, roots, settings),
                                     () -> JavaScalaConversionUtil.toJava(stock.optimize(roots)));
             return JavaScalaConversionUtil.toScala(rewrite(physical, settings));
         };
     }
 
-    private List<RelNode> optimizeWithJoinOrdering(Optimizer stock, Seq<RelNode> roots) {
+    private List<RelNode> optimizeWithJoinOrdering(
+            Optimizer stock, Seq<RelNode> roots, PlanSettings settings) {
         TableConfig config = getTableConfig();
         PlannerConfig usersConfig = config.getPlannerConfig();
         CalciteConfig calcite = TableConfigUtils.getCalciteConfig(config);
@@ -118,6 +122,12 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
         }
         FlinkChainedProgram<BatchOptimizeContext> program = FlinkBatchProgram.buildProgram(config);
         JoinOrdering.install(program, config);
+        program.addBefore(
+                FlinkBatchProgram.RUNTIME_FILTER(),
+                "gpu_partition_pruning_removal",
+                (root, context) ->
+                        PartitionPruningRemoval.apply(
+                                root, new Planning(settings, new Estimates())));
         config.setPlannerConfig(
                 CalciteConfig.createBuilder(calcite).replaceBatchProgram(program).build());
         try {

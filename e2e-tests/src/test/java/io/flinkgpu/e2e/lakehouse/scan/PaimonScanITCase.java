@@ -181,6 +181,31 @@ class PaimonScanITCase {
     }
 
     @Test
+    void theKeysOfASmallDimensionTakeThePlaceOfFlinksPartitionPruning() throws Exception {
+        lake.execute(
+                "CREATE TABLE facts (id INT, part INT, shop INT) PARTITIONED BY (part)",
+                "CREATE TABLE days (part INT, kind STRING)",
+                "CREATE TABLE shops (shop INT, city STRING)",
+                "INSERT INTO facts SELECT n, n % 10, n % 3 FROM numbers",
+                "INSERT INTO days VALUES (1, 'holiday'), (2, 'workday'), (7, 'holiday')",
+                "INSERT INTO shops VALUES (0, 'Graz'), (1, 'Linz'), (2, 'Linz')");
+        String query =
+                "SELECT city, SUM(id) FROM facts JOIN days USING (part) JOIN shops USING (shop) WHERE kind = 'holiday' GROUP BY city";
+
+        assertThat(lake.session().plan(query)).doesNotContain("DynamicFiltering");
+        assertThat(lake.assertAccelerated(query).scannedRows()).isEqualTo(600 + 3 + 3);
+
+        lake.session().set("table.optimizer.join.broadcast-threshold", "1");
+        assertThat(lake.session().plan(query)).contains("its partitions are pruned at run time");
+        lake.assertAccelerated(query);
+
+        lake.session()
+                .set("table.optimizer.join.broadcast-threshold", "1000000")
+                .set("table.gpu.disabled", "join");
+        assertThat(lake.session().plan(query)).contains("its partitions are pruned at run time");
+    }
+
+    @Test
     void typesThatOnlyPaimonHas() throws Exception {
         create(
                 "(tiny TINYINT, small SMALLINT, code CHAR(3), word VARCHAR(5), fixed BINARY(2), at_time TIME(3), millis TIMESTAMP(3), seconds TIMESTAMP(0), nanos TIMESTAMP(9), instant TIMESTAMP_LTZ(6), inner_times ROW<a TIMESTAMP(3), b TIMESTAMP(6), c TIME(3), d TINYINT>)",
@@ -230,7 +255,7 @@ class PaimonScanITCase {
         table.write(RowKind.INSERT, rows(15, 2));
 
         lake.assertReadByConnector("SELECT * FROM t");
-        table.compact();
+        lake.session().set("table.dml-sync", "true").execute("CALL sys.compact('db.t')");
         lake.assertAccelerated("SELECT * FROM t");
         lake.assertStaysOnFlink(
                 "SELECT * FROM t /*+ OPTIONS('scan.ignore-lost-files' = 'true') */",
