@@ -97,7 +97,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <!-- A test's script loads this connector with ADD JAR, so it is on no classpath. -->
+            <!-- Tests' scripts load these connectors with ADD JAR, so they are on no classpath. -->
             <phase>process-test-resources</phase>
             <goals>
               <goal>copy</goal>
@@ -110,6 +110,11 @@
                   <groupId>org.apache.paimon</groupId>
                   <artifactId>paimon-flink-2.2</artifactId>
                   <version>${paimon.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-flink-runtime-2.1</artifactId>
+                  <version>${iceberg.version}</version>
                 </artifactItem>
               </artifactItems>
             </configuration>

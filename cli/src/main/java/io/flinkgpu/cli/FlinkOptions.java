@@ -3,7 +3,7 @@ package io.flinkgpu.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.benchmarks.session.EmbeddedOptions;
-import io.flinkgpu.cli.script.OptionNames;
+import io.flinkgpu.cli.script.OptionValues;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.configuration.ConfigConstants;
@@ -32,8 +32,8 @@ final class FlinkOptions {
             description =
                     "A Flink option for the session and any embedded cluster. May be repeated.")
     void set(Map<String, String> given) {
-        for (String key : given.keySet()) {
-            OptionNames.mistake(key)
+        for (Map.Entry<String, String> option : given.entrySet()) {
+            OptionValues.mistake(option.getKey(), option.getValue())
                     .ifPresent(
                             mistake -> {
                                 throw new ParameterException(

@@ -26,6 +26,13 @@ class MainTest {
                     bench everyday --scale 60 | 1 | scale must be from
                     sql nowhere.sql | 1 | nowhere.sql: no such file
                     demo -Dtable.gpu.engin=host          | 2 | the nearest is table.gpu.engine
+                    sql -Dtable.gpu.placement=allways a.sql | 2 | table.gpu.placement cannot be 'allways': it takes one of cost, always, joins-only
+                    sql -Dtable.gpu.enabled=yes a.sql    | 2 | it takes true or false
+                    explain -Dtable.gpu.batch-size=big a.sql | 2 | it takes a size, such as
+                    sql -Dtable.gpu.batch-size=0 a.sql   | 2 | table.gpu.batch-size is 0
+                    sql -Dtaskmanager.gpu.concurrent-tasks=0 a.sql | 2 | Set it to 1 or more
+                    sql -Dparallelism.default=many a.sql | 2 | parallelism.default cannot be 'many': it takes a whole number
+                    sql -Dtable.exec.sink.not-null-enforcer=skip a.sql | 2 | it takes one of error, drop
                     sql -o a.html nowhere.sql            | 2 | go with --profile
                     explain nowhere.sql                  | 1 | nowhere.sql: no such file
                     explain a.sql --format pdf           | 2 | pdf

@@ -10,6 +10,7 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -35,7 +36,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Goes through a script's statements in order, hands each to a {@link StatementHandler}, and stops
- * at the first failure. As in Flink's SQL client, SET, RESET and BEGIN STATEMENT SET work too.
+ * at the first failure that the handler does not take. As in Flink's SQL client, SET, RESET and
+ * BEGIN STATEMENT SET work too.
  */
 @Internal
 public final class ScriptRunner {
@@ -75,8 +77,13 @@ public final class ScriptRunner {
             // thread.
             try (TemporaryClassLoaderContext ignored = TemporaryClassLoaderContext.of(jars)) {
                 run(statement);
+            } catch (BadOptionException e) {
+                throw new ScriptException(script.file(), statement.line(), e.reason, e);
             } catch (Exception | LinkageError | AssertionError e) {
-                throw new ScriptException(script.file(), lineOf(e, statement), RootCause.of(e), e);
+                handler.failed(
+                        statement,
+                        new ScriptException(
+                                script.file(), lineOf(e, statement), RootCause.of(e), e));
             } finally {
                 out.flush();
             }
@@ -127,7 +134,7 @@ public final class ScriptRunner {
                 begin.column());
     }
 
-    private void set(SetOperation set) {
+    private void set(SetOperation set) throws BadOptionException {
         Configuration options = session.getConfig().getConfiguration();
         if (set.getKey().isEmpty()) {
             new TreeMap<>(ConfigurationUtils.hideSensitiveValues(options.toMap()))
@@ -136,14 +143,14 @@ public final class ScriptRunner {
         }
         String key = set.getKey().get().strip();
         String value = set.getValue().orElseThrow().strip();
-        OptionNames.mistake(key)
-                .ifPresent(
-                        mistake -> {
-                            throw new IllegalArgumentException(mistake);
-                        });
-        checkArgument(
-                !key.equals(ExecutionOptions.RUNTIME_MODE.key()) || value.equalsIgnoreCase("batch"),
-                "This command runs in batch mode only: run streaming jobs with Flink's SQL client");
+        Optional<String> mistake = OptionValues.mistake(key, value);
+        if (mistake.isPresent()) {
+            throw new BadOptionException(mistake.get());
+        }
+        if (key.equals(ExecutionOptions.RUNTIME_MODE.key()) && !value.equalsIgnoreCase("batch")) {
+            throw new BadOptionException(
+                    "This command runs in batch mode only: run streaming jobs with Flink's SQL client");
+        }
         if (key.startsWith("taskmanager.") || key.equals(EmbeddedOptions.SHUFFLE_SERVICE)) {
             LOG.warn(
                     "SET cannot change {} on a running cluster: pass -D{}={} instead",
@@ -185,5 +192,17 @@ public final class ScriptRunner {
                 .findFirst()
                 .map(Long::intValue)
                 .orElse(statement.line());
+    }
+
+    /** Ends the script whatever the handler says, since all later statements would be affected. */
+    private static final class BadOptionException extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        private final String reason;
+
+        BadOptionException(String reason) {
+            super(reason);
+            this.reason = reason;
+        }
     }
 }

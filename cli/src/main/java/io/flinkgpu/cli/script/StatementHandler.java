@@ -8,4 +8,10 @@ import org.apache.flink.table.operations.Operation;
 public interface StatementHandler {
     /** A statement set comes as one operation, with the text from its BEGIN to its END. */
     void handle(Script.Statement statement, Operation operation) throws Exception;
+
+    /** A statement could not be parsed or handled. The script goes on if this returns. */
+    default void failed(Script.Statement statement, ScriptException failure)
+            throws ScriptException {
+        throw failure;
+    }
 }
