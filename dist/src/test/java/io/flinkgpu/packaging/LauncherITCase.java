@@ -120,6 +120,22 @@ class LauncherITCase {
     }
 
     @Test
+    void namesAnEntryOfTheExtraClasspathThatIsMissing() throws Exception {
+        Files.createFile(folder.resolve("a b.jar"));
+        Files.createDirectory(folder.resolve("classes"));
+        String present = "a b.jar:classes::" + folder + "/*";
+
+        assertThat(run(0, Map.of("FLINK_GPU_CLASSPATH", present), launcher, "--version"))
+                .contains("flink-gpu " + BuildOutput.version());
+        assertThat(run(1, Map.of("FLINK_GPU_CLASSPATH", present + ":gone.jar"), launcher, "demo"))
+                .contains("FLINK_GPU_CLASSPATH has gone.jar, which does not exist")
+                .hasLineCount(1);
+        assertThat(run(1, Map.of("FLINK_GPU_CLASSPATH", "classes/*"), launcher, "demo"))
+                .contains("FLINK_GPU_CLASSPATH has classes/*, which matches no jar")
+                .hasLineCount(1);
+    }
+
+    @Test
     void benchChecksAgainstBothPeersAndWritesJson() throws Exception {
         assertThat(
                         run(

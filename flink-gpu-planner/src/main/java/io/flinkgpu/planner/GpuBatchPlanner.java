@@ -5,10 +5,14 @@ import static org.apache.flink.table.api.config.OptimizerConfigOptions.TABLE_OPT
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.compat.client.JobResultPolling;
+import io.flinkgpu.hook.LogicalQuery;
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.WrittenRows;
 import io.flinkgpu.planner.adapter.MixedGraphs;
 import io.flinkgpu.planner.adapter.MixedPlan;
 import io.flinkgpu.planner.analysis.PlanChoice;
+import io.flinkgpu.planner.count.CountingExecNode;
+import io.flinkgpu.planner.logical.CalciteQuery;
 import io.flinkgpu.planner.ordering.JoinOrdering;
 import io.flinkgpu.planner.physical.PhysicalPlan;
 import io.flinkgpu.planner.physical.PlanSettings;
@@ -39,6 +43,7 @@ import org.apache.flink.table.operations.CollectModifyOperation;
 import org.apache.flink.table.operations.ExternalModifyOperation;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.planner.calcite.CalciteConfig;
 import org.apache.flink.table.planner.delegation.BatchPlanner;
 import org.apache.flink.table.planner.delegation.DefaultExecutor;
@@ -59,7 +64,8 @@ import scala.collection.Seq;
 
 /** Flink's batch planner, with join ordering before its optimizer and the GPU rewrite after it. */
 @Internal
-public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.Source {
+public final class GpuBatchPlanner extends BatchPlanner
+        implements PlanReport.Source, LogicalQuery.Source, WrittenRows.Source {
     private static final String JSON_SECTION =
             System.lineSeparator() + "== Physical Execution Plan ==";
 
@@ -73,6 +79,7 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
     private final ThreadLocal<MixedPlan> unreported = new ThreadLocal<>();
 
     private volatile @Nullable Consumer<PlanReport> observer;
+    private volatile boolean countsWrittenRows;
 
     public GpuBatchPlanner(PlannerFactory.Context context) {
         super(
@@ -87,6 +94,16 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
     @Override
     public void observe(Consumer<PlanReport> newObserver) {
         observer = newObserver;
+    }
+
+    @Override
+    public LogicalQuery inspect(QueryOperation query) {
+        return CalciteQuery.of(query);
+    }
+
+    @Override
+    public void countWrittenRows() {
+        countsWrittenRows = true;
     }
 
     @Override
@@ -181,6 +198,9 @@ public final class GpuBatchPlanner extends BatchPlanner implements PlanReport.So
 
     @Override
     public List<Transformation<?>> translateToPlan(ExecNodeGraph graph) {
+        if (countsWrittenRows && explanation.get() == null) {
+            CountingExecNode.insertInto(graph);
+        }
         return MixedCluster.of(getTableConfig())
                 .map(cluster -> SlotRequests.translate(graph, this, cluster))
                 .orElseGet(() -> super.translateToPlan(graph));

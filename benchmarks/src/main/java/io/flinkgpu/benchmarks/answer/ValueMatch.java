@@ -48,7 +48,7 @@ public final class ValueMatch {
                                                 < tolerance * Math.abs(exact.doubleValue())));
     }
 
-    boolean test(@Nullable Object actual, @Nullable Object expected) {
+    public boolean test(@Nullable Object actual, @Nullable Object expected) {
         return test.test(actual, expected);
     }
 

@@ -1,5 +1,7 @@
 package io.flinkgpu.benchmarks.session;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -10,6 +12,8 @@ import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.runtime.client.JobStatusMessage;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -65,6 +69,18 @@ public final class EmbeddedCluster implements SessionCluster {
                         .inBatchMode()
                         .withConfiguration(new Configuration(clientConfiguration))
                         .build());
+    }
+
+    /** The state of each job that has not ended. */
+    public List<AccessExecutionGraph> runningJobs()
+            throws ExecutionException, InterruptedException {
+        List<AccessExecutionGraph> running = new ArrayList<>();
+        for (JobStatusMessage job : cluster.listJobs().get()) {
+            if (!job.getJobState().isTerminalState()) {
+                running.add(cluster.getExecutionGraph(job.getJobId()).get());
+            }
+        }
+        return running;
     }
 
     @Override

@@ -1,7 +1,10 @@
 package io.flinkgpu.cli.dryrun;
 
 import java.io.IOException;
+import java.net.URI;
+import java.util.Objects;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.fs.UnsupportedFileSystemSchemeException;
 
@@ -28,6 +31,13 @@ public final class Locations {
     }
 
     private static String folder(String location) {
-        return new Path(location).toUri().getSchemeSpecificPart() + Path.SEPARATOR;
+        Path path = new Path(location);
+        URI uri =
+                (path.isAbsolute() || path.toUri().getAuthority() != null
+                                ? path
+                                : path.makeQualified(FileSystem.getLocalFileSystem()))
+                        .toUri();
+        return Objects.toString(uri.getAuthority(), "")
+                + uri.getPath().replaceFirst("/*$", Path.SEPARATOR);
     }
 }

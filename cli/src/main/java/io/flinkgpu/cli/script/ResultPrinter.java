@@ -1,8 +1,13 @@
 package io.flinkgpu.cli.script;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinkgpu.benchmarks.session.EngineUse;
 import io.flinkgpu.cli.report.StatementReport;
+import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.WrittenRows;
 import io.flinkgpu.runtime.stage.JobReport;
+import io.flinkgpu.runtime.stage.StepMetric;
 import io.flinkgpu.runtime.stage.StepReport;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -11,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableConfig;
@@ -28,6 +34,8 @@ import org.apache.flink.util.CloseableIterator;
  * when this object is made.
  */
 final class ResultPrinter {
+    private static final String GPU_SINK = "GpuSink";
+
     private final PrintWriter out;
     private final int maxColumnWidth;
     private final long start = System.nanoTime();
@@ -40,7 +48,8 @@ final class ResultPrinter {
     }
 
     /** Waits for the job, if there is one, and says how long it took and what ran it. */
-    Optional<StatementReport.Run> print(Operation operation, TableResultInternal result)
+    Optional<StatementReport.Run> print(
+            Operation operation, TableResultInternal result, Optional<PlanReport> plan)
             throws Exception {
         Optional<JobClient> job = result.getJobClient();
         if (job.isEmpty()) {
@@ -68,9 +77,7 @@ final class ResultPrinter {
             out.printf("Ran in %s%n%n", footer(run));
         } else {
             run = await(job.get());
-            out.printf(
-                    "Wrote %s in %s%n%n",
-                    String.join(", ", result.getResolvedSchema().getColumnNames()), footer(run));
+            out.printf("Wrote %s in %s%n%n", written(job.get(), run, plan), footer(run));
         }
         return Optional.of(run);
     }
@@ -83,6 +90,25 @@ final class ResultPrinter {
                 (System.nanoTime() - start) / 1e9,
                 JobReport.of(accumulators),
                 StepReport.of(accumulators));
+    }
+
+    /** Such as "12 rows to a and 1 row to b". */
+    private static String written(JobClient job, StatementReport.Run run, Optional<PlanReport> plan)
+            throws ExecutionException, InterruptedException {
+        Map<String, Long> rows =
+                WrittenRows.of(job.getJobExecutionResult().get().getAllAccumulatorResults());
+        for (StepReport step : run.steps()) {
+            if (step.label().name().equals(GPU_SINK)) {
+                rows.merge(
+                        requireNonNull(
+                                plan.orElseThrow().node(step.label().node()).terms().get("table")),
+                        step.count(StepMetric.ROWS),
+                        Long::sum);
+            }
+        }
+        return rows.entrySet().stream()
+                .map(table -> Counts.rows(table.getValue()) + " to " + table.getKey())
+                .collect(Collectors.joining(" and "));
     }
 
     private static String footer(StatementReport.Run run) {

@@ -1,12 +1,14 @@
 package io.flinkgpu.cli.script;
 
 import io.flinkgpu.cli.report.StatementReport;
+import io.flinkgpu.hook.WrittenRows;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.operations.Operation;
@@ -25,6 +27,9 @@ public final class StatementExecutor implements StatementHandler {
     public StatementExecutor(TableEnvironment session, PrintWriter out) {
         this.session = (TableEnvironmentInternal) session;
         this.out = out;
+        if (((TableEnvironmentImpl) session).getPlanner() instanceof WrittenRows.Source planner) {
+            planner.countWrittenRows();
+        }
         this.plans = new PlanRecorder(session, () -> {});
     }
 
@@ -37,7 +42,8 @@ public final class StatementExecutor implements StatementHandler {
             result = session.executeInternal(operation);
             jobs.await();
         }
-        Optional<StatementReport.Run> run = printer.print(operation, result);
+        Optional<StatementReport.Run> run =
+                printer.print(operation, result, plans.report(statement, Optional.empty()).plan());
         if (run.isPresent()) {
             reports.add(plans.report(statement, run));
         }

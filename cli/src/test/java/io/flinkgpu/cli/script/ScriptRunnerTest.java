@@ -50,10 +50,39 @@ class ScriptRunnerTest {
 
         assertThat(printed)
                 .containsSubsequence(
-                        "Wrote default_catalog.default_database.t in",
+                        "Wrote 1 row to default_catalog.default_database.t in",
                         "table name",
                         "| " + "ab".repeat(40) + " |")
                 .containsPattern("Ran in \\d+\\.\\d\\d s on Flink's own operators");
+    }
+
+    @Test
+    void countsTheRowsOfEachTableWhoeverWritesIt() throws Exception {
+        String printed =
+                run(
+                        """
+                        SET 'table.gpu.enabled' = 'true';
+                        SET 'table.gpu.placement' = 'always';
+                        CREATE TABLE n (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '1200', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '1200');
+                        CREATE TABLE columnar (n INT, p INT) PARTITIONED BY (p) WITH ('connector' = 'filesystem', 'format' = 'parquet', 'path' = '%1$s/a');
+                        CREATE TABLE text (n INT, p INT) PARTITIONED BY (p) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = '%1$s/b', 'sink.shuffle-by-partition.enable' = 'true');
+                        EXPLAIN INSERT INTO columnar SELECT n, MOD(n, 2) FROM n;
+                        EXECUTE STATEMENT SET BEGIN
+                          INSERT INTO columnar SELECT n, MOD(n, 2) FROM n;
+                          INSERT INTO text SELECT n, MOD(n, 2) FROM n WHERE n <= 30;
+                          INSERT INTO text SELECT n, 2 FROM n WHERE n > 1195;
+                        END;
+                        INSERT INTO text SELECT * FROM columnar WHERE n < 0;
+                        INSERT INTO columnar SELECT * FROM text WHERE n < 0;
+                        """
+                                .formatted(directory));
+
+        assertThat(printed.replace("default_catalog.default_database.", ""))
+                .containsSubsequence(
+                        "GpuSink",
+                        "Wrote 1,200 rows to columnar and 35 rows to text in",
+                        "Wrote 0 rows to text in",
+                        "Wrote 0 rows to columnar in");
     }
 
     @Test
@@ -126,6 +155,9 @@ class ScriptRunnerTest {
                 .hasMessageContaining("script.sql:2: this statement set has no END");
         assertThatThrownBy(() -> run("SET 'execution.runtime-mode' = 'streaming'"))
                 .hasMessageContaining("batch mode only");
+        assertThatThrownBy(() -> run("SET 'table.gpu.placement' = 'allways';\nSELECT 1"))
+                .hasMessageEndingWith(
+                        "script.sql:1: table.gpu.placement cannot be 'allways': it takes one of cost, always, joins-only");
         assertThatThrownBy(() -> run("SET 'table.gpu.enable' = 'false'"))
                 .hasMessageEndingWith(
                         "script.sql:1: There is no option table.gpu.enable; the nearest is table.gpu.enabled");

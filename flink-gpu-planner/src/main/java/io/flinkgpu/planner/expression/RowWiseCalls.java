@@ -107,12 +107,18 @@ public final class RowWiseCalls {
                 : Optional.empty();
     }
 
-    private static Optional<Reason> reason(RexCall call) {
+    /** Whether the call's own function gives the same result for the same arguments. */
+    public static boolean isDeterministic(RexCall call) {
         SqlOperator operator = call.getOperator();
         // Only without arguments does this one read the clock.
         boolean parsesText =
                 operator == FlinkSqlOperatorTable.UNIX_TIMESTAMP && !call.getOperands().isEmpty();
-        if (!operator.isDeterministic() && !parsesText) {
+        return operator.isDeterministic() || parsesText;
+    }
+
+    private static Optional<Reason> reason(RexCall call) {
+        SqlOperator operator = call.getOperator();
+        if (!isDeterministic(call)) {
             return Optional.of(
                     Reason.of(operator.getName() + " is not deterministic", OUTSIDE_JOIN));
         }
