@@ -18,6 +18,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.file.table.FileSystemConnectorOptions;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
 import org.apache.flink.table.catalog.ResolvedCatalogMaterializedTable;
@@ -107,12 +108,13 @@ public final class FileTables {
 
     /** Names a table's connector in a reason. A catalog may have one that no option names. */
     static String connector(ContextResolvedTable table) {
-        // The table of a DataStream refuses to give options.
-        return Optional.of(table)
-                .filter(named -> !named.isAnonymous())
-                .flatMap(named -> options(named).getOptional(FactoryUtil.CONNECTOR))
-                .map(name -> "the connector '" + name + "'")
-                .orElse("this table's connector");
+        Optional<String> name;
+        try {
+            name = options(table).getOptional(FactoryUtil.CONNECTOR);
+        } catch (TableException backedByADataStream) {
+            name = Optional.empty();
+        }
+        return name.map(known -> "the connector '" + known + "'").orElse("this table's connector");
     }
 
     /** The table's options, with those of an OPTIONS hint. */
