@@ -1,5 +1,7 @@
 package io.flinkgpu.cli;
 
+import io.flinkgpu.cli.dryrun.ScratchFolder;
+import io.flinkgpu.cli.report.ScriptReport;
 import io.flinkgpu.cli.script.Script;
 import io.flinkgpu.cli.script.ScriptException;
 import io.flinkgpu.cli.script.ScriptRunner;
@@ -8,6 +10,8 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.flink.configuration.Configuration;
@@ -16,6 +20,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -34,6 +39,9 @@ final class ExplainCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "Flink SQL statements, separated by semicolons.")
     Path file;
 
+    @Option(names = "--summary", description = "Leave out the plans.")
+    boolean onlySummary;
+
     @Mixin ReportOptions report;
 
     @Mixin FlinkOptions flinkOptions;
@@ -49,18 +57,31 @@ final class ExplainCommand implements Callable<Integer> {
                                 .inBatchMode()
                                 .withConfiguration(Configuration.fromMap(options))
                                 .build());
-        StatementExplainer explanation = new StatementExplainer(session);
-        try {
-            new ScriptRunner(session, new PrintWriter(Writer.nullWriter()), explanation)
-                    .run(script);
-        } catch (ScriptException e) {
-            // A statement that was skipped may be the cause.
-            if (!explanation.reports().isEmpty()) {
-                report.write(script, explanation.reports(), spec.commandLine().getOut());
-            }
-            throw e;
+        try (ScratchFolder scratch = new ScratchFolder(options)) {
+            explain(script, session, new StatementExplainer(session, scratch.path()));
         }
-        report.write(script, explanation.reports(), spec.commandLine().getOut());
         return 0;
+    }
+
+    private void explain(Script script, TableEnvironment session, StatementExplainer explainer)
+            throws ScriptException, IOException {
+        List<ScriptException> failures = new ArrayList<>();
+        try {
+            new ScriptRunner(session, new PrintWriter(Writer.nullWriter()), explainer).run(script);
+        } catch (ScriptException fatal) {
+            failures.add(fatal);
+        }
+        ScriptReport content = explainer.report(script);
+        if (failures.isEmpty() || !content.statements().isEmpty()) {
+            report.write(
+                    onlySummary ? content.withoutPlans() : content, spec.commandLine().getOut());
+        }
+        failures.addAll(0, explainer.failures());
+        if (!failures.isEmpty()) {
+            // Main prints the one that is thrown.
+            ScriptException last = failures.remove(failures.size() - 1);
+            failures.forEach(failure -> spec.commandLine().getErr().println(failure.getMessage()));
+            throw last;
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.flinkgpu.cli;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.flinkgpu.cli.report.ReportFormat;
+import io.flinkgpu.cli.report.ScriptReport;
 import io.flinkgpu.cli.report.StatementReport;
 import io.flinkgpu.cli.script.Script;
 import java.io.IOException;
@@ -56,9 +57,13 @@ final class ReportOptions {
 
     void write(Script script, List<StatementReport> statements, PrintWriter out)
             throws IOException {
+        write(ScriptReport.ofProfile(script, statements), out);
+    }
+
+    void write(ScriptReport content, PrintWriter out) throws IOException {
         ReportFormat chosen =
                 format != null ? format : ReportFormat.ofFile(Objects.toString(output, ""));
-        String report = chosen.render(script.file().toString(), statements);
+        String report = chosen.render(content);
         if (output == null) {
             out.print(report);
         } else {

@@ -131,19 +131,20 @@ class ReportCommandsTest {
         Files.writeString(
                 script,
                 """
-            CREATE TABLE outside.db.kept (n INT) WITH ('connector' = 'datagen');
+            CREATE TABLE outside.db.kept (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '1');
             CREATE TABLE t (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '1');
             SELECT * FROM t;
+            SELECT * FROM outside.db.kept;
             """);
-        StatementExplainer explanation = new StatementExplainer(session);
+        StatementExplainer explanation = new StatementExplainer(session, folder);
 
         new ScriptRunner(session, new PrintWriter(new StringWriter()), explanation)
                 .run(Script.read(script));
 
         assertThat(outside.listTables("db")).isEmpty();
-        assertThat(explanation.reports())
+        assertThat(explanation.report(Script.read(script)).statements())
                 .extracting(report -> report.plan().isPresent())
-                .containsExactly(false, true);
+                .containsExactly(true, true);
     }
 
     @Test

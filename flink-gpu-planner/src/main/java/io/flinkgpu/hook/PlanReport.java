@@ -23,14 +23,14 @@ public record PlanReport(List<Node> nodes, List<Integer> roots) {
 
     /**
      * @param id the number that operator names and metrics give it
-     * @param notes why it stays on Flink, or which of its expressions Flink's code evaluates
+     * @param reasons why it stays on Flink, or which of its expressions Flink's code evaluates
      */
     public record Node(
             int id,
             String name,
             Place place,
             Map<String, String> terms,
-            List<String> notes,
+            List<Reason> reasons,
             List<Integer> inputs) {}
 
     /** A planner that can report its plans. */
@@ -40,6 +40,9 @@ public record PlanReport(List<Node> nodes, List<Integer> roots) {
          * thread.
          */
         void observe(Consumer<PlanReport> observer);
+
+        /** The stand-ins of a preview count only for the statements that it plans. */
+        ScriptPreview newPreview();
     }
 
     public Node node(int id) {

@@ -46,6 +46,10 @@ public record Reason(String cause, String figures, String remedy, boolean isSeco
         return new Reason(newCause, figures, remedy, isSecondary);
     }
 
+    public Reason asSecondary() {
+        return new Reason(cause, figures, "", true);
+    }
+
     public Reason withFigures(String newFigures) {
         return new Reason(cause, newFigures, remedy, isSecondary);
     }

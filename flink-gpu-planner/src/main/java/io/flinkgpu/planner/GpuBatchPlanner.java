@@ -7,9 +7,11 @@ import io.flinkgpu.GpuOptions;
 import io.flinkgpu.compat.client.JobResultPolling;
 import io.flinkgpu.hook.LogicalQuery;
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.ScriptPreview;
 import io.flinkgpu.hook.WrittenRows;
 import io.flinkgpu.planner.adapter.MixedGraphs;
 import io.flinkgpu.planner.adapter.MixedPlan;
+import io.flinkgpu.planner.adapter.PlannerPreview;
 import io.flinkgpu.planner.analysis.PlanChoice;
 import io.flinkgpu.planner.count.CountingExecNode;
 import io.flinkgpu.planner.logical.CalciteQuery;
@@ -17,6 +19,7 @@ import io.flinkgpu.planner.ordering.JoinOrdering;
 import io.flinkgpu.planner.physical.PhysicalPlan;
 import io.flinkgpu.planner.physical.PlanSettings;
 import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.preview.StandIns;
 import io.flinkgpu.planner.result.PromptResults;
 import io.flinkgpu.planner.rule.PartitionPruningRemoval;
 import io.flinkgpu.planner.rule.Rules;
@@ -75,8 +78,11 @@ public final class GpuBatchPlanner extends BatchPlanner
     /** Set only while a statement is explained. A SQL gateway plans on several threads. */
     private final ThreadLocal<StringBuilder> explanation = new ThreadLocal<>();
 
-    /** The plan that is being translated, if there is an observer. */
+    /** The plan that is being translated, if there is an observer or a preview. */
     private final ThreadLocal<MixedPlan> unreported = new ThreadLocal<>();
+
+    /** Set only while a preview plans a statement. */
+    private final ThreadLocal<PlannerPreview> previewing = new ThreadLocal<>();
 
     private volatile @Nullable Consumer<PlanReport> observer;
     private volatile boolean countsWrittenRows;
@@ -97,6 +103,11 @@ public final class GpuBatchPlanner extends BatchPlanner
     }
 
     @Override
+    public ScriptPreview newPreview() {
+        return new PlannerPreview(previewing);
+    }
+
+    @Override
     public LogicalQuery inspect(QueryOperation query) {
         return CalciteQuery.of(query);
     }
@@ -113,24 +124,32 @@ public final class GpuBatchPlanner extends BatchPlanner
             return stock;
         }
         return roots -> {
+            PlannerPreview preview = previewing.get();
             PlanSettings settings =
                     PlanSettings.of(
                             getTableConfig(),
                             getFlinkContext().getClassLoader(),
                             functionCatalog(),
                             Rules.names(),
-                            this::stockPlanner);
+                            this::stockPlanner,
+                            preview == null ? new StandIns() : preview.standIns());
             PhysicalPlan physical =
                     new PlanChoice(settings)
                             .choose(
-                                    optimizeWithJoinOrdering(stock, roots, settings),
-                                    () -> JavaScalaConversionUtil.toJava(stock.optimize(roots)));
+                                    optimize(stock, roots, program -> improve(program, settings)),
+                                    () ->
+                                            preview == null
+                                                    ? JavaScalaConversionUtil.toJava(
+                                                            stock.optimize(roots))
+                                                    : optimize(stock, roots, program -> {}));
             return JavaScalaConversionUtil.toScala(rewrite(physical, settings));
         };
     }
 
-    private List<RelNode> optimizeWithJoinOrdering(
-            Optimizer stock, Seq<RelNode> roots, PlanSettings settings) {
+    private List<RelNode> optimize(
+            Optimizer stock,
+            Seq<RelNode> roots,
+            Consumer<FlinkChainedProgram<BatchOptimizeContext>> changes) {
         TableConfig config = getTableConfig();
         PlannerConfig usersConfig = config.getPlannerConfig();
         CalciteConfig calcite = TableConfigUtils.getCalciteConfig(config);
@@ -138,13 +157,11 @@ public final class GpuBatchPlanner extends BatchPlanner
             return JavaScalaConversionUtil.toJava(stock.optimize(roots));
         }
         FlinkChainedProgram<BatchOptimizeContext> program = FlinkBatchProgram.buildProgram(config);
-        JoinOrdering.install(program, config);
-        program.addBefore(
-                FlinkBatchProgram.RUNTIME_FILTER(),
-                "gpu_partition_pruning_removal",
-                (root, context) ->
-                        PartitionPruningRemoval.apply(
-                                root, new Planning(settings, new Estimates())));
+        PlannerPreview preview = previewing.get();
+        if (preview != null) {
+            preview.scans().install(program);
+        }
+        changes.accept(program);
         config.setPlannerConfig(
                 CalciteConfig.createBuilder(calcite).replaceBatchProgram(program).build());
         try {
@@ -152,6 +169,16 @@ public final class GpuBatchPlanner extends BatchPlanner
         } finally {
             config.setPlannerConfig(usersConfig);
         }
+    }
+
+    private void improve(FlinkChainedProgram<BatchOptimizeContext> program, PlanSettings settings) {
+        JoinOrdering.install(program, getTableConfig());
+        program.addBefore(
+                FlinkBatchProgram.RUNTIME_FILTER(),
+                "gpu_partition_pruning_removal",
+                (root, context) ->
+                        PartitionPruningRemoval.apply(
+                                root, new Planning(settings, new Estimates())));
     }
 
     private PlannerBase stockPlanner() {
@@ -165,12 +192,16 @@ public final class GpuBatchPlanner extends BatchPlanner
     }
 
     private List<RelNode> rewrite(PhysicalPlan physical, PlanSettings settings) {
+        PlannerPreview preview = previewing.get();
+        if (preview != null) {
+            preview.optimized(physical.roots());
+        }
         MixedPlan plan = MixedPlan.of(physical, settings);
         StringBuilder section = explanation.get();
         if (section != null) {
             section.append(plan.explain());
         }
-        if (observer != null) {
+        if (observer != null || preview != null) {
             unreported.set(plan);
         }
         return plan.roots();
@@ -191,7 +222,10 @@ public final class GpuBatchPlanner extends BatchPlanner
     private void report(ExecNodeGraph graph) {
         MixedPlan plan = unreported.get();
         unreported.remove();
-        if (plan != null) {
+        PlannerPreview preview = previewing.get();
+        if (plan != null && preview != null) {
+            preview.finish(plan, graph);
+        } else if (plan != null) {
             requireNonNull(observer).accept(plan.report(graph));
         }
     }

@@ -16,6 +16,7 @@ import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.operations.LoadModuleOperation;
 import org.apache.flink.table.operations.Operation;
@@ -46,7 +47,10 @@ public final class DryRun {
     private final TableEnvironmentInternal session;
     private final CatalogManager catalogs;
     private final Path scratch;
-    private final Map<String, String> catalogTypes = new HashMap<>();
+    private final Map<String, Map<String, String>> catalogOptions = new HashMap<>();
+
+    /** Present if the placeholders of Paimon's and Iceberg's tables are such tables too. */
+    private final Optional<ScratchTables> lakehouse;
 
     /** For the path of each placeholder, why it may hide rows that exist, if it may. */
     private final Map<String, Optional<String>> placeholders = new HashMap<>();
@@ -55,6 +59,17 @@ public final class DryRun {
      * @param scratch a folder for the placeholders, which the caller deletes
      */
     public DryRun(TableEnvironment session, Path scratch) throws IOException {
+        this(session, scratch, Optional.empty());
+    }
+
+    /** A dry run in which a placeholder is planned as the table would be, by its own connector. */
+    public static DryRun withConnectors(TableEnvironment session, Path scratch) throws IOException {
+        return new DryRun(session, scratch, Optional.of(new ScratchTables(session.getConfig())));
+    }
+
+    private DryRun(TableEnvironment session, Path scratch, Optional<ScratchTables> lakehouse)
+            throws IOException {
+        this.lakehouse = lakehouse;
         this.session = (TableEnvironmentInternal) session;
         this.catalogs = this.session.getCatalogManager();
         this.scratch = scratch;
@@ -86,7 +101,7 @@ public final class DryRun {
             session.executeInternal(
                     new CreateTableOperation(
                             create.getTableIdentifier(),
-                            create.getCatalogTable().copy(harmlessOptions(create)),
+                            harmless(create),
                             create.isIgnoreIfExists(),
                             create.isTemporary()));
         } else if (staysInMemory(operation)) {
@@ -135,7 +150,7 @@ public final class DryRun {
     private void connect(String name, Map<String, String> options) throws IOException {
         Map<String, String> readOnly = new HashMap<>(options);
         String type = options.getOrDefault("type", "");
-        catalogTypes.put(name, type);
+        catalogOptions.put(name, options);
         if (type.equals(PAIMON)) {
             // Paimon creates its default database and its warehouse as soon as it is opened.
             readOnly.put("disable-create-table-in-default-db", "true");
@@ -168,17 +183,25 @@ public final class DryRun {
     }
 
     /** Some connectors create a missing table as soon as a query that names it is parsed. */
-    private Map<String, String> harmlessOptions(CreateTableOperation create) throws IOException {
-        Map<String, String> options = new HashMap<>(create.getCatalogTable().getOptions());
+    private ResolvedCatalogTable harmless(CreateTableOperation create) throws IOException {
+        ResolvedCatalogTable declared = create.getCatalogTable();
+        Map<String, String> options = new HashMap<>(declared.getOptions());
         ObjectIdentifier table = create.getTableIdentifier();
         String connector = options.getOrDefault(FactoryUtil.CONNECTOR.key(), "");
+        Map<String, String> catalog = catalogOptions.getOrDefault(table.getCatalogName(), Map.of());
+        String type = catalog.getOrDefault("type", "");
         if (!create.isTemporary()
                 && !isInMemory(table.getCatalogName())
-                && (connector.isEmpty()
-                        || connector.equals(catalogTypes.get(table.getCatalogName())))) {
-            return placeholder(Optional.empty());
-        } else if (connector.equals("iceberg")) {
+                && (connector.isEmpty() || connector.equals(type))) {
+            return placeholder(declared, type, catalog, Optional.empty());
+        } else if (connector.equals("iceberg")
+                && lakehouse
+                        .filter(tables -> tables.icebergHas(table.toObjectPath(), options))
+                        .isEmpty()) {
             return placeholder(
+                    declared,
+                    connector,
+                    options,
                     Optional.of(
                             "Iceberg's connector would create %s if it were missing; reach the table through CREATE CATALOG instead"
                                     .formatted(table.asSummaryString())));
@@ -186,15 +209,38 @@ public final class DryRun {
                 && Boolean.parseBoolean(options.remove(AUTO_CREATE))
                 && options.containsKey(PATH)
                 && Locations.isMissing(options.get(PATH) + "/schema")) {
-            return placeholder(Optional.empty());
+            return placeholder(declared, connector, Map.of(), Optional.empty());
         }
-        return options;
+        return declared.copy(options);
     }
 
-    private Map<String, String> placeholder(Optional<String> unreadableReason) throws IOException {
-        String path = emptyFolder();
-        placeholders.put(path, unreadableReason);
-        return Map.of(FactoryUtil.CONNECTOR.key(), "filesystem", "format", "parquet", PATH, path);
+    private ResolvedCatalogTable placeholder(
+            ResolvedCatalogTable declared,
+            String connector,
+            Map<String, String> catalog,
+            Optional<String> unreadableReason)
+            throws IOException {
+        String folder = emptyFolder();
+        ResolvedCatalogTable placeholder =
+                lakehouse
+                        .filter(unused -> ScratchTables.knows(connector))
+                        .map(
+                                tables ->
+                                        catalogs.resolveCatalogTable(
+                                                tables.create(
+                                                        connector, catalog, declared, folder)))
+                        .orElseGet(
+                                () ->
+                                        declared.copy(
+                                                Map.of(
+                                                        FactoryUtil.CONNECTOR.key(),
+                                                        "filesystem",
+                                                        "format",
+                                                        "parquet",
+                                                        PATH,
+                                                        folder)));
+        placeholders.put(placeholder.getOptions().get(PATH), unreadableReason);
+        return placeholder;
     }
 
     private String emptyFolder() throws IOException {

@@ -22,11 +22,16 @@ import org.apache.commons.text.StringEscapeUtils;
 final class HtmlReport {
     private static final int PREVIEW_LENGTH = 70;
 
+    /** Further entries of a list in the summary are folded away. */
+    private static final int OPEN_FINDINGS = 4;
+
     private final StringBuilder page = new StringBuilder();
 
     private HtmlReport() {}
 
-    static String of(String script, List<StatementReport> statements) throws IOException {
+    static String of(ScriptReport content) throws IOException {
+        String script = content.script();
+        List<StatementReport> statements = content.statements();
         HtmlReport report = new HtmlReport();
         report.add(
                 """
@@ -44,21 +49,17 @@ final class HtmlReport {
                     .append(new String(style.readAllBytes(), StandardCharsets.UTF_8))
                     .append("</style>\n");
         }
-        report.add(
-                """
-            </head><body><h1>%s</h1>
-            <p class="legend"><span class="gpu">GPU operator</span> <span class="gpu partly">GPU operator with expressions on the host</span>
-            <span class="conversion">conversion</span> <span class="flink">Flink's operator</span> Rows flow upwards.%s</p>
-            """,
-                script,
-                statements.stream().anyMatch(statement -> statement.run().isPresent())
-                        ? " A node's time is summed over its tasks, and its bar shows its share."
-                        : "");
+        report.add("</head><body><h1>%s</h1>\n", script);
+        if (content.isEmpty()) {
+            report.add("<p>There is no query and no insert.</p>");
+        } else {
+            content.summary().ifPresent(report::summary);
+        }
+        if (!statements.isEmpty()) {
+            report.legend(statements);
+        }
         statements.forEach(report::statement);
-        report.add(
-                statements.isEmpty()
-                        ? "<p>There is no query and no insert.</p></body></html>\n"
-                        : "</body></html>\n");
+        report.add("</body></html>\n");
         return report.page.toString();
     }
 
@@ -71,10 +72,72 @@ final class HtmlReport {
                                 .toArray()));
     }
 
+    private void summary(ScriptSummary summary) {
+        add("<div class=\"overview\"><p class=\"headline\">%s</p>\n", summary.headline());
+        add(
+                "<div class=\"rows\" tabindex=\"0\"><table><tr><th class=\"amount\">line</th><th>on the GPU</th><th class=\"amount\">reads</th><th>statement</th></tr>\n");
+        for (ScriptSummary.Row row : summary.statements()) {
+            add(
+                    "<tr><td class=\"amount\">%s</td><td><span class=\"verdict %s\">%s</span></td><td class=\"amount\">%s</td><td class=\"title\"><code>%s</code></td></tr>\n",
+                    row.line(),
+                    style(row.verdict()),
+                    row.place(),
+                    row.read().map(Volume::toString).orElse(""),
+                    row.title());
+        }
+        add("</table></div>\n");
+        summary.sections().stream()
+                .filter(section -> !section.findings().isEmpty())
+                .forEach(this::section);
+        add("<p class=\"footnote\">%s</p></div>\n", summary.footnote());
+    }
+
+    private static String style(StatementReport.Verdict verdict) {
+        return switch (verdict) {
+            case GPU -> "gpu";
+            case PARTLY -> "gpu partly";
+            case FLINK -> "flink";
+            case SKIPPED -> "skipped";
+            case FAILED -> "failed";
+        };
+    }
+
+    private void section(ScriptSummary.Section section) {
+        List<Finding> all = section.findings();
+        add("<h2 class=\"%s\">%s</h2>", section.key(), section.title());
+        all.stream().limit(OPEN_FINDINGS).forEach(this::finding);
+        if (all.size() > OPEN_FINDINGS) {
+            add("<details><summary>%s more</summary>", all.size() - OPEN_FINDINGS);
+            all.stream().skip(OPEN_FINDINGS).forEach(this::finding);
+            add("</details>\n");
+        }
+    }
+
+    private void finding(Finding finding) {
+        add("<div class=\"finding\">");
+        finding.volume().ifPresent(volume -> add("<span class=\"amount\">%s</span>", volume));
+        add("<p>%s", finding.describe());
+        finding.advice().ifPresent(advice -> add(" <span class=\"remedy\">%s</span>", advice));
+        add("</p></div>\n");
+    }
+
+    private void legend(List<StatementReport> statements) {
+        add(
+                """
+            <p class="legend"><span class="gpu">GPU operator</span> <span class="gpu partly">GPU operator with expressions on the host</span>
+            <span class="conversion">conversion</span> <span class="flink">Flink's operator</span> Rows flow upwards.%s</p>
+            """,
+                statements.stream().anyMatch(statement -> statement.run().isPresent())
+                        ? " A node's time is summed over its tasks, and its bar shows its share."
+                        : "");
+    }
+
     private void statement(StatementReport statement) {
         add(
                 "<section><h2>Line %s</h2><pre>%s</pre><p class=\"summary\">%s</p>\n",
                 statement.statement().line(), statement.statement().text(), statement.summary());
+        ReportPhrases.warnings(statement)
+                .forEach(warning -> add("<p class=\"note\">%s</p>\n", warning));
         statement.run().ifPresent(run -> add("<p class=\"run\">%s</p>\n", ReportPhrases.of(run)));
         statement
                 .plan()
@@ -94,7 +157,7 @@ final class HtmlReport {
         add("<ul>");
         for (int id : ids) {
             PlanReport.Node node = statement.plan().orElseThrow().node(id);
-            boolean partly = node.place() != PlanReport.Place.FLINK && !node.notes().isEmpty();
+            boolean partly = node.place() != PlanReport.Place.FLINK && !node.reasons().isEmpty();
             add(
                     "<li><div class=\"node %s%s\"><b>%s</b> <small>[%s]</small>",
                     node.place().name().toLowerCase(Locale.ROOT),
@@ -103,6 +166,8 @@ final class HtmlReport {
                     id);
             if (shown.add(id)) {
                 details(node);
+                ReportPhrases.expectations(statement, node)
+                        .forEach(phrase -> add("<p class=\"expected\">%s</p>", phrase));
                 statement.run().ifPresent(run -> measurements(run, node));
                 add("</div>\n");
                 level(statement, node.inputs(), shown);

@@ -3,6 +3,7 @@ package io.flinkgpu.cli.report;
 import io.flinkgpu.benchmarks.session.EngineUse;
 import io.flinkgpu.compat.JsonObject;
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import java.util.Arrays;
 import java.util.List;
@@ -12,10 +13,11 @@ import java.util.Locale;
 final class JsonPlans {
     private JsonPlans() {}
 
-    static String of(String script, List<StatementReport> statements) {
-        JsonObject root = new JsonObject().put("script", script);
+    static String of(ScriptReport report) {
+        JsonObject root = new JsonObject().put("script", report.script());
+        report.summary().ifPresent(summary -> describe(summary, root.putObject("summary")));
         List<Object> all = root.putArray("statements");
-        for (StatementReport statement : statements) {
+        for (StatementReport statement : report.statements()) {
             JsonObject json =
                     new JsonObject()
                             .put("line", statement.statement().line())
@@ -55,12 +57,19 @@ final class JsonPlans {
 
     private static JsonObject describe(PlanReport.Node node, StatementReport statement) {
         JsonObject json = new JsonObject();
-        json.put("id", node.id())
-                .put("name", node.name())
-                .put("place", node.place().name().toLowerCase(Locale.ROOT));
+        json.put("id", node.id()).put("name", node.name()).put("place", name(node.place()));
         node.inputs().forEach(json.putArray("inputs")::add);
         node.terms().forEach(json.putObject("terms")::put);
-        node.notes().forEach(json.putArray("notes")::add);
+        node.reasons().stream().map(Reason::toString).forEach(json.putArray("notes")::add);
+        statement
+                .forecast()
+                .map(forecast -> forecast.of(node))
+                .ifPresent(
+                        expected ->
+                                describe(
+                                        Volume.of(expected),
+                                        json.putObject("estimate")
+                                                .put("rows", Math.round(expected.rows()))));
         statement
                 .run()
                 .map(run -> run.counts(node))
@@ -72,5 +81,40 @@ final class JsonPlans {
                                     (metric, count) -> measured.put(metric.toString(), count));
                         });
         return json;
+    }
+
+    private static void describe(ScriptSummary summary, JsonObject json) {
+        json.put("headline", summary.headline());
+        List<Object> statements = json.putArray("statements");
+        for (ScriptSummary.Row row : summary.statements()) {
+            JsonObject statement =
+                    new JsonObject().put("line", row.line()).put("verdict", name(row.verdict()));
+            row.read().ifPresent(volume -> describe(volume, statement));
+            statements.add(statement);
+        }
+        for (ScriptSummary.Section section : summary.sections()) {
+            json.put(section.key(), section.findings().stream().map(JsonPlans::describe).toList());
+        }
+        json.put("standIns", summary.standIns());
+    }
+
+    private static JsonObject describe(Finding finding) {
+        JsonObject json =
+                new JsonObject()
+                        .put("lines", finding.lines())
+                        .put("subjects", finding.subjects())
+                        .put("cause", finding.reason().cause())
+                        .put("figures", finding.reason().figures())
+                        .put("remedy", finding.reason().remedy());
+        finding.volume().ifPresent(volume -> describe(volume, json));
+        return json;
+    }
+
+    private static void describe(Volume volume, JsonObject json) {
+        json.put("bytes", Math.round(volume.bytes())).put("basis", name(volume.basis()));
+    }
+
+    private static String name(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -1,7 +1,6 @@
 package io.flinkgpu.cli.report;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;
 
@@ -20,11 +19,11 @@ public enum ReportFormat {
                 : lower.endsWith(".json") ? JSON : TEXT;
     }
 
-    public String render(String script, List<StatementReport> statements) throws IOException {
+    public String render(ScriptReport report) throws IOException {
         return switch (this) {
-            case TEXT -> TextReport.of(script, statements);
-            case JSON -> JsonPlans.of(script, statements);
-            case HTML -> HtmlReport.of(script, statements);
+            case TEXT -> TextReport.of(report);
+            case JSON -> JsonPlans.of(report);
+            case HTML -> HtmlReport.of(report);
         };
     }
 }

@@ -1,6 +1,7 @@
 package io.flinkgpu.cli.report;
 
 import io.flinkgpu.benchmarks.session.EngineUse;
+import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.stage.JobReport;
@@ -25,7 +26,63 @@ final class ReportPhrases {
                 node.place() == PlanReport.Place.FLINK
                         ? "stays on Flink: "
                         : "Flink's code evaluates ";
-        return node.notes().stream().map(note -> lead + note).toList();
+        return node.reasons().stream().map(note -> lead + note).toList();
+    }
+
+    /** What is expected of a node, where that is more than its plan shows. */
+    static List<String> expectations(StatementReport statement, PlanReport.Node node) {
+        List<String> phrases = new ArrayList<>();
+        statement
+                .forecast()
+                .map(forecast -> forecast.of(node))
+                .ifPresent(
+                        expected -> {
+                            if (expected.standIn().isPresent()) {
+                                phrases.add(
+                                        expected.basis() == Forecast.Basis.UNKNOWN
+                                                ? "a stand-in of unknown size"
+                                                : "a stand-in, estimated at "
+                                                        + counted(
+                                                                Math.round(expected.rows()),
+                                                                "row"));
+                            }
+                            expected.hostDecoded()
+                                    .forEach(
+                                            files ->
+                                                    phrases.add(
+                                                            "Flink's reader decodes "
+                                                                    + of(files)
+                                                                    + ": "
+                                                                    + files.reason()));
+                            expected.declines()
+                                    .forEach(
+                                            decline ->
+                                                    phrases.add(
+                                                            decline.function()
+                                                                    + " declines "
+                                                                    + decline.values()));
+                        });
+        return phrases;
+    }
+
+    static String of(Forecast.Files files) {
+        return files.count() == 1
+                ? files.example()
+                : (files.isSample() ? "about " : "")
+                        + counted(files.count(), "file")
+                        + " such as "
+                        + files.example();
+    }
+
+    private static String counted(long count, String noun) {
+        return number(count) + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    static List<String> warnings(StatementReport statement) {
+        return statement.forecast().stream()
+                .flatMap(forecast -> forecast.warnings().stream())
+                .map(warning -> "Warning: " + warning + ".")
+                .toList();
     }
 
     static String terms(PlanReport.Node node) {
@@ -106,7 +163,7 @@ final class ReportPhrases {
                 : String.format(Locale.ROOT, "%.2f s", nanoseconds / 1e9);
     }
 
-    private static String bytes(long count) {
+    static String bytes(long count) {
         int power = count < 1024 ? 0 : (63 - Long.numberOfLeadingZeros(count)) / 10;
         return power == 0
                 ? count + " B"

@@ -1,7 +1,9 @@
 package io.flinkgpu.cli.report;
 
 import io.flinkgpu.cli.script.Script;
+import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.stage.JobReport;
 import io.flinkgpu.runtime.stage.StepMetric;
 import io.flinkgpu.runtime.stage.StepReport;
@@ -18,10 +20,71 @@ import org.apache.flink.annotation.Internal;
  * @param plan nothing if the plugin has not planned it
  * @param remark why there is no plan
  * @param run nothing if it has not run
+ * @param forecast nothing unless it was only explained, and has a plan
  */
 @Internal
 public record StatementReport(
-        Script.Statement statement, Optional<PlanReport> plan, String remark, Optional<Run> run) {
+        Script.Statement statement,
+        Optional<PlanReport> plan,
+        String remark,
+        Optional<Run> run,
+        Optional<Forecast> forecast,
+        Verdict verdict) {
+    /** Where a statement runs, or why that is not known. */
+    public enum Verdict {
+        /** No operator, expression or file is left to Flink. */
+        GPU,
+        PARTLY,
+        FLINK,
+        SKIPPED,
+        FAILED
+    }
+
+    /** A statement that was given to a planner. */
+    public StatementReport(
+            Script.Statement statement,
+            Optional<PlanReport> plan,
+            String remark,
+            Optional<Run> run) {
+        this(
+                statement,
+                plan,
+                remark,
+                run,
+                Optional.empty(),
+                plan.map(StatementReport::verdict).orElse(Verdict.FLINK));
+    }
+
+    public static StatementReport explained(Script.Statement statement, Forecast forecast) {
+        Verdict verdict = verdict(forecast.plan());
+        boolean decodesAll =
+                forecast.nodes().values().stream().allMatch(node -> node.hostDecoded().isEmpty());
+        return new StatementReport(
+                statement,
+                Optional.of(forecast.plan()),
+                "",
+                Optional.empty(),
+                Optional.of(forecast),
+                verdict == Verdict.GPU && !decodesAll ? Verdict.PARTLY : verdict);
+    }
+
+    public static StatementReport withoutPlan(
+            Script.Statement statement, Verdict verdict, String remark) {
+        return new StatementReport(
+                statement, Optional.empty(), remark, Optional.empty(), Optional.empty(), verdict);
+    }
+
+    private static Verdict verdict(PlanReport plan) {
+        if (plan.count(PlanReport.Place.GPU) == 0) {
+            return Verdict.FLINK;
+        }
+        return plan.nodes().stream()
+                        .flatMap(node -> node.reasons().stream())
+                        .allMatch(Reason::isSecondary)
+                ? Verdict.GPU
+                : Verdict.PARTLY;
+    }
+
     /** The measurements of a job. */
     public record Run(double seconds, JobReport job, List<StepReport> steps) {
         /** A node's counts over all its tasks; none if it was not measured. */

@@ -2,7 +2,6 @@ package io.flinkgpu.cli.report;
 
 import io.flinkgpu.hook.PlanReport;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /**
@@ -14,9 +13,22 @@ final class TextReport {
 
     private TextReport() {}
 
-    static String of(String script, List<StatementReport> statements) {
+    static String of(ScriptReport content) {
+        String script = content.script();
+        if (content.isEmpty()) {
+            return "%s has no query and no insert.%n".formatted(script);
+        }
         TextReport report = new TextReport();
-        for (StatementReport statement : statements) {
+        content.summary()
+                .ifPresent(
+                        summary ->
+                                report.text
+                                        .append(TextSummary.of(script, summary))
+                                        .append(
+                                                content.statements().isEmpty()
+                                                        ? ""
+                                                        : System.lineSeparator()));
+        for (StatementReport statement : content.statements()) {
             report.text.append(
                     "-- %s:%d%n%s%n%n"
                             .formatted(
@@ -36,15 +48,15 @@ final class TextReport {
                                                                     plan.node(root),
                                                                     "",
                                                                     shown)));
+            ReportPhrases.warnings(statement)
+                    .forEach(warning -> report.text.append("%s%n".formatted(warning)));
             report.text.append("%s%n".formatted(statement.summary()));
             statement
                     .run()
                     .ifPresent(run -> report.text.append("%s%n".formatted(ReportPhrases.of(run))));
             report.text.append(System.lineSeparator());
         }
-        return statements.isEmpty()
-                ? "%s has no query and no insert.%n".formatted(script)
-                : report.text.toString();
+        return report.text.toString();
     }
 
     private void tree(
@@ -62,6 +74,8 @@ final class TextReport {
         }
         line(place, head + ReportPhrases.terms(node));
         ReportPhrases.notes(node).forEach(note -> line("", indent + "  ! " + note));
+        ReportPhrases.expectations(statement, node)
+                .forEach(phrase -> line("", indent + "  ~ " + phrase));
         statement
                 .run()
                 .map(run -> ReportPhrases.of(run.counts(node)))

@@ -12,18 +12,14 @@ import org.jspecify.annotations.Nullable;
  * for that statement's report.
  */
 final class PlanRecorder {
+    static final String STOCK_PLAN =
+            "Stock Flink plans this: the plugin is switched off, or the plan is a compiled one.";
+
     private @Nullable PlanReport last;
 
-    /**
-     * @param then runs once a plan is caught, before it is translated
-     */
-    PlanRecorder(TableEnvironment session, Runnable then) {
+    PlanRecorder(TableEnvironment session) {
         if (((TableEnvironmentImpl) session).getPlanner() instanceof PlanReport.Source planner) {
-            planner.observe(
-                    plan -> {
-                        last = plan;
-                        then.run();
-                    });
+            planner.observe(plan -> last = plan);
         }
     }
 
@@ -36,7 +32,7 @@ final class PlanRecorder {
         return new StatementReport(
                 Secrets.hide(statement),
                 Optional.ofNullable(last).map(Secrets::hide),
-                "Stock Flink plans this: the plugin is switched off, or the plan is a compiled one.",
+                STOCK_PLAN,
                 run);
     }
 }

@@ -1,6 +1,8 @@
 package io.flinkgpu.cli.script;
 
+import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.Reason;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -29,9 +31,23 @@ final class Secrets {
     private Secrets() {}
 
     static Script.Statement hide(Script.Statement statement) {
-        String text = hide(SQL_OPTION, statement.text(), "'" + HIDDEN + "'");
-        return new Script.Statement(
-                hide(PARAMETER, text, HIDDEN), statement.line(), statement.column());
+        return new Script.Statement(hide(statement.text()), statement.line(), statement.column());
+    }
+
+    /** For SQL, and for a message that may quote it. */
+    static String hide(String text) {
+        return hide(PARAMETER, hide(SQL_OPTION, text, "'" + HIDDEN + "'"), HIDDEN);
+    }
+
+    static Reason hide(Reason reason) {
+        return reason.withCause(hide(reason.cause()));
+    }
+
+    static Forecast hide(Forecast forecast) {
+        return new Forecast(
+                hide(forecast.plan()),
+                forecast.nodes(),
+                forecast.warnings().stream().map(Secrets::hide).toList());
     }
 
     static PlanReport hide(PlanReport plan) {
@@ -42,7 +58,12 @@ final class Secrets {
         Map<String, String> terms = new LinkedHashMap<>(node.terms());
         terms.replaceAll((term, text) -> hide(PARAMETER, hide(HINT_OPTION, text, HIDDEN), HIDDEN));
         return new PlanReport.Node(
-                node.id(), node.name(), node.place(), terms, node.notes(), node.inputs());
+                node.id(),
+                node.name(),
+                node.place(),
+                terms,
+                node.reasons().stream().map(Secrets::hide).toList(),
+                node.inputs());
     }
 
     private static String hide(Pattern pair, String text, String replacement) {

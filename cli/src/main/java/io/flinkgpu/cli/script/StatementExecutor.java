@@ -30,7 +30,7 @@ public final class StatementExecutor implements StatementHandler {
         if (((TableEnvironmentImpl) session).getPlanner() instanceof WrittenRows.Source planner) {
             planner.countWrittenRows();
         }
-        this.plans = new PlanRecorder(session, () -> {});
+        this.plans = new PlanRecorder(session);
     }
 
     @Override

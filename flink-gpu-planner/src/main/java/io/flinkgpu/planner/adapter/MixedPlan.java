@@ -2,9 +2,12 @@ package io.flinkgpu.planner.adapter;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.explain.ExplainTerms;
 import io.flinkgpu.planner.explain.PlacementSection;
+import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.expression.RexScalarCompiler;
 import io.flinkgpu.planner.pass.Passes;
@@ -35,6 +38,7 @@ public final class MixedPlan {
     private final Planning planning;
 
     private final Map<PlanNode, RelNode> written = new IdentityHashMap<>();
+    private final Map<PlanNode, ExpressionCompiler> compilers = new IdentityHashMap<>();
     private final List<RelNode> roots;
 
     private MixedPlan(Plan plan, Planning planning) {
@@ -68,7 +72,9 @@ public final class MixedPlan {
                         StepBuilder.build(
                                 node,
                                 new RexScalarCompiler(
-                                        planning.compiler(), new RexFactory(neighbour)));
+                                        compilers.computeIfAbsent(
+                                                node, unused -> planning.compiler()),
+                                        new RexFactory(neighbour)));
                 rel =
                         new GpuRel(
                                 neighbour.getCluster(), node, steps, ExplainTerms.of(node), inputs);
@@ -93,6 +99,12 @@ public final class MixedPlan {
      * The plan for tools. The graph is that of the roots, before Flink's processors have seen it.
      */
     public PlanReport report(ExecNodeGraph graph) {
-        return PlanReporter.of(plan, written, graph);
+        return new PlanReporter(plan, written, graph).report();
+    }
+
+    /** As {@link #report}, with what it takes a look at the files to tell. */
+    Forecast forecast(ExecNodeGraph graph, List<Reason> warnings) {
+        return new Forecaster(planning.settings().standIns(), compilers, warnings)
+                .forecast(new PlanReporter(plan, written, graph));
     }
 }

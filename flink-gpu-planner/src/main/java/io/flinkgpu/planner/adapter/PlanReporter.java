@@ -3,7 +3,6 @@ package io.flinkgpu.planner.adapter;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.hook.PlanReport;
-import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.physical.FlinkTerms;
 import io.flinkgpu.planner.plan.FlinkOperator;
 import io.flinkgpu.planner.plan.FromRowsNode;
@@ -23,15 +22,23 @@ final class PlanReporter {
     private final Map<PlanNode, RelNode> rels;
     private final Map<Integer, PlanReport.Node> nodes = new LinkedHashMap<>();
 
-    private PlanReporter(Map<PlanNode, RelNode> rels) {
-        this.rels = rels;
-    }
+    private final Map<Integer, PlanNode> planNodes = new LinkedHashMap<>();
+    private final List<Integer> roots;
 
     /** The graph is as Flink has made it from the physical nodes, with an exec node for each. */
-    static PlanReport of(Plan plan, Map<PlanNode, RelNode> rels, ExecNodeGraph graph) {
-        PlanReporter reporter = new PlanReporter(rels);
-        reporter.visit(plan.roots(), graph.getRootNodes());
-        return new PlanReport(List.copyOf(reporter.nodes.values()), ids(graph.getRootNodes()));
+    PlanReporter(Plan plan, Map<PlanNode, RelNode> rels, ExecNodeGraph graph) {
+        this.rels = rels;
+        this.roots = ids(graph.getRootNodes());
+        visit(plan.roots(), graph.getRootNodes());
+    }
+
+    PlanReport report() {
+        return new PlanReport(List.copyOf(nodes.values()), roots);
+    }
+
+    /** The nodes of the plan by their ids in the report. */
+    Map<Integer, PlanNode> planNodes() {
+        return planNodes;
     }
 
     private void visit(List<PlanNode> planned, List<ExecNode<?>> translated) {
@@ -43,6 +50,7 @@ final class PlanReporter {
                                 .<ExecNode<?>>map(ExecEdge::getSource)
                                 .toList();
                 nodes.put(node.getId(), describe(planned.get(i), node.getId(), ids(inputs)));
+                planNodes.put(node.getId(), planned.get(i));
                 visit(planned.get(i).inputs(), inputs);
             }
         }
@@ -55,12 +63,7 @@ final class PlanReporter {
         FlinkTerms.of(rel).forEach((term, value) -> terms.put(term, String.valueOf(value)));
         if (node instanceof FlinkOperator operator) {
             return new PlanReport.Node(
-                    id,
-                    name,
-                    PlanReport.Place.FLINK,
-                    terms,
-                    List.of(operator.reason().toString()),
-                    inputs);
+                    id, name, PlanReport.Place.FLINK, terms, List.of(operator.reason()), inputs);
         }
         boolean converts = node instanceof FromRowsNode || node instanceof ToRowsNode;
         return new PlanReport.Node(
@@ -68,7 +71,7 @@ final class PlanReporter {
                 name,
                 converts ? PlanReport.Place.CONVERSION : PlanReport.Place.GPU,
                 terms,
-                ((GpuRel) rel).steps().hostExpressions().stream().map(Reason::toString).toList(),
+                ((GpuRel) rel).steps().hostExpressions(),
                 inputs);
     }
 

@@ -5,12 +5,14 @@ import static org.apache.flink.configuration.BatchExecutionOptions.ADAPTIVE_AUTO
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.Planning;
+import io.flinkgpu.planner.preview.StandIns;
 import io.flinkgpu.planner.scan.FileTables;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Exchange;
 import org.apache.calcite.rel.core.Join;
@@ -37,10 +39,13 @@ final class DeterministicOrder {
     /** Flink's scheduler gives a stage one task for each so many bytes of input. */
     private final long bytesPerTask;
 
+    private final StandIns standIns;
+
     private final Map<RelNode, Order> orders = new IdentityHashMap<>();
     private final Map<RelNode, Optional<Long>> fileSizes = new IdentityHashMap<>();
 
     DeterministicOrder(Planning planning) {
+        this.standIns = planning.settings().standIns();
         this.bytesPerTask =
                 planning.settings()
                         .config()
@@ -122,16 +127,19 @@ final class DeterministicOrder {
     private Optional<Long> fileSize(RelNode source) {
         return source instanceof Values
                 ? Optional.of(0L)
-                : fileSizes.computeIfAbsent(
-                        source,
-                        scan ->
-                                FileTables.list(scan)
-                                        .filter(files -> files.size() <= 1)
-                                        .map(
-                                                files ->
-                                                        files.stream()
-                                                                .mapToLong(DataFile::length)
-                                                                .sum()));
+                : fileSizes.computeIfAbsent(source, this::findFileSize);
+    }
+
+    private Optional<Long> findFileSize(RelNode scan) {
+        OptionalDouble expected = standIns.fileBytes(scan);
+        if (expected.isPresent()) {
+            // One task would have written so few rows.
+            return Optional.of((long) expected.getAsDouble())
+                    .filter(bytes -> bytes <= bytesPerTask);
+        }
+        return FileTables.list(scan)
+                .filter(files -> files.size() <= 1)
+                .map(files -> files.stream().mapToLong(DataFile::length).sum());
     }
 
     private static List<RelNode> sources(RelNode node) {

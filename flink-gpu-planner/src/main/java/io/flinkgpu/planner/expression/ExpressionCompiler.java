@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.expression;
 
+import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.calc.CalcStep;
@@ -8,6 +9,7 @@ import io.flinkgpu.runtime.expression.AppendedColumns;
 import io.flinkgpu.runtime.expression.Condition;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.expression.PlannedExpression;
+import io.flinkgpu.runtime.signature.LikelyDeclines;
 import io.flinkgpu.runtime.step.StepFactory;
 import io.flinkgpu.runtime.step.StepSequence;
 import java.util.ArrayList;
@@ -39,6 +41,7 @@ public final class ExpressionCompiler {
     private final KernelTranslator trees;
     private final RexBuilder rex;
     private final List<Reason> hostExpressions = new ArrayList<>();
+    private final List<RexNode> compiled = new ArrayList<>();
 
     /**
      * @param disabled function names in upper case
@@ -64,6 +67,7 @@ public final class ExpressionCompiler {
     public Condition condition(RexNode condition, List<LogicalType> inputTypes) {
         HostCallExtractor parts = new HostCallExtractor(trees, rex, inputTypes.size());
         RexNode test = parts.rewriteCondition(Operands.withoutAliases(condition), List.of());
+        compiled.add(condition);
         hostExpressions.addAll(parts.explanations());
         BatchColumns layout = new BatchColumns(inputTypes, config, classLoader);
         return new Condition(layout.extend(parts.definitions()), layout.output(test));
@@ -83,6 +87,8 @@ public final class ExpressionCompiler {
                         ? null
                         : rewriteCondition(
                                 Operands.withoutAliases(condition), results, names, parts);
+        Stream.ofNullable(condition).forEach(compiled::add);
+        compiled.addAll(outputs);
         int beforeFilter = parts.definitions().size();
         for (int i = 0; i < results.size(); i++) {
             results.set(i, parts.rewriteOutput(results.get(i), names.get(i)));
@@ -172,5 +178,24 @@ public final class ExpressionCompiler {
     /** The expressions compiled so far that Flink's code will evaluate, each with its reason. */
     public List<Reason> hostExpressions() {
         return hostExpressions;
+    }
+
+    /** The values that the kernels of the expressions compiled so far are likely to decline. */
+    public List<Forecast.Decline> declines() {
+        return RowWiseCalls.calls(compiled.stream().map(Operands::withoutAliases).toList())
+                .flatMap(this::declines)
+                .distinct()
+                .toList();
+    }
+
+    private Stream<Forecast.Decline> declines(RexCall call) {
+        try {
+            return trees.translateAlone(call) instanceof Expression.Call kernel
+                    ? LikelyDeclines.of(kernel).stream()
+                            .map(values -> new Forecast.Decline(kernel.function(), values))
+                    : Stream.empty();
+        } catch (NoKernelException amongTheHostExpressions) {
+            return Stream.empty();
+        }
     }
 }

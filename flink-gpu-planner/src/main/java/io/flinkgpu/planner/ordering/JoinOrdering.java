@@ -26,10 +26,7 @@ public final class JoinOrdering {
      */
     public static void install(
             FlinkChainedProgram<BatchOptimizeContext> program, TableConfig config) {
-        String afterPushdown =
-                program.get(FlinkBatchProgram.JOIN_REORDER()).isDefined()
-                        ? FlinkBatchProgram.JOIN_REORDER()
-                        : FlinkBatchProgram.JOIN_REWRITE();
+        String afterPushdown = afterPushdown(program);
         if (config.get(OptimizerConfigOptions.TABLE_OPTIMIZER_SOURCE_REPORT_STATISTICS_ENABLED)) {
             String name = FlinkBatchProgram.PREDICATE_PUSHDOWN();
             FlinkOptimizeProgram<BatchOptimizeContext> pushdown = program.get(name).get();
@@ -52,5 +49,12 @@ public final class JoinOrdering {
                 logical.get().add(RuleSets.ofList(new UnsettledSemiJoinRule()));
             }
         }
+    }
+
+    /** The name of the program in Flink's chain that follows its predicate pushdown. */
+    public static String afterPushdown(FlinkChainedProgram<BatchOptimizeContext> program) {
+        return program.get(FlinkBatchProgram.JOIN_REORDER()).isDefined()
+                ? FlinkBatchProgram.JOIN_REORDER()
+                : FlinkBatchProgram.JOIN_REWRITE();
     }
 }

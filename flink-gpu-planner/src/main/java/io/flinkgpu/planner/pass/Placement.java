@@ -8,6 +8,7 @@ import io.flinkgpu.planner.plan.Graph;
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
+import io.flinkgpu.planner.plan.ScanNode;
 import io.flinkgpu.planner.plan.origin.ConversionCost;
 import io.flinkgpu.planner.plan.origin.FlinkNode;
 import io.flinkgpu.planner.plan.origin.PlacementFacts;
@@ -32,8 +33,9 @@ final class Placement implements Pass {
                     "the statement rounds decimals to places that are not written as a literal",
                     "put a CAST to another decimal type around each such ROUND or TRUNCATE");
     private static final Reason NEEDS_FUSION =
-            Reason.secondary(
-                    "the order of rows or a timestamp's finer digits depend on how Flink fuses its operators, which it does only in a statement without GPU nodes");
+            Reason.of(
+                    "the order of rows or a timestamp's finer digits depend on how Flink fuses its operators, which it does only in a statement without GPU nodes",
+                    "remove the statement's other fallbacks");
     private static final Reason OTHER_PHASE = Reason.secondary("its other phase stays on Flink");
 
     @Override
@@ -210,7 +212,16 @@ final class Placement implements Pass {
                     if (payoffs.stream().mapToDouble(Payoff::profit).sum() <= 0) {
                         Reason reason =
                                 payoffs.stream().reduce(Payoff::plus).orElseThrow().reason();
-                        island.forEach(member -> dropped.put(member, reason));
+                        // A scan never repays by itself, so what keeps its readers on Flink is the
+                        // cause.
+                        boolean follows =
+                                island.size() == 1
+                                        && node instanceof ScanNode
+                                        && !mixed.consumers(node).isEmpty();
+                        island.forEach(
+                                member ->
+                                        dropped.put(
+                                                member, follows ? reason.asSecondary() : reason));
                     }
                 }
             }

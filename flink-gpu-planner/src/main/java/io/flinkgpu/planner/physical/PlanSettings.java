@@ -2,6 +2,7 @@ package io.flinkgpu.planner.physical;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.planner.plan.PlanOptions;
+import io.flinkgpu.planner.preview.StandIns;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.shuffle.GpuShuffleServiceFactory;
 import java.util.Arrays;
@@ -28,13 +29,15 @@ import org.apache.flink.table.planner.utils.TableConfigUtils;
  *
  * @param disabled operator and function names in upper case
  * @param stockPlanner makes a planner without the plugin, whose environment runs nothing
+ * @param standIns has none unless a script is previewed
  */
 @Internal
 public record PlanSettings(
         TableConfig config,
         ClassLoader classLoader,
         Set<String> disabled,
-        Supplier<PlannerBase> stockPlanner) {
+        Supplier<PlannerBase> stockPlanner,
+        StandIns standIns) {
     private static final long SHARED_BROADCAST_BYTES = 1L << 30;
     private static final long COPIED_BROADCAST_BYTES = 64L << 20;
     private static final int BROADCASTS_IN_DEVICE_LIMIT = 4;
@@ -48,14 +51,15 @@ public record PlanSettings(
             ClassLoader classLoader,
             FunctionCatalog functions,
             List<String> operators,
-            Supplier<PlannerBase> stockPlanner) {
+            Supplier<PlannerBase> stockPlanner,
+            StandIns standIns) {
         Set<String> disabled = new TreeSet<>();
         GpuOptions.disabledNames(config)
                 .forEach(name -> disabled.add(name.toUpperCase(Locale.ROOT)));
         if (!disabled.isEmpty()) {
             checkNames(disabled, functions, operators);
         }
-        return new PlanSettings(config, classLoader, disabled, stockPlanner);
+        return new PlanSettings(config, classLoader, disabled, stockPlanner, standIns);
     }
 
     /** Flink's option is off by default, and counts only where the user has set it. */

@@ -61,7 +61,10 @@ final class SinkRule implements Rule<BatchPhysicalSink> {
                             planning.settings().config(),
                             planning.settings().classLoader(),
                             columns -> inputReason(sink, columns).map(Reason::toString))
-                    .map(Reason::ofMessage);
+                    .map(
+                            message ->
+                                    Reason.ofMessage(
+                                            "its connector has to write it, since " + message));
         }
         return FileSinks.unsupportedReason(sink, planning.settings().config())
                 .or(() -> inputReason(sink, FileSinks.table(sink).rowType()))

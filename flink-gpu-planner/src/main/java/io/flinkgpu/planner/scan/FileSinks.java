@@ -46,16 +46,20 @@ public final class FileSinks {
 
     private FileSinks() {}
 
+    public static boolean writesFiles(BatchPhysicalSink sink) {
+        return sink.tableSink().getClass().getName().equals(FILE_SINK);
+    }
+
     /** Whether the sink writes Parquet, ORC or Arrow files under the filesystem connector. */
     public static boolean isColumnar(BatchPhysicalSink sink) {
-        return sink.tableSink().getClass().getName().equals(FILE_SINK)
+        return writesFiles(sink)
                 && Set.of("parquet", "orc", ArrowFormatFactory.IDENTIFIER)
                         .contains(options(sink).get(FactoryUtil.FORMAT));
     }
 
     /** Why a sink stays on Flink if the plugin writes no table of its kind. */
     public static Reason otherKindReason(BatchPhysicalSink sink) {
-        return sink.tableSink().getClass().getName().equals(FILE_SINK)
+        return writesFiles(sink)
                 ? Reason.of(
                         "the GPU does not write the format '"
                                 + options(sink).get(FactoryUtil.FORMAT)

@@ -5,8 +5,11 @@ import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.arrow.ArrowTableFactory;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.hook.Reason;
+import java.io.File;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,6 +59,33 @@ public final class FileTables {
         }
     }
 
+    public static boolean readsFiles(TableSourceTable table) {
+        return table.tableSource().getClass().getName().equals(FILE_SOURCE);
+    }
+
+    /** Whether it is a table of JSON lines, for which Flink has no statistics. */
+    public static boolean isJson(TableSourceTable table) {
+        return readsFiles(table) && format(table).equals("json");
+    }
+
+    /** The path of a table of files, the same however a local one is spelled. */
+    public static String location(ContextResolvedTable table) {
+        Path path = new Path(options(table).get(FileSystemConnectorOptions.PATH));
+        return ParallelReads.isRemote(path)
+                ? path.toString()
+                : new File(path.getPath()).getAbsolutePath();
+    }
+
+    /** Whether the path of a table of files is known not to exist. */
+    public static boolean isMissing(TableSourceTable table) {
+        Path root = files(table).root();
+        try {
+            return !root.getFileSystem().exists(root);
+        } catch (IOException reportedByTheListing) {
+            return false;
+        }
+    }
+
     /** Whether the node scans a table of files that has a primary key. */
     public static boolean declaresKey(RelNode node) {
         return scanned(node)
@@ -66,7 +96,7 @@ public final class FileTables {
     private static Optional<TableSourceTable> scanned(RelNode node) {
         return node instanceof TableScan scan
                         && scan.getTable() instanceof TableSourceTable table
-                        && table.tableSource().getClass().getName().equals(FILE_SOURCE)
+                        && readsFiles(table)
                 ? Optional.of(table)
                 : Optional.empty();
     }
@@ -88,7 +118,7 @@ public final class FileTables {
     }
 
     static Optional<Reason> unreadableReason(TableSourceTable table) {
-        if (!table.tableSource().getClass().getName().equals(FILE_SOURCE)) {
+        if (!readsFiles(table)) {
             return Optional.of(
                     Reason.of(
                             "the plugin does not read " + connector(table.contextResolvedTable())));
@@ -130,7 +160,7 @@ public final class FileTables {
                 : options;
     }
 
-    static ResolvedCatalogTable catalogTable(TableSourceTable table) {
+    public static ResolvedCatalogTable catalogTable(TableSourceTable table) {
         return catalogTable(table.contextResolvedTable());
     }
 

@@ -4,6 +4,7 @@ import io.flinkgpu.planner.estimate.RelationEstimate;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Calc;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Results are remembered by node identity, so an instance serves one planning run on one thread.
  */
 @Internal
-public final class Estimates {
+public sealed class Estimates permits ReportEstimates {
     private final Map<RelNode, RelationEstimate> estimates = new IdentityHashMap<>();
     private final Map<RelNode, Boolean> known = new IdentityHashMap<>();
 
@@ -65,7 +66,7 @@ public final class Estimates {
         if (result == null) {
             if (node instanceof TableScan scan) {
                 RelNode block = block(scan);
-                result = block == null ? ScanEstimates.hasRowCount(scan) : isKnown(block);
+                result = block == null ? rowCount(scan).isPresent() : isKnown(block);
             } else {
                 result =
                         node.getInputs().isEmpty()
@@ -87,11 +88,20 @@ public final class Estimates {
         return estimate;
     }
 
-    private RelationEstimate derive(RelNode node) {
+    /** Empty if only Flink's default is at hand. */
+    OptionalDouble rowCount(TableScan scan) {
+        return ScanEstimates.hasRowCount(scan)
+                ? OptionalDouble.of(scan.getTable().getRowCount())
+                : OptionalDouble.empty();
+    }
+
+    RelationEstimate derive(RelNode node) {
         RexBuilder rexBuilder = node.getCluster().getRexBuilder();
         if (node instanceof TableScan scan) {
             RelNode block = block(scan);
-            return block == null ? ScanEstimates.of(scan) : estimate(block);
+            return block == null
+                    ? ScanEstimates.of(scan, rowCount(scan).orElse(scan.getTable().getRowCount()))
+                    : estimate(block);
         } else if (node instanceof Values values) {
             return UnknownColumns.padded(values.getTuples().size(), List.of(), node.getRowType());
         } else if (node instanceof Filter filter) {
@@ -132,9 +142,12 @@ public final class Estimates {
             // The join above accounts for the rows that this node drops.
             return estimate(filter.getRight());
         }
+        return UnknownColumns.padded(rowsWithoutModel(node), List.of(), node.getRowType());
+    }
+
+    double rowsWithoutModel(RelNode node) {
         Double rows = node.getCluster().getMetadataQuery().getRowCount(node);
-        return UnknownColumns.padded(
-                rows == null ? Double.MAX_VALUE : rows, List.of(), node.getRowType());
+        return rows == null ? Double.MAX_VALUE : rows;
     }
 
     /** The plan behind a scan of a block that Flink has optimized by itself. */

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class FooterStatistics {
     /** The filesystem connector's switch for statistics. */
-    private static final String REPORT_OPTION = "source.report-statistics";
+    public static final String REPORT_OPTION = "source.report-statistics";
 
     private static final ConfigOption<Boolean> ASK_SOURCES =
             OptimizerConfigOptions.TABLE_OPTIMIZER_SOURCE_REPORT_STATISTICS_ENABLED;

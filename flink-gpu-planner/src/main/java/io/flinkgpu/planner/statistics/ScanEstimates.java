@@ -34,9 +34,9 @@ final class ScanEstimates {
         return statistic(scan).getRowCount() != null;
     }
 
-    static RelationEstimate of(TableScan scan) {
+    static RelationEstimate of(TableScan scan, double rows) {
         FlinkStatistic statistic = statistic(scan);
-        Origin origin = new Origin(scan.getTable().getRowCount());
+        Origin origin = new Origin(rows);
         List<ColumnEstimate> columns = new ArrayList<>();
         for (RelDataTypeField field : scan.getRowType().getFieldList()) {
             ColumnStats stats = statistic.getColumnStats(field.getName());

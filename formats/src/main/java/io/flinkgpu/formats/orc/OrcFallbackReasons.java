@@ -33,12 +33,16 @@ final class OrcFallbackReasons {
 
     private OrcFallbackReasons() {}
 
+    /** An option that only Flink's reader follows. */
+    static Optional<String> readingOption(OrcScan scan) {
+        return scan.options().keySet().stream()
+                .filter(HARMLESS_OPTIONS.asMatchPredicate().negate())
+                .findFirst();
+    }
+
     /** Why Flink's reader must decode the file, if it must. */
     static Optional<String> fallbackReason(OrcScan scan, OrcFile file) {
-        Optional<String> option =
-                scan.options().keySet().stream()
-                        .filter(HARMLESS_OPTIONS.asMatchPredicate().negate())
-                        .findFirst();
+        Optional<String> option = readingOption(scan);
         if (option.isPresent()) {
             return Optional.of("the table sets 'orc." + option.get() + "'");
         }

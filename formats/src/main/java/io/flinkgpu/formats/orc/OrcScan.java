@@ -8,6 +8,7 @@ import io.flinkgpu.formats.orc.cudf.CudfOrcDecoder;
 import io.flinkgpu.formats.orc.metadata.OrcCompression;
 import io.flinkgpu.formats.orc.metadata.OrcFile;
 import io.flinkgpu.formats.pruning.DynamicFilter;
+import io.flinkgpu.formats.scan.FallbackFiles;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -44,14 +46,36 @@ public record OrcScan(
 
     @Override
     public List<FilePart> listParts() {
-        // Flink's reader takes a file of no bytes for one of no rows.
-        List<DataFile> sources =
-                stock.table().list().stream().filter(file -> file.length() > 0).toList();
+
         return ParallelReads.map(
-                        OrcFile.readAll(sources), file -> file.source().path(), this::parts)
+                        OrcFile.readAll(sources()), file -> file.source().path(), this::parts)
                 .stream()
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** Flink's reader takes a file of no bytes for one of no rows. */
+    private List<DataFile> sources() {
+        return stock.table().list().stream().filter(file -> file.length() > 0).toList();
+    }
+
+    @Override
+    public FallbackFiles fallbackFiles() {
+        return FallbackFiles.of(
+                sources(),
+                files ->
+                        OrcFile.readAll(files).stream()
+                                .map(this::fallbackFiles)
+                                .flatMap(Optional::stream));
+    }
+
+    private Optional<FallbackFiles.Finding> fallbackFiles(OrcFile file) {
+        String remedy =
+                OrcFallbackReasons.readingOption(this).isPresent()
+                        ? "; remove that option"
+                        : "; write the files again with an INSERT";
+        return OrcFallbackReasons.fallbackReason(this, file)
+                .map(reason -> new FallbackFiles.Finding(file.source(), reason + remedy));
     }
 
     private List<FilePart> parts(OrcFile file) {

@@ -1,13 +1,16 @@
 package io.flinkgpu.formats.parquet;
 
 import io.flinkgpu.formats.files.DataFile;
+import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.parquet.cudf.CudfParquetDecoder;
+import io.flinkgpu.formats.parquet.metadata.ParquetFallbackReasons;
 import io.flinkgpu.formats.parquet.metadata.ParquetFile;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.formats.parquet.metadata.RowGroup;
 import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.parquet.pruning.RowGroupPruner;
 import io.flinkgpu.formats.pruning.DynamicFilter;
+import io.flinkgpu.formats.scan.FallbackFiles;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
@@ -18,9 +21,11 @@ import io.flinkgpu.runtime.step.StepContext;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
@@ -59,6 +64,28 @@ public record ParquetScan(
             }
         }
         return parts;
+    }
+
+    @Override
+    public FallbackFiles fallbackFiles() {
+        return FallbackFiles.of(
+                table.list(),
+                files ->
+                        ParallelReads.map(files, DataFile::path, this::fallbackFiles).stream()
+                                .flatMap(Optional::stream));
+    }
+
+    private Optional<FallbackFiles.Finding> fallbackFiles(DataFile source) {
+        ParquetFile file = ParquetFile.bind(table, columns, source, ParquetFooters.read(source));
+        return IntStream.range(0, file.rowGroupCount())
+                .filter(index -> file.rowCount(index) > 0)
+                .mapToObj(index -> ParquetFallbackReasons.fallbackReason(file.rowGroup(index)))
+                .flatMap(Optional::stream)
+                .findFirst()
+                .map(
+                        reason ->
+                                new FallbackFiles.Finding(
+                                        source, reason + "; write the files again with an INSERT"));
     }
 
     @Override

@@ -20,6 +20,11 @@ public interface FileScan extends Serializable {
      */
     List<FilePart> listParts();
 
+    /** Finds the files that the GPU would not decode, and reads no rows for that. */
+    default FallbackFiles fallbackFiles() {
+        return FallbackFiles.NONE;
+    }
+
     /** How many tasks should read at a time. */
     default Sharing sharing() {
         return Sharing.ALL_TASKS;

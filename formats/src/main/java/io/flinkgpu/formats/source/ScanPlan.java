@@ -1,5 +1,6 @@
 package io.flinkgpu.formats.source;
 
+import io.flinkgpu.formats.scan.FallbackFiles;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanSplit;
 import io.flinkgpu.runtime.step.StepFactory;
@@ -33,5 +34,10 @@ public record ScanPlan(
     /** The same scan, in which one task reads all of a file from start to end, as in Flink's. */
     public ScanPlan inFileOrder() {
         return of(((ScanSource) source).scan().ordered(), SplitPolicy.BETWEEN_FILES);
+    }
+
+    /** See {@link FileScan#fallbackFiles}. */
+    public FallbackFiles fallbackFiles() {
+        return ((ScanSource) source).scan().fallbackFiles();
     }
 }

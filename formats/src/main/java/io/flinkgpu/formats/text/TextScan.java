@@ -3,6 +3,7 @@ package io.flinkgpu.formats.text;
 import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.scan.BatchReader;
+import io.flinkgpu.formats.scan.FallbackFiles;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.ScanColumn;
@@ -29,8 +30,8 @@ public record TextScan(FlinkFormatScan stock, TextFormat format) implements File
     /** The parts of a file that tasks can share. */
     static final long BLOCK_BYTES = 32 << 20;
 
-    /** Only for the choice of parallelism. */
-    private static final int GUESSED_LINE_BYTES = 100;
+    /** Only for the choice of parallelism, and for reports. */
+    public static final int GUESSED_LINE_BYTES = 100;
 
     /** Whether a decoder can read a column of this type from CSV, or else from JSON lines. */
     public static boolean supports(LogicalType type, boolean csv) {
@@ -53,6 +54,21 @@ public record TextScan(FlinkFormatScan stock, TextFormat format) implements File
             }
         }
         return parts;
+    }
+
+    @Override
+    public FallbackFiles fallbackFiles() {
+        return FallbackFiles.of(
+                stock.table().list(),
+                files ->
+                        format.fallbackReason(stock.parsedFields()).stream()
+                                .flatMap(
+                                        reason ->
+                                                files.stream()
+                                                        .map(
+                                                                file ->
+                                                                        new FallbackFiles.Finding(
+                                                                                file, reason))));
     }
 
     /** The checks run on threads that all tasks share. */

@@ -11,6 +11,7 @@ import io.flinkgpu.formats.pruning.ValueSummary;
 import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.formats.scan.DeletedRows;
+import io.flinkgpu.formats.scan.FallbackFiles;
 import io.flinkgpu.formats.scan.FileOutline;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
@@ -31,6 +32,7 @@ import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Presents neighbouring files of a lakehouse split that are alike as one {@link ScanTable}, so that
@@ -97,6 +99,15 @@ final class FileRun implements ScanTable {
                 runs(files, MappedFile::isLike).stream()
                         .map(alike -> new FileRun(alike, projection).read(context))
                         .toList());
+    }
+
+    static Stream<FallbackFiles.Finding> fallbackFiles(
+            List<MappedFile> files, Projection projection) {
+        return runs(files, MappedFile::isLike).stream()
+                .flatMap(
+                        alike ->
+                                new FileRun(alike, projection)
+                                        .scan().fallbackFiles().findings().stream());
     }
 
     /** Cuts a list wherever an item does not go with the one before. */

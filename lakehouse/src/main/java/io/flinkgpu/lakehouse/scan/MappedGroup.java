@@ -2,6 +2,7 @@ package io.flinkgpu.lakehouse.scan;
 
 import io.flinkgpu.formats.scan.BatchReader;
 import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.scan.FallbackFiles;
 import io.flinkgpu.formats.scan.FileOutline;
 import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.SchemaField;
@@ -101,6 +102,12 @@ final class MappedGroup {
             }
         }
         return positions;
+    }
+
+    /** The data files of which the loader would decode some part on the CPU. */
+    Stream<FallbackFiles.Finding> fallbackFiles() {
+        return FileRun.fallbackFiles(
+                files, new FileRun.Projection(columns, List.of(), column -> false));
     }
 
     /** Whether both are single files with the same deletes, which can be read as one. */

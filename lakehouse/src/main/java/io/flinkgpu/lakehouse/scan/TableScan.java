@@ -2,6 +2,8 @@ package io.flinkgpu.lakehouse.scan;
 
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.scan.DeclinedException;
+import io.flinkgpu.formats.scan.FallbackFiles;
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.table.SharedResult;
@@ -13,6 +15,8 @@ import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 
@@ -70,6 +74,32 @@ public record TableScan(
         } catch (IOException | RuntimeException e) {
             throw new FileReadException(
                     connector.get().location(), "its connector fails to plan the scan", e);
+        }
+    }
+
+    @Override
+    public FallbackFiles fallbackFiles() {
+        try (TemporaryClassLoaderContext ignored = connector.asJob()) {
+            return FallbackFiles.of(
+                    connector.get().plan(), some -> some.stream().flatMap(this::fallbackFiles));
+        }
+    }
+
+    private Stream<FallbackFiles.Finding> fallbackFiles(ConnectorSplit split) {
+        try {
+            return split.groups().stream()
+                    .flatMap(
+                            group ->
+                                    new MappedGroup(group, columns, MappedFile::outline)
+                                            .fallbackFiles())
+                    .toList()
+                    .stream();
+        } catch (DeclinedException e) {
+            return split.files().stream()
+                    .map(
+                            file ->
+                                    new FallbackFiles.Finding(
+                                            file.source(), Objects.requireNonNull(e.getMessage())));
         }
     }
 

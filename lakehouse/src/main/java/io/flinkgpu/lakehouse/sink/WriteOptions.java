@@ -28,7 +28,9 @@ public final class WriteOptions {
      */
     public static void requireUnset(Map<String, String> options, List<String> prefixes) {
         for (String key : new TreeMap<>(options).keySet()) {
-            require(prefixes.stream().noneMatch(key::startsWith), "the table sets '" + key + "'");
+            require(
+                    prefixes.stream().noneMatch(key::startsWith),
+                    "the table sets '" + key + "'; remove that option");
         }
     }
 }
