@@ -3,6 +3,7 @@ package io.flinkgpu.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.formats.scan.HostDecodedFiles;
 import io.flinkgpu.lakehouse.scan.TableScan;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,10 +12,15 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Writes and reads Paimon and Iceberg tables whose data files are on S3. */
+/**
+ * Writes and reads Paimon and Iceberg tables whose data files are on S3. A run that requires a GPU
+ * uses cuDF, and any other the host engine.
+ */
+@Tag("gpu")
 class LakehouseOnS3ITCase {
     private static final String QUERY = "SELECT store, SUM(amount) FROM sales GROUP BY store";
 
@@ -61,7 +67,12 @@ class LakehouseOnS3ITCase {
     }
 
     private void writeAndRead(S3Server s3, String tableOptions) throws Exception {
-        tables.getConfig().set("table.gpu.placement", "always").set("parallelism.default", "1");
+        tables.getConfig()
+                .set("table.gpu.placement", "always")
+                .set("parallelism.default", "1")
+                .set(
+                        "table.gpu.engine",
+                        Boolean.getBoolean("flinkgpu.test.requireGpu") ? "cudf" : "host");
         tables.executeSql("CREATE DATABASE lake.shop");
         tables.executeSql("USE lake.shop");
         tables.executeSql(
@@ -82,7 +93,7 @@ class LakehouseOnS3ITCase {
                                 .getJobExecutionResult()
                                 .get()
                                 .getAllAccumulatorResults())
-                .doesNotContainKey(TableScan.CONNECTOR_SPLITS);
+                .doesNotContainKeys(TableScan.CONNECTOR_SPLITS, HostDecodedFiles.ACCUMULATOR);
         tables.getConfig().set(GpuOptions.ENABLED, false);
         assertThat(rows)
                 .containsExactlyInAnyOrder(Row.of("north", 42), Row.of("south", 7))

@@ -108,9 +108,13 @@ class IcebergScanITCase {
         lake.assertAccelerated("SELECT id, price FROM t WHERE price > 0");
     }
 
-    @Test
-    void snapshotsTagsAndChangedPartitioningOfVersion1() throws Exception {
-        IcebergEdits table = create("(id INT, name STRING) WITH ('format-version' = '1')");
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "orc"})
+    void snapshotsTagsBranchesAndChangedPartitioningOfVersion1(String files) throws Exception {
+        IcebergEdits table =
+                create(
+                        "(id INT, name STRING) WITH ('format-version' = '1', 'write.format.default' = '%s')"
+                                .formatted(files));
         table.append(rows(0, 10, "a"));
         long first = table.table().currentSnapshot().snapshotId();
         table.table().updateSpec().addField("name").commit();
@@ -118,6 +122,7 @@ class IcebergScanITCase {
         table.table()
                 .manageSnapshots()
                 .createTag("second", table.table().currentSnapshot().snapshotId())
+                .createBranch("early", first)
                 .commit();
         table.table()
                 .updateSpec()
@@ -127,13 +132,19 @@ class IcebergScanITCase {
         table.append(rows(14, 30, "c"));
 
         assertThat(lake.assertAccelerated("SELECT * FROM t").outcome().rows()).hasSize(30);
-        assertThat(
-                        lake.assertAccelerated(
-                                        "SELECT * FROM t /*+ OPTIONS('snapshot-id' = '%d') */"
-                                                .formatted(first))
-                                .outcome()
-                                .rows())
-                .hasSize(10);
+        for (String option :
+                List.of(
+                        "'snapshot-id' = '%d'".formatted(first),
+                        "'as-of-timestamp' = '%d'"
+                                .formatted(table.table().snapshot(first).timestampMillis()),
+                        "'branch' = 'early'")) {
+            assertThat(
+                            lake.assertAccelerated(
+                                            "SELECT * FROM t /*+ OPTIONS(%s) */".formatted(option))
+                                    .outcome()
+                                    .rows())
+                    .hasSize(10);
+        }
         assertThat(
                         lake.assertAccelerated(
                                         "SELECT * FROM t /*+ OPTIONS('tag' = 'second') */ WHERE name >= 'b'")
@@ -148,11 +159,13 @@ class IcebergScanITCase {
                 .hasSize(16);
     }
 
-    @Test
-    void defaultsAndChangesInsideNestedColumns() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "orc"})
+    void defaultsAndChangesInsideNestedColumns(String files) throws Exception {
         IcebergEdits table =
                 create(
-                        "(id INT, place ROW<x INT, y STRING, z INT>, visits ARRAY<ROW<a INT, b INT>>) WITH ('format-version' = '3')");
+                        "(id INT, place ROW<x INT, y STRING, z INT>, visits ARRAY<ROW<a INT, b INT>>) WITH ('format-version' = '3', 'write.format.default' = '%s')"
+                                .formatted(files));
         lake.execute(
                 "INSERT INTO t VALUES (1, (1, 'one', 10), ARRAY[(1, 2)]), (2, CAST(NULL AS ROW<x INT, y STRING, z INT>), CAST(NULL AS ARRAY<ROW<a INT, b INT>>))");
         table.table()
@@ -175,7 +188,9 @@ class IcebergScanITCase {
                 .contains("1 | ('one', 1, NULL, NULL) | [(1, 2)] | NULL");
         lake.assertAccelerated("SELECT id, place.x, place IS NULL FROM t WHERE origin IS NULL");
         table.table().updateSchema().updateColumn("place.first", Types.LongType.get()).commit();
-        lake.assertReadByConnector("SELECT place.`first` FROM t");
+        // Only ORC's decoders widen inside a nested column.
+        assertThat(lake.assertSameRows("SELECT place.`first` FROM t").connectorSplits() == 0)
+                .isEqualTo(files.equals("orc"));
     }
 
     @Test

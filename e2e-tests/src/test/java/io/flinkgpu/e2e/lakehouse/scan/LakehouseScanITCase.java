@@ -140,6 +140,73 @@ class LakehouseScanITCase {
 
     @ParameterizedTest
     @EnumSource
+    void statisticsOrderTheJoins(Format format) throws Exception {
+        Lake lake =
+                lake(format)
+                        .execute(
+                                "CREATE TABLE facts (id INT, kind INT)",
+                                "CREATE TABLE others (kind INT)",
+                                "CREATE TABLE picks (id INT)",
+                                "INSERT INTO facts SELECT n, n % 10 FROM numbers",
+                                "INSERT INTO others SELECT n % 10 FROM numbers",
+                                "INSERT INTO picks VALUES 5");
+        String query =
+                "SELECT SUM(id + kind) FROM facts JOIN others USING (kind) JOIN picks USING (id)";
+
+        assertThat(lake.session().plan(query))
+                .containsPattern("(?s)Join[^\\n]*=\\(kind, .*Join[^\\n]*=\\(id, ");
+        assertThat(lake.assertAccelerated(query).outcome().rows()).containsExactly("3000");
+    }
+
+    /** The connector's own plan drops only whole files. */
+    @ParameterizedTest
+    @CsvSource({
+        "PAIMON, parquet, file.block-size",
+        "PAIMON, orc, file.block-size",
+        "ICEBERG, parquet, write.parquet.row-group-size-bytes",
+        "ICEBERG, orc, write.orc.stripe-size-bytes"
+    })
+    void filtersAndJoinKeysSkipPartsOfAFile(Format format, String files, String blockSize)
+            throws Exception {
+        Lake lake =
+                new Lake(format, engine, warehouse)
+                        .withNumbers(30_000)
+                        .execute(
+                                "CREATE TABLE t (id INT, name STRING) WITH ('%s' = '%s', '%s' = '10000')"
+                                        .formatted(format.fileFormatOption, files, blockSize),
+                                "INSERT INTO t SELECT n, CAST(n AS STRING) FROM numbers ORDER BY n");
+
+        for (String rest :
+                List.of("WHERE id IN (7, 8)", "JOIN (VALUES 7, 8) AS v(id) USING (id)")) {
+            Lake.Scan scan = lake.assertAccelerated("SELECT name FROM t " + rest);
+            assertThat(scan.outcome().rows()).containsExactlyInAnyOrder("'7'", "'8'");
+            assertThat(scan.scannedRows()).as(rest).isLessThan(15_000);
+        }
+    }
+
+    /** As on an object store, the plugin gets each file's bytes from the connector. */
+    @ParameterizedTest
+    @CsvSource({"PAIMON, parquet", "PAIMON, orc", "ICEBERG, parquet", "ICEBERG, orc"})
+    void filesThatOnlyTheConnectorOpens(Format format, String files) throws Exception {
+        String options =
+                format == Format.PAIMON
+                        ? "'warehouse' = '%s', 'resolving-file-io.enabled' = 'true'"
+                                .formatted(warehouse.toUri())
+                        : "'warehouse' = '%s'".formatted(warehouse);
+        Lake lake =
+                new Lake(format, engine, warehouse, options)
+                        .withNumbers(3000)
+                        .execute(
+                                "CREATE TABLE t (id INT, part INT) PARTITIONED BY (part) WITH ('%s' = '%s')"
+                                        .formatted(format.fileFormatOption, files),
+                                "INSERT INTO t SELECT n, n % 3 FROM numbers");
+
+        assertThat(lake.assertAccelerated("SELECT * FROM t WHERE id > 1000").outcome().rows())
+                .hasSize(2000);
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void theConnectorReadsOnlyTheSplitsThatThePluginCannot(Format format) throws Exception {
         Lake lake =
                 lake(format)

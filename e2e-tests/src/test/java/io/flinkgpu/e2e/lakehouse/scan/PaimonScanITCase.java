@@ -140,12 +140,14 @@ class PaimonScanITCase {
         lake.assertAccelerated("SELECT id FROM t WHERE amount > 50");
     }
 
-    @Test
-    void snapshotsAndTagsHaveTheirOwnSchema() throws Exception {
-        PaimonEdits table = create(KEYED, "'bucket' = '1'");
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "orc"})
+    void snapshotsTagsAndBranchesHaveTheirOwnSchema(String files) throws Exception {
+        PaimonEdits table = create(KEYED, "'bucket' = '1', 'file.format' = '%s'".formatted(files));
         table.write(RowKind.INSERT, rows(1000, 1));
         table.write(RowKind.INSERT, rows(500, 2));
         table.table().createTag("second");
+        table.table().createBranch("early", "second");
         lake.execute("ALTER TABLE t RENAME name TO label");
         table.write(RowKind.INSERT, rows(100, 3));
 
@@ -161,6 +163,25 @@ class PaimonScanITCase {
                                 .outcome()
                                 .rows())
                 .hasSize(12);
+        assertThat(lake.assertAccelerated("SELECT name FROM `t$branch_early`").outcome().rows())
+                .hasSize(12);
+    }
+
+    /** A table's partition keys are fixed, but its number of buckets is not. */
+    @Test
+    void partitionsWithDifferentNumbersOfBuckets() throws Exception {
+        lake.execute(
+                "CREATE TABLE t (part INT, id INT, amount INT, PRIMARY KEY (part, id) NOT ENFORCED) PARTITIONED BY (part) WITH ('bucket' = '1')",
+                "INSERT INTO t SELECT n % 2, n, 1 FROM numbers",
+                "ALTER TABLE t SET ('bucket' = '3')",
+                "INSERT OVERWRITE t SELECT * FROM t WHERE part = 1",
+                "INSERT INTO t SELECT 1, n, 2 FROM numbers WHERE n % 10 = 1");
+
+        assertThat(
+                        lake.assertAccelerated("SELECT part, SUM(amount) FROM t GROUP BY part")
+                                .outcome()
+                                .rows())
+                .containsExactlyInAnyOrder("0 | 1500", "1 | 1800");
     }
 
     @Test
@@ -225,10 +246,13 @@ class PaimonScanITCase {
         lake.assertReadByConnector("SELECT small FROM t");
     }
 
-    @Test
-    void changesInsideNestedColumns() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "orc"})
+    void changesInsideNestedColumns(String files) throws Exception {
         PaimonEdits table =
-                create("(id INT, place ROW<x INT, y STRING, z INT>)", "'bucket' = '-1'");
+                create(
+                        "(id INT, place ROW<x INT, y STRING, z INT>)",
+                        "'file.format' = '%s'".formatted(files));
         lake.execute(
                 "INSERT INTO t VALUES (1, (1, 'one', 10)), (2, CAST(NULL AS ROW<x INT, y STRING, z INT>))");
         table.table()

@@ -130,6 +130,18 @@ class LakehouseSinkITCase {
         lake.assertSameRows(ALL, SampleRows.COUNT);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void twoInsertsOfOneJobBothLand(Format format) throws Exception {
+        create(format, COLUMNS);
+
+        lake.write(
+                "EXECUTE STATEMENT SET BEGIN INSERT INTO %1$s SELECT * FROM sample; INSERT INTO %1$s SELECT * FROM sample WHERE id < 10; END");
+
+        lake.assertSameRows(ALL, SampleRows.COUNT + 10);
+        lake.assertNoStrayFiles();
+    }
+
     @Test
     void writesToABranchOfIceberg() throws Exception {
         create(Format.ICEBERG, COLUMNS);

@@ -81,12 +81,14 @@ final class Warehouse {
         return outcome;
     }
 
-    /** Stock Flink reads the same rows from both tables. */
+    /** Stock Flink reads the same rows from both tables, and so does the plugin from its own. */
     void assertSameRows(String query, int count) throws Exception {
         List<String> expected = session.queryOnStockFlink(query.formatted("stock")).sortedRows();
         assertThat(expected).hasSize(count);
         Session.assertSameRows(
                 query, session.queryOnStockFlink(query.formatted("ours")).sortedRows(), expected);
+        Session.assertSameRows(
+                query, session.query(query.formatted("ours")).sortedRows(), expected);
     }
 
     Library open(String table) {
