@@ -1,7 +1,8 @@
 -- Writes and reads a table of Apache Iceberg. Get the connector, and run the script:
 --   mvn dependency:copy -Dartifact=org.apache.iceberg:iceberg-flink-runtime-2.1:1.11.0 -DoutputDirectory=/tmp/flink-gpu-example
 --   bin/flink-gpu sql examples/sql/iceberg.sql
--- On a cluster that has Hadoop's classes, use FLINK_HOME/bin/sql-client.sh -f examples/sql/iceberg.sql
+-- On a cluster that has Hadoop's classes and the connector in lib/, leave out the ADD JAR, and use
+--   FLINK_HOME/bin/sql-client.sh -f examples/sql/iceberg.sql
 
 SET 'execution.runtime-mode' = 'batch';
 SET 'table.dml-sync' = 'true';

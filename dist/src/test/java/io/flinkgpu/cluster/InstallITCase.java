@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.EngineUse;
-import io.flinkgpu.runtime.Prerequisites;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
@@ -94,10 +93,7 @@ class InstallITCase {
 
     @BeforeAll
     static void installAndStart() throws Exception {
-        hasGpu = Prerequisites.cudfUnavailableReason().isEmpty();
-        assertThat(hasGpu || !Boolean.getBoolean("flinkgpu.test.requireGpu"))
-                .as("a GPU is required")
-                .isTrue();
+        hasGpu = ProcessCluster.hasGpu();
         run(0, "tar", "xzf", BuildOutput.tarball().toString());
         unpacked = folder.resolve("flink-gpu-" + BuildOutput.version());
         root = folder.resolve("flink");

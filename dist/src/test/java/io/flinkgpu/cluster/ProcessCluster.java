@@ -1,5 +1,8 @@
 package io.flinkgpu.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkgpu.runtime.Prerequisites;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -42,6 +45,15 @@ public final class ProcessCluster implements AutoCloseable {
             close();
             throw e;
         }
+    }
+
+    /** Whether this machine has a usable GPU. It fails in a run that requires one, if not. */
+    static boolean hasGpu() {
+        boolean hasGpu = Prerequisites.cudfUnavailableReason().isEmpty();
+        assertThat(hasGpu || !Boolean.getBoolean("flinkgpu.test.requireGpu"))
+                .as("a GPU is required")
+                .isTrue();
+        return hasGpu;
     }
 
     public ChildProcess jobManager() {
