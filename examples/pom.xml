@@ -63,6 +63,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>ai.rapids</groupId>
+      <artifactId>cudf</artifactId>
+      <classifier>${cudf.classifier}</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.paimon</groupId>
       <artifactId>paimon-flink-2.2</artifactId>
       <scope>test</scope>
