@@ -1,5 +1,7 @@
 package io.flinkgpu.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.flinkgpu.benchmarks.session.EmbeddedCluster;
 import io.flinkgpu.cli.compare.StatementComparer;
 import io.flinkgpu.cli.dryrun.ScratchFolder;
@@ -79,6 +81,7 @@ final class SqlCommand implements Callable<Integer> {
                         new ProgressLine(spec.commandLine().getErr(), cluster::runningJobs)) {
             if (Boolean.getBoolean(ON_TERMINAL)) {
                 progress.start();
+                spec.commandLine().setOut(new PrintWriter(System.out, true, UTF_8));
             }
             return compare
                     ? compare(script, cluster.newSession(), progress, options)
@@ -88,7 +91,7 @@ final class SqlCommand implements Callable<Integer> {
 
     private int execute(Script script, TableEnvironment session, ProgressLine progress)
             throws ScriptException, IOException {
-        PrintWriter out = progress.beside(spec.commandLine().getOut());
+        PrintWriter out = spec.commandLine().getOut();
         StatementExecutor execution = new StatementExecutor(session, out);
         try {
             new ScriptRunner(session, out, progress.following(execution)).run(script);
@@ -107,7 +110,7 @@ final class SqlCommand implements Callable<Integer> {
             ProgressLine progress,
             Map<String, String> options)
             throws ScriptException, IOException {
-        PrintWriter out = progress.beside(spec.commandLine().getOut());
+        PrintWriter out = spec.commandLine().getOut();
         try (ScratchFolder scratch = new ScratchFolder(options)) {
             StatementComparer comparer =
                     new StatementComparer(session, script, scratch.path(), out);

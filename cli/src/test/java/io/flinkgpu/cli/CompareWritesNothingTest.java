@@ -142,6 +142,22 @@ class CompareWritesNothingTest {
     }
 
     @Test
+    void analyzeRunsWhereItCanAndHidesNoRow() throws IOException {
+        Files.writeString(data.resolve("t.csv"), "1\n");
+
+        assertThat(
+                        compare(
+                                """
+                                CREATE TABLE t (n INT) WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = 'DATA/t.csv');
+                                ANALYZE TABLE t COMPUTE STATISTICS;
+                                CREATE TABLE u WITH ('connector' = 'filesystem', 'format' = 'csv', 'path' = 'DATA/u') AS SELECT * FROM t;
+                                ANALYZE TABLE u COMPUTE STATISTICS;
+                                SELECT * FROM u;
+                                """))
+                .contains(":4: ANALYZE\n  not compared", "In all: 2 same, 1 not compared.");
+    }
+
+    @Test
     void aMistakeInTheScriptEndsIt() throws IOException {
         assertThat(run(1, "sql", "--compare", script("SELECT * FROM nowhere; SELECT 1")))
                 .contains("script.sql:1: Object 'nowhere' not found")

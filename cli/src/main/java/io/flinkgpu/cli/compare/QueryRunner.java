@@ -58,6 +58,20 @@ final class QueryRunner {
                 session, GpuOptions.FALLBACK, GpuOptions.Fallback.ALLOW, () -> withPlugin(query));
     }
 
+    /**
+     * Loads Flink's classes and starts the engine, which the first query would otherwise pay for.
+     */
+    void warmUp() throws Exception {
+        QueryOperation query =
+                session.sqlQuery("SELECT n, COUNT(*) FROM (VALUES 1, 2) AS t (n) GROUP BY n")
+                        .getQueryOperation();
+        with(
+                session,
+                GpuOptions.PLACEMENT,
+                GpuOptions.Placement.ALWAYS,
+                () -> withPluginAllowingFallback(query));
+    }
+
     Run onStockFlink(QueryOperation query) throws Exception {
         return with(session, GpuOptions.ENABLED, false, () -> withPlugin(query));
     }

@@ -40,6 +40,7 @@ import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.TruncateTableOperation;
 import org.apache.flink.table.operations.ddl.AlterTableOperation;
+import org.apache.flink.table.operations.ddl.AnalyzeTableOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.table.operations.ddl.DropTableOperation;
 import org.apache.flink.util.FileUtils;
@@ -56,6 +57,7 @@ public final class StatementComparer implements StatementHandler {
     private final DryRun definitions;
     private final UnmadeChanges changes;
     private final ComparisonPrinter printer;
+    private boolean warm;
 
     /**
      * @param scratch a folder for results and stand-ins, which the caller deletes
@@ -82,6 +84,8 @@ public final class StatementComparer implements StatementHandler {
             modify(line, set.getOperations());
         } else if (operation instanceof ModifyOperation modification) {
             modify(line, List.of(modification));
+        } else if (operation instanceof AnalyzeTableOperation analysis) {
+            analyze(line, analysis);
         } else if (!onlyPrints(operation) && !definitions.apply(operation)) {
             skip(line, statement.text().split("\\s", 2)[0], target(operation));
         }
@@ -111,6 +115,22 @@ public final class StatementComparer implements StatementHandler {
     /** Whether some answers differ, or a query fails on both sides. */
     public boolean foundFault() {
         return printer.foundFault();
+    }
+
+    /** Statistics change the plans, and so the times, but no row. */
+    private void analyze(int line, AnalyzeTableOperation analysis) {
+        ObjectIdentifier table = analysis.getTableIdentifier();
+        if (definitions.isInMemory(table.getCatalogName())
+                && !changes.affect(session.getCatalogManager().getTableOrError(table))) {
+            session.executeInternal(analysis);
+        } else {
+            printer.print(
+                    line,
+                    "ANALYZE",
+                    Outcome.of(
+                            Verdict.NOT_COMPARED,
+                            "it did not run, so later plans lack its statistics"));
+        }
     }
 
     /** All inserts of a statement set read the tables as they were before it. */
@@ -185,9 +205,12 @@ public final class StatementComparer implements StatementHandler {
 
     private Outcome run(UnmadeChanges.Prepared prepared, boolean ordered) throws Exception {
         Path results = Files.createTempDirectory(scratch, "results");
-        Outcome outcome =
-                new QueryComparison(new QueryRunner(session, results), prepared.query(), ordered)
-                        .run();
+        QueryRunner runner = new QueryRunner(session, results);
+        if (!warm) {
+            runner.warmUp();
+            warm = true;
+        }
+        Outcome outcome = new QueryComparison(runner, prepared.query(), ordered).run();
         FileUtils.deleteDirectory(results.toFile());
         if (prepared.lacks().isEmpty()) {
             return outcome.withNotes(prepared.notes());

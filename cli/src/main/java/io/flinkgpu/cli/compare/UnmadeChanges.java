@@ -39,8 +39,11 @@ final class UnmadeChanges {
      * @param table nothing if any table may have changed
      * @param insert nothing if the change cannot be imitated
      */
-    private record Change(
-            int line, Optional<ContextResolvedTable> table, Optional<Insert> insert) {}
+    private record Change(int line, Optional<ContextResolvedTable> table, Optional<Insert> insert) {
+        boolean mayShowIn(ContextResolvedTable read) {
+            return table.map(changed -> shows(changed, read)).orElse(true);
+        }
+    }
 
     /** A name alone would not do, since a script may drop a table and define another with it. */
     private record Definition(
@@ -81,6 +84,10 @@ final class UnmadeChanges {
         changes.add(new Change(line, table, Optional.empty()));
     }
 
+    boolean affect(ContextResolvedTable table) {
+        return changes.stream().anyMatch(change -> change.mayShowIn(table));
+    }
+
     /** The lines of the statements that were left out. */
     Set<Integer> skippedLines() {
         return changes.stream()
@@ -101,11 +108,7 @@ final class UnmadeChanges {
             imitated.forEach(insert -> lacks.addAll(insert.lacks()));
             changes.stream()
                     .filter(change -> change.insert().filter(imitated::contains).isEmpty())
-                    .filter(
-                            c ->
-                                    c.table()
-                                            .map(changed -> shows(changed, scan.table()))
-                                            .orElse(true))
+                    .filter(change -> change.mayShowIn(scan.table()))
                     .forEach(change -> lacks.add(change.line()));
         }
         if (!lacks.isEmpty()) {

@@ -142,7 +142,7 @@ public final class DryRun {
                         .anyMatch(kind -> kind.isInstance(operation));
     }
 
-    private boolean isInMemory(String catalog) {
+    public boolean isInMemory(String catalog) {
         return catalogs.getCatalogOrThrowException(catalog).getClass()
                 == GenericInMemoryCatalog.class;
     }

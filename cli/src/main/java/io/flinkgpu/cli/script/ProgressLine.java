@@ -1,7 +1,10 @@
 package io.flinkgpu.cli.script;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FilterOutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
-import java.io.Writer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +37,8 @@ public final class ProgressLine implements AutoCloseable {
 
     private final PrintWriter terminal;
     private final Callable<List<AccessExecutionGraph>> jobs;
+    private final PrintStream standardOut = System.out;
+    private final PrintStream standardError = System.err;
     private final ScheduledExecutorService clock =
             Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("progress"));
 
@@ -51,9 +56,12 @@ public final class ProgressLine implements AutoCloseable {
         this.jobs = jobs;
     }
 
-    /** Redraws the line every second from now on. */
+    /** Until closing, redraws the line every second, and erases it for the standard streams. */
     @SuppressWarnings("FutureReturnValueIgnored") // Closing ends it.
     public void start() {
+        // The print connector and users' functions write to these.
+        System.setOut(beside(standardOut));
+        System.setErr(beside(standardError));
         clock.scheduleWithFixedDelay(
                 this::redraw, PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
     }
@@ -79,29 +87,26 @@ public final class ProgressLine implements AutoCloseable {
         };
     }
 
-    /** A writer for everything else that may go to the same terminal. */
-    public PrintWriter beside(PrintWriter out) {
-        return new PrintWriter(
-                new Writer() {
+    /** A stream for other output that may go to the same terminal. */
+    PrintStream beside(PrintStream other) {
+        return new PrintStream(
+                new FilterOutputStream(other) {
                     @Override
-                    public void write(char[] text, int offset, int length) {
+                    public void write(int value) {
+                        write(new byte[] {(byte) value}, 0, 1);
+                    }
+
+                    @Override
+                    public void write(byte[] text, int offset, int length) {
                         synchronized (ProgressLine.this) {
                             erase();
-                            out.write(text, offset, length);
+                            other.write(text, offset, length);
                             midLine = length == 0 ? midLine : text[offset + length - 1] != '\n';
                         }
                     }
-
-                    @Override
-                    public void flush() {
-                        out.flush();
-                    }
-
-                    @Override
-                    public void close() {
-                        out.flush();
-                    }
-                });
+                },
+                true,
+                UTF_8);
     }
 
     private synchronized void follow(@Nullable Running statement) {
@@ -166,5 +171,7 @@ public final class ProgressLine implements AutoCloseable {
     public void close() {
         clock.shutdownNow();
         follow(null);
+        System.setOut(standardOut);
+        System.setErr(standardError);
     }
 }

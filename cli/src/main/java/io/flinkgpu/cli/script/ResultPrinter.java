@@ -77,7 +77,10 @@ final class ResultPrinter {
             out.printf("Ran in %s%n%n", footer(run));
         } else {
             run = await(job.get());
-            out.printf("Wrote %s in %s%n%n", written(job.get(), run, plan), footer(run));
+            String counted = written(job.get(), run, plan);
+            // The rows of a legacy sink, which has 'connector.type', are not counted.
+            String tables = String.join(", ", result.getResolvedSchema().getColumnNames());
+            out.printf("Wrote %s in %s%n%n", counted.isEmpty() ? tables : counted, footer(run));
         }
         return Optional.of(run);
     }

@@ -64,7 +64,9 @@ public final class ScriptRunner {
     }
 
     public void run(Script script) throws ScriptException {
-
+        if (script.statements().isEmpty()) {
+            LOG.warn("{} has no statements", script.file());
+        }
         ClassLoader jars =
                 ((ResourceManager) Reflection.field(session, "resourceManager"))
                         .getUserClassLoader();

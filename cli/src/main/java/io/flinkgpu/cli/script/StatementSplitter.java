@@ -4,6 +4,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Cuts a script at the semicolons that end statements: not those in quotes or comments, nor those
@@ -11,6 +13,11 @@ import java.util.Locale;
  */
 final class StatementSplitter {
     private static final List<String> SET_OPENING = List.of("STATEMENT", "SET", "BEGIN");
+
+    private static final Pattern LINE_END = Pattern.compile("\\r\\n?|\\n");
+
+    /** Invisible characters and curly quotes, which come with text from a web page or an editor. */
+    private static final Pattern STRAY = Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}\\p{Pi}\\p{Pf}]");
 
     private final Path file;
     private final String text;
@@ -66,8 +73,8 @@ final class StatementSplitter {
             if (Character.isWhitespace(text.charAt(at))) {
                 at++;
             } else if (text.startsWith("--", at) || text.startsWith("//", at)) {
-                int lineEnd = text.indexOf('\n', at);
-                at = lineEnd < 0 ? text.length() : lineEnd;
+                Matcher lineEnd = LINE_END.matcher(text);
+                at = lineEnd.find(at) ? lineEnd.end() : text.length();
             } else if (text.startsWith("/*", at) && !text.startsWith("/*+", at)) {
                 at = closing(at, "/*", "*/");
             } else {
@@ -87,7 +94,16 @@ final class StatementSplitter {
         while (end < text.length() && Character.isJavaIdentifierPart(text.charAt(end))) {
             end++;
         }
-        return Math.max(end, at + 1);
+        end = Math.max(end, at + 1);
+        Matcher stray = STRAY.matcher(text).region(at, end);
+        if (stray.find()) {
+            int character = text.charAt(stray.start());
+            throw mistake(
+                    at,
+                    "SQL allows U+%04X (%s) only inside plain quotes: type this line again"
+                            .formatted(character, Character.getName(character)));
+        }
+        return end;
     }
 
     private int closing(int at, String opener, String closer) throws ScriptException {
@@ -99,12 +115,12 @@ final class StatementSplitter {
     }
 
     private Script.Statement statement(int start, int end) {
-        return new Script.Statement(
-                text.substring(start, end), line(start), start - text.lastIndexOf('\n', start));
+        int lineEnd = Math.max(text.lastIndexOf('\n', start), text.lastIndexOf('\r', start));
+        return new Script.Statement(text.substring(start, end), line(start), start - lineEnd);
     }
 
     private int line(int offset) {
-        return 1 + (int) text.chars().limit(offset).filter(character -> character == '\n').count();
+        return 1 + (int) LINE_END.matcher(text).region(0, offset).results().count();
     }
 
     private ScriptException mistake(int offset, String reason) {

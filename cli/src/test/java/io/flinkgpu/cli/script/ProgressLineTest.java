@@ -1,10 +1,12 @@
 package io.flinkgpu.cli.script;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.benchmarks.session.EmbeddedCluster;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.Map;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
@@ -18,15 +20,15 @@ class ProgressLineTest {
     @Test
     @Timeout(300)
     void showsARunningJobAndMakesWayForOtherOutput() throws Exception {
-        StringWriter screen = new StringWriter();
-        PrintWriter terminal = new PrintWriter(screen);
+        ByteArrayOutputStream screen = new ByteArrayOutputStream();
+        PrintWriter terminal = new PrintWriter(screen, true, UTF_8);
         try (EmbeddedCluster cluster = new EmbeddedCluster(Map.of("parallelism.default", "1"));
                 ProgressLine progress = new ProgressLine(terminal, cluster::runningJobs)) {
-            PrintWriter out = progress.beside(terminal);
+            PrintStream out = progress.beside(new PrintStream(screen, true, UTF_8));
             StatementHandler slow =
                     (statement, operation) -> {
                         JobClient job = startSlowJob(cluster.newSession());
-                        while (!screen.toString().contains("1 running")) {
+                        while (!screen.toString(UTF_8).contains("1 running")) {
                             progress.redraw();
                             Thread.sleep(50);
                         }
@@ -41,7 +43,7 @@ class ProgressLineTest {
             progress.redraw();
         }
 
-        assertThat(screen.toString())
+        assertThat(screen.toString(UTF_8))
                 .containsPattern("line 7: \\d+ s; tasks: 0 finished, 1 running")
                 .contains(ERASE + "\r" + ERASE + "half a line\nline 7: ")
                 .endsWith(ERASE + "\r" + ERASE);

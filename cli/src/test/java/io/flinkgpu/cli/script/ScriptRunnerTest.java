@@ -74,6 +74,8 @@ class ScriptRunnerTest {
                         END;
                         INSERT INTO text SELECT * FROM columnar WHERE n < 0;
                         INSERT INTO columnar SELECT * FROM text WHERE n < 0;
+                        CREATE TABLE legacy (n INT) WITH ('connector.type' = 'filesystem', 'format.type' = 'csv', 'connector.path' = '%1$s/c');
+                        INSERT INTO legacy VALUES 1;
                         """
                                 .formatted(directory));
 
@@ -82,7 +84,8 @@ class ScriptRunnerTest {
                         "GpuSink",
                         "Wrote 1,200 rows to columnar and 35 rows to text in",
                         "Wrote 0 rows to text in",
-                        "Wrote 0 rows to columnar in");
+                        "Wrote 0 rows to columnar in",
+                        "Wrote legacy in");
     }
 
     @Test

@@ -52,6 +52,25 @@ class StatementSplitterTest {
                 .hasMessageStartingWith("a.sql:2: this statement set has no END");
     }
 
+    @Test
+    void everyKindOfLineEndEndsACommentAndALiteralKeepsItsOwn() throws ScriptException {
+        for (String end : List.of("\n", "\r\n", "\r")) {
+            assertThat(split("-- a\nSELECT 'b\n'; // c\n\n  SELECT 2".replace("\n", end)))
+                    .containsExactly(
+                            new Script.Statement("SELECT 'b" + end + "'", 2, 1),
+                            new Script.Statement("SELECT 2", 5, 3));
+        }
+    }
+
+    @Test
+    void namesAnInvisibleCharacterOrACurlyQuoteOutsideQuotesAndComments() throws ScriptException {
+        assertThatThrownBy(() -> split("SELECT 1;\nSELECT\u00A02"))
+                .hasMessageStartingWith("a.sql:2: SQL allows U+00A0 (NO-BREAK SPACE) only inside");
+        assertThatThrownBy(() -> split("SELECT a\u200Bb")).hasMessageContaining("ZERO WIDTH SPACE");
+        assertThatThrownBy(() -> split("SET ‘a’ = ‘b’")).hasMessageContaining("QUOTATION MARK");
+        assertThat(split("SELECT '\u00A0‘', `\u200B`, größe -- ‘a’\u00A0")).hasSize(1);
+    }
+
     private static List<Script.Statement> split(String text) throws ScriptException {
         return new StatementSplitter(Path.of("a.sql"), text).split();
     }
