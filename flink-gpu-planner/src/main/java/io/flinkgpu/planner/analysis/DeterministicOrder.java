@@ -7,6 +7,7 @@ import io.flinkgpu.planner.physical.FlinkNodes;
 import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.preview.StandIns;
 import io.flinkgpu.planner.scan.FileTables;
+import io.flinkgpu.planner.scan.LakehouseScans;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -123,7 +124,10 @@ final class DeterministicOrder {
                 && sizes.stream().mapToLong(Optional::orElseThrow).sum() <= bytesPerTask;
     }
 
-    /** Empty for a table of several files, and for a connector whose splits are hidden. */
+    /**
+     * Empty for a table of several files or lakehouse splits, and for a connector whose splits are
+     * hidden.
+     */
     private Optional<Long> fileSize(RelNode source) {
         return source instanceof Values
                 ? Optional.of(0L)
@@ -139,7 +143,8 @@ final class DeterministicOrder {
         }
         return FileTables.list(scan)
                 .filter(files -> files.size() <= 1)
-                .map(files -> files.stream().mapToLong(DataFile::length).sum());
+                .map(files -> files.stream().mapToLong(DataFile::length).sum())
+                .or(() -> LakehouseScans.bytesOfSoleSplit(scan));
     }
 
     private static List<RelNode> sources(RelNode node) {

@@ -7,6 +7,7 @@ import io.flinkgpu.planner.physical.Planning;
 import io.flinkgpu.planner.rule.aggregate.AggregateFunctions;
 import io.flinkgpu.planner.scan.FileSinks;
 import io.flinkgpu.planner.scan.FileTables;
+import io.flinkgpu.planner.scan.LakehouseScans;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -206,14 +207,15 @@ final class OrderSensitiveNodes {
                 : ((BatchPhysicalGroupAggregateBase) node).grouping().length;
     }
 
-    /** Other connectors do not show their splits, but divide a table that is large. */
+    /** Other connectors divide a table that is large, unless a lakehouse says otherwise. */
     private static boolean hasSeveralSplits(RelNode source, Planning planning) {
         return FileTables.list(source)
                 .map(files -> files.size() > 1)
                 .orElseGet(
                         () ->
                                 planning.estimates().isKnown(source)
-                                        && planning.bytes(source) > LARGE_TABLE_BYTES);
+                                        && planning.bytes(source) > LARGE_TABLE_BYTES
+                                        && LakehouseScans.bytesOfSoleSplit(source).isEmpty());
     }
 
     /** Whether the rows may all pass through one of Flink's tasks, whatever the parallelism. */

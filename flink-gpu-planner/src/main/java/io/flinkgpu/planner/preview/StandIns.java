@@ -5,6 +5,7 @@ import io.flinkgpu.formats.sink.encoding.SinkTable;
 import io.flinkgpu.formats.text.TextScan;
 import io.flinkgpu.planner.scan.FileSinks;
 import io.flinkgpu.planner.scan.FileTables;
+import io.flinkgpu.planner.scan.LakehouseScans;
 import io.flinkgpu.planner.scan.LakehouseSinks;
 import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.statistics.ReportEstimates;
@@ -120,9 +121,16 @@ public final class StandIns {
                 .map(table -> table.contextResolvedTable().getIdentifier().getObjectName());
     }
 
-    /** The estimated bytes that a scan of files reads, if its table is a stand-in. */
+    /**
+     * The estimated bytes that a scan of files or of a lakehouse reads, if its table is a stand-in.
+     */
     public OptionalDouble fileBytes(RelNode node) {
-        if (scannedBy(node).isEmpty() || table(node).filter(FileTables::readsFiles).isEmpty()) {
+        if (scannedBy(node).isEmpty()
+                || table(node)
+                        .filter(
+                                table ->
+                                        FileTables.readsFiles(table) || LakehouseScans.reads(table))
+                        .isEmpty()) {
             return OptionalDouble.empty();
         }
         Estimates estimates = estimates();

@@ -12,6 +12,7 @@ import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import io.flinkgpu.lakehouse.scan.ConnectorScan;
 import io.flinkgpu.lakehouse.scan.ProjectedField;
 import io.flinkgpu.lakehouse.scan.ScanAdapter;
+import io.flinkgpu.lakehouse.scan.TableFile;
 import io.flinkgpu.lakehouse.scan.TableScan;
 import io.flinkgpu.lakehouse.scan.WantedColumn;
 import io.flinkgpu.planner.plan.property.Usage;
@@ -54,6 +55,8 @@ public final class LakehouseScans {
     private static final class KnownScans {
         final Map<RelNode, Shipped<ConnectorScan>> byNode =
                 Collections.synchronizedMap(new WeakHashMap<>());
+        final Map<RelNode, Optional<Long>> soleSplits =
+                Collections.synchronizedMap(new WeakHashMap<>());
     }
 
     private LakehouseScans() {}
@@ -80,6 +83,42 @@ public final class LakehouseScans {
         } catch (UnsupportedTableException e) {
             return Optional.empty();
         }
+    }
+
+    /**
+     * The bytes that a node reads, if it scans a lakehouse table of at most one split. One of
+     * Flink's tasks then reads all the rows.
+     */
+    public static Optional<Long> bytesOfSoleSplit(RelNode node) {
+        if (!(node instanceof BatchPhysicalTableSourceScan scan
+                && reads(scan.tableSourceTable()))) {
+            return Optional.empty();
+        }
+        // The map's lock is not held while the connector reads, as other sessions share it.
+        Map<RelNode, Optional<Long>> known = knownScans().soleSplits;
+        if (!known.containsKey(scan)) {
+            known.put(scan, planSoleSplit(scan.tableSourceTable()));
+        }
+        return Objects.requireNonNull(known.get(scan));
+    }
+
+    private static Optional<Long> planSoleSplit(TableSourceTable table) {
+        try {
+            return Optional.of(ask(table, (adapter, source) -> adapter.scanOf(source).plan()))
+                    .filter(splits -> splits.size() <= 1)
+                    .map(
+                            splits ->
+                                    splits.stream()
+                                            .flatMap(split -> split.files().stream())
+                                            .mapToLong(TableFile::length)
+                                            .sum());
+        } catch (UnsupportedTableException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static KnownScans knownScans() {
+        return Services.ofProcess().get(KnownScans.class, KnownScans::new);
     }
 
     static Optional<String> unsupportedReason(BatchPhysicalTableSourceScan scan) {
@@ -187,8 +226,7 @@ public final class LakehouseScans {
     }
 
     private static Shipped<ConnectorScan> connectorScan(BatchPhysicalTableSourceScan scan) {
-        Map<RelNode, Shipped<ConnectorScan>> known =
-                Services.ofProcess().get(KnownScans.class, KnownScans::new).byNode;
+        Map<RelNode, Shipped<ConnectorScan>> known = knownScans().byNode;
         Shipped<ConnectorScan> found = known.get(scan);
         if (found == null) {
             found = new Shipped<>(ask(scan.tableSourceTable(), ScanAdapter::scanOf));

@@ -240,6 +240,37 @@ class LakehouseScanITCase {
 
     @ParameterizedTest
     @EnumSource
+    void tiesInATableOfOneSplitAreFlinks(Format format) throws Exception {
+        Lake lake =
+                lake(format)
+                        .execute(
+                                "CREATE TABLE t (id INT, kind INT)",
+                                "INSERT INTO t SELECT n, n * 7 % 10 FROM numbers");
+        String query =
+                "SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY id % 100 ORDER BY kind) AS place FROM t%s) WHERE place = 1";
+        String oneSplit = query.replace("%s", "");
+        lake.session().withDefaultPlacement();
+
+        Session.assertSameRows(
+                oneSplit,
+                lake.session().query(oneSplit).sortedRows(),
+                lake.session().queryOnStockFlink(oneSplit).sortedRows());
+        assertThat(lake.session().plan(oneSplit)).contains("Flink's choice among the ties");
+
+        lake.execute("INSERT INTO t SELECT n + 3000, 0 FROM numbers");
+        String option = format == Format.PAIMON ? "source.split.target-size" : "split-size";
+        assertThat(
+                        lake.session()
+                                .plan(
+                                        query.replace(
+                                                "%s",
+                                                " /*+ OPTIONS('" + option + "' = '4000000') */")))
+                .contains("GpuOverAggregate")
+                .doesNotContain("ties");
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void theCopiesOfAScanReadOneSnapshot(Format format) throws Exception {
         Lake lake = lake(format).execute("CREATE TABLE t (id INT)", "INSERT INTO t VALUES 1, 2");
         Table query =
