@@ -136,6 +136,15 @@ public final class GpuOptions {
                                     + " driver call each time, 'managed' and 'managed-pool' from"
                                     + " unified memory.");
 
+    public static final ConfigOption<MemorySize> CACHE_SIZE =
+            key("taskmanager.gpu.cache.size")
+                    .memoryType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The most device memory that keeps decoded Parquet columns for later"
+                                    + " scans; 0 turns that off. By default the cache takes what no task needs,"
+                                    + " up to three quarters of the budget.");
+
     public static final ConfigOption<MemorySize> HOST_MEMORY_SIZE =
             key("taskmanager.gpu.host-memory.size")
                     .memoryType()

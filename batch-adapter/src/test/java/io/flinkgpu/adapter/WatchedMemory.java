@@ -2,6 +2,7 @@ package io.flinkgpu.adapter;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.memory.ColumnCache;
 import io.flinkgpu.runtime.memory.Evictable;
 import io.flinkgpu.runtime.memory.MemoryShare;
 import io.flinkgpu.runtime.memory.MemoryTotals;
@@ -123,6 +124,11 @@ final class WatchedMemory implements TaskMemory {
     @Override
     public void failIfFatal(Throwable failure) {
         task.failIfFatal(failure);
+    }
+
+    @Override
+    public ColumnCache columnCache() {
+        return task.columnCache();
     }
 
     @Override

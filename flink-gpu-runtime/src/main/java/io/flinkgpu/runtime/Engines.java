@@ -202,7 +202,8 @@ final class Engines {
                 describe(settings.readAheadBytes()),
                 cudf ? " and pinned" : "");
         int expectedTasks = permits == Integer.MAX_VALUE ? settings.slots() : permits;
-        return new MemoryPool(engine, host, permits, expectedTasks);
+        return new MemoryPool(
+                engine, host, permits, expectedTasks, cudf ? settings.cacheBytes() : 0);
     }
 
     private Engine startCudf() {

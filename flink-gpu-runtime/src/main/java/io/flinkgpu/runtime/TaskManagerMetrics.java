@@ -36,6 +36,9 @@ final class TaskManagerMetrics {
         group.gauge("deviceIndex", engines::deviceIndex);
         group.gauge("deviceBytes", () -> of(EngineKind.CUDF, Engine::allocatedBytes));
         group.gauge("deviceBudget", () -> of(EngineKind.CUDF, Engine::capacityBytes));
+        group.gauge("cacheBytes", () -> sum(pool -> pool.cache().bytes()));
+        group.gauge("cacheHits", () -> sum(pool -> pool.cache().hits()));
+        group.gauge("cacheMisses", () -> sum(pool -> pool.cache().misses()));
         group.gauge("hostEngineBytes", () -> of(EngineKind.HOST, Engine::allocatedBytes));
         group.gauge("hostBytes", engines.host()::usedBytes);
         group.gauge("hostBudget", engines.host()::cap);

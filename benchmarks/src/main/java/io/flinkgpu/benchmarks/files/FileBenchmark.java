@@ -123,7 +123,7 @@ public record FileBenchmark(
                 .forEach(table -> ddl.add(copies.ddl(table, "parquet", Style.PLAIN)));
         CaseTimer contest = new CaseTimer(out, passes, limit);
         if (!queries.isEmpty() || cases.contains(Case.WRITE)) {
-            try (QueryRunner plugin = runner(EmbeddedOptions.plugin(), ddl, false);
+            try (QueryRunner plugin = runner(EmbeddedOptions.uncached(), ddl, false);
                     QueryRunner stock = runner(EmbeddedOptions.stock(), ddl, false)) {
                 copies.make(sql -> CaseTimer.prepare(stock, sql), out::println);
                 out.println(CaseTimer.HEADING);
@@ -230,7 +230,7 @@ public record FileBenchmark(
             FileSystem.initialize(Configuration.fromMap(bucket.options()), null);
             List<Outcome> runs;
             long sent;
-            try (QueryRunner plugin = runner(EmbeddedOptions.plugin(), ddl, false)) {
+            try (QueryRunner plugin = runner(EmbeddedOptions.uncached(), ddl, false)) {
                 runs = new ArrayList<>(List.of(plugin.run(sql, limit)));
                 sent = bucket.takeSentBytes();
                 while (runs.size() < passes) {

@@ -53,7 +53,7 @@ public record Workers(List<EngineKind> engines, Optional<MemorySize> deviceMemor
         long share = (Hardware.getSizeOfPhysicalMemory() >> 20) / count;
         long network = Math.min(2048 / count, share / 32);
         long shuffleRead = Math.min(512 / count, share / 64);
-        Map<String, String> options = new TreeMap<>();
+        Map<String, String> options = new TreeMap<>(EmbeddedOptions.NO_CACHE);
         Map.of(
                         "framework.heap.size",
                         128L,

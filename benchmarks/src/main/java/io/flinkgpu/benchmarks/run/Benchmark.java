@@ -162,7 +162,7 @@ public record Benchmark(
             case SPARK -> spark.orElseThrow().settings();
             case PLUGIN -> {
                 Map<String, String> options =
-                        workers.map(Workers::options).orElseGet(EmbeddedOptions::plugin);
+                        workers.map(Workers::options).orElseGet(EmbeddedOptions::uncached);
                 options.put(GpuOptions.FALLBACK.key(), workload.mayFallBack() ? "allow" : "fail");
                 options.put(GpuOptions.PLACEMENT.key(), workload.mayFallBack() ? "cost" : "always");
                 options.putAll(PROMPT_CANCELLING);

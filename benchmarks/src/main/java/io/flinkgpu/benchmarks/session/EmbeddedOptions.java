@@ -25,6 +25,8 @@ public final class EmbeddedOptions {
                     JobManagerOptions.SLOT_REQUEST_MAX_INTERVAL.key(), "1 ms",
                     ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY.key(), "1 ms");
 
+    public static final Map<String, String> NO_CACHE = Map.of(GpuOptions.CACHE_SIZE.key(), "0");
+
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
     private EmbeddedOptions() {}
@@ -38,6 +40,13 @@ public final class EmbeddedOptions {
                         Math.min(2048, machineMebibytes / 32),
                         Math.min(512, machineMebibytes / 64));
         options.put(SHUFFLE_SERVICE, GpuShuffleServiceFactory.class.getName());
+        return options;
+    }
+
+    /** The same without the column cache, so that every pass of a benchmark reads the files. */
+    public static Map<String, String> uncached() {
+        Map<String, String> options = plugin();
+        options.putAll(NO_CACHE);
         return options;
     }
 

@@ -19,6 +19,7 @@ import org.apache.flink.configuration.TaskManagerOptions;
  * @param hostCapOrigin where the cap comes from
  * @param hostEngineBytes the capacity of the host engine
  * @param hostEngineUnderCap whether that capacity is a part of the cap
+ * @param cacheBytes the most device memory for the column cache
  * @param concurrentTasks empty for the engine's default
  */
 @Internal
@@ -28,6 +29,7 @@ public record TaskManagerSettings(
         long hostEngineBytes,
         boolean hostEngineUnderCap,
         DeviceSettings device,
+        long cacheBytes,
         Optional<Integer> concurrentTasks,
         int slots) {
     private static final long FLOOR_BYTES = 512L << 20;
@@ -99,6 +101,9 @@ public record TaskManagerSettings(
                         allocator,
                         readAheadBytes(cap),
                         config.get(GpuOptions.DECODE_TIMEOUT)),
+                config.getOptional(GpuOptions.CACHE_SIZE)
+                        .map(MemorySize::getBytes)
+                        .orElse(Long.MAX_VALUE),
                 atLeast(1, config, GpuOptions.CONCURRENT_TASKS),
                 Math.max(1, config.get(TaskManagerOptions.NUM_TASK_SLOTS)));
     }

@@ -78,6 +78,9 @@ public interface TaskMemory extends AutoCloseable {
      */
     Reservation register(Evictable evictable);
 
+    /** The columns that earlier scans have left in this engine. */
+    ColumnCache columnCache();
+
     /**
      * Runs work that allocates engine memory, taking the permit first if the task lacks it. When an
      * allocation fails, spills or waits for other tasks and runs the work again, so the work must

@@ -5,6 +5,7 @@ import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.JoinTable;
 import io.flinkgpu.runtime.engine.RowPairs;
+import io.flinkgpu.runtime.memory.ColumnCache;
 import io.flinkgpu.runtime.memory.Evictable;
 import io.flinkgpu.runtime.memory.MemoryShare;
 import io.flinkgpu.runtime.memory.MemoryTotals;
@@ -124,6 +125,11 @@ public final class FailingTaskMemory implements TaskMemory {
     @Override
     public void failIfFatal(Throwable failure) {
         task.failIfFatal(failure);
+    }
+
+    @Override
+    public ColumnCache columnCache() {
+        return task.columnCache();
     }
 
     @Override

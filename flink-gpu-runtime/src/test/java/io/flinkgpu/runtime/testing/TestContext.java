@@ -16,6 +16,7 @@ import io.flinkgpu.runtime.memory.JobSettings;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.MemoryTotals;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.memory.pool.CacheStore;
 import io.flinkgpu.runtime.memory.pool.HostMemory;
 import io.flinkgpu.runtime.memory.pool.MemoryPool;
 import io.flinkgpu.runtime.memory.spill.SpillDisk;
@@ -56,6 +57,10 @@ public final class TestContext implements StepContext, AutoCloseable {
     private long hostEvaluatedRows;
 
     private TestContext(Engine engine, long targetBatchBytes, long hostLimit) {
+        this(engine, targetBatchBytes, hostLimit, 0);
+    }
+
+    private TestContext(Engine engine, long targetBatchBytes, long hostLimit, long cacheBytes) {
         try {
             directory = Files.createTempDirectory("flink-gpu-test");
         } catch (IOException e) {
@@ -65,7 +70,7 @@ public final class TestContext implements StepContext, AutoCloseable {
         host = new HostMemory(HOST_CAP_BYTES, READ_AHEAD_BYTES);
         jobId = new JobID();
         disk = new SpillDisk(List.of(directory));
-        pool = new MemoryPool(engine, host, Integer.MAX_VALUE, 1);
+        pool = new MemoryPool(engine, host, Integer.MAX_VALUE, 1, cacheBytes);
         settings = new JobSettings(EngineChoice.AUTO, targetBatchBytes, Long.MAX_VALUE, hostLimit);
         TaskMemory task = openTask();
         memory =
@@ -99,6 +104,11 @@ public final class TestContext implements StepContext, AutoCloseable {
         return new TestContext(engine, targetBatchBytes, Long.MAX_VALUE);
     }
 
+    /** Any engine, with a column cache, which the other contexts lack. */
+    public static TestContext caching(Engine engine) {
+        return new TestContext(engine, 0, Long.MAX_VALUE, Long.MAX_VALUE);
+    }
+
     /** The JVM's cuDF engine. Aborts the test without a GPU. */
     public static TestContext cudf() {
         return cudf(0);
@@ -109,6 +119,11 @@ public final class TestContext implements StepContext, AutoCloseable {
      * and the decode timeout.
      */
     public static TestContext cudf(long targetBatchBytes) {
+        return of(cudfEngine(), targetBatchBytes);
+    }
+
+    /** Aborts the test without a GPU. */
+    public static Engine cudfEngine() {
         assumeGpu();
         Configuration options = ConfigurationUtils.createConfiguration(System.getProperties());
         DeviceSettings device =
@@ -118,8 +133,7 @@ public final class TestContext implements StepContext, AutoCloseable {
                         options.get(GpuOptions.ALLOCATOR),
                         READ_AHEAD_BYTES,
                         options.get(GpuOptions.DECODE_TIMEOUT));
-        return new TestContext(
-                CudfEngine.start(device, HostMemoryAccount.NONE), targetBatchBytes, Long.MAX_VALUE);
+        return CudfEngine.start(device, HostMemoryAccount.NONE);
     }
 
     /** Skips the test without a GPU, or fails it if the run was asked to use one. */
@@ -134,6 +148,14 @@ public final class TestContext implements StepContext, AutoCloseable {
     @Override
     public TaskMemory memory() {
         return memory;
+    }
+
+    public void dropCachedColumns() {
+        pool.cache().clear();
+    }
+
+    public CacheStore cache() {
+        return pool.cache();
     }
 
     /** The context of another task of the same job, to be closed before this one. */

@@ -5,6 +5,7 @@ import io.flinkgpu.formats.loader.Format;
 import io.flinkgpu.formats.loader.LoadResources;
 import io.flinkgpu.formats.loader.Loader;
 import io.flinkgpu.formats.parquet.fallback.FlinkRowGroupReader;
+import io.flinkgpu.formats.parquet.load.CachedChunks;
 import io.flinkgpu.formats.parquet.load.DecoderSchema;
 import io.flinkgpu.formats.parquet.load.ParquetDecoder;
 import io.flinkgpu.formats.parquet.load.RowGroupLoad;
@@ -140,7 +141,14 @@ final class ParquetSplitReader implements FileScan.Reader {
 
         @Override
         public BatchLoad<RowGroupPiece> start(List<RowGroupPiece> pieces, LoadResources resources) {
-            return new RowGroupLoad(context, decoder, this::readWithFlink, pieces, resources);
+            CachedChunks cache =
+                    new CachedChunks(
+                            context.memory().columnCache(),
+                            scan.columns(),
+                            scan.utcTimestamps(),
+                            pieces);
+            return new RowGroupLoad(
+                    context, decoder, this::readWithFlink, pieces, cache, resources);
         }
 
         @Override

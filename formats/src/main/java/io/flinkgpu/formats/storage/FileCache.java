@@ -67,6 +67,16 @@ public final class FileCache<V> {
         return files.stream().map(file -> Objects.requireNonNull(found.get(file))).toList();
     }
 
+    /**
+     * The version that this listing of the file had when {@link #get} proved that it may be read.
+     * Empty if it has none, or was not asked for lately.
+     */
+    public Optional<FileVersion> provenVersion(DataFile file) {
+        return checked.get(file.withoutOpener()) instanceof FileVersion version
+                ? Optional.of(version)
+                : Optional.empty();
+    }
+
     /** The value, if finding it takes no more than a look at a local file's status. */
     private @Nullable V recall(DataFile file) {
         Object key = checked.get(file.withoutOpener());

@@ -3,34 +3,22 @@ package io.flinkgpu.formats.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.flinkgpu.formats.loader.Extent;
-import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.TestBuffers;
-import io.flinkgpu.formats.parquet.load.DecoderColumn;
-import io.flinkgpu.formats.parquet.load.HostLeafAssembly;
-import io.flinkgpu.formats.parquet.load.ParquetDecoder;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.formats.parquet.page.PageHeaders;
 import io.flinkgpu.formats.parquet.page.StoredPage;
 import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.scan.DeclinedException;
-import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
-import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.scan.SplitFeed;
 import io.flinkgpu.formats.scan.TableWithDeletes;
 import io.flinkgpu.formats.scan.TestTables;
-import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
 import io.flinkgpu.runtime.memory.MemoryMetric;
-import io.flinkgpu.runtime.step.StepContext;
 import io.flinkgpu.runtime.testing.LosableEngine;
-import io.flinkgpu.runtime.testing.RandomNested;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
-import java.io.Reader;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,8 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -296,64 +282,14 @@ class ParquetLoaderTest extends ParquetScanContract {
 
     @Override
     FileScan adapt(ParquetScan scan) {
-        return new FileScan() {
-            @Override
-            public List<FilePart> listParts() {
-                return scan.listParts();
-            }
-
-            @Override
-            public Reader open(StepContext context) {
-                return new ParquetSplitReader(
-                        scan, context, new StockDecoder(scan.utcTimestamps()));
-            }
-        };
-    }
-
-    private final class StockDecoder implements ParquetDecoder {
-        private final boolean utcTimestamps;
-
-        StockDecoder(boolean utcTimestamps) {
-            this.utcTimestamps = utcTimestamps;
-        }
-
-        @Override
-        public HostBuffer allocate(long bytes) {
-            return buffers.allocate(bytes);
-        }
-
-        @Override
-        public Batch decode(
-                List<Extent> body, byte[] footer, List<DecoderColumn> columns, int rowCount) {
-            List<ScanColumn> declared =
-                    columns.stream()
-                            .flatMap(column -> column.leaves().stream())
-                            .map(HostLeafAssembly::column)
-                            .toList();
-            List<LogicalType> types = columns.stream().map(DecoderColumn::type).toList();
-            List<RowData> rows;
-            try {
-                lastFile =
-                        Files.write(
-                                Files.createTempFile(scratch, "memory", ""),
-                                TestBuffers.join(body, footer));
-                rows =
-                        StockReader.rows(
-                                new ParquetScan(
-                                        Fixture.table(lastFile),
-                                        declared,
-                                        RowGroupFilter.NONE,
-                                        utcTimestamps),
-                                row -> HostLeafAssembly.assemble(columns, row));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            } catch (UnsupportedOperationException | IllegalArgumentException e) {
-                throw new DeclinedException("the stock format refuses them", e);
-            }
-            assertThat(rows).hasSize(rowCount);
-            inspection.accept(RandomNested.plainRows(types, rows));
-            decodedRows.add(rowCount);
-            return RandomNested.batch(context().engine(), types, rows);
-        }
+        return StockDecoder.into(
+                scan,
+                buffers,
+                scratch,
+                (file, rows) -> {
+                    lastFile = file;
+                    inspection.accept(rows);
+                    decodedRows.add(rows.size());
+                });
     }
 }

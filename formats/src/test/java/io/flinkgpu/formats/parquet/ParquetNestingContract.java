@@ -317,8 +317,4 @@ abstract class ParquetNestingContract extends ParquetScanHarness {
     List<List<Object>> readNested(ParquetScan scan) {
         return read(scan, scan.listParts(), RandomNested::plainRows);
     }
-
-    private static List<List<Object>> stockRows(ParquetScan scan) throws IOException {
-        return StockReader.rows(scan, row -> RandomNested.plain(StockReader.types(scan), row));
-    }
 }

@@ -13,6 +13,7 @@ import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.step.Step;
+import io.flinkgpu.runtime.testing.RandomNested;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
@@ -84,6 +85,10 @@ abstract class ParquetScanHarness {
                 .isNotEmpty()
                 .isEqualTo(comparable(StockReader.rows(scan)));
         assertLeftToFlink(leftToFlink);
+    }
+
+    static List<List<Object>> stockRows(ParquetScan scan) throws IOException {
+        return StockReader.rows(scan, row -> RandomNested.plain(StockReader.types(scan), row));
     }
 
     void assertLeftToFlink(long rows) {

@@ -10,14 +10,18 @@ import io.flinkgpu.formats.fallback.FlinkFormatScan;
 import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
+import io.flinkgpu.formats.loader.TestBuffers;
 import io.flinkgpu.formats.parquet.ParquetScan;
+import io.flinkgpu.formats.parquet.StockDecoder;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.s3.FaultyProxy.Fault;
+import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.formats.storage.Storage;
 import io.flinkgpu.formats.table.FileTable;
+import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -33,6 +37,7 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
@@ -238,6 +243,44 @@ class S3ScanITCase {
     }
 
     @Test
+    void servesCachedColumnsOnlyOfUnchangedObjectsThatTheJobMayRead(@TempDir Path scratch)
+            throws IOException {
+        put("cached/part", Files.readAllBytes(local.resolve("part 0")));
+        FileScan scan =
+                StockDecoder.into(
+                        scan(table("cached")), new TestBuffers(), scratch, (file, rows) -> {});
+        try (TestContext caching = TestContext.caching(new HostEngine(1L << 30))) {
+            Supplier<List<List<Object>>> read =
+                    () -> storedValues(TestTables.read(scan, scan.open(caching), caching));
+            List<List<Object>> first = read.get();
+            assertThat(read.get()).hasSize(ROWS).isEqualTo(first);
+            assertThat(caching.cache().hits()).isEqualTo(2);
+
+            proxy.follow((number, request) -> request.contains("/part") ? Fault.DENY : Fault.NONE);
+            assertThatThrownBy(read::get).hasMessageContaining("denies access");
+
+            proxy.follow((number, request) -> Fault.NONE);
+            put("cached/part", Files.readAllBytes(local.resolve("part 1")));
+            List<List<Object>> second = read.get();
+            assertThat(comparable(second))
+                    .isEqualTo(
+                            comparable(
+                                    storedValues(
+                                            TestTables.stockRows(
+                                                    TestTables.scan(
+                                                            local.resolve("part 1"),
+                                                            TYPE,
+                                                            List.of("x", "id"),
+                                                            TestTables.options("parquet"))))));
+
+            put("cached/other", Files.readAllBytes(local.resolve("part 0")));
+            storage.getBlobStore().removeBlob("lake", "cached/part");
+            assertThat(read.get()).isEqualTo(first).isNotEqualTo(second);
+            assertThat(caching.cache().hits()).isEqualTo(2);
+        }
+    }
+
+    @Test
     void readsATableOfOneObjectWithoutTheRightToList() throws IOException {
         upload("single");
         proxy.follow((number, request) -> request.contains("list-type") ? Fault.DENY : Fault.NONE);
@@ -356,6 +399,11 @@ class S3ScanITCase {
                 .asString()
                 .contains("endpoint")
                 .doesNotContain(other);
+    }
+
+    /** Without the name of the file. */
+    private static List<List<Object>> storedValues(List<List<Object>> rows) {
+        return rows.stream().map(row -> row.subList(0, 2)).toList();
     }
 
     private static void configure(Map<String, String> changes) {

@@ -43,12 +43,16 @@ public final class MemoryPool {
     /** A batch of each task can be in transit at once, within this fraction of the host cap. */
     private static final int TRANSIT_DIVISOR = 2;
 
+    /** A failed allocation drops cached columns of this fraction of the engine's capacity. */
+    private static final int CACHE_DROP_DIVISOR = 8;
+
     private static final int FEWEST_DEVICE_PERMITS = 4;
     private static final int MOST_DEVICE_PERMITS = 8;
 
     private final Engine engine;
     private final FatalFailureTracker loss;
     private final HostMemory host;
+    private final CacheStore cache;
     private final int expectedTasks;
     private final int permitCount;
     private final Semaphore permits;
@@ -63,12 +67,15 @@ public final class MemoryPool {
     /**
      * @param permits how many tasks may use the engine at once
      * @param expectedTasks how many tasks to size batches for
+     * @param cacheBytes the most that cached columns may take
      */
-    public MemoryPool(Engine engine, HostMemory host, int permits, int expectedTasks) {
+    public MemoryPool(
+            Engine engine, HostMemory host, int permits, int expectedTasks, long cacheBytes) {
         checkArgument(permits > 0 && expectedTasks > 0, "At least one task must be able to run");
         this.engine = engine;
         this.loss = new FatalFailureTracker(engine);
         this.host = host;
+        this.cache = new CacheStore(engine, cacheBytes);
         this.permitCount = permits;
         this.permits = new Semaphore(permits, true);
         this.expectedTasks = expectedTasks;
@@ -117,7 +124,11 @@ public final class MemoryPool {
         return requireNonNull(totals.get());
     }
 
-    /** What is held, in words. */
+    public CacheStore cache() {
+        return cache;
+    }
+
+    /** What is held, in words. It empties the column cache, whose memory would hide a leak. */
     public List<String> leaks() {
         List<String> leaks = new ArrayList<>();
         synchronized (jobs) {
@@ -129,6 +140,7 @@ public final class MemoryPool {
             // Work that the loss cut short may have dropped its result, and the memory is gone.
             return leaks;
         }
+        cache.clear();
         long engineBytes = engine.allocatedBytes();
         if (engineBytes != 0) {
             leaks.add(engineBytes + " bytes in the " + engine.kind() + " engine");
@@ -163,12 +175,23 @@ public final class MemoryPool {
         return registration;
     }
 
+    /** Drops some of the cached columns, and says whether there were any. */
+    boolean dropCachedColumns() {
+        boolean dropped = cache.drop(engine.capacityBytes() / CACHE_DROP_DIVISOR);
+        if (dropped) {
+            engine.synchronize();
+        }
+        return dropped;
+    }
+
     /**
-     * Spills, starting with the job that holds most, and then evicts, until the goal is met.
+     * Spills, starting with the job that holds most, and then evicts, until the goal is met. It
+     * also drops any columns that were cached since the task last found none.
      *
      * @return the bytes freed
      */
     long free(long goal) {
+        cache.clear();
         long freed = 0;
         for (JobMemory job : largestFirst()) {
             freed += job.spill(goal - freed);

@@ -8,6 +8,7 @@ import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.EngineKind;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.memory.BatchTooLargeException;
+import io.flinkgpu.runtime.memory.ColumnCache;
 import io.flinkgpu.runtime.memory.Evictable;
 import io.flinkgpu.runtime.memory.MemoryShare;
 import io.flinkgpu.runtime.memory.MemoryTotals;
@@ -33,10 +34,11 @@ import org.jspecify.annotations.Nullable;
  * Implements {@link TaskMemory}: it holds one task's permit to use the engine, and retries the
  * task's work after a failed allocation.
  *
- * <p>A failed allocation does not say how much it lacked, so each retry frees twice as much as the
- * one before. When too little is left to free, the task waits until the work of all others has
- * ended or failed too, keeps new work out, frees everything, and tries a last time alone. Work that
- * lacks host memory runs alone at once, since spilling would only take more of that.
+ * <p>Cached columns go first, and nothing is spilled while any are left. A failed allocation does
+ * not say how much it lacked, so each later retry frees twice as much as the one before. When too
+ * little is left to free, the task waits until the work of all others has ended or failed too,
+ * keeps new work out, frees everything, and tries a last time alone. Work that lacks host memory
+ * runs alone at once, since spilling would only take more of that.
  */
 final class PooledTaskMemory implements TaskMemory {
     /**
@@ -135,6 +137,11 @@ final class PooledTaskMemory implements TaskMemory {
     @Override
     public void failIfFatal(Throwable failure) {
         pool.loss().failIfFatal(failure);
+    }
+
+    @Override
+    public ColumnCache columnCache() {
+        return pool.cache().of(job.id());
     }
 
     @Override
@@ -242,6 +249,9 @@ final class PooledTaskMemory implements TaskMemory {
                     throw tooLarge(e);
                 }
                 crowded = ExceptionUtils.findThrowable(e, CrowdedException.class).isPresent();
+            }
+            if (!crowded && pool.dropCachedColumns()) {
+                continue;
             }
             job.count(new MemoryTotals(0, 0, 1, 0));
             if (alone || !crowded) {

@@ -45,9 +45,18 @@ final class TestPool implements AutoCloseable {
 
     TestPool(
             Path directory, Function<HostMemoryAccount, Engine> engine, long hostCap, int permits) {
+        this(directory, engine, hostCap, permits, 0);
+    }
+
+    TestPool(
+            Path directory,
+            Function<HostMemoryAccount, Engine> engine,
+            long hostCap,
+            int permits,
+            long cacheBytes) {
         host = new HostMemory(hostCap, hostCap / 4);
         disk = new SpillDisk(List.of(directory));
-        pool = new MemoryPool(engine.apply(host.account()), host, permits, 1);
+        pool = new MemoryPool(engine.apply(host.account()), host, permits, 1, cacheBytes);
     }
 
     static List<List<Object>> rows(int seed) {

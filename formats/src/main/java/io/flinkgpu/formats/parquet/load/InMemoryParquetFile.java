@@ -1,10 +1,13 @@
 package io.flinkgpu.formats.parquet.load;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinkgpu.formats.loader.Extent;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.runtime.batch.Batch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Encoding;
@@ -35,11 +38,11 @@ final class InMemoryParquetFile {
     /**
      * @param chunks by the index of their leaf. Those of this file's columns all hold the same rows
      */
-    void addRowGroup(List<LoadedChunk> chunks, long rowCount) {
+    void addRowGroup(Map<Integer, LoadedChunk> chunks, long rowCount) {
         List<ColumnChunk> described = new ArrayList<>();
         long bytes = 0;
         for (DecoderLeaf leaf : leaves) {
-            ColumnChunk chunk = add(leaf, chunks.get(leaf.index()));
+            ColumnChunk chunk = add(leaf, requireNonNull(chunks.get(leaf.index())));
             described.add(chunk);
             bytes += chunk.getMeta_data().getTotal_uncompressed_size();
         }

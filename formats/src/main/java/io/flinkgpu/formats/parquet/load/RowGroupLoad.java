@@ -3,23 +3,15 @@ package io.flinkgpu.formats.parquet.load;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.formats.loader.BatchLoad;
-import io.flinkgpu.formats.loader.Extent;
-import io.flinkgpu.formats.loader.HostBuffer;
 import io.flinkgpu.formats.loader.LoadResources;
-import io.flinkgpu.formats.loader.RangeFetch;
-import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
-import io.flinkgpu.formats.parquet.metadata.RowGroup;
 import io.flinkgpu.formats.scan.BatchReader;
-import io.flinkgpu.formats.scan.RowMask;
+import io.flinkgpu.formats.scan.DeclinedException;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.step.StepContext;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +19,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Fetches the wanted column chunks of some Parquet row groups into host memory, and has the GPU
- * decode them.
+ * Gets the wanted columns of some Parquet row groups into the engine: from the column cache if it
+ * has them, and else by fetching and decoding them.
  */
 @Internal
 public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
@@ -42,126 +34,109 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
     private final ParquetDecoder decoder;
     private final Function<RowGroupPiece, BatchReader> flinkReader;
     private final List<RowGroupPiece> pieces;
-    private final List<DecoderColumn> columns;
-    private final Extent magic;
+    private final CachedChunks cache;
+    private final LoadResources resources;
 
-    /** The chunks of each row group, in the order of the leaves. */
-    private final Map<RowGroup, List<LoadedChunk>> chunks = new IdentityHashMap<>();
+    /** The positions of all stored columns. */
+    private final List<Integer> positions;
+
+    /** The fetch of each column that is not in the cache, by its position. */
+    private final Map<Integer, FetchedColumns> fetches = new HashMap<>();
 
     public RowGroupLoad(
             StepContext context,
             ParquetDecoder decoder,
             Function<RowGroupPiece, BatchReader> flinkReader,
             List<RowGroupPiece> pieces,
+            CachedChunks cache,
             LoadResources resources) {
         this.context = context;
         this.decoder = decoder;
         this.flinkReader = flinkReader;
         this.pieces = pieces;
-        this.columns = pieces.get(0).shape().columns();
-        ChunkLayout layout = new ChunkLayout(ParquetFooters.MAGIC.length());
-        List<long[]> offsets = pieces.stream().map(piece -> place(piece, layout)).toList();
-        HostBuffer buffer = resources.allocate(layout.size());
-        this.magic = new Extent(buffer, 0, ParquetFooters.MAGIC.length());
-        magic.window().put(ParquetFooters.MAGIC.getBytes(StandardCharsets.US_ASCII));
-        RangeFetch fetch = new RangeFetch(buffer, layout.ranges());
-        List<DecoderLeaf> leaves = pieces.get(0).shape().leaves();
-        for (int i = 0; i < pieces.size(); i++) {
-
-            List<LoadedChunk> loaded = new ArrayList<>();
-            for (DecoderLeaf leaf : leaves) {
-                SelectedPages part = pieces.get(i).parts().get(leaf.index());
-                Extent stored =
-                        new Extent(buffer, offsets.get(i)[leaf.index()], part.storedBytes());
-                LoadedChunk chunk = new LoadedChunk(leaf, part, stored);
-                fetch.whenRead(stored.offset(), stored.length(), () -> chunk.prepare(resources));
-                loaded.add(chunk);
-            }
-            chunks.put(pieces.get(i).group(), loaded);
-        }
-        resources.start(fetch);
+        this.cache = cache;
+        this.resources = resources;
+        this.positions =
+                IntStream.range(0, pieces.get(0).shape().columns().size()).boxed().toList();
+        fetchUncached();
     }
 
-    /** The offset of each leaf's chunk. They are placed in the order of the file. */
-    private static long[] place(RowGroupPiece piece, ChunkLayout layout) {
-        List<ColumnChunkMetaData> stored = piece.group().chunks();
-        long[] offsets = new long[stored.size()];
-        IntStream.range(0, stored.size())
-                .boxed()
-                .sorted(Comparator.comparingLong(column -> stored.get(column).getStartingPos()))
-                .forEachOrdered(
-                        column ->
-                                offsets[column] =
-                                        layout.place(
-                                                piece.file(), piece.parts().get(column).spans()));
-        return offsets;
+    private void fetchUncached() {
+        List<Integer> wanted =
+                positions.stream()
+                        .filter(
+                                position ->
+                                        !fetches.containsKey(position)
+                                                && !cache.contains(pieces, position))
+                        .toList();
+        if (!wanted.isEmpty()) {
+            FetchedColumns fetch = new FetchedColumns(context, decoder, pieces, wanted, resources);
+            wanted.forEach(position -> fetches.put(position, fetch));
+        }
     }
 
     @Override
     public List<RowGroupPiece> blocks() {
         return pieces.stream()
-                .map(
-                        piece ->
-                                piece.withFallbackReason(
-                                        chunksOf(piece).stream()
-                                                .flatMap(chunk -> chunk.fallbackReason().stream())
-                                                .findFirst()))
+                .map(piece -> piece.withFallbackReason(fallbackReason(piece)))
                 .toList();
     }
 
-    private List<LoadedChunk> chunksOf(RowGroupPiece piece) {
-        return requireNonNull(chunks.get(piece.group()));
+    private Optional<String> fallbackReason(RowGroupPiece piece) {
+        return fetches.values().stream()
+                .distinct()
+                .flatMap(fetch -> fetch.fallbackReason(piece).stream())
+                .findFirst();
     }
 
-    /**
-     * Columns can share an in-memory file if their pages hold the same rows, as whole chunks do.
-     */
     @Override
     public Batch decode(List<RowGroupPiece> blocks) {
-        Map<List<Optional<BitSet>>, List<Integer>> files = new LinkedHashMap<>();
-        for (int position = 0; position < columns.size(); position++) {
-            List<Optional<BitSet>> rows = new ArrayList<>();
-            for (RowGroupPiece block : blocks) {
-                rows.add(Optional.ofNullable(block.parts().get(firstLeaf(position)).rows()));
+        return decode(blocks, positions);
+    }
+
+    private Batch decode(List<RowGroupPiece> blocks, List<Integer> wanted) {
+        Batch batch = tryDecode(blocks, wanted);
+        while (batch == null) {
+            fetchUncached();
+            resources.await(context);
+            // Waiting gave up the permit, which this takes back.
+            batch = context.memory().retry(() -> tryDecode(blocks, wanted));
+        }
+        return batch;
+    }
+
+    /** Null if the cache has dropped a column that was therefore not fetched. */
+    private @Nullable Batch tryDecode(List<RowGroupPiece> blocks, List<Integer> wanted) {
+        for (RowGroupPiece block : blocks) {
+            Optional<String> reason = fallbackReason(block);
+            if (reason.isPresent()) {
+                throw new DeclinedException(reason.get(), null);
             }
-            files.computeIfAbsent(rows, unused -> new ArrayList<>()).add(position);
         }
         try (Scope scope = new Scope()) {
-            Column[] decoded = new Column[columns.size()];
-            for (List<Integer> positions : files.values()) {
-                Batch batch = scope.own(decode(blocks, positions));
-                for (int i = 0; i < positions.size(); i++) {
-                    decoded[positions.get(i)] = batch.column(i);
+            Map<Integer, Column> columns = new HashMap<>();
+            Map<FetchedColumns, List<Integer>> fetched = new LinkedHashMap<>();
+            for (int position : wanted) {
+                FetchedColumns fetch = fetches.get(position);
+                if (fetch != null) {
+                    fetched.computeIfAbsent(fetch, unused -> new ArrayList<>()).add(position);
+                    continue;
                 }
+                Column cached = cache.read(blocks, position);
+                if (cached == null) {
+                    return null;
+                }
+                columns.put(position, scope.own(cached));
             }
-            return Batch.build(decoded.length, decoded[0].rowCount(), i -> decoded[i].retain());
-        }
-    }
-
-    /** All leaves of a column hold the same rows. */
-    private int firstLeaf(int position) {
-        return columns.get(position).leaves().get(0).index();
-    }
-
-    /** The common rows of the columns of one in-memory file. */
-    private Batch decode(List<RowGroupPiece> blocks, List<Integer> positions) {
-        InMemoryParquetFile file =
-                new InMemoryParquetFile(magic, positions.stream().map(columns::get).toList());
-        int leaf = firstLeaf(positions.get(0));
-        for (RowGroupPiece block : blocks) {
-            file.addRowGroup(chunksOf(block), block.heldRows(leaf));
-        }
-        try (Batch batch = file.decode(decoder)) {
-            if (batch.rowCount() == blocks.stream().mapToLong(RowGroupPiece::rows).sum()) {
-                return batch.retain();
-            }
-            BitSet common = new BitSet();
-            int first = 0;
-            for (RowGroupPiece block : blocks) {
-                block.markCommonRows(leaf, common, first);
-                first += (int) block.heldRows(leaf);
-            }
-            return RowMask.keep(common, batch, context.engine());
+            Map<Integer, Column> decoded = new LinkedHashMap<>();
+            fetched.forEach(
+                    (fetch, together) -> decoded.putAll(fetch.decode(blocks, together, scope)));
+            cache.offer(blocks, decoded);
+            columns.putAll(decoded);
+            return Batch.build(
+                    wanted.size(),
+                    Math.toIntExact(blocks.stream().mapToLong(RowGroupPiece::rows).sum()),
+                    i -> requireNonNull(columns.get(wanted.get(i))).retain());
         }
     }
 

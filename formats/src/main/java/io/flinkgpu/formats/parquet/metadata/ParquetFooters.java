@@ -5,6 +5,7 @@ import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.files.ParallelReads;
 import io.flinkgpu.formats.storage.FileCache;
+import io.flinkgpu.formats.storage.FileVersion;
 import io.flinkgpu.formats.storage.Storage;
 import io.flinkgpu.runtime.service.Services;
 import java.io.ByteArrayInputStream;
@@ -17,6 +18,7 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Util;
@@ -64,6 +66,11 @@ public final class ParquetFooters {
     /** Like {@link #read} for each file, in parallel. */
     public static List<ParquetMetadata> readAll(List<DataFile> files) {
         return cache().getAll(files).stream().map(Footer::metadata).toList();
+    }
+
+    /** The version of a file whose footer has just been {@link #read}, if anything proves it. */
+    public static Optional<FileVersion> provenVersion(DataFile file) {
+        return cache().provenVersion(file);
     }
 
     /** The end of a file with this footer. */

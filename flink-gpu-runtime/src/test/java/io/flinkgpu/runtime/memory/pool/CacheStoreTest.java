@@ -1,0 +1,155 @@
+package io.flinkgpu.runtime.memory.pool;
+
+import static io.flinkgpu.runtime.memory.pool.TestPool.MB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.flinkgpu.runtime.batch.Batch;
+import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.Scope;
+import io.flinkgpu.runtime.engine.Engine;
+import io.flinkgpu.runtime.engine.host.HostEngine;
+import io.flinkgpu.runtime.expression.Expression.Literal;
+import io.flinkgpu.runtime.memory.ColumnCache.Part;
+import io.flinkgpu.runtime.memory.MemoryTotals;
+import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.testing.TestBatches;
+import io.flinkgpu.runtime.testing.TestContext;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CacheStoreTest {
+    /** A part has this fraction of the engine's capacity. */
+    private static final int PARTS = 64;
+
+    @TempDir Path directory;
+
+    @Test
+    void aScanThatIsLargerThanTheCacheKeepsItsStart() {
+        try (TestPool memory = pool(new HostEngine(64 * MB), 10 * MB)) {
+            for (int job = 0; job < 2; job++) {
+                TaskMemory task = memory.task(Map.of());
+                IntStream.range(0, 30).forEach(key -> scan(task, key));
+            }
+
+            assertThat(memory.pool.cache().hits()).isEqualTo(10);
+            assertThat(memory.pool.cache().bytes()).isEqualTo(10 * MB);
+        }
+    }
+
+    @Test
+    void aLaterJobReplacesWhatWasUsedLongestAgo() {
+        try (TestPool memory = pool(new HostEngine(64 * MB), 3 * MB)) {
+            TaskMemory first = memory.task(Map.of());
+            IntStream.of(0, 1, 2, 0).forEach(key -> scan(first, key));
+            TaskMemory second = memory.task(Map.of());
+            scan(second, 3);
+
+            assertThat(
+                            IntStream.range(0, 4)
+                                    .filter(
+                                            key ->
+                                                    second.columnCache()
+                                                            .contains(parts(second, key))))
+                    .containsExactly(0, 2, 3);
+        }
+    }
+
+    @Test
+    void givesWayToWorkOnTheHost() {
+        givesWayToWork(new HostEngine(64 * MB));
+    }
+
+    @Test
+    @Tag("gpu")
+    void givesWayToWorkOnCudf() {
+        givesWayToWork(TestContext.cudfEngine());
+    }
+
+    private void givesWayToWork(Engine engine) {
+        try (TestPool memory = pool(engine, Long.MAX_VALUE);
+                Scope held = new Scope()) {
+            TaskMemory task = memory.task(Map.of());
+            IntStream.range(0, PARTS).forEach(key -> scan(task, key));
+            assertThat(memory.pool.cache().bytes())
+                    .isBetween(engine.capacityBytes() / 2, engine.capacityBytes() * 3 / 4);
+
+            for (int i = 0; i < PARTS * 7 / 8; i++) {
+                held.own(task.hold(Batch.of(task.retry(() -> decode(task, 0)))));
+            }
+
+            assertThat(memory.pool.totals()).isEqualTo(MemoryTotals.ZERO);
+        }
+    }
+
+    @Test
+    void jobsThatDropEachOthersEntriesGetRightValuesOnTheHost() {
+        jobsDropEachOthersEntries(new HostEngine(64 * MB));
+    }
+
+    @Test
+    @Tag("gpu")
+    void jobsThatDropEachOthersEntriesGetRightValuesOnCudf() {
+        jobsDropEachOthersEntries(TestContext.cudfEngine());
+    }
+
+    private void jobsDropEachOthersEntries(Engine engine) {
+        try (TestPool memory = pool(engine, engine.capacityBytes() / 10)) {
+            List<TaskMemory> jobs =
+                    IntStream.range(0, 40).mapToObj(job -> memory.task(Map.of())).toList();
+            IntStream.range(0, jobs.size())
+                    .parallel()
+                    .forEach(
+                            job ->
+                                    new Random(job)
+                                            .ints(8, 0, 12)
+                                            .forEach(key -> scan(jobs.get(job), key)));
+
+            assertThat(memory.pool.cache().hits()).isPositive();
+            assertThat(memory.pool.cache().misses()).isGreaterThan(12);
+        }
+    }
+
+    private TestPool pool(Engine engine, long cacheBytes) {
+        return new TestPool(directory, account -> engine, 256 * MB, Integer.MAX_VALUE, cacheBytes);
+    }
+
+    /** Gets a part, whose values are all its key, as a scan does. It checks both ends. */
+    private static void scan(TaskMemory task, int key) {
+        try (Batch batch = Batch.of(task.retry(() -> readOrDecode(task, key)))) {
+            for (int row : List.of(0, batch.rowCount() - 1)) {
+                try (Batch one = task.engine().slice(batch, row, row + 1)) {
+                    assertThat(TestBatches.rows(task.engine(), one))
+                            .containsExactly(List.of((long) key));
+                }
+            }
+        }
+    }
+
+    private static Column readOrDecode(TaskMemory task, int key) {
+        Column column = task.columnCache().read(parts(task, key));
+        if (column == null) {
+            column = decode(task, key);
+            task.columnCache().offer(parts(task, key), column);
+        }
+        return column;
+    }
+
+    private static Column decode(TaskMemory task, long key) {
+        return task.engine().constant(new Literal(key, new BigIntType()), rows(task));
+    }
+
+    private static List<Part> parts(TaskMemory task, int key) {
+        return List.of(new Part(key, rows(task)));
+    }
+
+    private static int rows(TaskMemory task) {
+        return (int) (task.engine().capacityBytes() / PARTS / Long.BYTES);
+    }
+}
