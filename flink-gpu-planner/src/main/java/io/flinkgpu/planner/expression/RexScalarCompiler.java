@@ -22,8 +22,8 @@ import org.apache.flink.table.types.logical.DoubleType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /**
- * Gives the expressions of the plugin's own plan to an {@link ExpressionCompiler}, in Calcite's
- * form.
+ * Compiles the expressions of a plan node when its steps are built. It turns them back into
+ * Calcite's form, which is what the {@link ExpressionCompiler} takes.
  */
 @Internal
 public final class RexScalarCompiler implements ScalarCompiler {
