@@ -30,6 +30,10 @@ import java.util.WeakHashMap;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
@@ -47,6 +51,8 @@ import org.slf4j.LoggerFactory;
 @Internal
 public final class LakehouseScans {
     private static final Logger LOG = LoggerFactory.getLogger(LakehouseScans.class);
+
+    private static final int MICROSECOND_DIGITS = 6;
 
     private static final Set<Class<?>> KNOWN_ABILITIES =
             Set.of(FilterPushDownSpec.class, ProjectPushDownSpec.class);
@@ -125,6 +131,10 @@ public final class LakehouseScans {
         if (FileTables.spec(scan.tableSourceTable(), LimitPushDownSpec.class).isPresent()) {
             return Optional.of("the connector stops reading at the LIMIT");
         }
+        if (roundsATimestamp(scan.tableSourceTable())) {
+            return Optional.of(
+                    "Iceberg's reader rounds a timestamp of over 6 digits before it compares");
+        }
         try {
             return FileScans.pushedWorkReason(scan, KNOWN_ABILITIES)
                     .map(Reason::toString)
@@ -136,6 +146,22 @@ public final class LakehouseScans {
         } catch (UnsupportedTableException e) {
             return Optional.of(Objects.requireNonNull(e.getMessage()));
         }
+    }
+
+    /** The adapter sees Iceberg's filters only after they have lost those digits. */
+    private static boolean roundsATimestamp(TableSourceTable table) {
+        return Connector.of(table.tableSource()).equals(Optional.of(Connector.ICEBERG))
+                && FileTables.spec(table, FilterPushDownSpec.class).stream()
+                        .flatMap(pushed -> pushed.getPredicates().stream())
+                        .anyMatch(LakehouseScans::hasNanosecondLiteral);
+    }
+
+    private static boolean hasNanosecondLiteral(RexNode node) {
+        return node instanceof RexCall call
+                ? call.getOperands().stream().anyMatch(LakehouseScans::hasNanosecondLiteral)
+                : node instanceof RexLiteral
+                        && SqlTypeUtil.isDatetime(node.getType())
+                        && node.getType().getPrecision() > MICROSECOND_DIGITS;
     }
 
     /** Whether the connector's reader drops rows that Flink's filter never gets to see. */

@@ -193,6 +193,30 @@ class IcebergScanITCase {
                 .isEqualTo(files.equals("orc"));
     }
 
+    /** Where it rounds a literal or ignores the zone, it drops rows that pass the condition. */
+    @Test
+    void filtersThatIcebergsReaderTakesInAnotherWay() throws Exception {
+        create("(id INT, ratio FLOAT, seen TIMESTAMP(6), instant TIMESTAMP_LTZ(6))");
+        lake.execute(
+                "INSERT INTO t VALUES (1, CAST(0.1 AS FLOAT), TIMESTAMP '2020-01-01 00:00:00.123456', TO_TIMESTAMP_LTZ(2000, 3))",
+                "INSERT INTO t SELECT 2, CAST(0.5 AS FLOAT), seen, instant FROM t");
+        lake.session().set("table.local-time-zone", "Asia/Shanghai");
+
+        lake.assertStaysOnFlink("SELECT id FROM t WHERE ratio > 0.1e0", "rounds 0.1 to a FLOAT");
+        lake.assertAccelerated("SELECT id FROM t WHERE ratio >= 0.5e0");
+        lake.assertStaysOnFlink(
+                "SELECT id FROM t WHERE seen < TIMESTAMP '2020-01-01 00:00:00.123456789'",
+                "rounds a timestamp");
+        lake.assertStaysOnFlink(
+                "SELECT id FROM t WHERE seen BETWEEN TIMESTAMP '2020-01-01 00:00:00.123455999' AND TIMESTAMP '2020-01-01 00:00:00.123456789'",
+                "rounds a timestamp");
+        lake.assertAccelerated(
+                "SELECT id FROM t WHERE seen <= TIMESTAMP '2020-01-01 00:00:00.123456'");
+        lake.assertStaysOnFlink(
+                "SELECT id FROM t WHERE instant > TIMESTAMP '1970-01-01 08:00:01'",
+                "the connector drops rows");
+    }
+
     @Test
     void whatOnlyIcebergsReaderDoes() throws Exception {
         create(

@@ -78,11 +78,7 @@ public final class IcebergScanAdapter implements ScanAdapter {
             throw new UnsupportedTableException(
                     "it sets 'streaming', 'watermark-column' or 'limit'");
         }
-        if (context.filters().stream()
-                .anyMatch(filter -> comparesFloatWithZero(filter, table.schema()))) {
-            throw new UnsupportedTableException(
-                    "Iceberg's reader compares a float with zero, and takes -0.0 for less than 0.0");
-        }
+        context.filters().forEach(filter -> checkFloats(filter, table.schema()));
         return new IcebergScan(loader, context, table);
     }
 
@@ -98,27 +94,35 @@ public final class IcebergScanAdapter implements ScanAdapter {
                 .orElse(schema);
     }
 
-    private static boolean comparesFloatWithZero(Expression filter, Schema schema) {
+    /** Iceberg's reader applies the filters, and so may drop rows that Flink's own would keep. */
+    private static void checkFloats(Expression filter, Schema schema) {
         if (filter instanceof And and) {
-            return comparesFloatWithZero(and.left(), schema)
-                    || comparesFloatWithZero(and.right(), schema);
+            checkFloats(and.left(), schema);
+            checkFloats(and.right(), schema);
+        } else if (filter instanceof Or or) {
+            checkFloats(or.left(), schema);
+            checkFloats(or.right(), schema);
+        } else if (filter instanceof Not not) {
+            checkFloats(not.child(), schema);
+        } else if (filter instanceof UnboundPredicate<?> comparison
+                && comparison.literals() != null) {
+            Type type = schema.findType(comparison.ref().name());
+            comparison.literals().forEach(literal -> checkFloat(type, literal.value()));
         }
-        if (filter instanceof Or or) {
-            return comparesFloatWithZero(or.left(), schema)
-                    || comparesFloatWithZero(or.right(), schema);
+    }
+
+    private static void checkFloat(Type column, Object value) {
+        boolean single = column instanceof Types.FloatType;
+        if (!(value instanceof Number number) || !(single || column instanceof Types.DoubleType)) {
+            return;
         }
-        if (filter instanceof Not not) {
-            return comparesFloatWithZero(not.child(), schema);
+        if (number.floatValue() == 0) {
+            throw new UnsupportedTableException(
+                    "Iceberg's reader compares a float with zero, and takes -0.0 for less than 0.0");
         }
-        if (!(filter instanceof UnboundPredicate<?> comparison) || comparison.literals() == null) {
-            return false;
+        if (single && number.floatValue() != number.doubleValue()) {
+            throw new UnsupportedTableException(
+                    "Iceberg's reader rounds " + number + " to a FLOAT before it compares");
         }
-        Type type = schema.findType(comparison.ref().name());
-        return (type instanceof Types.FloatType || type instanceof Types.DoubleType)
-                && comparison.literals().stream()
-                        .anyMatch(
-                                literal ->
-                                        literal.value() instanceof Number number
-                                                && number.floatValue() == 0);
     }
 }
