@@ -100,11 +100,12 @@ public final class SortStep implements Step<Batch> {
         return finished ? external.next() : null;
     }
 
-    private Batch sort(Batch rows, long offset) {
+    private Batch sort(Batch all, long offset) {
         Engine engine = memory.engine();
-        int to = (int) Math.min(plan.end(), rows.rowCount());
+        int to = (int) Math.min(plan.end(), all.rowCount());
         int from = (int) Math.min(offset, to);
-        try (Batch order = Batch.of(engine.sortOrder(rows, plan.keys()));
+        try (Batch rows = TopCandidates.of(engine, all, plan.keys(), to);
+                Batch order = Batch.of(engine.sortOrder(rows, plan.keys()));
                 Batch wanted =
                         to - from == rows.rowCount()
                                 ? order.retain()
