@@ -11,13 +11,16 @@ import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.engine.EngineKind;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.Table;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.types.Row;
@@ -93,6 +96,21 @@ class FunctionsITCase {
         }
     }
 
+    /** Shows each character that it is given. */
+    public static final class Units extends ScalarFunction {
+        public String eval(String text) {
+            return text == null ? "none" : text.chars().boxed().toList().toString();
+        }
+    }
+
+    /** Shows each byte that it is given. */
+    public static final class Octets extends ScalarFunction {
+        public String eval(
+                @DataTypeHint(value = "STRING", bridgedTo = StringData.class) StringData text) {
+            return text == null ? "none" : HexFormat.of().formatHex(text.toBytes());
+        }
+    }
+
     @BeforeEach
     void openSession() throws Exception {
         session =
@@ -138,6 +156,24 @@ class FunctionsITCase {
         List<List<String>> events = eventsOfBoth(query);
 
         assertThat(events.get(0)).isEqualTo(events.get(1));
+    }
+
+    @Test
+    void aFunctionGetsAnyTextAsFromFlink() throws Exception {
+        session.environment().createTemporarySystemFunction("Units", Units.class);
+        session.environment().createTemporarySystemFunction("Octets", Octets.class);
+        String query =
+                """
+                SELECT Units(s), Octets(s), CASE WHEN n > 2 THEN Units(s) END FROM (
+                  SELECT n, CAST(b AS STRING) AS s FROM (VALUES (0, x''), (1, x'4100'), (2, x'C3A9E4B8AD'),
+                    (3, x'F09F9880'), (4, x'EFBFBD'), (5, x'41C3'), (6, x'FF41'), (7, x'EDA080'), (8, x'C080'),
+                    (9, CAST(NULL AS BYTES))) AS t(n, b) ORDER BY n LIMIT 10)
+                """;
+
+        assertThat(session.plan(query)).contains("GpuCalc");
+        assertThat(session.queryOnEngine(query).sortedRows())
+                .hasSize(10)
+                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
     }
 
     @Test

@@ -1,8 +1,10 @@
 package io.flinkgpu.planner.expression;
 
 import io.flinkgpu.runtime.expression.LazilySplitFunction;
+import io.flinkgpu.runtime.expression.StringArguments;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.configuration.ReadableConfig;
@@ -17,6 +19,7 @@ import org.apache.flink.table.planner.codegen.GeneratedExpression;
 import org.apache.flink.table.planner.utils.JavaScalaConversionUtil;
 import org.apache.flink.table.runtime.generated.GeneratedFunction;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import scala.Option;
 
@@ -46,7 +49,7 @@ final class FlinkCodeGenerator {
 
     /** Adds a result as Flink's calc writes it: a NULL that its type denies becomes a default. */
     void addOutput(RexNode expression) {
-        results.add(generator.generateExpression(expression));
+        results.add(generate(expression));
         types.add(FlinkTypeFactory.toLogicalType(expression.getType()));
     }
 
@@ -58,7 +61,7 @@ final class FlinkCodeGenerator {
      * @return the type that Flink's code around the expression would see
      */
     LogicalType addPart(RexNode expression, String guard) {
-        GeneratedExpression value = generator.generateExpression(expression);
+        GeneratedExpression value = generate(expression);
         LogicalType type = value.resultType();
         String result =
                 context.addReusableLocalVariable(
@@ -77,6 +80,40 @@ final class FlinkCodeGenerator {
         results.add(new GeneratedExpression(result, isNull, code, type.copy(true), Option.empty()));
         types.add(FlinkTypeFactory.toLogicalType(expression.getType()));
         return type;
+    }
+
+    private GeneratedExpression generate(RexNode expression) {
+        RowWiseCalls.calls(List.of(expression))
+                .filter(RowWiseCalls::isUserCode)
+                .flatMap(call -> call.getOperands().stream())
+                .filter(RexInputRef.class::isInstance)
+                .forEach(operand -> decodeIfString(((RexInputRef) operand).getIndex()));
+        return generator.generateExpression(expression);
+    }
+
+    /** Reads the column through {@link StringArguments}. A batch's row gives a string's bytes. */
+    private void decodeIfString(int column) {
+        String row = CodeGenUtils.DEFAULT_INPUT1_TERM();
+        LogicalType type = input.getTypeAt(column);
+        if (!type.is(LogicalTypeFamily.CHARACTER_STRING)
+                || context.getReusableInputUnboxingExprs(row, column).isDefined()) {
+            return;
+        }
+        String text =
+                context.addReusableLocalVariable(
+                        CodeGenUtils.primitiveTypeTermForType(type), "field");
+        String isNull = context.addReusableLocalVariable("boolean", "isNull");
+        String code =
+                "%1$s = %3$s.isNullAt(%4$s);\n%2$s = %1$s ? %5$s : %6$s.decode(%3$s.getBinary(%4$s));"
+                        .formatted(
+                                isNull,
+                                text,
+                                row,
+                                column,
+                                CodeGenUtils.primitiveDefaultValue(type),
+                                StringArguments.class.getName());
+        context.addReusableInputUnboxingExprs(
+                row, column, new GeneratedExpression(text, isNull, code, type, Option.empty()));
     }
 
     /** A term for a BOOLEAN column of the input. */
