@@ -1,6 +1,7 @@
 package io.flinkgpu.shuffle;
 
 import io.flinkgpu.compat.netty.FlinkDataPort;
+import io.flinkgpu.runtime.CudfPreloader;
 import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.shuffle.store.BlockNetwork;
@@ -50,6 +51,8 @@ final class GpuShuffleEnvironment implements ShuffleEnvironment<ResultPartition,
 
     @Override
     public int start() throws IOException {
+        runtime.services()
+                .get(CudfPreloader.class, () -> new CudfPreloader(context.getConfiguration()));
         int port = netty.start();
         MetricGroup metrics = context.getParentMetricGroup().addGroup("gpu").addGroup("shuffle");
         metrics.gauge("storedBytes", store::byteSize);
