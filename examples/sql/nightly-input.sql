@@ -7,7 +7,8 @@ SET 'table.dml-sync' = 'true';
 SET 'parallelism.default' = '2';
 
 CREATE TABLE numbers (n BIGINT)
-WITH ('connector' = 'datagen', 'number-of-rows' = '20000', 'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '19999');
+WITH ('connector' = 'datagen', 'number-of-rows' = '20000', 'rows-per-second' = '1000000000',
+  'fields.n.kind' = 'sequence', 'fields.n.start' = '0', 'fields.n.end' = '19999');
 
 CREATE TABLE raw_orders (
   order_id BIGINT, customer_id INT, sku STRING, quantity INT, price STRING, status STRING,

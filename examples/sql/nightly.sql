@@ -2,9 +2,10 @@
 -- of Apache Paimon, and reports the revenue. Get the connector, and make up the day's files:
 --   mvn dependency:copy -Dartifact=org.apache.paimon:paimon-flink-2.2:2.0.0 -DoutputDirectory=/tmp/flink-gpu-example
 --   bin/flink-gpu sql examples/sql/nightly-input.sql
--- Then see what would run on the GPU, check the answers against stock Flink's, and run the job:
+-- Then see what would run on the GPU, check the answers, estimate the gain, and run the job:
 --   bin/flink-gpu explain examples/sql/nightly.sql
 --   bin/flink-gpu sql --compare examples/sql/nightly.sql
+--   bin/flink-gpu sql --assess examples/sql/nightly.sql
 --   bin/flink-gpu sql examples/sql/nightly.sql
 
 SET 'execution.runtime-mode' = 'batch';

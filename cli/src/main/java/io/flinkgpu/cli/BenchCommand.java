@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
             EverydayCommand.class,
             LakehouseCommand.class,
             ShuffleCommand.class,
-            FilesCommand.class
+            FilesCommand.class,
+            EstimatesCommand.class
         })
 final class BenchCommand {}

@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.flinkgpu.benchmarks.session.EmbeddedCluster;
 import io.flinkgpu.cli.compare.StatementComparer;
 import io.flinkgpu.cli.dryrun.ScratchFolder;
+import io.flinkgpu.cli.report.ReportFormat;
+import io.flinkgpu.cli.report.ScriptReport;
 import io.flinkgpu.cli.script.ProgressLine;
 import io.flinkgpu.cli.script.Script;
 import io.flinkgpu.cli.script.ScriptException;
 import io.flinkgpu.cli.script.ScriptRunner;
+import io.flinkgpu.cli.script.StatementAssessor;
 import io.flinkgpu.cli.script.StatementExecutor;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -16,6 +19,7 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.TableEnvironment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -28,7 +32,8 @@ import picocli.CommandLine.Spec;
 
 /**
  * {@code flink-gpu sql}, which runs a SQL script on an embedded Flink with the plugin. It can also
- * write a profile of the jobs, or compare their answers with stock Flink's.
+ * write a profile of the jobs, compare their answers with stock Flink's, or estimate what they
+ * would gain from a GPU.
  */
 @Command(
         name = "sql",
@@ -55,24 +60,33 @@ final class SqlCommand implements Callable<Integer> {
                     "Write nothing, but run each query and the SELECT of each insert with and without the plugin. Exits with 1 if their rows differ.")
     boolean compare;
 
+    @Option(
+            names = "--assess",
+            description =
+                    "Run the script, inserts included, on stock Flink, and estimate its time on a GPU. The report goes by default to FILE's name with .assess.html in this folder.")
+    boolean assess;
+
     @Mixin ReportOptions report;
 
     @Mixin FlinkOptions flinkOptions;
 
     @Override
     public Integer call() throws ScriptException, IOException {
-        if (!profile && (report.output != null || report.format != null)) {
+        if (Stream.of(profile, compare, assess).filter(chosen -> chosen).count() > 1) {
             throw new ParameterException(
-                    spec.commandLine(), "--output and --format go with --profile");
+                    spec.commandLine(), "--profile, --compare and --assess do not go together");
         }
-        if (profile && compare) {
+        boolean chosenReport = report.output != null || report.format != null;
+        if (chosenReport && !profile && !assess) {
             throw new ParameterException(
-                    spec.commandLine(), "--profile and --compare do not go together");
+                    spec.commandLine(), "--output and --format go with --profile or --assess");
         }
         Script script = Script.read(file);
-        if (profile && report.output == null && report.format == null) {
+        if (!chosenReport && (profile || assess)) {
             report.output =
-                    Path.of(file.toFile().getName().replaceFirst("\\.sql$", "") + ".profile.html");
+                    Path.of(
+                            file.toFile().getName().replaceFirst("\\.sql$", "")
+                                    + (assess ? ".assess.html" : ".profile.html"));
         }
         report.check(script);
         Map<String, String> options = flinkOptions.forScripts();
@@ -82,6 +96,9 @@ final class SqlCommand implements Callable<Integer> {
             if (Boolean.getBoolean(ON_TERMINAL)) {
                 progress.start();
                 spec.commandLine().setOut(new PrintWriter(System.out, true, UTF_8));
+            }
+            if (assess) {
+                return assess(script, cluster, progress);
             }
             return compare
                     ? compare(script, cluster.newSession(), progress, options)
@@ -102,6 +119,28 @@ final class SqlCommand implements Callable<Integer> {
             }
         }
         return ExitCode.OK;
+    }
+
+    private int assess(Script script, EmbeddedCluster cluster, ProgressLine progress)
+            throws ScriptException, IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        TableEnvironment session = cluster.newSession();
+        StatementAssessor assessor = new StatementAssessor(cluster, session, out);
+        boolean finished = false;
+        try {
+            new ScriptRunner(session, out, progress.following(assessor)).run(script);
+            finished = true;
+        } finally {
+            ScriptReport content = assessor.report(script);
+            // The jobs before a failure may have taken hours.
+            if (finished || !content.statements().isEmpty()) {
+                if (report.output != null) {
+                    out.print(ReportFormat.TEXT.render(content.withoutPlans()));
+                }
+                report.write(content, out);
+            }
+        }
+        return assessor.foundFault() ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
     private int compare(

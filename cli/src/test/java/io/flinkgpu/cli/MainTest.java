@@ -34,6 +34,7 @@ class MainTest {
                     sql -Dparallelism.default=many a.sql | 2 | parallelism.default cannot be 'many': it takes a whole number
                     sql -Dtable.exec.sink.not-null-enforcer=skip a.sql | 2 | it takes one of error, drop
                     sql --compare --profile a.sql        | 2 | do not go together
+                    sql --assess --compare a.sql         | 2 | do not go together
                     sql -o a.html nowhere.sql            | 2 | go with --profile
                     explain nowhere.sql                  | 1 | nowhere.sql: no such file
                     explain a.sql --format pdf           | 2 | pdf

@@ -32,6 +32,8 @@ public record Forecast(PlanReport plan, Map<Integer, Node> nodes, List<Reason> w
      * @param rows of its output
      * @param bytes of those rows in columnar form
      * @param standIn the name of the table, if the node scans a stand-in for it
+     * @param origin how Flink's plans describe the node that it stands for, unless a pass added it
+     * @param convertsFiles whether the GPU parses text or writes files in it
      */
     public record Node(
             double rows,
@@ -39,7 +41,9 @@ public record Forecast(PlanReport plan, Map<Integer, Node> nodes, List<Reason> w
             Basis basis,
             Optional<String> standIn,
             List<Decline> declines,
-            List<Files> hostDecoded) {}
+            List<Files> hostDecoded,
+            Optional<String> origin,
+            boolean convertsFiles) {}
 
     /** Values that a function's kernel leaves to Flink's code. */
     public record Decline(String function, String values) {}

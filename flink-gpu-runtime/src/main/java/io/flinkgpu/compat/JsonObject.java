@@ -1,17 +1,21 @@
 package io.flinkgpu.compat;
 
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.annotation.JsonValue;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonProcessingException;
+import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.DeserializationFeature;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a JSON object for a report, and prints it with Flink's shaded Jackson. */
+/** Builds a JSON object for a report, and prints or reads one with Flink's shaded Jackson. */
 @Internal
 public final class JsonObject {
     @JsonValue private final Map<String, @Nullable Object> members = new LinkedHashMap<>();
@@ -37,6 +41,21 @@ public final class JsonObject {
         List<Object> elements = new ArrayList<>();
         put(name, elements);
         return elements;
+    }
+
+    /**
+     * Reads a report into records, which may leave out members. Gives nothing if the file has
+     * another shape.
+     */
+    public static <T> Optional<T> read(Path file, Class<T> type) throws IOException {
+        try {
+            return Optional.ofNullable(
+                    new ObjectMapper()
+                            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                            .readValue(file.toFile(), type));
+        } catch (JsonProcessingException e) {
+            return Optional.empty();
+        }
     }
 
     public String toPrettyString() {

@@ -1,5 +1,6 @@
 package io.flinkgpu.benchmarks.report;
 
+import io.flinkgpu.benchmarks.estimate.TimeModel;
 import io.flinkgpu.benchmarks.run.Benchmark;
 import io.flinkgpu.benchmarks.run.Contender;
 import io.flinkgpu.benchmarks.run.Measurement;
@@ -102,6 +103,10 @@ public final class JsonReport implements Benchmark.Listener {
                     .put("seconds", done.seconds())
                     .put("rows", done.answer().rows().size())
                     .put("engine", MeasurementText.engine(measurement));
+            if (done.profile() != null) {
+                run.put("profile", done.profile())
+                        .put("estimate", TimeModel.CURRENT.estimate(done.profile()));
+            }
         } else {
             run.put(
                     "status",

@@ -81,6 +81,10 @@ public record Benchmark(
             try (QueryRunner runner = start(contender)) {
                 if (contender == Contender.DUCKDB) {
                     findReferences(runner, kept, results);
+                } else if (contender == Contender.FLINK && runner instanceof FlinkRunner stock) {
+                    // The estimate has to be for the plan that the plugin runs here.
+                    stock.configure(Map.of(GpuOptions.PLACEMENT.key(), placement()));
+                    stock.profileForEstimates();
                 }
                 for (int pass = 1; pass <= passes.get(contender); pass++) {
                     for (Query query : workload.queriesOf(contender)) {
@@ -164,7 +168,7 @@ public record Benchmark(
                 Map<String, String> options =
                         workers.map(Workers::options).orElseGet(EmbeddedOptions::uncached);
                 options.put(GpuOptions.FALLBACK.key(), workload.mayFallBack() ? "allow" : "fail");
-                options.put(GpuOptions.PLACEMENT.key(), workload.mayFallBack() ? "cost" : "always");
+                options.put(GpuOptions.PLACEMENT.key(), placement());
                 options.putAll(PROMPT_CANCELLING);
                 if (stockShuffle) {
                     options.remove(EmbeddedOptions.SHUFFLE_SERVICE);
@@ -180,6 +184,11 @@ public record Benchmark(
                 yield options;
             }
         };
+    }
+
+    private String placement() {
+        return extraOptions.getOrDefault(
+                GpuOptions.PLACEMENT.key(), workload.mayFallBack() ? "cost" : "always");
     }
 
     private QueryRunner start(Contender contender) {

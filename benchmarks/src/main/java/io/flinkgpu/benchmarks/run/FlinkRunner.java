@@ -2,11 +2,17 @@ package io.flinkgpu.benchmarks.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.answer.Answer;
+import io.flinkgpu.benchmarks.estimate.StockRun;
 import io.flinkgpu.benchmarks.process.WorkerCluster;
 import io.flinkgpu.benchmarks.process.WorkerReport;
 import io.flinkgpu.benchmarks.session.EmbeddedCluster;
+import io.flinkgpu.benchmarks.session.RootCause;
 import io.flinkgpu.benchmarks.session.SessionCluster;
+import io.flinkgpu.benchmarks.session.SessionOptions;
+import io.flinkgpu.benchmarks.session.SessionPreview;
+import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.runtime.stage.JobReport;
 import io.flinkgpu.runtime.stage.StepReport;
 import java.time.Duration;
@@ -15,6 +21,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,6 +39,8 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.operations.Operation;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
@@ -54,6 +63,7 @@ public final class FlinkRunner implements QueryRunner {
     private final Map<String, String> sessionOptions = new ConcurrentHashMap<>();
     private final TimeZone originalZone = TimeZone.getDefault();
     private SessionCluster cluster;
+    private boolean profiles;
     private @Nullable ZoneId zone;
     private @Nullable TableEnvironment session;
 
@@ -69,6 +79,11 @@ public final class FlinkRunner implements QueryRunner {
         this.cluster = clusters.get();
         this.ddl = ddl;
         this.choosesJoinOrder = choosesJoinOrder;
+    }
+
+    /** Has each later query planned with the plugin too, after its time has been taken. */
+    void profileForEstimates() {
+        profiles = true;
     }
 
     @Override
@@ -93,9 +108,21 @@ public final class FlinkRunner implements QueryRunner {
         CompletableFuture<JobClient> job = new CompletableFuture<>();
         try {
             TableEnvironment prepared = client.submit(() -> prepare(sql)).get();
-            Future<Outcome> outcome = client.submit(() -> execute(prepared, sql, job));
+            Duration cpuBefore = StockRun.cpuClock();
+            Future<Outcome.Finished> outcome = client.submit(() -> execute(prepared, sql, job));
             try {
-                return outcome.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+                Outcome.Finished done = outcome.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+                if (profiles && cluster instanceof EmbeddedCluster embedded) {
+                    Duration cpuTime = StockRun.cpuClock().minus(cpuBefore);
+                    StockRun stock =
+                            new StockRun(
+                                    embedded.job(job.get().getJobID()),
+                                    done.seconds(),
+                                    cpuTime,
+                                    done.answer().rows().size());
+                    return client.submit(() -> withProfile(done, stock, prepared, sql)).get();
+                }
+                return done;
             } catch (TimeoutException e) {
                 cancel(job, outcome);
                 return new Outcome.TimedOut(limit);
@@ -119,7 +146,26 @@ public final class FlinkRunner implements QueryRunner {
         return prepared;
     }
 
-    private static Outcome execute(
+    /** Stock Flink's time counts even if the plugin cannot plan the query. */
+    private static Outcome withProfile(
+            Outcome.Finished done, StockRun stock, TableEnvironment session, String sql) {
+        List<Operation> job = ((TableEnvironmentInternal) session).getParser().parse(sql);
+        Optional<Forecast> forecast;
+        try {
+            forecast =
+                    SessionOptions.with(
+                            session,
+                            GpuOptions.ENABLED,
+                            true,
+                            () -> new SessionPreview(session).plan(job, false));
+        } catch (RuntimeException e) {
+            LOG.warn("The query gets no estimate: {}", RootCause.of(e));
+            return done;
+        }
+        return done.withProfile(stock.profile(forecast));
+    }
+
+    private static Outcome.Finished execute(
             TableEnvironment session, String sql, CompletableFuture<JobClient> submitted)
             throws Exception {
         Instant issued = Instant.now();
@@ -138,7 +184,8 @@ public final class FlinkRunner implements QueryRunner {
                     taken.toNanos() / 1e9,
                     new Answer(result.getResolvedSchema().getColumnNames(), rows),
                     JobReport.of(accumulators),
-                    steps.isEmpty() ? null : new Timeline(issued, issued.plus(taken), steps));
+                    steps.isEmpty() ? null : new Timeline(issued, issued.plus(taken), steps),
+                    null);
         }
     }
 
@@ -157,7 +204,7 @@ public final class FlinkRunner implements QueryRunner {
     }
 
     /** Cancels the job, now or as soon as planning gives one. The fetch ends when the job has. */
-    private void cancel(CompletableFuture<JobClient> job, Future<Outcome> outcome)
+    private void cancel(CompletableFuture<JobClient> job, Future<?> outcome)
             throws InterruptedException {
         job.thenAccept(JobClient::cancel);
         try {

@@ -1,6 +1,7 @@
 package io.flinkgpu.benchmarks.run;
 
 import io.flinkgpu.benchmarks.answer.Answer;
+import io.flinkgpu.benchmarks.estimate.JobProfile;
 import io.flinkgpu.runtime.stage.JobReport;
 import java.time.Duration;
 import org.apache.flink.annotation.Internal;
@@ -13,13 +14,22 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public sealed interface Outcome {
     /**
-     * The query gave all its rows. Only a Flink job has a report, and only the plugin's a timeline.
+     * The query gave all its rows. Only a Flink job has a report, only the plugin's a timeline, and
+     * only stock Flink's a profile.
      */
     record Finished(
-            double seconds, Answer answer, @Nullable JobReport report, @Nullable Timeline timeline)
+            double seconds,
+            Answer answer,
+            @Nullable JobReport report,
+            @Nullable Timeline timeline,
+            @Nullable JobProfile profile)
             implements Outcome {
         public Finished(double seconds, Answer answer, @Nullable JobReport report) {
-            this(seconds, answer, report, null);
+            this(seconds, answer, report, null, null);
+        }
+
+        Finished withProfile(JobProfile measured) {
+            return new Finished(seconds, answer, report, timeline, measured);
         }
 
         /**
@@ -28,7 +38,7 @@ public sealed interface Outcome {
          */
         Outcome withAnswerOf(Outcome check) {
             return check instanceof Finished read
-                    ? new Finished(seconds, read.answer(), report, timeline)
+                    ? new Finished(seconds, read.answer(), report, timeline, profile)
                     : check;
         }
     }

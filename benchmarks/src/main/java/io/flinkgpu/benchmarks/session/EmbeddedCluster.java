@@ -7,6 +7,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.JobManagerOptions;
@@ -71,13 +72,18 @@ public final class EmbeddedCluster implements SessionCluster {
                         .build());
     }
 
+    /** The state of a job, also of one that has ended. */
+    public AccessExecutionGraph job(JobID id) throws ExecutionException, InterruptedException {
+        return cluster.getExecutionGraph(id).get();
+    }
+
     /** The state of each job that has not ended. */
     public List<AccessExecutionGraph> runningJobs()
             throws ExecutionException, InterruptedException {
         List<AccessExecutionGraph> running = new ArrayList<>();
         for (JobStatusMessage job : cluster.listJobs().get()) {
             if (!job.getJobState().isTerminalState()) {
-                running.add(cluster.getExecutionGraph(job.getJobId()).get());
+                running.add(job(job.getJobId()));
             }
         }
         return running;

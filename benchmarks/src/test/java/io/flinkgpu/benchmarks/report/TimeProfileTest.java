@@ -54,6 +54,7 @@ class TimeProfileTest {
                 seconds,
                 new Answer(List.of(), List.of()),
                 null,
-                new Timeline(start, end, List.of(scan)));
+                new Timeline(start, end, List.of(scan)),
+                null);
     }
 }

@@ -3,18 +3,17 @@ package io.flinkgpu.cli.compare;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.EngineUse;
 import io.flinkgpu.benchmarks.session.RootCause;
+import io.flinkgpu.benchmarks.session.SessionOptions;
 import io.flinkgpu.cli.compare.rows.RowFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.CloseableIterator;
-import org.apache.flink.util.function.SupplierWithException;
 
 /** Runs queries in a session with or without the plugin, and keeps their rows in a folder. */
 final class QueryRunner {
@@ -54,7 +53,7 @@ final class QueryRunner {
 
     /** Runs a query that the user did not write, and that need not suit the GPU as a whole. */
     Run withPluginAllowingFallback(QueryOperation query) throws Exception {
-        return with(
+        return SessionOptions.with(
                 session, GpuOptions.FALLBACK, GpuOptions.Fallback.ALLOW, () -> withPlugin(query));
     }
 
@@ -65,7 +64,7 @@ final class QueryRunner {
         QueryOperation query =
                 session.sqlQuery("SELECT n, COUNT(*) FROM (VALUES 1, 2) AS t (n) GROUP BY n")
                         .getQueryOperation();
-        with(
+        SessionOptions.with(
                 session,
                 GpuOptions.PLACEMENT,
                 GpuOptions.Placement.ALWAYS,
@@ -73,23 +72,6 @@ final class QueryRunner {
     }
 
     Run onStockFlink(QueryOperation query) throws Exception {
-        return with(session, GpuOptions.ENABLED, false, () -> withPlugin(query));
-    }
-
-    /** Does something while an option of the session has another value. */
-    static <V, T> T with(
-            TableEnvironmentInternal session,
-            ConfigOption<V> option,
-            V value,
-            SupplierWithException<T, Exception> action)
-            throws Exception {
-        V before = session.getConfig().get(option);
-        session.getConfig().set(option, value);
-        try {
-            return action.get();
-        } finally {
-            // Removing the key would not do: a job copies the options into the session's defaults.
-            session.getConfig().set(option, before);
-        }
+        return SessionOptions.with(session, GpuOptions.ENABLED, false, () -> withPlugin(query));
     }
 }

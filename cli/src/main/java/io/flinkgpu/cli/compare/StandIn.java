@@ -4,6 +4,7 @@ import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
 import static org.apache.flink.table.utils.EncodingUtils.escapeSingleQuotes;
 
 import io.flinkgpu.GpuOptions;
+import io.flinkgpu.benchmarks.session.SessionOptions;
 import io.flinkgpu.cli.dryrun.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -159,7 +160,7 @@ final class StandIn {
                                         ? rows
                                         : "(SELECT *, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY %s) AS `$row` FROM %s) WHERE `$row` = 1"
                                                 .formatted(keys, keys, rows));
-        return QueryRunner.with(
+        return SessionOptions.with(
                 session,
                 GpuOptions.ENABLED,
                 false,

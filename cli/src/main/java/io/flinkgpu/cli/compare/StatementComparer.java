@@ -5,6 +5,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.RootCause;
 import io.flinkgpu.cli.dryrun.DryRun;
+import io.flinkgpu.cli.script.Operations;
 import io.flinkgpu.cli.script.Script;
 import io.flinkgpu.cli.script.ScriptException;
 import io.flinkgpu.cli.script.StatementHandler;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
@@ -26,16 +26,10 @@ import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.CreateTableASOperation;
-import org.apache.flink.table.operations.DescribeCatalogOperation;
-import org.apache.flink.table.operations.DescribeFunctionOperation;
-import org.apache.flink.table.operations.DescribeModelOperation;
-import org.apache.flink.table.operations.DescribeTableOperation;
-import org.apache.flink.table.operations.ExplainOperation;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.ReplaceTableAsOperation;
-import org.apache.flink.table.operations.ShowOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.TruncateTableOperation;
@@ -86,7 +80,7 @@ public final class StatementComparer implements StatementHandler {
             modify(line, List.of(modification));
         } else if (operation instanceof AnalyzeTableOperation analysis) {
             analyze(line, analysis);
-        } else if (!onlyPrints(operation) && !definitions.apply(operation)) {
+        } else if (!Operations.onlyPrints(operation) && !definitions.apply(operation)) {
             skip(line, statement.text().split("\\s", 2)[0], target(operation));
         }
     }
@@ -168,16 +162,16 @@ public final class StatementComparer implements StatementHandler {
     private SinkModifyOperation asInsert(ModifyOperation modification) throws IOException {
         if (modification instanceof CreateTableASOperation create) {
             definitions.apply(create.getCreateTableOperation());
-            return create.toSinkModifyOperation(session.getCatalogManager());
+
         } else if (modification instanceof ReplaceTableAsOperation replace) {
             CreateTableOperation create = replace.getCreateTableOperation();
             definitions.apply(
                     new DropTableOperation(
                             create.getTableIdentifier(), replace.isCreateOrReplace(), false));
             definitions.apply(create);
-            return replace.toSinkModifyOperation(session.getCatalogManager());
         }
-        return (SinkModifyOperation) modification;
+        return (SinkModifyOperation)
+                Operations.withoutCreation(modification, session.getCatalogManager());
     }
 
     /** Gives the query as it was run, if it can be run. */
@@ -241,16 +235,5 @@ public final class StatementComparer implements StatementHandler {
             name = Optional.of(truncate.getTableIdentifier());
         }
         return name.flatMap(session.getCatalogManager()::getTable);
-    }
-
-    private static boolean onlyPrints(Operation operation) {
-        return Stream.of(
-                        ShowOperation.class,
-                        ExplainOperation.class,
-                        DescribeCatalogOperation.class,
-                        DescribeFunctionOperation.class,
-                        DescribeModelOperation.class,
-                        DescribeTableOperation.class)
-                .anyMatch(kind -> kind.isInstance(operation));
     }
 }

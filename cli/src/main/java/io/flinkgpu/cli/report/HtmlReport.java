@@ -74,22 +74,30 @@ final class HtmlReport {
 
     private void summary(ScriptSummary summary) {
         add("<div class=\"overview\"><p class=\"headline\">%s</p>\n", summary.headline());
+        summary.total()
+                .ifPresent(
+                        total ->
+                                add(
+                                        "<p class=\"headline\">%s</p>\n",
+                                        EstimatePhrases.sentence(total)));
         add(
-                "<div class=\"rows\" tabindex=\"0\"><table><tr><th class=\"amount\">line</th><th>on the GPU</th><th class=\"amount\">reads</th><th>statement</th></tr>\n");
+                "<div class=\"rows\" tabindex=\"0\"><table><tr><th class=\"amount\">line</th><th>on the GPU</th>");
+        summary.columns().forEach(head -> add("<th class=\"amount\">%s</th>", head));
+        add("<th>statement</th></tr>\n");
         for (ScriptSummary.Row row : summary.statements()) {
             add(
-                    "<tr><td class=\"amount\">%s</td><td><span class=\"verdict %s\">%s</span></td><td class=\"amount\">%s</td><td class=\"title\"><code>%s</code></td></tr>\n",
-                    row.line(),
-                    style(row.verdict()),
-                    row.place(),
-                    row.read().map(Volume::toString).orElse(""),
-                    row.title());
+                    "<tr><td class=\"amount\">%s</td><td><span class=\"verdict %s\">%s</span></td>",
+                    row.line(), style(row.verdict()), row.place());
+            summary.figures(row).forEach(figure -> add("<td class=\"amount\">%s</td>", figure));
+            add("<td class=\"title\"><code>%s</code></td></tr>\n", row.title());
         }
         add("</table></div>\n");
         summary.sections().stream()
                 .filter(section -> !section.findings().isEmpty())
                 .forEach(this::section);
-        add("<p class=\"footnote\">%s</p></div>\n", summary.footnote());
+        add("<p class=\"footnote\">%s</p>\n", summary.footnote());
+        summary.method().ifPresent(method -> add("<p class=\"footnote\">%s</p>\n", method));
+        add("</div>\n");
     }
 
     private static String style(StatementReport.Verdict verdict) {
@@ -139,6 +147,7 @@ final class HtmlReport {
         ReportPhrases.warnings(statement)
                 .forEach(warning -> add("<p class=\"note\">%s</p>\n", warning));
         statement.run().ifPresent(run -> add("<p class=\"run\">%s</p>\n", ReportPhrases.of(run)));
+        statement.assessment().ifPresent(this::stages);
         statement
                 .plan()
                 .ifPresent(
@@ -148,6 +157,18 @@ final class HtmlReport {
                             add("</div>");
                         });
         add("</section>\n");
+    }
+
+    private void stages(StatementReport.Assessment assessment) {
+        add(
+                "<p class=\"run\">%s</p><table class=\"stages\"><tr>",
+                EstimatePhrases.sentence(assessment.estimate()));
+        EstimatePhrases.STAGE_COLUMNS.forEach(head -> add("<th>%s</th>", head));
+        for (List<String> stage : EstimatePhrases.stages(assessment.stock())) {
+            add("</tr>\n<tr>");
+            stage.forEach(cell -> add("<td>%s</td>", cell));
+        }
+        add("</tr></table>\n");
     }
 
     private void level(StatementReport statement, List<Integer> ids, Set<Integer> shown) {

@@ -25,6 +25,12 @@ final class JsonPlans {
                             .put("summary", statement.summary());
             all.add(json);
             statement
+                    .assessment()
+                    .ifPresent(
+                            made ->
+                                    json.put("stock", made.stock())
+                                            .put("seconds", made.estimate()));
+            statement
                     .run()
                     .ifPresent(
                             run -> {
@@ -85,6 +91,8 @@ final class JsonPlans {
 
     private static void describe(ScriptSummary summary, JsonObject json) {
         json.put("headline", summary.headline());
+        summary.total().ifPresent(total -> json.put("seconds", total));
+        summary.method().ifPresent(method -> json.put("method", method));
         List<Object> statements = json.putArray("statements");
         for (ScriptSummary.Row row : summary.statements()) {
             JsonObject statement =

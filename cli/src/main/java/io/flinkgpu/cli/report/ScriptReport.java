@@ -18,6 +18,14 @@ public record ScriptReport(
         return new ScriptReport(script.file().toString(), Optional.empty(), statements);
     }
 
+    public static ScriptReport withSummary(
+            Script script, List<StatementReport> statements, List<ScriptSummary.Warning> warnings) {
+        return new ScriptReport(
+                script.file().toString(),
+                Optional.of(new ScriptSummary(statements, warnings)),
+                List.copyOf(statements));
+    }
+
     public ScriptReport withoutPlans() {
         return new ScriptReport(script, summary, List.of());
     }

@@ -1,16 +1,22 @@
 package io.flinkgpu.cli.report;
 
+import io.flinkgpu.benchmarks.estimate.Estimate;
+import io.flinkgpu.benchmarks.estimate.TimeModel;
 import io.flinkgpu.cli.report.StatementReport.Verdict;
 import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.PlanReport;
 import io.flinkgpu.hook.Reason;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
-/** What {@code explain} has found in a whole script, in the words that all formats share. */
+/**
+ * What {@code explain} or {@code sql --assess} has found in a whole script, in the words that all
+ * formats share.
+ */
 @Internal
 public final class ScriptSummary {
     /** A warning that belongs to no plan, such as one about a catalog. */
@@ -23,7 +29,13 @@ public final class ScriptSummary {
      * @param read what its scans give
      * @param title its text on one line
      */
-    record Row(int line, Verdict verdict, String place, Optional<Volume> read, String title) {}
+    record Row(
+            int line,
+            Verdict verdict,
+            String place,
+            Optional<Volume> read,
+            Optional<Estimate> estimate,
+            String title) {}
 
     /**
      * @param key its name in JSON
@@ -34,8 +46,9 @@ public final class ScriptSummary {
     private final List<Row> statements;
     private final List<Section> sections;
     private final List<String> standIns;
+    private final Optional<Estimate> total;
 
-    public ScriptSummary(List<StatementReport> reports, List<Warning> warnings) {
+    ScriptSummary(List<StatementReport> reports, List<Warning> warnings) {
         Findings findings = new Findings(reports);
         this.statements = reports.stream().map(ScriptSummary::row).toList();
         this.sections =
@@ -62,6 +75,10 @@ public final class ScriptSummary {
                         .distinct()
                         .sorted()
                         .toList();
+        this.total =
+                reports.stream()
+                        .flatMap(report -> report.estimate().stream())
+                        .reduce(Estimate::plus);
     }
 
     private static Row row(StatementReport report) {
@@ -78,6 +95,7 @@ public final class ScriptSummary {
                 report.verdict(),
                 place,
                 report.forecast().map(ScriptSummary::read),
+                report.estimate(),
                 report.statement().text().replaceAll("\\s+", " "));
     }
 
@@ -96,6 +114,29 @@ public final class ScriptSummary {
 
     List<Row> statements() {
         return statements;
+    }
+
+    /** The time of all jobs, if the script was assessed. */
+    Optional<Estimate> total() {
+        return total;
+    }
+
+    /** The heads of the columns of figures in the table of statements. */
+    List<String> columns() {
+        return total.isPresent() ? EstimatePhrases.COLUMNS : List.of("reads");
+    }
+
+    /** One for each of the {@link #columns}. */
+    List<String> figures(Row row) {
+        Optional<List<String>> known =
+                total.isPresent()
+                        ? row.estimate.map(EstimatePhrases::cells)
+                        : row.read.map(read -> List.of(read.toString()));
+        return known.orElse(Collections.nCopies(columns().size(), ""));
+    }
+
+    Optional<String> method() {
+        return total.map(unused -> TimeModel.CURRENT.describe());
     }
 
     List<Section> sections() {

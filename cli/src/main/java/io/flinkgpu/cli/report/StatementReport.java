@@ -1,5 +1,7 @@
 package io.flinkgpu.cli.report;
 
+import io.flinkgpu.benchmarks.estimate.Estimate;
+import io.flinkgpu.benchmarks.estimate.JobProfile;
 import io.flinkgpu.cli.script.Script;
 import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.PlanReport;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.JobID;
 
 /**
  * What a report shows for one statement of a script: its plan and, if it ran, its measurements.
@@ -20,7 +23,8 @@ import org.apache.flink.annotation.Internal;
  * @param plan nothing if the plugin has not planned it
  * @param remark why there is no plan
  * @param run nothing if it has not run
- * @param forecast nothing unless it was only explained, and has a plan
+ * @param forecast nothing unless the plugin has planned it without running it
+ * @param assessment nothing unless it ran on stock Flink for that
  */
 @Internal
 public record StatementReport(
@@ -29,7 +33,8 @@ public record StatementReport(
         String remark,
         Optional<Run> run,
         Optional<Forecast> forecast,
-        Verdict verdict) {
+        Verdict verdict,
+        Optional<Assessment> assessment) {
     /** Where a statement runs, or why that is not known. */
     public enum Verdict {
         /** No operator, expression or file is left to Flink. */
@@ -52,7 +57,8 @@ public record StatementReport(
                 remark,
                 run,
                 Optional.empty(),
-                plan.map(StatementReport::verdict).orElse(Verdict.FLINK));
+                plan.map(StatementReport::verdict).orElse(Verdict.FLINK),
+                Optional.empty());
     }
 
     public static StatementReport explained(Script.Statement statement, Forecast forecast) {
@@ -65,13 +71,20 @@ public record StatementReport(
                 "",
                 Optional.empty(),
                 Optional.of(forecast),
-                verdict == Verdict.GPU && !decodesAll ? Verdict.PARTLY : verdict);
+                verdict == Verdict.GPU && !decodesAll ? Verdict.PARTLY : verdict,
+                Optional.empty());
     }
 
     public static StatementReport withoutPlan(
             Script.Statement statement, Verdict verdict, String remark) {
         return new StatementReport(
-                statement, Optional.empty(), remark, Optional.empty(), Optional.empty(), verdict);
+                statement,
+                Optional.empty(),
+                remark,
+                Optional.empty(),
+                Optional.empty(),
+                verdict,
+                Optional.empty());
     }
 
     private static Verdict verdict(PlanReport plan) {
@@ -85,8 +98,25 @@ public record StatementReport(
                 : Verdict.PARTLY;
     }
 
-    /** The measurements of a job. */
-    public record Run(double seconds, JobReport job, List<StepReport> steps) {
+    /** A run on stock Flink, and what follows from it for a GPU. */
+    public record Assessment(JobProfile stock, Estimate estimate) {}
+
+    public StatementReport with(Assessment made) {
+        return new StatementReport(
+                statement, plan, remark, run, forecast, verdict, Optional.of(made));
+    }
+
+    Optional<Estimate> estimate() {
+        return assessment.map(Assessment::estimate);
+    }
+
+    /**
+     * The measurements of a job.
+     *
+     * @param fetchedRows those of a query's result
+     */
+    public record Run(
+            JobID id, double seconds, long fetchedRows, JobReport job, List<StepReport> steps) {
         /** A node's counts over all its tasks; none if it was not measured. */
         Map<StepMetric, Long> counts(PlanReport.Node node) {
             List<StepReport> own =

@@ -3,6 +3,7 @@ package io.flinkgpu.cli.report;
 import io.flinkgpu.hook.PlanReport;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Renders a script's plans and measurements as text for a terminal. The first column says where
@@ -54,9 +55,18 @@ final class TextReport {
             statement
                     .run()
                     .ifPresent(run -> report.text.append("%s%n".formatted(ReportPhrases.of(run))));
+            statement.assessment().ifPresent(report::stages);
             report.text.append(System.lineSeparator());
         }
         return report.text.toString();
+    }
+
+    private void stages(StatementReport.Assessment assessment) {
+        text.append("%s%n".formatted(EstimatePhrases.sentence(assessment.estimate())));
+        Stream.concat(
+                        Stream.of(EstimatePhrases.STAGE_COLUMNS),
+                        EstimatePhrases.stages(assessment.stock()).stream())
+                .forEach(cells -> text.append("%10s %6s  %-50s  %s%n".formatted(cells.toArray())));
     }
 
     private void tree(

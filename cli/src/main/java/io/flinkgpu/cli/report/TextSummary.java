@@ -1,5 +1,6 @@
 package io.flinkgpu.cli.report;
 
+import io.flinkgpu.benchmarks.estimate.Estimate;
 import io.flinkgpu.cli.report.StatementReport.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,7 +16,7 @@ final class TextSummary {
     private static final int MOST_ENTRIES = 12;
     private static final int LINES_OF_ENTRY = 3;
     private static final int STATEMENTS_PER_ENTRY = 3;
-    private static final String ROW = "%5s  %-18s %11s  %s";
+    private static final int LEAST_FIGURE_WIDTH = 11;
     private static final String CUT = "...";
 
     private final List<String> lines = new ArrayList<>();
@@ -26,12 +27,14 @@ final class TextSummary {
     private TextSummary(String script, ScriptSummary summary, int entries) {
         this.entries = entries;
         paragraph("", script + ": " + summary.headline(), 2);
-        statements(summary.statements());
+        summary.total().ifPresent(total -> paragraph("", EstimatePhrases.sentence(total), 2));
+        statements(summary);
         summary.sections().stream()
                 .filter(section -> !section.findings().isEmpty())
                 .forEach(this::section);
         lines.add("");
         paragraph("", summary.footnote(), 2);
+        summary.method().ifPresent(method -> paragraph("", method, HEIGHT));
     }
 
     static String of(String script, ScriptSummary summary) {
@@ -39,35 +42,53 @@ final class TextSummary {
         while (text.lines.size() > HEIGHT && text.entries > 1) {
             text = new TextSummary(script, summary, text.entries - 1);
         }
+
         return text.lines.stream()
                 .map(line -> line + System.lineSeparator())
                 .collect(Collectors.joining());
     }
 
-    /** If not all fit, those that need attention and read the most are kept. */
-    private void statements(List<ScriptSummary.Row> all) {
-        lines.add("");
-        lines.add(ROW.formatted("line", "on the GPU", "reads", "statement"));
+    /** If not all fit, the slowest are kept, or those that need attention and read the most. */
+    private void statements(ScriptSummary summary) {
+        List<ScriptSummary.Row> all = summary.statements();
         int shown = Math.min(all.size(), entries == 1 ? 1 : entries * STATEMENTS_PER_ENTRY);
+        int width =
+                all.stream()
+                        .flatMap(row -> summary.figures(row).stream())
+                        .mapToInt(String::length)
+                        .reduce(LEAST_FIGURE_WIDTH, Math::max);
+        lines.add("");
+        row("line", "on the GPU", summary.columns(), width, "statement");
         all.stream()
                 .sorted(
-                        Comparator.comparing(
-                                        (ScriptSummary.Row row) -> row.verdict() == Verdict.GPU)
+                        Comparator.comparingDouble(
+                                        (ScriptSummary.Row row) ->
+                                                -row.estimate().map(Estimate::stock).orElse(0.0))
+                                .thenComparing(row -> row.verdict() == Verdict.GPU)
                                 .thenComparingDouble(
                                         row -> -row.read().orElse(Volume.NONE).bytes()))
                 .limit(shown)
                 .sorted(Comparator.comparingInt(ScriptSummary.Row::line))
-                .map(
+                .forEach(
                         row ->
-                                ROW.formatted(
-                                        row.line(),
+                                row(
+                                        String.valueOf(row.line()),
                                         row.place(),
-                                        row.read().map(Volume::toString).orElse(""),
-                                        row.title()))
-                .forEach(row -> lines.add(length(row) > WIDTH ? cut(row) : row));
+                                        summary.figures(row),
+                                        width,
+                                        row.title()));
         if (shown < all.size()) {
             lines.add("       and %d more".formatted(all.size() - shown));
         }
+    }
+
+    private void row(String line, String place, List<String> figures, int width, String title) {
+        String cells =
+                figures.stream()
+                        .map(figure -> " ".repeat(width - figure.length()) + figure)
+                        .collect(Collectors.joining("  "));
+        String row = "%5s  %-18s %s  %s".formatted(line, place, cells, title);
+        lines.add(length(row) > WIDTH ? cut(row) : row);
     }
 
     private void section(ScriptSummary.Section section) {

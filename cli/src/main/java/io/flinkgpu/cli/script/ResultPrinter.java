@@ -66,7 +66,7 @@ final class ResultPrinter {
             try (CloseableIterator<RowData> fetched = result.collectInternal()) {
                 fetched.forEachRemaining(rows::add);
             }
-            run = await(job.get());
+            run = await(job.get(), rows.size());
             PrintStyle.tableauWithDataInferredColumnWidths(
                             result.getResolvedSchema(),
                             result.getRowDataToStringConverter(),
@@ -76,7 +76,7 @@ final class ResultPrinter {
                     .print(rows.iterator(), out);
             out.printf("Ran in %s%n%n", footer(run));
         } else {
-            run = await(job.get());
+            run = await(job.get(), 0);
             String counted = written(job.get(), run, plan);
             // The rows of a legacy sink, which has 'connector.type', are not counted.
             String tables = String.join(", ", result.getResolvedSchema().getColumnNames());
@@ -85,12 +85,14 @@ final class ResultPrinter {
         return Optional.of(run);
     }
 
-    private StatementReport.Run await(JobClient job)
+    private StatementReport.Run await(JobClient job, long fetchedRows)
             throws ExecutionException, InterruptedException {
         Map<String, Object> accumulators =
                 job.getJobExecutionResult().get().getAllAccumulatorResults();
         return new StatementReport.Run(
+                job.getJobID(),
                 (System.nanoTime() - start) / 1e9,
+                fetchedRows,
                 JobReport.of(accumulators),
                 StepReport.of(accumulators));
     }

@@ -35,6 +35,12 @@ public final class StatementExecutor implements StatementHandler {
 
     @Override
     public void handle(Script.Statement statement, Operation operation) throws Exception {
+        execute(statement, operation);
+    }
+
+    /** Gives the measurements of the statement's job, if it has one. */
+    Optional<StatementReport.Run> execute(Script.Statement statement, Operation operation)
+            throws Exception {
         plans.reset();
         ResultPrinter printer = new ResultPrinter(out, session.getConfig());
         TableResultInternal result;
@@ -47,6 +53,7 @@ public final class StatementExecutor implements StatementHandler {
         if (run.isPresent()) {
             reports.add(plans.report(statement, run));
         }
+        return run;
     }
 
     /** One for each job that has finished. */

@@ -1,15 +1,14 @@
 package io.flinkgpu.cli.script;
 
-import io.flinkgpu.GpuOptions;
+import io.flinkgpu.benchmarks.session.SessionPreview;
 import io.flinkgpu.cli.dryrun.DryRun;
 import io.flinkgpu.cli.dryrun.Locations;
 import io.flinkgpu.cli.report.ScriptReport;
 import io.flinkgpu.cli.report.ScriptSummary;
 import io.flinkgpu.cli.report.StatementReport;
 import io.flinkgpu.cli.report.StatementReport.Verdict;
-import io.flinkgpu.hook.PlanReport;
+import io.flinkgpu.hook.Forecast;
 import io.flinkgpu.hook.Reason;
-import io.flinkgpu.hook.ScriptPreview;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,18 +16,12 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.TableEnvironment;
-import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.CreateTableASOperation;
-import org.apache.flink.table.operations.DeleteFromFilterOperation;
 import org.apache.flink.table.operations.ExplainOperation;
-import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
-import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.ReplaceTableAsOperation;
-import org.apache.flink.table.operations.ShowOperation;
-import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.ddl.AlterOperation;
 import org.apache.flink.table.operations.ddl.CreateCatalogOperation;
 import org.apache.flink.table.operations.ddl.CreateOperation;
@@ -45,8 +38,7 @@ public final class StatementExplainer implements StatementHandler {
     private final TableEnvironmentInternal session;
     private final DryRun definitions;
 
-    /** Empty if the session has Flink's own planner. */
-    private final Optional<ScriptPreview> preview;
+    private final SessionPreview preview;
 
     private final List<StatementReport> reports = new ArrayList<>();
     private final List<ScriptSummary.Warning> warnings = new ArrayList<>();
@@ -58,19 +50,16 @@ public final class StatementExplainer implements StatementHandler {
     public StatementExplainer(TableEnvironment session, Path scratch) throws IOException {
         this.session = (TableEnvironmentInternal) session;
         this.definitions = DryRun.withConnectors(session, scratch);
-        this.preview =
-                ((TableEnvironmentImpl) session).getPlanner() instanceof PlanReport.Source planner
-                        ? Optional.of(planner.newPreview())
-                        : Optional.empty();
+        this.preview = new SessionPreview(session);
     }
 
     @Override
     public void handle(Script.Statement statement, Operation operation) throws IOException {
         if (operation instanceof ExplainOperation explain) {
-            plan(statement, parts(explain.getChild()), false);
-        } else if (isJob(operation)) {
+            plan(statement, Operations.parts(explain.getChild()), false);
+        } else if (Operations.isJob(operation)) {
             List<Operation> jobs = new ArrayList<>();
-            for (Operation part : parts(operation)) {
+            for (Operation part : Operations.parts(operation)) {
                 jobs.add(withTableCreated(part));
             }
             plan(statement, jobs, true);
@@ -78,7 +67,7 @@ public final class StatementExplainer implements StatementHandler {
             create(create);
         } else if (definitions.apply(operation)) {
             checkWarehouse(statement, operation);
-        } else if (!(operation instanceof ShowOperation)) {
+        } else if (!Operations.onlyPrints(operation)) {
             reports.add(
                     StatementReport.withoutPlan(
                             Secrets.hide(statement),
@@ -99,10 +88,7 @@ public final class StatementExplainer implements StatementHandler {
 
     /** It has each statement that has a plan, was skipped or has failed. */
     public ScriptReport report(Script script) {
-        return new ScriptReport(
-                script.file().toString(),
-                Optional.of(new ScriptSummary(reports, warnings)),
-                List.copyOf(reports));
+        return ScriptReport.withSummary(script, reports, warnings);
     }
 
     public List<ScriptException> failures() {
@@ -113,15 +99,12 @@ public final class StatementExplainer implements StatementHandler {
     private Operation withTableCreated(Operation operation) throws IOException {
         if (operation instanceof CreateTableASOperation create) {
             create(create.getCreateTableOperation());
-            return create.toSinkModifyOperation(session.getCatalogManager());
-        }
-        if (operation instanceof ReplaceTableAsOperation replace) {
+        } else if (operation instanceof ReplaceTableAsOperation replace) {
             ObjectIdentifier table = replace.getCreateTableOperation().getTableIdentifier();
             definitions.apply(new DropTableOperation(table, replace.isCreateOrReplace(), false));
             create(replace.getCreateTableOperation());
-            return replace.toSinkModifyOperation(session.getCatalogManager());
         }
-        return operation;
+        return Operations.withoutCreation(operation, session.getCatalogManager());
     }
 
     private void create(CreateTableOperation create) throws IOException {
@@ -130,7 +113,7 @@ public final class StatementExplainer implements StatementHandler {
         definitions.apply(create);
         if (!existed
                 && definitions.isPlaceholder(session.getCatalogManager().getTableOrError(table))) {
-            preview.ifPresent(planner -> planner.assumeCreated(table));
+            preview.assumeCreated(table);
         }
     }
 
@@ -154,28 +137,15 @@ public final class StatementExplainer implements StatementHandler {
     }
 
     private void plan(Script.Statement statement, List<Operation> jobs, boolean wouldRun) {
-        Script.Statement shown = Secrets.hide(statement);
-        reports.add(
-                preview.filter(unused -> session.getConfig().get(GpuOptions.ENABLED))
-                        .map(planner -> planner.plan(() -> session.explainInternal(jobs), wouldRun))
-                        .map(forecast -> StatementReport.explained(shown, Secrets.hide(forecast)))
-                        .orElseGet(
-                                () ->
-                                        StatementReport.withoutPlan(
-                                                shown, Verdict.FLINK, PlanRecorder.STOCK_PLAN)));
+        reports.add(report(Secrets.hide(statement), preview.plan(jobs, wouldRun)));
     }
 
-    private static List<Operation> parts(Operation operation) {
-        return operation instanceof StatementSetOperation set
-                ? List.copyOf(set.getOperations())
-                : List.of(operation);
-    }
-
-    private static boolean isJob(Operation operation) {
-        return operation instanceof QueryOperation
-                || operation instanceof StatementSetOperation
-                || operation instanceof ModifyOperation
-                        && !(operation instanceof DeleteFromFilterOperation);
+    static StatementReport report(Script.Statement shown, Optional<Forecast> forecast) {
+        return forecast.map(known -> StatementReport.explained(shown, Secrets.hide(known)))
+                .orElseGet(
+                        () ->
+                                StatementReport.withoutPlan(
+                                        shown, Verdict.FLINK, PlanRecorder.STOCK_PLAN));
     }
 
     private static boolean changesCatalog(Operation operation) {

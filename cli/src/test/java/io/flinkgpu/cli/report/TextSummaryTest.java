@@ -61,7 +61,9 @@ class TextSummaryTest {
                         List.of(new Forecast.Decline("CAST", words())),
                         List.of(
                                 new Forecast.Files(
-                                        reason(), 2, random.nextInt(1 << 20), words(), false)));
+                                        reason(), 2, random.nextInt(1 << 20), words(), false)),
+                        Optional.empty(),
+                        false);
         return StatementReport.explained(
                 statement, new Forecast(plan, Map.of(1, node), List.of(reason())));
     }

@@ -7,7 +7,9 @@ import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.ExpressionCompiler;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.ScanNode;
+import io.flinkgpu.planner.plan.SinkNode;
 import io.flinkgpu.planner.preview.StandIns;
+import io.flinkgpu.planner.scan.FileScans;
 import io.flinkgpu.planner.scan.FileTables;
 import io.flinkgpu.planner.statistics.Estimates;
 import java.util.IdentityHashMap;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.calcite.rel.RelNode;
+import org.apache.flink.table.planner.plan.nodes.FlinkRelNode;
 import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 
 /** Finds the size of each node of a finished plan, and the rows and files that it may decline. */
@@ -80,7 +83,13 @@ final class Forecaster {
                         .orElse(List.of()),
                 node instanceof ScanNode scan && !isMissing(rel.orElseThrow())
                         ? hostDecoded(scan)
-                        : List.of());
+                        : List.of(),
+                rel.map(origin -> ((FlinkRelNode) origin).getRelDetailedDescription()),
+                node instanceof SinkNode || node instanceof ScanNode && isText(rel.orElseThrow()));
+    }
+
+    private static boolean isText(RelNode scan) {
+        return scan.getTable() instanceof TableSourceTable table && FileScans.isText(table);
     }
 
     private static boolean isMissing(RelNode scan) {
