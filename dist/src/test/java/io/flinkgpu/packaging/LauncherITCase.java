@@ -188,11 +188,21 @@ class LauncherITCase {
 
     @Test
     @Tag("slow")
-    void demoShowsAPlanAndAgreesWithStockFlink() throws Exception {
+    void demoShowsAPlanAgreesWithStockFlinkAndSavesItsClasses() throws Exception {
         assertThat(run(0, Map.of(), launcher, "demo"))
                 .containsPattern("Gpu\\w*Join")
                 .containsPattern("ran on the (host|cuDF) engine")
                 .contains("Speed-up over flink", "All answers agree.");
+
+        assertThat(run(0, Map.of("FLINK_GPU_JAVA_OPTS", "-verbose:class"), launcher, "--version"))
+                .contains("io.flinkgpu.cli.Main source: shared objects file");
+
+        Path archive = folder.resolve("flink-gpu/classes.jsa");
+        Files.delete(archive);
+        Files.writeString(archive, "damaged");
+        assertThat(run(0, Map.of(), launcher, "--version"))
+                .startsWith("flink-gpu ")
+                .hasLineCount(1);
     }
 
     private String run(
