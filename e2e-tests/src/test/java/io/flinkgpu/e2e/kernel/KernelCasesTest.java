@@ -10,9 +10,12 @@ import io.flinkgpu.runtime.signature.Signature;
 import io.flinkgpu.runtime.signature.Signatures;
 import io.flinkgpu.runtime.signature.TimeSignature;
 import io.flinkgpu.runtime.testing.TestContext;
+import java.math.BigInteger;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.DynamicTest;
@@ -78,6 +81,38 @@ class KernelCasesTest {
                         trial.checkDeclaredFailures();
                     }
                 });
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    ts = ltz;      ts = CAST(ltz AS TIMESTAMP(9))
+                    ltz < ts;      CAST(ltz AS TIMESTAMP(9)) < ts
+                    ltz >= millis; ltz >= CAST(millis AS TIMESTAMP_LTZ(9))
+                    millis <> ltz; CAST(millis AS TIMESTAMP_LTZ(9)) <> ltz
+                    """)
+    void timestampsOfTwoKindsAreCastAsFlinkCastsThem(String mixed, String cast) {
+        assertThat(inNewYork(mixed)).isEqualTo(inNewYork(cast));
+    }
+
+    @Test
+    void aWallClockLiteralBecomesAnInstantOfTheSessionsZone() {
+        Expression.Call comparison =
+                (Expression.Call) inNewYork("ltz > TIMESTAMP '2024-03-10 02:30:00'");
+
+        long seconds = Instant.parse("2024-03-10T07:30:00Z").getEpochSecond();
+        assertThat(((Expression.Literal) comparison.arguments().get(1)).value())
+                .isEqualTo(BigInteger.valueOf(TimeUnit.SECONDS.toNanos(seconds)));
+    }
+
+    private static Expression inNewYork(String sql) {
+        return SqlExpressions.compile(
+                        new KernelCase(
+                                List.of(), sql, "America/New_York", KernelCase.Declines.NOTHING))
+                .kernels();
     }
 
     @ParameterizedTest

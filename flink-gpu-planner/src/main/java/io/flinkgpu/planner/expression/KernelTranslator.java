@@ -6,9 +6,11 @@ import io.flinkgpu.compat.planner.SearchArguments;
 import io.flinkgpu.compat.planner.SearchArguments.Range;
 import io.flinkgpu.hook.Reason;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.batch.row.Int128Values;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.signature.Signatures;
 import io.flinkgpu.runtime.signature.Types;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +28,7 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.util.Sarg;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.data.binary.BinaryStringDataUtil;
 import org.apache.flink.table.functions.BuiltInFunctionDefinition;
@@ -39,10 +42,20 @@ import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.utils.DateTimeUtils;
 
 /** Translates expressions into trees in which every call has a kernel. */
 final class KernelTranslator {
     private static final LogicalType BOOLEAN = new BooleanType();
+
+    private static final Set<SqlKind> COMPARISONS =
+            Set.of(
+                    SqlKind.EQUALS,
+                    SqlKind.NOT_EQUALS,
+                    SqlKind.LESS_THAN,
+                    SqlKind.LESS_THAN_OR_EQUAL,
+                    SqlKind.GREATER_THAN,
+                    SqlKind.GREATER_THAN_OR_EQUAL);
 
     private final Set<String> disabled;
     private final boolean legacyCasts;
@@ -117,7 +130,45 @@ final class KernelTranslator {
                             asTime(arguments.get(0), arguments.get(1).type()),
                             asTime(arguments.get(1), arguments.get(0).type()));
         }
+        if (call.isA(COMPARISONS)) {
+            arguments = alike(arguments.get(0), arguments.get(1));
+        }
         return call(function, arguments, type);
+    }
+
+    /**
+     * To compare a TIMESTAMP with a TIMESTAMP_LTZ, Flink casts the left one to the right one's
+     * type, or the other way if the left has more digits. The way matters where clocks change.
+     */
+    private List<Expression> alike(Expression left, Expression right) throws NoKernelException {
+        if (!Types.isTimestamp(left.type())
+                || !Types.isTimestamp(right.type())
+                || left.type().is(right.type().getTypeRoot())) {
+            return List.of(left, right);
+        }
+        return LogicalTypeChecks.getPrecision(left.type())
+                        > LogicalTypeChecks.getPrecision(right.type())
+                ? List.of(left, converted(right, left.type()))
+                : List.of(converted(left, right.type()), right);
+    }
+
+    /** A literal stays one, so that a scan can skip rows by it. */
+    private Expression converted(Expression timestamp, LogicalType target)
+            throws NoKernelException {
+        LogicalType type = target.copy(timestamp.type().isNullable());
+        if (!(timestamp instanceof Expression.Literal literal
+                && literal.value() instanceof BigInteger nanos)) {
+            return call("CAST", List.of(timestamp), type);
+        }
+        TimestampData value =
+                Int128Values.timestamp(nanos.longValue(), nanos.shiftRight(Long.SIZE).longValue());
+        TimeZone session = TimeZone.getTimeZone(zone);
+        return new Expression.Literal(
+                Literals.convert(
+                        Types.isInstant(type)
+                                ? DateTimeUtils.timestampToTimestampWithLocalZone(value, session)
+                                : DateTimeUtils.timestampWithLocalZoneToTimestamp(value, session)),
+                type);
     }
 
     /** Flink reads a text that is tested for equality with a date or a timestamp as one. */
@@ -236,23 +287,18 @@ final class KernelTranslator {
 
     private Expression within(Expression needle, Range range, LogicalType type)
             throws NoKernelException {
-        if (range.lower() != null && range.lower().equals(range.upper())) {
-            return test("=", needle, Literals.of(range.lower(), type));
-        }
         List<Expression> bounds = new ArrayList<>();
         if (range.lower() != null) {
-            bounds.add(
-                    test(
-                            range.includesLower() ? ">=" : ">",
-                            needle,
-                            Literals.of(range.lower(), type)));
+            // Flink has a lower bound on the left, and scans skip rows by a column on the left.
+            List<Expression> pair = alike(Literals.of(range.lower(), type), needle);
+            if (range.lower().equals(range.upper())) {
+                return test("=", pair.get(1), pair.get(0));
+            }
+            bounds.add(test(range.includesLower() ? ">=" : ">", pair.get(1), pair.get(0)));
         }
         if (range.upper() != null) {
-            bounds.add(
-                    test(
-                            range.includesUpper() ? "<=" : "<",
-                            needle,
-                            Literals.of(range.upper(), type)));
+            List<Expression> pair = alike(needle, Literals.of(range.upper(), type));
+            bounds.add(test(range.includesUpper() ? "<=" : "<", pair.get(0), pair.get(1)));
         }
         return join("AND", bounds);
     }

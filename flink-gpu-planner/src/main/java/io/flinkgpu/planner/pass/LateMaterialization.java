@@ -20,10 +20,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Spares a top-N of a wide table most of its reading. A first scan of the sort keys alone finds the
- * keys of the first rows. They then filter the scan of all columns, which skips the files and row
- * groups that lack them. The least and the greatest values are just what statistics hold, so that
- * works even where the table is in no order.
+ * Rewrites a top-N of a wide table so that it reads few whole rows. A first scan reads only the
+ * sort keys, and finds those of the top rows. A second scan reads all columns, but skips the files
+ * and row groups whose statistics rule those keys out. That works on an unsorted table too, because
+ * the top keys lie beyond the minimum or maximum of most row groups.
  */
 final class LateMaterialization implements Pass {
     /** A scan would know more keys than this only by their range. */

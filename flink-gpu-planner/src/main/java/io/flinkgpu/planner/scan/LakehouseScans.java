@@ -18,6 +18,8 @@ import io.flinkgpu.lakehouse.scan.WantedColumn;
 import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.service.Services;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -29,10 +31,12 @@ import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -43,6 +47,8 @@ import org.apache.flink.table.planner.plan.abilities.source.LimitPushDownSpec;
 import org.apache.flink.table.planner.plan.abilities.source.ProjectPushDownSpec;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalTableSourceScan;
 import org.apache.flink.table.planner.plan.schema.TableSourceTable;
+import org.apache.flink.table.planner.utils.ShortcutUtils;
+import org.apache.flink.table.planner.utils.TableConfigUtils;
 import org.apache.flink.table.types.logical.RowType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +59,9 @@ public final class LakehouseScans {
     private static final Logger LOG = LoggerFactory.getLogger(LakehouseScans.class);
 
     private static final int MICROSECOND_DIGITS = 6;
+
+    private static final Set<SqlTypeName> KINDS_OF_TIMESTAMP =
+            Set.of(SqlTypeName.TIMESTAMP, SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
 
     private static final Set<Class<?>> KNOWN_ABILITIES =
             Set.of(FilterPushDownSpec.class, ProjectPushDownSpec.class);
@@ -135,6 +144,10 @@ public final class LakehouseScans {
             return Optional.of(
                     "Iceberg's reader rounds a timestamp of over 6 digits before it compares");
         }
+        if (shiftsATimestamp(scan)) {
+            return Optional.of(
+                    "the connector compares a TIMESTAMP with a TIMESTAMP_LTZ as if in UTC; cast the literal to the column's type");
+        }
         try {
             return FileScans.pushedWorkReason(scan, KNOWN_ABILITIES)
                     .map(Reason::toString)
@@ -151,9 +164,27 @@ public final class LakehouseScans {
     /** The adapter sees Iceberg's filters only after they have lost those digits. */
     private static boolean roundsATimestamp(TableSourceTable table) {
         return Connector.of(table.tableSource()).equals(Optional.of(Connector.ICEBERG))
-                && FileTables.spec(table, FilterPushDownSpec.class).stream()
-                        .flatMap(pushed -> pushed.getPredicates().stream())
-                        .anyMatch(LakehouseScans::hasNanosecondLiteral);
+                && pushedFilters(table).anyMatch(LakehouseScans::hasNanosecondLiteral);
+    }
+
+    private static boolean shiftsATimestamp(BatchPhysicalTableSourceScan scan) {
+        ZoneId zone = TableConfigUtils.getLocalTimeZone(ShortcutUtils.unwrapTableConfig(scan));
+        return !zone.normalized().equals(ZoneOffset.UTC)
+                && pushedFilters(scan.tableSourceTable()).anyMatch(LakehouseScans::mixesTimestamps);
+    }
+
+    private static Stream<RexNode> pushedFilters(TableSourceTable table) {
+        return FileTables.spec(table, FilterPushDownSpec.class).stream()
+                .flatMap(pushed -> pushed.getPredicates().stream());
+    }
+
+    private static boolean mixesTimestamps(RexNode node) {
+        return node instanceof RexCall call
+                && (call.getOperands().stream()
+                                .map(operand -> operand.getType().getSqlTypeName())
+                                .toList()
+                                .containsAll(KINDS_OF_TIMESTAMP)
+                        || call.getOperands().stream().anyMatch(LakehouseScans::mixesTimestamps));
     }
 
     private static boolean hasNanosecondLiteral(RexNode node) {

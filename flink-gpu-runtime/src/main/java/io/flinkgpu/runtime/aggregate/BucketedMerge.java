@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Merges the partial results of an aggregate when there are more groups than fit in memory. It
  * divides them by key and merges one bucket at a time, dividing again any that is too large. Each
  * further division merges the batches that it reads. A bucket that is too large with only one key,
- * or none, is a {@link OversizedGroup}.
+ * or none, is an {@link OversizedGroup}.
  */
 final class BucketedMerge implements AutoCloseable {
     /** The total is unknown at first. This many cost little, and seldom need a second division. */

@@ -213,8 +213,15 @@ class IcebergScanITCase {
         lake.assertAccelerated(
                 "SELECT id FROM t WHERE seen <= TIMESTAMP '2020-01-01 00:00:00.123456'");
         lake.assertStaysOnFlink(
-                "SELECT id FROM t WHERE instant > TIMESTAMP '1970-01-01 08:00:01'",
-                "the connector drops rows");
+                "SELECT id FROM t WHERE instant > TIMESTAMP '1970-01-01 08:00:01'", "as if in UTC");
+        lake.assertStaysOnFlink(
+                "SELECT id FROM t WHERE seen > TO_TIMESTAMP_LTZ(1577808000000, 3)", "as if in UTC");
+        lake.assertAccelerated(
+                "SELECT id FROM t WHERE instant > CAST(TIMESTAMP '1970-01-01 08:00:01' AS TIMESTAMP_LTZ(6))");
+
+        lake.session().set("table.local-time-zone", "UTC");
+        lake.assertAccelerated("SELECT id FROM t WHERE instant > TIMESTAMP '1970-01-01 00:00:01'");
+        lake.assertAccelerated("SELECT id FROM t WHERE seen > TO_TIMESTAMP_LTZ(1577808000000, 3)");
     }
 
     @Test
