@@ -35,7 +35,9 @@
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <flink.version>2.3.0</flink.version>
+    <!-- A few modules stay at this version even when the tests run on an older Flink. -->
+    <flink.newest.version>2.3.0</flink.newest.version>
+    <flink.version>${flink.newest.version}</flink.version>
     <cudf.version>26.08.1</cudf.version>
     <cudf.classifier>cuda13</cudf.classifier>
     <arrow.version>19.0.0</arrow.version>
@@ -51,7 +53,8 @@
     <test.excludedGroups>slow</test.excludedGroups>
     <!-- Planning and starting jobs is most of the tests' work, and never repays the optimizing compiler. -->
     <test.compiler>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</test.compiler>
-    <test.jvmArgs>-Xmx4g ${test.compiler} -XX:+UseParallelGC --add-opens=java.base/java.nio=ALL-UNNAMED -Dflinkgpu.test.requireGpu=${test.requireGpu} -Dflinkgpu.test.requireUcx=${test.requireUcx}</test.jvmArgs>
+    <test.assertions />
+    <test.jvmArgs>-Xmx4g ${test.assertions} ${test.compiler} -XX:+UseParallelGC --add-opens=java.base/java.nio=ALL-UNNAMED -Dflinkgpu.test.requireGpu=${test.requireGpu} -Dflinkgpu.test.requireUcx=${test.requireUcx}</test.jvmArgs>
   </properties>
 
   <dependencyManagement>
@@ -222,7 +225,7 @@
       <dependency>
         <groupId>org.apache.flink</groupId>
         <artifactId>flink-sql-orc</artifactId>
-        <version>${flink.version}</version>
+        <version>${flink.newest.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
@@ -464,6 +467,31 @@
       <modules>
         <module>flink-suite</module>
       </modules>
+    </profile>
+    <profile>
+      <!-- For tools/older-flink: the classes stay as they were compiled against the newest Flink. -->
+      <id>older-flink</id>
+      <activation>
+        <property>
+          <name>test.flink</name>
+        </property>
+      </activation>
+      <properties>
+        <flink.version>${test.flink}</flink.version>
+        <!-- Some cases trip an older Flink's own assertions, which are off in a cluster. -->
+        <test.assertions>-da:org.apache.flink...</test.assertions>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <skipMain>true</skipMain>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>gpu</id>

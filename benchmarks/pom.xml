@@ -57,7 +57,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-s3-fs-native</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink.newest.version}</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

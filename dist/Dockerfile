@@ -2,6 +2,8 @@
 #   docker build -t flink-gpu .
 # A JobManager or CPU worker needs no cuDF:
 #   docker build -t flink-gpu-cpu --build-arg INSTALL_OPTIONS='--off-heap 4g --no-cudf' .
+# For another version of Flink:
+#   docker build -t flink-gpu --build-arg FLINK_IMAGE=flink:2.1.1-java17 .
 # This file has never been built.
 ARG FLINK_IMAGE=flink:2.3.0-java17
 FROM ${FLINK_IMAGE}

@@ -89,7 +89,7 @@
             </configuration>
           </execution>
           <execution>
-            <!-- What the tests' jobs bundle, and another version's mark. -->
+            <!-- What the tests' jobs bundle, another version's mark, and Flink 2.1's gateway and driver. -->
             <id>job-libraries</id>
             <phase>process-test-resources</phase>
             <goals>
@@ -102,7 +102,17 @@
                 <artifactItem>
                   <groupId>org.apache.flink</groupId>
                   <artifactId>flink-annotations</artifactId>
-                  <version>2.2.1</version>
+                  <version>1.20.4</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-gateway</artifactId>
+                  <version>2.1.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-jdbc-driver</artifactId>
+                  <version>2.1.0</version>
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.parquet</groupId>

@@ -65,6 +65,21 @@ public final class BuildOutput {
                 .toList();
     }
 
+    /** What {@link BundlingJobs.AvroParquet} bundles. */
+    static List<Path> avroParquet() {
+        return bundled(PARQUET + "|jackson", "parquet-avro", "avro");
+    }
+
+    /** What {@link BundlingJobs.Arrow} bundles. */
+    static List<Path> arrow() {
+        return bundled(
+                "arrow-(vector|format|memory-core)|flatbuffers|jackson|commons-codec",
+                "arrow-memory-netty",
+                "arrow-memory-netty-buffer-patch",
+                "netty-buffer",
+                "netty-common");
+    }
+
     /** The jars of Flink's SQL client. */
     public static List<Path> sqlClient() throws IOException {
         try (Stream<Path> jars = Files.list(checkout().resolve("dist/target/flink-opt"))) {

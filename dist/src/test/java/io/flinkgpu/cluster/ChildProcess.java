@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -19,6 +20,9 @@ public final class ChildProcess implements AutoCloseable {
     public static final String QUICK_START =
             "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m";
 
+    /** Put before a command, this runs it under a user id that has no entry in /etc/passwd. */
+    static final List<String> NAMELESS = List.of("unshare", "--user", "--map-user=54321");
+
     private static final Duration PATIENCE = Duration.ofMinutes(10);
 
     private final Process process;
@@ -28,6 +32,14 @@ public final class ChildProcess implements AutoCloseable {
         this.process =
                 command.redirectErrorStream(true).redirectOutput(outputFile.toFile()).start();
         this.outputFile = outputFile;
+    }
+
+    /** Whether this machine allows the user namespaces that {@link #NAMELESS} needs. */
+    static boolean canRunNameless() throws IOException, InterruptedException {
+        return new ProcessBuilder("sh", "-c", String.join(" ", NAMELESS) + " true")
+                        .start()
+                        .waitFor()
+                == 0;
     }
 
     /** All that it has printed so far. */
@@ -50,6 +62,15 @@ public final class ChildProcess implements AutoCloseable {
             throw new AssertionError("The process did not end:\n" + output());
         }
         return process.exitValue();
+    }
+
+    /** Waits for it to end without an error, and gives its output. */
+    String awaitSuccess() throws IOException, InterruptedException {
+        if (awaitExit() != 0) {
+            throw new AssertionError(
+                    "The process ended with " + process.exitValue() + ":\n" + output());
+        }
+        return output();
     }
 
     /** Waits until it prints something that matches. */

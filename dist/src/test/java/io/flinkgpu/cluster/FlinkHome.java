@@ -78,7 +78,7 @@ public final class FlinkHome {
     /** The jars of lib/, sorted by name as Flink's scripts sort them. */
     public List<Path> classpath() throws IOException {
         try (Stream<Path> jars = Files.list(root.resolve("lib"))) {
-            return jars.sorted().toList();
+            return jars.filter(jar -> jar.toString().endsWith(".jar")).sorted().toList();
         }
     }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.EngineUse;
-import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +16,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.CRC32;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -99,7 +97,7 @@ class InstallITCase {
         root = folder.resolve("flink");
         home = FlinkHome.asDistributed(root, CONFIG);
         FixedGpuDriver.installInto(root.resolve("plugins"));
-        filesBefore = checksums();
+        filesBefore = Checksums.of(root);
         assertThat(flinkGpu(0, "install", "--off-heap", "1g", "flink"))
                 .contains("Installed into Flink 2.3", "cudf-", "zstd-jni-", "jna-")
                 .doesNotContain("parquet", "hadoop");
@@ -345,9 +343,9 @@ class InstallITCase {
     @Order(11)
     void undoRestoresEveryByte() throws Exception {
         cluster.close();
-        assertThat(checksums()).isNotEqualTo(filesBefore);
+        assertThat(Checksums.of(root)).isNotEqualTo(filesBefore);
         assertThat(flinkGpu(0, "install", "--undo", "flink")).contains("config.yaml is as it was");
-        assertThat(checksums()).isEqualTo(filesBefore);
+        assertThat(Checksums.of(root)).isEqualTo(filesBefore);
         assertThat(flinkGpu(1, "doctor", "flink"))
                 .containsPattern("FAIL +classpath .*\\R +-> run: flink-gpu install flink");
     }
@@ -401,21 +399,6 @@ class InstallITCase {
                                         "CREATE TABLE %s (product_id INT, %s) WITH ('connector' = 'filesystem', 'format' = 'parquet', 'path' = '%s')"
                                                 .formatted(table, column, folder.resolve(table))));
         return session;
-    }
-
-    private static Map<Path, Long> checksums() throws IOException {
-        Map<Path, Long> checksums = new TreeMap<>();
-        for (String part : List.of("lib", "conf", "plugins")) {
-            try (Stream<Path> files = Files.walk(root.resolve(part))) {
-                for (Path file : files.toList()) {
-                    CRC32 checksum = new CRC32();
-                    checksum.update(
-                            Files.isDirectory(file) ? new byte[0] : Files.readAllBytes(file));
-                    checksums.put(file, checksum.getValue());
-                }
-            }
-        }
-        return checksums;
     }
 
     private static String flinkGpu(int exitCode, String... arguments) throws Exception {

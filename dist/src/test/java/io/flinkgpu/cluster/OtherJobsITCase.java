@@ -7,14 +7,18 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.flinkgpu.runtime.stage.JobReport;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.runtime.io.network.NettyShuffleServiceFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What ran on a Flink before the plugin was installed still runs. */
 @Tag("slow")
@@ -48,18 +52,12 @@ class OtherJobsITCase {
 
     @Test
     void flinkStartsUnderAUserIdWithNoNameAndReadsParquet() throws Exception {
-        List<String> nameless = List.of("unshare", "--user", "--map-user=54321");
-        assumeTrue(
-                new ProcessBuilder("sh", "-c", String.join(" ", nameless) + " true")
-                                .start()
-                                .waitFor()
-                        == 0,
-                "This machine allows no user namespaces");
+        assumeTrue(ChildProcess.canRunNameless(), "This machine allows no user namespaces");
 
         assertThat(
                         succeeded(
                                 home.runJob(
-                                        nameless,
+                                        ChildProcess.NAMELESS,
                                         BundlingJobs.Sql.class,
                                         List.of(),
                                         "table.gpu.enabled=true",
@@ -109,23 +107,44 @@ class OtherJobsITCase {
         assertThat(
                         run(
                                 BundlingJobs.AvroParquet.class,
-                                bundled(PARQUET + "|jackson", "parquet-avro", "avro"),
+                                BuildOutput.avroParquet(),
                                 folder.toString()))
                 .contains("GpuScan", " 55 |");
     }
 
     @Test
     void aJobBundlesArrowWithItsNettyAllocator() throws Exception {
-        List<Path> arrow =
-                bundled(
-                        "arrow-(vector|format|memory-core)|flatbuffers|jackson|commons-codec",
-                        "arrow-memory-netty",
-                        "arrow-memory-netty-buffer-patch",
-                        "netty-buffer",
-                        "netty-common");
-
-        assertThat(run(BundlingJobs.Arrow.class, arrow))
+        assertThat(run(BundlingJobs.Arrow.class, BuildOutput.arrow()))
                 .contains("vector [7]", "batch [[1, 2], [a, b]]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"zz-last.jar, true", "off-the-classpath, false"})
+    void thePluginRunsFromAnyPlaceInLibAndFlinkRunsWithoutIt(String newName, boolean active)
+            throws Exception {
+        Path plugin =
+                home.classpath().stream()
+                        .filter(jar -> jar.endsWith(BuildOutput.pluginJar().getFileName()))
+                        .findFirst()
+                        .orElseThrow();
+        Path moved = Files.move(plugin, plugin.resolveSibling(newName));
+        try {
+            String query = "SELECT SUM(n) FROM (VALUES 40, 2) AS t (n)";
+            String output =
+                    run(
+                            BundlingJobs.Sql.class,
+                            List.of(),
+                            // A local cluster reads this from the session.
+                            "shuffle-service-factory.class="
+                                    + NettyShuffleServiceFactory.class.getName(),
+                            "EXPLAIN " + query,
+                            query);
+
+            assertThat(output).contains(" 42 |").doesNotContain("not active");
+            assertThat(output.contains("GpuAggregate")).as(output).isEqualTo(active);
+        } finally {
+            Files.move(moved, plugin);
+        }
     }
 
     @Test
@@ -157,7 +176,8 @@ class OtherJobsITCase {
                                             .filteredOn(line -> line.contains("ERROR"))
                                             .singleElement()
                                             .asString()
-                                            .contains("for Flink 2.3, and this is Flink 2.2"));
+                                            .contains(
+                                                    "for Flink 2.1 to 2.3, and this is Flink 1.20"));
         }
     }
 
@@ -174,8 +194,7 @@ class OtherJobsITCase {
 
     private static String succeeded(ChildProcess process) throws IOException, InterruptedException {
         try (process) {
-            assertThat(process.awaitExit()).as(process.output()).isZero();
-            return process.output();
+            return process.awaitSuccess();
         }
     }
 }

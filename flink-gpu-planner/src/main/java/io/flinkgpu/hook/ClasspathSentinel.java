@@ -22,6 +22,9 @@ public final class ClasspathSentinel implements Factory {
                     "org.apache.flink.table.planner.loader.DelegatePlannerFactory",
                     "org.apache.flink.table.planner.delegation.DefaultPlannerFactory");
 
+    /** The entry that marks a planner jar in which {@code install} has listed the plugin. */
+    public static final String INSTALLED = "META-INF/flink-gpu-installed.txt";
+
     static {
         problem(ClasspathSentinel.class.getClassLoader())
                 .ifPresent(
@@ -34,6 +37,9 @@ public final class ClasspathSentinel implements Factory {
     }
 
     private static Optional<String> problem(ClassLoader loader) {
+        if (loader.getResource(INSTALLED) != null) {
+            return Optional.empty();
+        }
         return PLANNER_FACTORIES.stream()
                 .flatMap(name -> Reflection.findClass(name, loader).stream())
                 .filter(factory -> !PlannerHook.class.isAssignableFrom(factory))
@@ -41,7 +47,7 @@ public final class ClasspathSentinel implements Factory {
                 .map(
                         factory ->
                                 String.format(
-                                        "flink-gpu is not active, and queries run on stock Flink: %s must come before %s on the classpath. Put it in Flink's lib/ under a name that sorts first, or list it first among the program's dependencies.",
+                                        "flink-gpu is not active, and queries run on stock Flink: %s must come before %s on the classpath. Add it to Flink with 'flink-gpu install', or list it first among the program's dependencies.",
                                         origin(ClasspathSentinel.class), origin(factory)));
     }
 

@@ -12,8 +12,9 @@ import org.apache.flink.table.delegation.PlannerFactory;
 
 /**
  * Makes Flink use the plugin's planner for batch jobs. Flink accepts one planner factory named
- * {@code default}, and has no option to choose another. So the two subclasses have the class names
- * of Flink's own factories, and come first on the classpath.
+ * {@code default}, and has no option to choose another. So {@code install} lists the plugin's
+ * factory in Flink's planner jar. For a program that was not installed, two subclasses have the
+ * class names of Flink's own factories, and come first on the classpath.
  */
 @Internal
 public abstract class PlannerHook implements PlannerFactory {

@@ -1,5 +1,6 @@
 package io.flinkgpu.compat;
 
+import java.util.List;
 import org.apache.flink.FlinkVersion;
 import org.apache.flink.annotation.Internal;
 import org.slf4j.LoggerFactory;
@@ -11,25 +12,42 @@ import org.slf4j.LoggerFactory;
  */
 @Internal
 public final class SupportedFlink {
-    private static final String VERSION = "2.3";
+    /** The oldest first. The plugin is compiled against the last. */
+    private static final List<String> VERSIONS = List.of("2.1", "2.2", "2.3");
+
+    private static final String CURRENT = FlinkVersion.current().toString();
     private static final boolean RUNNING = check();
 
     private SupportedFlink() {}
 
-    /** Whether this process runs the plugin's Flink. If not, the first call logs an error. */
+    /** Whether this process runs a supported Flink. If not, the first call logs an error. */
     public static boolean isRunning() {
         return RUNNING;
     }
 
+    /** Whether this process runs a supported Flink that is older than this one, such as "2.3". */
+    public static boolean isBefore(String version) {
+        return RUNNING && VERSIONS.indexOf(CURRENT) < VERSIONS.indexOf(version);
+    }
+
+    /** Whether a release such as "2.1.0" or "2.3-SNAPSHOT" is of a supported version. */
+    public static boolean includes(String release) {
+        return VERSIONS.contains(release.replaceFirst("^(\\d+\\.\\d+)[.-].*", "$1"));
+    }
+
+    /** The versions, for a message. */
+    public static String describe() {
+        return VERSIONS.get(0) + " to " + VERSIONS.get(VERSIONS.size() - 1);
+    }
+
     private static boolean check() {
-        String running = FlinkVersion.current().toString();
-        if (!running.equals(VERSION)) {
+        if (!includes(CURRENT)) {
             LoggerFactory.getLogger(SupportedFlink.class)
                     .error(
                             "flink-gpu is not active, and jobs run on stock Flink: this build is for Flink {}, and this is Flink {}. Install a build for this version, or remove the plugin with 'flink-gpu install --undo'.",
-                            VERSION,
-                            running);
+                            describe(),
+                            CURRENT);
         }
-        return running.equals(VERSION);
+        return includes(CURRENT);
     }
 }

@@ -3,6 +3,7 @@ package io.flinkgpu.cli.doctor;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.cli.install.FlinkInstallation;
 import io.flinkgpu.cli.install.Jars;
+import io.flinkgpu.cli.install.PlannerJars;
 import io.flinkgpu.cli.install.PluginSettings;
 import io.flinkgpu.shuffle.GpuShuffleServiceFactory;
 import java.io.IOException;
@@ -21,10 +22,6 @@ import org.apache.flink.runtime.shuffle.ShuffleServiceOptions;
  * The doctor's checks of a Flink installation's jars and configuration. They only read its files.
  */
 final class InstallationChecks {
-    private static final List<String> PLANNERS =
-            List.of(
-                    "org/apache/flink/table/planner/loader/DelegatePlannerFactory.class",
-                    "org/apache/flink/table/planner/delegation/DefaultPlannerFactory.class");
     private static final MemorySize COMFORTABLE_HOST_MEMORY = MemorySize.ofMebiBytes(1024);
 
     private final FlinkInstallation flink;
@@ -42,7 +39,7 @@ final class InstallationChecks {
     List<Finding> run(long machineBytes) throws IOException {
         Finding version =
                 flink.versionProblem()
-                        .map(problem -> Finding.fail("Flink", problem, "use that version of Flink"))
+                        .map(problem -> Finding.fail("Flink", problem, "use one of those versions"))
                         .orElse(
                                 Finding.ok(
                                         "Flink",
@@ -55,7 +52,7 @@ final class InstallationChecks {
                 version, classpath(), classLoading(), jvmFlags(), memory(machineBytes), shuffle());
     }
 
-    private Finding classpath() {
+    private Finding classpath() throws IOException {
         String subject = "classpath";
         List<Path> plugins = lib.allHolding(Jars.PLUGIN).toList();
         if (plugins.isEmpty()) {
@@ -70,22 +67,22 @@ final class InstallationChecks {
             }
         }
         Path plugin = plugins.get(0);
-        return PLANNERS.stream()
-                .flatMap(entry -> lib.holding(entry).stream())
-                .filter(first -> !first.equals(plugin))
-                .findFirst()
-                .map(
-                        planner ->
-                                Finding.fail(
-                                        subject,
-                                        "%s comes before %s, so every query runs on stock Flink"
-                                                .formatted(
-                                                        planner.getFileName(),
-                                                        plugin.getFileName()),
-                                        "give the plugin's jar a name that sorts first, such as its own"))
-                .orElse(
-                        Finding.ok(
-                                subject, plugin.getFileName() + " comes before Flink's planner"));
+        Optional<Path> stock = new PlannerJars(flink).stock().stream().findFirst();
+        if (stock.isEmpty()) {
+            return Finding.ok(subject, "Flink's planner jar lists " + plugin.getFileName());
+        }
+        Path planner = stock.get().getFileName();
+        return lib.paths().indexOf(stock.get()) < lib.paths().indexOf(plugin)
+                ? Finding.fail(
+                        subject,
+                        "%s comes before %s, so every query runs on stock Flink"
+                                .formatted(planner, plugin.getFileName()),
+                        install)
+                : Finding.warn(
+                        subject,
+                        planner
+                                + " does not list the plugin, so PyFlink, which does not sort lib/, may run on stock Flink",
+                        install);
     }
 
     private Finding classLoading() {

@@ -2,6 +2,7 @@ package io.flinkgpu.cli.install;
 
 import static org.apache.flink.util.Preconditions.checkArgument;
 
+import io.flinkgpu.compat.SupportedFlink;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitOption;
@@ -12,11 +13,11 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.flink.FlinkVersion;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigConstants;
 import org.apache.flink.configuration.Configuration;
@@ -80,28 +81,35 @@ public final class FlinkInstallation {
 
     /** The jars under lib/ as Flink's scripts order them: by name, with flink-dist last. */
     public Jars classpath() throws IOException {
+        return new Jars(
+                filesOfLib().stream()
+                        .filter(file -> file.toString().endsWith(".jar"))
+                        .sorted(
+                                Comparator.comparing(
+                                                (Path jar) ->
+                                                        jar.toFile()
+                                                                .getName()
+                                                                .startsWith("flink-dist"))
+                                        .thenComparing(Path::toString))
+                        .toList());
+    }
+
+    List<Path> filesOfLib() throws IOException {
         try (Stream<Path> files = Files.walk(lib(), FileVisitOption.FOLLOW_LINKS)) {
-            return new Jars(
-                    files.filter(file -> file.toString().endsWith(".jar"))
-                            .sorted(
-                                    Comparator.comparing(
-                                                    (Path jar) ->
-                                                            jar.toFile()
-                                                                    .getName()
-                                                                    .startsWith("flink-dist"))
-                                            .thenComparing(Path::toString))
-                            .toList());
+            return files.toList();
         }
     }
 
     /** Copies a jar into lib/, readable by whoever can read Flink's own, whatever the umask. */
     void add(Path jar) throws IOException {
-        PosixFileAttributes model =
-                Files.readAttributes(
-                        classpath().holding(VERSION_FILE).orElseThrow(), PosixFileAttributes.class);
+        makeReadableLike(
+                classpath().holding(VERSION_FILE).orElseThrow(), Files.copy(jar, inLib(jar)));
+    }
+
+    static void makeReadableLike(Path flinksJar, Path file) throws IOException {
+        PosixFileAttributes model = Files.readAttributes(flinksJar, PosixFileAttributes.class);
         PosixFileAttributeView copy =
-                Files.getFileAttributeView(
-                        Files.copy(jar, inLib(jar)), PosixFileAttributeView.class);
+                Files.getFileAttributeView(file, PosixFileAttributeView.class);
         Set<PosixFilePermission> mode = new HashSet<>(model.permissions());
         try {
             copy.setGroup(model.group());
@@ -119,14 +127,11 @@ public final class FlinkInstallation {
     /** Why this build of the plugin does not suit this Flink, if it does not. */
     public Optional<String> versionProblem() throws IOException {
         String version = version();
-        String wanted = FlinkVersion.current().toString();
-        return version.equals(wanted)
-                        || version.startsWith(wanted + ".")
-                        || version.startsWith(wanted + "-")
+        return SupportedFlink.includes(version)
                 ? Optional.empty()
                 : Optional.of(
                         "%s holds Flink %s, and this build of flink-gpu is for Flink %s"
-                                .formatted(root, version, wanted));
+                                .formatted(root, version, SupportedFlink.describe()));
     }
 
     public String version() throws IOException {

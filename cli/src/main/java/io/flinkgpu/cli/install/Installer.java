@@ -37,11 +37,13 @@ public final class Installer {
 
     private final FlinkInstallation flink;
     private final Receipt receipt;
+    private final PlannerJars planners;
     private final PrintWriter out;
 
     public Installer(FlinkInstallation flink, PrintWriter out) {
         this.flink = flink;
         this.receipt = new Receipt(flink);
+        this.planners = new PlannerJars(flink);
         this.out = out;
     }
 
@@ -69,8 +71,12 @@ public final class Installer {
             remove();
             out.println("Removed the earlier installation.");
         }
+        List<Path> redirected;
         try {
             receipt.write(after, jars);
+            // The first release's --undo leaves these changed.
+            planners.restore();
+            redirected = planners.redirect();
             for (Path jar : jars) {
                 flink.add(jar);
             }
@@ -88,6 +94,11 @@ public final class Installer {
                 "Installed into Flink %s at %s.%n%nAdded to lib/:%n",
                 flink.version(), flink.root());
         jars.forEach(jar -> out.println("  " + jar.getFileName()));
+        redirected.forEach(
+                jar ->
+                        out.printf(
+                                "%nListed the plugin in %s. Flink's own copy lies beside it.%n",
+                                jar.getFileName()));
         out.printf(
                 "%nSet in %s (the backup is %s):%n",
                 flink.configFile(), flink.conf().relativize(receipt.backup()));
@@ -191,6 +202,7 @@ public final class Installer {
     }
 
     private void restore(ConfigFile config) throws IOException {
+        planners.restore();
         for (Path jar : receipt.jars()) {
             Files.deleteIfExists(jar);
         }

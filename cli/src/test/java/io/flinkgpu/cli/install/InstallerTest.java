@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.benchmarks.session.EmbeddedOptions;
 import io.flinkgpu.cli.doctor.Doctor;
+import io.flinkgpu.compat.loader.PlannerEntry;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -77,6 +80,9 @@ class InstallerTest {
         taskmanager.memory.managed.size: 512mb
         taskmanager.memory.task.off-heap.size: 6gb
         """;
+
+    private static final String SERVICES =
+            "META-INF/services/org.apache.flink.table.factories.Factory";
 
     @TempDir Path folder;
     private final StringWriter printed = new StringWriter();
@@ -229,6 +235,77 @@ class InstallerTest {
         installer().undo();
         assertUntouched();
         assertThatThrownBy(installer()::undo).hasMessageContaining("nothing to undo");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2.1.0", "2.2.1", "2.3-SNAPSHOT"})
+    void installsIntoEachSupportedVersion(String version) throws IOException {
+        flinkVersion(version);
+        install(false);
+
+        assertThat(printed.toString()).contains("Installed into Flink " + version);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"loader.DelegatePlannerFactory", "delegation.DefaultPlannerFactory"})
+    void flinksPlannerJarListsThePluginUntilUndoBringsTheSameFileBack(String factory)
+            throws IOException {
+        Path target = plannerJar(folder.resolve("shared.jar"), factory);
+        byte[] bytes = Files.readAllBytes(target);
+        Path planner = Files.createSymbolicLink(lib.resolve("planner.jar"), target);
+
+        install(false);
+        install(false);
+
+        try (FileSystem zip = FileSystems.newFileSystem(planner)) {
+            assertThat(Files.readAllLines(zip.getPath(SERVICES)))
+                    .containsExactly("other.Factory", PlannerEntry.class.getName());
+        }
+        assertThat(new PlannerJars(flink()).stock()).isEmpty();
+
+        installer().undo();
+
+        assertThat(Files.readSymbolicLink(planner)).hasBinaryContent(bytes);
+        Files.delete(planner);
+        assertUntouched();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"planner.jar", "newer-planner.jar"})
+    void undoKeepsThePlannerThatAnUpgradeOfFlinkHasBrought(String name) throws IOException {
+        Path old = plannerJar(lib.resolve("planner.jar"), "loader.DelegatePlannerFactory");
+        install(false);
+        Files.delete(old);
+        Path newer = plannerJar(lib.resolve(name), "delegation.DefaultPlannerFactory");
+        byte[] bytes = Files.readAllBytes(newer);
+
+        installer().undo();
+
+        assertThat(newer).hasBinaryContent(bytes);
+        assertThat(lib.toFile().list()).containsExactlyInAnyOrder("flink-dist.jar", name);
+    }
+
+    @Test
+    void undoBringsThePlannerBackIfTheInstallationWasCutOff() throws IOException {
+        Path planner = plannerJar(lib.resolve("planner.jar"), "loader.DelegatePlannerFactory");
+        byte[] bytes = Files.readAllBytes(planner);
+        install(false);
+        Files.move(planner, lib.resolve("planner.jar.flink-gpu-draft"));
+
+        installer().undo();
+
+        assertThat(planner).hasBinaryContent(bytes);
+        assertThat(lib.toFile().list()).containsExactlyInAnyOrder("flink-dist.jar", "planner.jar");
+    }
+
+    private static Path plannerJar(Path jar, String factory) throws IOException {
+        String name = "org.apache.flink.table.planner." + factory;
+        jar(jar.getParent(), jar.toFile().getName(), name.replace('.', '/') + ".class", "");
+        try (FileSystem zip = FileSystems.newFileSystem(jar)) {
+            Files.createDirectories(zip.getPath(SERVICES).getParent());
+            Files.write(zip.getPath(SERVICES), List.of("other.Factory", name));
+        }
+        return jar;
     }
 
     @Test
@@ -385,7 +462,7 @@ class InstallerTest {
 
     @Test
     void changesNothingWhenItRefuses() throws IOException {
-        for (String version : List.of("2.2.0", "2.30.0")) {
+        for (String version : List.of("2.0.1", "2.4.0", "2.30.0", "12.1.0")) {
             flinkVersion(version);
             assertThatThrownBy(() -> install(false)).hasMessageContaining("holds Flink " + version);
         }
@@ -408,7 +485,7 @@ class InstallerTest {
 
     @Test
     void doctorNamesWhatIsWrongWithItsRemedy() throws Exception {
-        flinkVersion("2.2.0");
+        flinkVersion("2.0.1");
         jar(
                 lib,
                 "flink-table-planner-loader.jar",
@@ -418,9 +495,9 @@ class InstallerTest {
 
         assertThat(examine(Optional.of(11)))
                 .containsPattern("FAIL driver it supports CUDA 11 -> update")
-                .containsPattern("FAIL Flink .* holds Flink 2.2.0")
+                .containsPattern("FAIL Flink .* holds Flink 2.0.1, .* for Flink 2.1 to 2.3")
                 .containsPattern(
-                        "FAIL classpath flink-table-planner-loader.jar comes before zz-gpu.jar.* -> give")
+                        "FAIL classpath flink-table-planner-loader.jar comes before zz-gpu.jar.* -> run")
                 .containsPattern("FAIL JVM flags .* -> add --add-opens")
                 .containsPattern("WARN class loading .* -> add")
                 .containsPattern("WARN memory .* 0 MiB of host memory.* -> .*--off-heap")

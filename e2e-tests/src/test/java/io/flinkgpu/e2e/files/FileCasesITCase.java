@@ -10,6 +10,7 @@ import io.flinkgpu.e2e.harness.OnEachEngine;
 import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.sql.SqlRecord;
+import io.flinkgpu.e2e.sql.StockAnswers;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.scan.HostDecodedFiles;
 import io.flinkgpu.runtime.engine.EngineKind;
@@ -127,7 +128,10 @@ class FileCasesITCase {
                                             if (refused) {
                                                 checkRefused(record, session);
                                             } else {
-                                                check(record, session);
+                                                check(
+                                                        StockAnswers.ofRunningFlink(
+                                                                record, session),
+                                                        session);
                                             }
                                             Session.assertNoLeaks();
                                         }));

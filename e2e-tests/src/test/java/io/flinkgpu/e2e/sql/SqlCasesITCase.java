@@ -159,7 +159,10 @@ class SqlCasesITCase {
                                     () -> {
                                         session.set(
                                                 "table.gpu.disabled", String.join(",", operators));
-                                        check(record, session, operators.isEmpty());
+                                        check(
+                                                StockAnswers.ofRunningFlink(record, session),
+                                                session,
+                                                operators.isEmpty());
                                         Session.assertNoLeaks();
                                     });
                         });

@@ -24,6 +24,10 @@ public record SqlRecord(List<String> comments, List<String> header, String sql, 
                 .toList();
     }
 
+    static SqlRecord error(String id, String sql, String exception) {
+        return new SqlRecord(List.of(RAISES + exception), List.of("error", id), sql, List.of());
+    }
+
     private static SqlRecord of(List<String> lines) {
         List<String> body = lines.stream().dropWhile(SqlRecord::isComment).toList();
         List<String> sql = body.stream().skip(1).takeWhile(line -> !line.equals("----")).toList();

@@ -48,7 +48,7 @@ final class FixedClock extends RexShuttle {
                 };
         return value.getType().equals(call.getType())
                 ? value
-                : rex.makeAbstractCast(call.getType(), value, false);
+                : rex.makeAbstractCast(call.getType(), value);
     }
 
     private static TimestampString text(ZonedDateTime time) {

@@ -156,16 +156,15 @@ final class FloatSumRounding {
         return rounded;
     }
 
+    /** The factories that replace this one are not in every supported Flink. */
     private static AggregateCall withArgument(AggregateCall call, RelDataType type, int argument) {
         return AggregateCall.create(
                 call.getAggregation(),
                 call.isDistinct(),
                 false,
                 call.ignoreNulls(),
-                List.of(),
                 List.of(argument),
                 call.filterArg,
-                null,
                 RelCollations.EMPTY,
                 type,
                 null);
@@ -218,8 +217,7 @@ final class FloatSumRounding {
                         FlinkSqlOperatorTable.CASE,
                         hasStep,
                         call(FlinkSqlOperatorTable.MULTIPLY, steps, step),
-                        value),
-                false);
+                        value));
     }
 
     private RexNode widen(RexNode term) {

@@ -96,7 +96,7 @@ final class TieBreaking {
                         FlinkTypeFactory.toLogicalType(column.getType())
                                         .is(LogicalTypeFamily.PREDEFINED)
                                 ? column
-                                : rex.makeAbstractCast(text(rex), column, false));
+                                : rex.makeAbstractCast(text(rex), column));
             }
         }
         return keys;

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.scan;
 
+import io.flinkgpu.compat.ChangedAnswers;
 import io.flinkgpu.formats.arrow.ArrowFormatFactory;
 import io.flinkgpu.formats.arrow.ArrowScan;
 import io.flinkgpu.formats.fallback.FlinkFormatScan;
@@ -76,7 +77,18 @@ public final class FileScans {
         return FileTables.unreadableReason(table)
                 .or(() -> pushedWorkReason(scan, KNOWN_ABILITIES))
                 .or(() -> abilityReason(scan))
-                .or(() -> columnReason(scan));
+                .or(() -> columnReason(scan))
+                .or(() -> changedAnswer(scan).map(Reason::of));
+    }
+
+    private static Optional<String> changedAnswer(BatchPhysicalTableSourceScan scan) {
+        TableSourceTable table = scan.tableSourceTable();
+        return switch (FileTables.format(table)) {
+            case "csv" -> ChangedAnswers.ofCsv(FileTables.options(table).toMap());
+            case "parquet", "orc" ->
+                    ChangedAnswers.ofColumn(FlinkTypeFactory.toLogicalRowType(scan.getRowType()));
+            default -> Optional.empty();
+        };
     }
 
     /**

@@ -5,9 +5,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.operators.ResourceSpec;
 import org.apache.flink.api.common.resources.ExternalResource;
@@ -16,6 +18,7 @@ import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.runtime.clusterframework.types.ResourceProfile;
 import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.ResourceProfileInfo;
@@ -40,6 +43,23 @@ public final class WorkerOffers {
 
     private static final long POLL_MILLISECONDS = 500;
 
+    /** A worker's managed memory, and the amounts of its external resources. */
+    private record Offer(int managedMebibytes, Map<String, Double> resources) {
+        static Offer of(ResourceProfileInfo worker) {
+            return new Offer(worker.getManagedMB(), worker.getExtendedResources());
+        }
+
+        static Offer of(ResourceProfile worker) {
+            return new Offer(
+                    worker.getManagedMemory().getMebiBytes(),
+                    worker.getExtendedResources().values().stream()
+                            .collect(
+                                    Collectors.toMap(
+                                            ExternalResource::getName,
+                                            resource -> resource.getValue().doubleValue())));
+        }
+    }
+
     private WorkerOffers() {}
 
     /** The roots come from {@link SlotRequests#translate}. */
@@ -47,13 +67,11 @@ public final class WorkerOffers {
         Set<ResourceSpec> asked = SlotRequests.of(roots);
         String target = config.getOptional(DeploymentOptions.TARGET).orElse("");
         if (target.equals("local")) {
-            ResourceProfileInfo only =
-                    ResourceProfileInfo.fromResourceProfile(
-                            TaskExecutorResourceUtils.generateTotalAvailableResourceProfile(
-                                    TaskExecutorResourceUtils
-                                            .resourceSpecFromConfigForLocalExecution(
-                                                    new Configuration(config))));
-            shortage(asked, List.of(only)).ifPresent(WorkerOffers::fail);
+            ResourceProfile only =
+                    TaskExecutorResourceUtils.generateTotalAvailableResourceProfile(
+                            TaskExecutorResourceUtils.resourceSpecFromConfigForLocalExecution(
+                                    new Configuration(config)));
+            shortage(asked, List.of(Offer.of(only))).ifPresent(WorkerOffers::fail);
         } else if (target.equals("remote")) {
             remoteShortage(asked, config).ifPresent(WorkerOffers::fail);
         }
@@ -82,6 +100,7 @@ public final class WorkerOffers {
                                         .getTaskManagerInfos()
                                         .stream()
                                         .map(TaskManagerInfo::getTotalResource)
+                                        .map(Offer::of)
                                         .toList());
                 if (shortage.isEmpty() || Instant.now().isAfter(deadline)) {
                     return shortage;
@@ -98,8 +117,7 @@ public final class WorkerOffers {
         }
     }
 
-    private static Optional<String> shortage(
-            Set<ResourceSpec> asked, List<ResourceProfileInfo> workers) {
+    private static Optional<String> shortage(Set<ResourceSpec> asked, List<Offer> workers) {
         return asked.stream()
                 .filter(slot -> workers.stream().noneMatch(worker -> fits(slot, worker)))
                 .findFirst()
@@ -116,9 +134,9 @@ public final class WorkerOffers {
                                     workers.stream()
                                             .map(
                                                     worker ->
-                                                            worker.getExtendedResources()
+                                                            worker.resources()
                                                                     + " with "
-                                                                    + worker.getManagedMB()
+                                                                    + worker.managedMebibytes()
                                                                     + " MiB")
                                             .distinct()
                                             .toList(),
@@ -129,13 +147,12 @@ public final class WorkerOffers {
                         });
     }
 
-    private static boolean fits(ResourceSpec slot, ResourceProfileInfo worker) {
-        return worker.getManagedMB() >= slot.getManagedMemory().getMebiBytes()
+    private static boolean fits(ResourceSpec slot, Offer worker) {
+        return worker.managedMebibytes() >= slot.getManagedMemory().getMebiBytes()
                 && slot.getExtendedResources().values().stream()
                         .allMatch(
                                 resource ->
-                                        worker.getExtendedResources()
-                                                        .getOrDefault(resource.getName(), 0.0)
+                                        worker.resources().getOrDefault(resource.getName(), 0.0)
                                                 >= resource.getValue().doubleValue());
     }
 }

@@ -49,6 +49,10 @@ public final class Signatures {
 
     /** Looks at this call alone, not at calls among its arguments. */
     public static Optional<Signature> find(Expression.Call call) {
+        return byForm(call).filter(signature -> ChangedCalls.difference(call).isEmpty());
+    }
+
+    private static Optional<Signature> byForm(Expression.Call call) {
         boolean flat =
                 PhysicalType.supports(call.type())
                         && call.arguments().stream().allMatch(Signatures::isRepresentable);
@@ -67,8 +71,9 @@ public final class Signatures {
 
     /** Why {@link #find} finds nothing. */
     public static Optional<String> unsupportedReason(Expression.Call call) {
-        if (find(call).isPresent()) {
-            return Optional.empty();
+        if (byForm(call).isPresent()) {
+            return ChangedCalls.difference(call)
+                    .map(difference -> call.function() + " has no kernel: " + difference);
         }
         List<Signature> candidates = named(call.function());
         if (candidates.isEmpty()) {

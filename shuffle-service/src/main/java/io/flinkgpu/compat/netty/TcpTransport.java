@@ -28,8 +28,7 @@ import org.apache.flink.shaded.netty4.io.netty.channel.ChannelFuture;
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInitializer;
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelOption;
 import org.apache.flink.shaded.netty4.io.netty.channel.EventLoopGroup;
-import org.apache.flink.shaded.netty4.io.netty.channel.MultiThreadIoEventLoopGroup;
-import org.apache.flink.shaded.netty4.io.netty.channel.nio.NioIoHandler;
+import org.apache.flink.shaded.netty4.io.netty.channel.nio.NioEventLoopGroup;
 import org.apache.flink.shaded.netty4.io.netty.channel.socket.nio.NioServerSocketChannel;
 import org.apache.flink.shaded.netty4.io.netty.channel.socket.nio.NioSocketChannel;
 import org.apache.flink.shaded.netty4.io.netty.handler.timeout.WriteTimeoutHandler;
@@ -86,11 +85,9 @@ public final class TcpTransport implements BlockTransport {
             throw new IOException(
                     "Cannot set up TLS for the shuffle service. Check security.ssl.internal.*.", e);
         }
-        threads =
-                new MultiThreadIoEventLoopGroup(
-                        THREADS,
-                        new ExecutorThreadFactory("flink-gpu-tcp"),
-                        NioIoHandler.newFactory());
+        // Flink 2.1 and 2.2 have Netty 4.1, which lacks what replaces this class and
+        // RCVBUF_ALLOCATOR.
+        threads = new NioEventLoopGroup(THREADS, new ExecutorThreadFactory("flink-gpu-tcp"));
         if (shared == null) {
             port = listen(serverTls);
         } else {
@@ -191,7 +188,7 @@ public final class TcpTransport implements BlockTransport {
                                 ChannelOption.CONNECT_TIMEOUT_MILLIS,
                                 (int) Math.min(Integer.MAX_VALUE, listening.timeout().toMillis()))
                         .option(
-                                ChannelOption.RECVBUF_ALLOCATOR,
+                                ChannelOption.RCVBUF_ALLOCATOR,
                                 new AdaptiveRecvByteBufAllocator(
                                         64, MAX_MESSAGE_BYTES, MAX_READ_BYTES))
                         .handler(

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.rule.timewindow;
 
+import io.flinkgpu.compat.ChangedAnswers;
 import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.expression.RexFactory;
 import io.flinkgpu.planner.physical.FlinkTerms;
@@ -20,6 +21,7 @@ import org.apache.flink.table.planner.plan.logical.HoppingWindowSpec;
 import org.apache.flink.table.planner.plan.logical.TumblingWindowSpec;
 import org.apache.flink.table.planner.plan.logical.WindowSpec;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalWindowTableFunction;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +55,10 @@ public final class WindowFunctionRule implements Rule<BatchPhysicalWindowTableFu
                             "Flink refuses such windows in batch mode",
                             "use TUMBLE, HOP or CUMULATE over a column of timestamps"));
         }
-        return windows.get().fallbackReason(function.windowing().getTimeAttributeType());
+        LogicalType time = function.windowing().getTimeAttributeType();
+        return windows.get()
+                .fallbackReason(time)
+                .or(() -> ChangedAnswers.ofWindowTime(time).map(Reason::of));
     }
 
     private static Optional<TimeWindows> windows(BatchPhysicalWindowTableFunction function) {
