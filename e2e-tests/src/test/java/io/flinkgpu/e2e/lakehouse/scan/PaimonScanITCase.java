@@ -226,6 +226,24 @@ class PaimonScanITCase {
         assertThat(lake.session().plan(query)).contains("its partitions are pruned at run time");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "orc"})
+    void filtersByTimesBefore1583(String files) throws Exception {
+        create("(id INT, d DATE, ts TIMESTAMP(3))", "'file.format' = '%s'".formatted(files));
+        lake.execute(
+                "INSERT INTO t VALUES (1, DATE '1000-01-01', TIMESTAMP '1000-01-01 00:00:00'), (2, DATE '1500-03-01', TIMESTAMP '1500-03-01 00:00:00'), (3, DATE '1400-01-01', TIMESTAMP '1400-01-01 00:00:00')");
+
+        for (String filter :
+                List.of("d >= DATE '1500-03-01'", "ts >= TIMESTAMP '1500-03-01 00:00:00'")) {
+            assertThat(
+                            lake.assertSameRows("SELECT id FROM t WHERE " + filter)
+                                            .connectorSplits()
+                                    > 0)
+                    .isEqualTo(files.equals("orc"));
+        }
+        lake.assertAccelerated("SELECT id FROM t WHERE d < DATE '1583-01-01'");
+    }
+
     @Test
     void typesThatOnlyPaimonHas() throws Exception {
         create(

@@ -50,15 +50,27 @@ final class PaimonScan implements ConnectorScan {
     private final ReadBuilder read;
     private final int[][] projection;
     private final boolean filtersRows;
+    private final boolean filtersByJulianTime;
 
     /** The versions of the table's schema that files have named. */
     private final Map<Long, TableSchema> schemas = new ConcurrentHashMap<>();
 
-    PaimonScan(FileStoreTable table, ReadBuilder read, int[][] projection, boolean filtersRows) {
+    PaimonScan(
+            FileStoreTable table,
+            ReadBuilder read,
+            int[][] projection,
+            boolean filtersRows,
+            boolean filtersByJulianTime) {
         this.table = table;
         this.read = read;
         this.projection = projection;
         this.filtersRows = filtersRows;
+        this.filtersByJulianTime = filtersByJulianTime;
+    }
+
+    /** Whether the filter has a date or timestamp from before 1583, when calendars differed. */
+    boolean filtersByJulianTime() {
+        return filtersByJulianTime;
     }
 
     FileStoreTable table() {

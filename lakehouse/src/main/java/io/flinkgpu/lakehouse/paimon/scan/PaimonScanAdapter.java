@@ -4,16 +4,20 @@ import io.flinkgpu.compat.Reflection;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import io.flinkgpu.lakehouse.scan.ConnectorScan;
 import io.flinkgpu.lakehouse.scan.ScanAdapter;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.paimon.CoreOptions;
+import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.flink.Projection;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.partition.PartitionPredicate;
+import org.apache.paimon.predicate.CompoundPredicate;
+import org.apache.paimon.predicate.LeafPredicate;
 import org.apache.paimon.predicate.PartitionPredicateVisitor;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.table.AppendOnlyFileStoreTable;
@@ -21,6 +25,9 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PrimaryKeyFileStoreTable;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.ReadBuilder;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypeRoot;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the scan that Paimon's table source would. */
 @Internal
@@ -38,6 +45,8 @@ public final class PaimonScanAdapter implements ScanAdapter {
                     CoreOptions.SCAN_IGNORE_LOST_FILE.key(),
                     CoreOptions.KEY_VALUE_SEQUENCE_NUMBER_ENABLED.key(),
                     FlinkConnectorOptions.SCAN_DEDICATED_SPLIT_GENERATION.key());
+
+    private static final LocalDate ALL_GREGORIAN = LocalDate.of(1583, 1, 1);
 
     @Override
     public ConnectorScan scanOf(DynamicTableSource source) {
@@ -68,7 +77,29 @@ public final class PaimonScanAdapter implements ScanAdapter {
                 filter.isPresent()
                         && !filter.get()
                                 .visit(new PartitionPredicateVisitor(table.partitionKeys()));
-        return new PaimonScan(table, read.dropStats(), projection, filtersRows);
+        return new PaimonScan(
+                table,
+                read.dropStats(),
+                projection,
+                filtersRows,
+                filter.filter(PaimonScanAdapter::hasJulianLiteral).isPresent());
+    }
+
+    private static boolean hasJulianLiteral(Predicate filter) {
+        if (filter instanceof CompoundPredicate compound) {
+            return compound.children().stream().anyMatch(PaimonScanAdapter::hasJulianLiteral);
+        }
+        return filter instanceof LeafPredicate leaf
+                && leaf.literals().stream()
+                        .anyMatch(literal -> isJulian(literal, leaf.transform().outputType()));
+    }
+
+    private static boolean isJulian(@Nullable Object literal, DataType type) {
+        return literal instanceof Timestamp time
+                ? time.toLocalDateTime().toLocalDate().isBefore(ALL_GREGORIAN)
+                : literal instanceof Integer day
+                        && type.is(DataTypeRoot.DATE)
+                        && day < ALL_GREGORIAN.toEpochDay();
     }
 
     private static FileStoreTable supportedTable(DataTableSource source) {

@@ -103,6 +103,11 @@ final class PaimonSplit implements ConnectorSplit {
 
     @Override
     public List<FileGroup> groups() {
+        if (scan.filtersByJulianTime()
+                && files.values().stream().anyMatch(file -> file.format().equals("orc"))) {
+            throw new DeclinedException(
+                    "Paimon's ORC reader shifts a filter's date from before 1583", null);
+        }
         if (data != null && isRaw(data)) {
             return files.keySet().stream().map(this::single).toList();
         }
