@@ -3,6 +3,7 @@ package io.flinkgpu.planner.adapter;
 import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.analysis.FineTimestamps;
 import io.flinkgpu.planner.analysis.RowOrder;
+import io.flinkgpu.planner.expression.AmbiguousTextOrder;
 import io.flinkgpu.planner.expression.VariableScaleDecimals;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkNodes;
@@ -115,7 +116,8 @@ final class PlanTranslator {
                         rule.filter(own -> own.mergesOwnBuffers(node)).isPresent(),
                         rowOrder.need(node).orElse(null),
                         timestamps.dependsOnFusion(node) || rowOrder.dependsOnFusion(node),
-                        VariableScaleDecimals.comeFrom(node));
+                        VariableScaleDecimals.comeFrom(node),
+                        AmbiguousTextOrder.showsIn(node));
         return new FlinkOrigin(
                 new RelHandle(node),
                 ColumnTypes.rowType(node),

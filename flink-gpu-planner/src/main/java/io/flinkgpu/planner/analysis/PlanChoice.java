@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.analysis;
 
+import io.flinkgpu.planner.expression.AmbiguousTextOrder;
 import io.flinkgpu.planner.expression.VariableScaleDecimals;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkNodes;
@@ -48,6 +49,7 @@ public final class PlanChoice {
     private boolean decidesTheAnswer(PhysicalPlan plan) {
         List<RelNode> nodes = nodes(plan.roots());
         return nodes.stream().anyMatch(VariableScaleDecimals::comeFrom)
+                || nodes.stream().anyMatch(AmbiguousTextOrder::showsIn)
                 || nodes.stream().anyMatch(PlanChoice::dependsOnJoinKind)
                 || new RowOrder(plan, planning).dependsOnPlan()
                 || nodes.stream()

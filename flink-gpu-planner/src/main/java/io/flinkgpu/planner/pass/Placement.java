@@ -36,6 +36,10 @@ final class Placement implements Pass {
             Reason.of(
                     "the order of rows or a timestamp's finer digits depend on how Flink fuses its operators, which it does only in a statement without GPU nodes",
                     "remove the statement's other fallbacks");
+    private static final Reason TEXT_ORDER =
+            Reason.of(
+                    "the statement orders text against a literal with a character from U+E000 on, where Flink's answer depends on its own operators",
+                    "end the literal with a lower character, or use LIKE for a prefix");
     private static final Reason OTHER_PHASE = Reason.secondary("its other phase stays on Flink");
 
     @Override
@@ -66,6 +70,7 @@ final class Placement implements Pass {
         /** The GPU nodes that go back to Flink, each with its reason. */
         Map<PlanNode, Reason> decide() {
             keepVariableScaleDecimalsOnFlink();
+            keepStatementsOnFlink(node -> facts(node).ordersTextAmbiguously(), TEXT_ORDER);
             boolean byCost = options.placement() != GpuOptions.Placement.ALWAYS;
             boolean mayKeepCalcs = byCost && options.fallback() != GpuOptions.Fallback.FAIL;
             RowOrderCheck order = new RowOrderCheck(graph, this::isOnGpu);
@@ -85,7 +90,8 @@ final class Placement implements Pass {
             while (changed) {
                 changed = dropPoorIslands();
             }
-            keepFusionOnFlink();
+            keepStatementsOnFlink(
+                    node -> !isOnGpu(node) && facts(node).dependsOnFusion(), NEEDS_FUSION);
             return reasons;
         }
 
@@ -116,11 +122,10 @@ final class Placement implements Pass {
             }
         }
 
-        private void keepFusionOnFlink() {
-            gpuNodesOfStatementsWith(node -> !isOnGpu(node) && facts(node).dependsOnFusion())
-                    .stream()
+        private void keepStatementsOnFlink(Predicate<PlanNode> having, Reason reason) {
+            gpuNodesOfStatementsWith(having).stream()
                     .filter(node -> !node.origin().is(FlinkNode.Kind.HAND_OFF))
-                    .forEach(node -> reasons.put(node, NEEDS_FUSION));
+                    .forEach(node -> reasons.put(node, reason));
         }
 
         /**

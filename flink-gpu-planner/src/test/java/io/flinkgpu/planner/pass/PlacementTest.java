@@ -72,7 +72,7 @@ class PlacementTest {
                         .onFlink(node("Partial", 10, "a").onFlink(scan(10, "a")));
         PlanNode merge =
                 node("Final", 10, "a")
-                        .facts(new PlacementFacts(0, false, true, null, false, false))
+                        .facts(new PlacementFacts(0, false, true, null, false, false, false))
                         .aggregate(exchange, AggregateStep.Phase.FINAL);
 
         assertThat(onFlink(merge, ALWAYS)).contains("Final: its other phase stays on Flink");
@@ -88,6 +88,7 @@ class PlacementTest {
                         new PlacementFacts.RowOrderNeed(
                                 Reason.of("order"), PlacementFacts.OrderSupport.WITHIN_A_STAGE),
                         false,
+                        false,
                         false);
         TestPlans.Spec left = node("Left", 10, "a").facts(ordered);
         TestPlans.Spec join = node("Join", 10, "a b").facts(ordered);
@@ -102,7 +103,7 @@ class PlacementTest {
     void aNodeThatNeedsFlinksFusionTakesOnlyItsOwnStatementWithIt() {
         PlanNode fused =
                 node("Join", 10, "a")
-                        .facts(new PlacementFacts(0, false, false, null, true, false))
+                        .facts(new PlacementFacts(0, false, false, null, true, false, false))
                         .onFlink(scan(10, "a"));
 
         Plan placed = new Placement().apply(plan(fused, scan(10, "b")), ALWAYS);
@@ -116,7 +117,7 @@ class PlacementTest {
     void aHandOffRefusesDecimalsOfVariableScale() {
         PlanNode rounding =
                 node("Calc", 10, "a")
-                        .facts(new PlacementFacts(0, false, false, null, false, true))
+                        .facts(new PlacementFacts(0, false, false, null, false, true, false))
                         .calc(scan(10, "a"), column(0));
         PlanNode handOff =
                 node("Sink", 10, "a").kind(FlinkNode.Kind.HAND_OFF).calc(rounding, column(0));

@@ -58,7 +58,8 @@ public final class TestPlans {
         private final RowType rowType;
         private FlinkNode.Kind kind = FlinkNode.Kind.OTHER;
         private FlinkLayout promised = new FlinkLayout(FlinkLayout.Kind.ANY, List.of());
-        private PlacementFacts facts = new PlacementFacts(0, false, false, null, false, false);
+        private PlacementFacts facts =
+                new PlacementFacts(0, false, false, null, false, false, false);
         private FlinkOrigin.FineColumns fine =
                 new FlinkOrigin.FineColumns(List.of(Set.of(), Set.of()), Set.of());
 
@@ -88,11 +89,11 @@ public final class TestPlans {
         }
 
         public Spec gains(double gain) {
-            return facts(new PlacementFacts(gain, false, false, null, false, false));
+            return facts(new PlacementFacts(gain, false, false, null, false, false, false));
         }
 
         public Spec keepsOrder() {
-            return facts(new PlacementFacts(0, true, false, null, false, false));
+            return facts(new PlacementFacts(0, true, false, null, false, false, false));
         }
 
         public Spec fine(List<Set<Integer>> inputs, Set<Integer> output) {

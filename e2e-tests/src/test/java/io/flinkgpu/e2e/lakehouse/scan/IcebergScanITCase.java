@@ -225,6 +225,17 @@ class IcebergScanITCase {
     }
 
     @Test
+    void textThatIcebergOrdersInAnotherWay() throws Exception {
+        create("(id INT, s STRING)");
+        lake.execute("INSERT INTO t VALUES (1, 'a'), (2, '😀'), (3, '～'), (4, '😁'), (5, 'z😀')");
+
+        lake.assertStaysOnFlink("SELECT id FROM t WHERE s < '😀'", "from U+E000 on");
+        lake.assertStaysOnFlink("SELECT id FROM t WHERE s > '～'", "from U+E000 on");
+        lake.assertAccelerated("SELECT id FROM t WHERE s > '中'");
+        lake.assertAccelerated("SELECT id FROM t WHERE s = '😀' OR s = '～'");
+    }
+
+    @Test
     void whatOnlyIcebergsReaderDoes() throws Exception {
         create(
                 "(id INT, amount DOUBLE, kind STRING, text STRING, at_time TIME, seen TIMESTAMP_LTZ(6), code BINARY(2))");

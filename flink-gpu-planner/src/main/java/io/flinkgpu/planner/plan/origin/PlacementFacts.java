@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param dependsOnFusion whether Flink's operator gives another answer when it is not fused with
  *     its inputs
  * @param makesVariableScaleDecimals whether it makes decimals whose scale is not that of their type
+ * @param ordersTextAmbiguously whether it compares texts in an order that depends on which of
+ *     Flink's operators they have passed
  */
 @Internal
 public record PlacementFacts(
@@ -26,7 +28,8 @@ public record PlacementFacts(
         boolean mergesOwnBuffers,
         @Nullable RowOrderNeed rowOrder,
         boolean dependsOnFusion,
-        boolean makesVariableScaleDecimals) {
+        boolean makesVariableScaleDecimals,
+        boolean ordersTextAmbiguously) {
     /**
      * A node's duty to give its rows in the order of Flink's operator.
      *
