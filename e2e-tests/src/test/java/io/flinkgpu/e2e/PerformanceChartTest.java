@@ -12,7 +12,7 @@ import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
 /**
- * Draws the chart of the performance page from the page's first table, so that the two cannot
+ * Draws the chart of the performance page from the table that follows it, so that the two cannot
  * disagree. The times span over a power of ten, hence points on a logarithmic axis and no bars.
  */
 class PerformanceChartTest {
@@ -38,6 +38,7 @@ class PerformanceChartTest {
     void chartShowsTheTable() throws IOException {
         List<List<String>> table =
                 Files.readAllLines(Path.of("../docs/performance.md")).stream()
+                        .dropWhile(line -> !line.endsWith("(performance.svg)"))
                         .dropWhile(line -> !line.startsWith("|"))
                         .takeWhile(line -> line.startsWith("|"))
                         .map(line -> Arrays.stream(line.split("\\|")).skip(1))
