@@ -57,7 +57,7 @@ class ReasonsITCase {
         SELECT COLLECT(<<CAST(store AS BYTES)=>TO_BASE64(store)>>) FROM sales GROUP BY item | collect their TO_BASE64 instead
         SELECT PERCENTILE(id, <<COALESCE(id / 1E4, 0.5)=>0.5>>) FROM sales | not a constant from 0 to 1; write it as a literal
         SELECT s.id FROM <<sales s, items i WHERE s.id + RAND()=>(SELECT id, id + RAND() AS r FROM sales) s, items i WHERE r>> > i.kind | RAND is not deterministic; call it in a subquery
-        SELECT id FROM sales WHERE store <<BETWEEN 'a' AND 'a～'=>LIKE 'a%'>> | from U+E000 on, where Flink's answer depends on its own operators; end the literal with a lower character, or use LIKE
+        SELECT id FROM sales WHERE LOWER(store) <<BETWEEN 'a' AND 'a～'=>LIKE 'a%'>> | from U+E000 on, where Flink's answer depends on its own operators; end the literal with a lower character, or use LIKE
         SELECT id, <<PROCTIME()=>CURRENT_TIMESTAMP>> FROM sales | use CURRENT_TIMESTAMP
         SELECT COUNT(*) FROM (SELECT CAST(sold AS <<TIMESTAMP(6)=>TIMESTAMP(3)>>) AS t FROM sales) GROUP BY TUMBLE(t, INTERVAL '1' HOUR) | cast the time to TIMESTAMP(3)
         INSERT INTO <<lines=>parts>> SELECT id, store FROM sales | the GPU does not write the format 'csv'; write Parquet, ORC or Arrow

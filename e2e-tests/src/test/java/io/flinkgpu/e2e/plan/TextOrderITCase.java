@@ -62,4 +62,19 @@ class TextOrderITCase {
         assertThat(session.queryOnEngine(query).sortedRows())
                 .isEqualTo(session.queryOnStockFlink(query).sortedRows());
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "orc"})
+    void aColumnOfAColumnarFileHasOneOrder(String format, @TempDir Path copy) throws Exception {
+        session.execute(
+                "CREATE TABLE copied WITH ('format' = '%s', 'path' = '%s') LIKE words"
+                        .formatted(format, copy));
+        session.execute("INSERT INTO copied SELECT s FROM words");
+        String query = "SELECT s, s < '😀', s BETWEEN 'b' AND '～', GREATEST(s, '😀') FROM copied";
+
+        assertThat(session.plan(query)).contains("GpuScan", "GpuCalc");
+        assertThat(session.queryOnEngine(query).sortedRows())
+                .hasSize(5)
+                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+    }
 }

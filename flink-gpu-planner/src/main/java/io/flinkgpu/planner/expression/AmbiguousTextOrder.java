@@ -3,12 +3,15 @@ package io.flinkgpu.planner.expression;
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.compat.planner.SearchArguments;
+import io.flinkgpu.planner.scan.FileTables;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
@@ -29,14 +32,18 @@ public final class AmbiguousTextOrder {
 
     private AmbiguousTextOrder() {}
 
-    /** Whether the node orders texts against a literal that has such a character. */
+    /**
+     * Whether the node orders what may be a Java string against a literal with such a character.
+     */
     public static boolean showsIn(RelNode node) {
         List<RexNode> expressions =
                 node instanceof Calc calc
                         ? expressions(calc.getProgram())
                         : node instanceof Join join ? List.of(join.getCondition()) : List.of();
+        boolean overBytes = node instanceof Calc calc && FileTables.isColumnar(calc.getInput());
         return RowWiseCalls.calls(expressions)
                 .filter(call -> ORDERINGS.contains(call.getOperator().getName()))
+                .filter(call -> !(overBytes && comparesAColumn(call)))
                 .flatMap(call -> call.getOperands().stream())
                 .flatMap(AmbiguousTextOrder::bounds)
                 .anyMatch(
@@ -45,6 +52,11 @@ public final class AmbiguousTextOrder {
                                         && text.getValue()
                                                 .chars()
                                                 .anyMatch(unit -> unit >= Character.MIN_SURROGATE));
+    }
+
+    private static boolean comparesAColumn(RexCall call) {
+        return call.getOperands().size() == 2
+                && call.getOperands().stream().anyMatch(RexInputRef.class::isInstance);
     }
 
     private static List<RexNode> expressions(RexProgram program) {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.flink.annotation.Internal;
@@ -84,6 +85,13 @@ public final class FileTables {
         } catch (IOException reportedByTheListing) {
             return false;
         }
+    }
+
+    /** Whether the node scans Parquet or ORC files, whose texts Flink holds only as bytes. */
+    public static boolean isColumnar(RelNode node) {
+        return scanned(node)
+                .filter(table -> Set.of("parquet", "orc").contains(format(table)))
+                .isPresent();
     }
 
     /** Whether the node scans a table of files that has a primary key. */
