@@ -93,7 +93,7 @@ class CollectingAggregatesITCase {
                     SELECT CAST(COLLECT(n) AS STRING) FROM several | shows the order in which
                     SELECT n, i FROM (SELECT COLLECT(n) AS m FROM single), UNNEST(m) WITH ORDINALITY AS t(n, i) | shows the order in which
                     SELECT n FROM (SELECT COLLECT(n) AS m FROM single), UNNEST(m) AS t(n) LIMIT 3 | shows the order in which
-                    SELECT COLLECT(CAST(s AS BYTES)) FROM several | takes no two binary strings for equal
+                    SELECT COLLECT(CAST(s AS BYTES)) FROM several | never treats two binary strings as equal
                     SELECT PERCENTILE(x, COALESCE(n / 10.0, 0.5)) FROM several | is not a constant
                     """)
     void staysOnFlinkWhereItsOwnOrderOrQuirksShow(String query, String reason) {
