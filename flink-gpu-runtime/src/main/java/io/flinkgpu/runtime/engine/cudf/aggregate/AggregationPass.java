@@ -85,6 +85,11 @@ final class AggregationPass {
         return keys.isEmpty() ? 1 : (int) groupKeys.get(0).getRowCount();
     }
 
+    /** After {@link #run}: one of the key columns, with a row for each group. */
+    ColumnView groupKey(int position) {
+        return groupKeys.get(position);
+    }
+
     /** After {@link #run}: for each row, the number of its group. */
     ColumnView groupOfEachRow() {
         if (groupNumbers == null) {
@@ -157,11 +162,10 @@ final class AggregationPass {
         };
     }
 
-    /** Returns the keys of the groups. */
-    List<ColumnVector> run() {
+    void run() {
         if (keys.isEmpty()) {
             requests.forEach(request -> results.put(request, reduce(request)));
-            return List.of();
+            return;
         }
         Table groups = group(keys, requests);
         int column = keys.size();
@@ -169,7 +173,6 @@ final class AggregationPass {
             results.put(request, groups.getColumn(column++));
         }
         groupKeys = IntStream.range(0, keys.size()).mapToObj(groups::getColumn).toList();
-        return groupKeys;
     }
 
     private Table group(List<ColumnVector> by, Collection<Request> wanted) {

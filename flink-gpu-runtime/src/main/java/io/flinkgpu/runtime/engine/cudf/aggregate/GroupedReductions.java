@@ -58,31 +58,38 @@ public final class GroupedReductions {
             return ColumnCopies.empty(types);
         }
         try (Workspace work = new Workspace()) {
-            List<ColumnView> keyColumns =
+            List<GroupKey> groupKeys =
                     Arrays.stream(keys)
                             .mapToObj(
-                                    key ->
-                                            FloatKeys.bits(
-                                                    work, CudfColumn.vector(batch.column(key))))
+                                    key -> GroupKey.of(work, CudfColumn.vector(batch.column(key))))
                             .toList();
-            AggregationPass aggregation = new AggregationPass(work, keyColumns, batch.rowCount());
+            AggregationPass aggregation =
+                    new AggregationPass(
+                            work,
+                            groupKeys.stream().flatMap(key -> key.parts().stream()).toList(),
+                            batch.rowCount());
+            List<Supplier<ColumnView>> keyResults = new ArrayList<>();
+            int position = 0;
+            for (GroupKey key : groupKeys) {
+                keyResults.add(key.request(work, aggregation, position));
+                position += key.parts().size();
+            }
             GroupedReductions grouping = new GroupedReductions(work, batch, aggregation);
             Map<Reduction, Supplier<ColumnView>> requested = new HashMap<>();
             reductions.forEach(
                     reduction -> requested.computeIfAbsent(reduction, grouping::request));
 
+            aggregation.run();
             List<ColumnView> columns = new ArrayList<>();
-            for (ColumnVector key : aggregation.run()) {
-                DType type = CudfTypes.of(types.get(columns.size()));
-                columns.add(FloatKeys.isFloat(type) ? work.reinterpret(key, type) : key);
-            }
+            keyResults.forEach(key -> columns.add(key.get()));
             Map<Reduction, ColumnView> finished = new HashMap<>();
             requested.forEach(
                     (reduction, result) -> finished.put(reduction, work.vector(result.get())));
             reductions.forEach(reduction -> columns.add(requireNonNull(finished.get(reduction))));
-            int groups = keys.length == 0 ? 1 : (int) columns.get(0).getRowCount();
             return Batch.build(
-                    types.size(), groups, i -> work.export(types.get(i), columns.get(i)));
+                    types.size(),
+                    aggregation.groupCount(),
+                    i -> work.export(types.get(i), columns.get(i)));
         }
     }
 
