@@ -142,8 +142,8 @@ public final class GpuOptions {
                     .noDefaultValue()
                     .withDescription(
                             "The most device memory that keeps decoded Parquet columns for later"
-                                    + " scans; 0 turns that off. By default the cache takes what no task needs,"
-                                    + " up to three quarters of the budget.");
+                                    + " jobs; with 0, only the scans of one job share them. By default the cache"
+                                    + " takes what no task needs, up to three quarters of the budget.");
 
     public static final ConfigOption<MemorySize> HOST_MEMORY_SIZE =
             key("taskmanager.gpu.host-memory.size")

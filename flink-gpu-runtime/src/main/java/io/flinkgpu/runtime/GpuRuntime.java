@@ -3,6 +3,7 @@ package io.flinkgpu.runtime;
 import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.memory.JobSettings;
 import io.flinkgpu.runtime.memory.TaskMemory;
+import io.flinkgpu.runtime.memory.pool.CacheStore;
 import io.flinkgpu.runtime.service.Services;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +68,10 @@ public final class GpuRuntime implements AutoCloseable {
         return Services.ofProcess().get(Running.class, Running::new).byTaskManager;
     }
 
+    public String taskManagerId() {
+        return taskManagerId;
+    }
+
     /** The objects that this TaskManager's tasks share. */
     public Services services() {
         return services;
@@ -87,7 +92,13 @@ public final class GpuRuntime implements AutoCloseable {
             TaskManagerMetrics.register(group, engines);
             runtime.closeAfter(group);
         }
-        return engines.openTask(taskManager, environment.getJobID(), job);
+        JobID jobId = environment.getJobID();
+        environment
+                .getUserCodeClassLoader()
+                .registerReleaseHookIfAbsent(
+                        CacheStore.class.getName() + jobId,
+                        () -> engines.pools().forEach(pool -> pool.cache().release(jobId)));
+        return engines.openTask(taskManager, jobId, job);
     }
 
     /** The same for work that runs outside a task. */

@@ -100,10 +100,7 @@ final class Forecaster {
 
     private List<Forecast.Files> hostDecoded(ScanNode scan) {
         try {
-            FallbackFiles found =
-                    scan.source()
-                            .plan(scan.columns(), scan.filters(), scan.usage())
-                            .fallbackFiles();
+            FallbackFiles found = scan.plan().fallbackFiles();
             return found.findings().stream()
                     .collect(
                             Collectors.groupingBy(

@@ -13,6 +13,7 @@ import io.flinkgpu.planner.plan.origin.FlinkOrigin;
 import io.flinkgpu.planner.plan.property.Distribution;
 import io.flinkgpu.planner.plan.spec.ColumnNumbers;
 import io.flinkgpu.runtime.join.JoinOutputOrder;
+import java.util.Arrays;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;
 
@@ -24,9 +25,7 @@ public final class ExplainTerms {
     public static NodeLabel of(PlanNode node) {
         NodeLabel label = node.header().label();
         if (node instanceof ScanNode scan) {
-            return inOrder(
-                    label.with("fields", scan.source().describe(scan.columns(), scan.usage())),
-                    scan.inFileOrder());
+            return inOrder(withColumns(label, scan), scan.inFileOrder());
         }
         if (node instanceof JoinNode join) {
             return inOrder(
@@ -55,6 +54,15 @@ public final class ExplainTerms {
         return node instanceof CorrelateNode || node instanceof CalcNode && isPruned(node)
                 ? label.withNames("select", node.names())
                 : label;
+    }
+
+    private static NodeLabel withColumns(NodeLabel label, ScanNode scan) {
+        NodeLabel read = label.with("fields", scan.source().describe(scan.columns(), scan.usage()));
+        int[] shared =
+                Arrays.stream(scan.columns()).filter(scan.sharedColumns()::containsKey).toArray();
+        return shared.length == 0
+                ? read
+                : read.with("shared", scan.source().describe(shared, scan.usage()));
     }
 
     private static boolean isPruned(PlanNode node) {

@@ -122,7 +122,8 @@ final class ColumnPruning implements Pass {
                             ColumnNumbers.pick(scan.columns(), kept),
                             overSource,
                             scan.usage(),
-                            scan.inFileOrder()));
+                            scan.inFileOrder(),
+                            scan.sharedColumns()));
         }
         if (node instanceof CalcNode calc) {
             // An error has to come even where nobody wants the value.

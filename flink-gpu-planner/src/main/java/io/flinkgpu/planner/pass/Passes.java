@@ -35,6 +35,8 @@ public final class Passes {
                     new ExchangeInsertion(),
                     new SharedNodeExchanges(),
                     new SortInsertion(),
+                    // The scans and their columns are final.
+                    new SharedColumns(),
                     new FallbackCheck());
 
     private Passes() {}

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.plan;
 
+import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.planner.plan.property.Distribution;
 import io.flinkgpu.planner.plan.property.Layout;
 import io.flinkgpu.planner.plan.property.Usage;
@@ -7,6 +8,7 @@ import io.flinkgpu.planner.plan.spec.ColumnNumbers;
 import io.flinkgpu.planner.plan.spec.Scalar;
 import io.flinkgpu.planner.plan.spec.ScanSource;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -16,6 +18,7 @@ import org.apache.flink.annotation.Internal;
  * @param filters conjuncts over the source's columns, by which it may skip rows
  * @param usage how much of the source's columns the statement looks at; the rest may be NULL
  * @param inFileOrder whether one task reads each file from start to end, as in Flink
+ * @param sharedColumns how many scans of the job read a column of the source, if several do
  */
 @Internal
 public record ScanNode(
@@ -24,7 +27,8 @@ public record ScanNode(
         int[] columns,
         List<Scalar> filters,
         Usage usage,
-        boolean inFileOrder)
+        boolean inFileOrder,
+        Map<Integer, Integer> sharedColumns)
         implements PlanNode {
     /** A scan of every row and column. */
     public ScanNode(NodeHeader header, ScanSource source, boolean inFileOrder) {
@@ -34,7 +38,8 @@ public record ScanNode(
                 ColumnNumbers.all(header.rowType().getFieldCount()),
                 List.of(),
                 Usage.WHOLE,
-                inFileOrder);
+                inFileOrder,
+                Map.of());
     }
 
     @Override
@@ -48,7 +53,19 @@ public record ScanNode(
     }
 
     public ScanNode withUsage(Usage newUsage) {
-        return new ScanNode(header, source, columns, filters, newUsage, inFileOrder);
+        return new ScanNode(header, source, columns, filters, newUsage, inFileOrder, sharedColumns);
+    }
+
+    public ScanNode withSharedColumns(Map<Integer, Integer> shared) {
+        return new ScanNode(header, source, columns, filters, usage, inFileOrder, shared);
+    }
+
+    /** The source and the reader for the node's stage. */
+    public ScanPlan plan() {
+        ScanPlan plan =
+                source.plan(
+                        columns, filters, usage, column -> sharedColumns.getOrDefault(column, 1));
+        return inFileOrder ? plan.inFileOrder() : plan;
     }
 
     @Override

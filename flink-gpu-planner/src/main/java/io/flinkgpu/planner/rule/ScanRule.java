@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rex.RexBuilder;
@@ -110,7 +111,15 @@ final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
         }
 
         @Override
-        public ScanPlan plan(int[] columns, List<Scalar> conjuncts, Usage usage) {
+        public Optional<Object> decodedAs(int column, Usage usage) {
+            return LakehouseScans.reads(scan.tableSourceTable())
+                    ? LakehouseScans.decodedAs(scan, column, usage)
+                    : FileScans.decodedAs(scan, column, usage);
+        }
+
+        @Override
+        public ScanPlan plan(
+                int[] columns, List<Scalar> conjuncts, Usage usage, IntUnaryOperator scans) {
             ExpressionCompiler compiler = planning.compiler();
             List<RexNode> filters = conjuncts.stream().map(new RexFactory(scan)::of).toList();
             // Flink's own ORC reader skips stripes by every filter, and so meets no error in them.
@@ -120,8 +129,8 @@ final class ScanRule implements Rule<BatchPhysicalTableSourceScan> {
                                     : filters)
                             .stream().flatMap(filter -> compiler.kernels(filter).stream()).toList();
             return LakehouseScans.reads(scan.tableSourceTable())
-                    ? LakehouseScans.plan(scan, columns, pruning, usage, listing)
-                    : FileScans.plan(scan, columns, pruning, usage, listing);
+                    ? LakehouseScans.plan(scan, columns, pruning, usage, scans, listing)
+                    : FileScans.plan(scan, columns, pruning, usage, scans, listing);
         }
     }
 

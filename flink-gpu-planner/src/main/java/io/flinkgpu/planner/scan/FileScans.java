@@ -17,6 +17,7 @@ import io.flinkgpu.formats.text.TextScan;
 import io.flinkgpu.formats.text.syntax.TextFormat;
 import io.flinkgpu.hook.Reason;
 import io.flinkgpu.planner.plan.property.Usage;
+import io.flinkgpu.planner.plan.spec.ScanSource;
 import io.flinkgpu.runtime.expression.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
@@ -97,6 +99,7 @@ public final class FileScans {
      * @param columns the fields of the scan's row type that the batches have, possibly none
      * @param filters conjuncts over the scan's row type; rows that fail them may still be read
      * @param usage that of the scan's rows; what it leaves out may be NULL
+     * @param scans how many scans of the job read each field
      * @param listing the same for scans that have to read the same files
      */
     public static ScanPlan plan(
@@ -104,10 +107,14 @@ public final class FileScans {
             int[] columns,
             List<Expression> filters,
             Usage usage,
+            IntUnaryOperator scans,
             UUID listing) {
         TableSourceTable table = scan.tableSourceTable();
         List<ScanColumn> all = columns(scan);
-        List<ScanColumn> wanted = used(all, columns, usage);
+        List<ScanColumn> wanted =
+                Arrays.stream(columns)
+                        .mapToObj(i -> used(all.get(i), usage.part(i)).readBy(scans.applyAsInt(i)))
+                        .toList();
         Configuration options = FileTables.options(table);
         String format = FileTables.format(table);
         ScanTable files = new SharedListing(FileTables.files(table).withPartitionsFound(), listing);
@@ -179,8 +186,18 @@ public final class FileScans {
         return paths(name, type.getChildren().get(last), used.getChildren().get(last));
     }
 
-    private static List<ScanColumn> used(List<ScanColumn> all, int[] columns, Usage usage) {
-        return Arrays.stream(columns).mapToObj(i -> used(all.get(i), usage.part(i))).toList();
+    /** As {@link ScanSource#decodedAs}. */
+    public static Optional<Object> decodedAs(
+            BatchPhysicalTableSourceScan scan, int column, Usage usage) {
+        TableSourceTable table = scan.tableSourceTable();
+        ScanColumn read = used(columns(scan).get(column), usage.part(column));
+        return read.origin() == ScanColumn.Origin.FILE && FileTables.format(table).equals("parquet")
+                ? Optional.of(
+                        List.of(
+                                FileTables.location(table.contextResolvedTable()),
+                                read,
+                                FileTables.options(table).get(UTC_TIMESTAMPS)))
+                : Optional.empty();
     }
 
     private static ScanColumn used(ScanColumn column, Usage usage) {
@@ -191,7 +208,8 @@ public final class FileScans {
                         column.type(),
                         column.origin(),
                         column.fieldId(),
-                        usage.prune(column.type()));
+                        usage.prune(column.type()),
+                        column.scans());
     }
 
     private static RowType fileType(TableSourceTable table) {

@@ -1,5 +1,6 @@
 package io.flinkgpu.planner.scan;
 
+import java.util.function.IntUnaryOperator;
 import io.flinkgpu.formats.FormatLibraries;
 import io.flinkgpu.formats.pruning.ValueSummary;
 import io.flinkgpu.formats.source.ScanPlan;
@@ -206,19 +207,13 @@ public final class LakehouseScans {
             int[] columns,
             List<Expression> filters,
             Usage usage,
+            IntUnaryOperator scans,
             UUID listing) {
         Shipped<ConnectorScan> connector = connectorScan(scan);
         List<ProjectedField> fields = fields(scan);
         List<WantedColumn> wanted =
                 Arrays.stream(columns)
-                        .mapToObj(
-                                i ->
-                                        new WantedColumn(
-                                                fields.get(i),
-                                                usage.part(i).isNone()
-                                                        ? null
-                                                        : usage.part(i)
-                                                                .prune(fields.get(i).type())))
+.mapToObj(i -> wanted(fields.get(i), usage.part(i), scans.applyAsInt(i)))
                         .toList();
         int tableColumns =
                 scan.tableSourceTable().contextResolvedTable().getResolvedSchema().getColumnCount();
@@ -238,6 +233,21 @@ public final class LakehouseScans {
                                 .toList(),
                         false,
                         Math.min(1, (double) columns.length / tableColumns)));
+    }
+
+    /** As {@link FileScans#decodedAs}. The format may differ from file to file. */
+    public static Optional<Object> decodedAs(
+            BatchPhysicalTableSourceScan scan, int column, Usage usage) {
+        return usage.part(column).isNone()
+                ? Optional.empty()
+                : Optional.of(
+                        List.of(
+                                connectorScan(scan).get().location(),
+                                wanted(fields(scan).get(column), usage.part(column), 1)));
+    }
+
+    private static WantedColumn wanted(ProjectedField field, Usage usage, int scans) {
+        return new WantedColumn(field, usage.isNone() ? null : usage.prune(field.type()), scans);
     }
 
     /** Only plain references serve to skip blocks, so no others need to be right. */

@@ -182,8 +182,7 @@ final class StageBuilder {
     private Start<?> start(JobNode first) {
         PlanNode node = first.planNode();
         if (node instanceof ScanNode scan) {
-            ScanPlan whole = scan.source().plan(scan.columns(), scan.filters(), scan.usage());
-            ScanPlan plan = scan.inFileOrder() ? whole.inFileOrder() : whole;
+            ScanPlan plan = scan.plan();
             Transformation<ScanSplit> splits =
                     job.environment()
                             .fromSource(

@@ -27,6 +27,7 @@ import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
@@ -313,7 +314,15 @@ public final class TestPlans {
         }
 
         @Override
-        public ScanPlan plan(int[] columns, List<Scalar> filters, Usage usage) {
+        public Optional<Object> decodedAs(int column, Usage usage) {
+            return usage.part(column).isNone()
+                    ? Optional.empty()
+                    : Optional.of(List.of(names, column));
+        }
+
+        @Override
+        public ScanPlan plan(
+                int[] columns, List<Scalar> filters, Usage usage, IntUnaryOperator scans) {
             throw new UnsupportedOperationException("These files cannot be read");
         }
     }

@@ -131,6 +131,7 @@ class FileScansTest {
                                         new int[0],
                                         List.of(small),
                                         Usage.WHOLE,
+                                        column -> 1,
                                         UUID.randomUUID())))
                 .flatExtracting(ScanSplit::parts)
                 .extracting(FilePart::rows)
@@ -148,6 +149,7 @@ class FileScansTest {
                         new int[] {0},
                         List.of(),
                         Usage.WHOLE,
+                        column -> 1,
                         UUID.randomUUID());
         assertThatThrownBy(() -> run(plan))
                 .rootCause()

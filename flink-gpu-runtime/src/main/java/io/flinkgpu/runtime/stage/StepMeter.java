@@ -189,6 +189,12 @@ final class StepMeter implements StepContext {
     }
 
     @Override
+    public void countChunks(int cached, int decoded) {
+        add(StepMetric.CACHED_CHUNKS, cached);
+        add(StepMetric.DECODED_CHUNKS, decoded);
+    }
+
+    @Override
     public void count(MemoryMetric path) {
         task.count(path);
     }

@@ -24,6 +24,10 @@ public enum StepMetric {
     COPY("copyNanos"),
     /** A scan's time in {@link ScanPhase#DECODE}. */
     DECODE("decodeNanos"),
+    /** The chunks of Parquet columns that a scan took from the column cache. */
+    CACHED_CHUNKS("cachedChunks"),
+    /** Those that it had the GPU decode. */
+    DECODED_CHUNKS("decodedChunks"),
     /** How often a GPU task gave work to the host. */
     DECLINES("declines"),
     HOST_ROWS("hostEvaluatedRows");

@@ -68,6 +68,11 @@ public interface StepContext {
     /** Counts time that a scan has spent in one phase. Only the task's thread may call it. */
     default void count(ScanPhase phase, long nanoseconds) {}
 
+    /**
+     * Counts column chunks that a scan has taken from the column cache, and that it has decoded.
+     */
+    default void countChunks(int cached, int decoded) {}
+
     /** Flink's context, for user functions and for the task's identity. */
     RuntimeContext runtimeContext();
 

@@ -55,6 +55,7 @@ public final class TestContext implements StepContext, AutoCloseable {
     private final FailingTaskMemory memory;
     private final Map<MemoryMetric, Integer> paths = new ConcurrentHashMap<>();
     private long hostEvaluatedRows;
+    private int decodedChunks;
 
     private TestContext(Engine engine, long targetBatchBytes, long hostLimit) {
         this(engine, targetBatchBytes, hostLimit, 0);
@@ -78,13 +79,13 @@ public final class TestContext implements StepContext, AutoCloseable {
                         task, targetBatchBytes == 0 ? task.targetBatchBytes() : targetBatchBytes);
     }
 
-    private TestContext(TestContext first) {
+    private TestContext(TestContext first, JobID job) {
         isSibling = true;
         directory = first.directory;
         host = first.host;
         disk = first.disk;
         pool = first.pool;
-        jobId = first.jobId;
+        jobId = job;
         settings = first.settings;
         memory = new FailingTaskMemory(openTask(), first.memory.targetBatchBytes());
     }
@@ -104,7 +105,7 @@ public final class TestContext implements StepContext, AutoCloseable {
         return new TestContext(engine, targetBatchBytes, Long.MAX_VALUE);
     }
 
-    /** Any engine, with a column cache, which the other contexts lack. */
+    /** Any engine, with a column cache that outlasts a job, which the other contexts lack. */
     public static TestContext caching(Engine engine) {
         return new TestContext(engine, 0, Long.MAX_VALUE, Long.MAX_VALUE);
     }
@@ -160,7 +161,12 @@ public final class TestContext implements StepContext, AutoCloseable {
 
     /** The context of another task of the same job, to be closed before this one. */
     public TestContext sibling() {
-        return new TestContext(this);
+        return new TestContext(this, jobId);
+    }
+
+    /** The same for a task of another job. */
+    public TestContext ofAnotherJob() {
+        return new TestContext(this, new JobID());
     }
 
     /** Another task of the same job, for another thread. The caller closes it. */
@@ -201,6 +207,15 @@ public final class TestContext implements StepContext, AutoCloseable {
         if (engine().kind() != EngineKind.HOST) {
             hostEvaluatedRows += rows;
         }
+    }
+
+    @Override
+    public void countChunks(int cached, int decoded) {
+        decodedChunks += decoded;
+    }
+
+    public int decodedChunks() {
+        return decodedChunks;
     }
 
     public long hostEvaluatedRows() {

@@ -15,6 +15,7 @@ import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.runtime.metrics.groups.UnregisteredMetricGroups;
 import org.apache.flink.runtime.taskmanager.TaskManagerRuntimeInfo;
+import org.apache.flink.util.SimpleUserCodeClassLoader;
 
 /** The parts of Flink's task interfaces that have a meaning without a cluster. */
 final class TestTask {
@@ -56,6 +57,8 @@ final class TestTask {
                         jobId,
                         "getTaskInfo",
                         ONLY_TASK,
+                        "getUserCodeClassLoader",
+                        SimpleUserCodeClassLoader.create(TestTask.class.getClassLoader()),
                         "getJobConfiguration",
                         new Configuration(),
                         "getTaskManagerInfo",

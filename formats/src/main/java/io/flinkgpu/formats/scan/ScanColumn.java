@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param usedType the type without the fields of its rows, at any depth, that the query never looks
  *     at. Every row keeps at least one field. A batch has the whole type all the same, and a format
  *     may give NULL for the other fields.
+ * @param scans how many scans of the job read the column, and could share one decoding of it
  */
 @Internal
 public record ScanColumn(
@@ -22,7 +23,8 @@ public record ScanColumn(
         LogicalType type,
         Origin origin,
         @Nullable Integer fieldId,
-        LogicalType usedType)
+        LogicalType usedType,
+        int scans)
         implements Serializable {
     /** Where the values come from. */
     public enum Origin {
@@ -39,7 +41,11 @@ public record ScanColumn(
     }
 
     public ScanColumn(String name, LogicalType type, Origin origin, @Nullable Integer fieldId) {
-        this(name, type, origin, fieldId, type);
+        this(name, type, origin, fieldId, type, 1);
+    }
+
+    public ScanColumn readBy(int scanCount) {
+        return new ScanColumn(name, type, origin, fieldId, usedType, scanCount);
     }
 
     /** Whether the type is a number, a string, a date or a time, which most formats store. */

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.TimeZone;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.junit.jupiter.api.BeforeAll;
@@ -54,7 +55,15 @@ abstract class ParquetCacheContract extends ParquetScanHarness {
             new Fixture(FIELDS).writeRandom(tables.resolve(name), 250 + name.hashCode() % 7, 20);
         }
         for (String name :
-                List.of("plain/a", "overwritten/a", "moved/a", "growing/a", "linked/a")) {
+                List.of(
+                        "plain/a",
+                        "overwritten/a",
+                        "moved/a",
+                        "growing/a",
+                        "linked/a",
+                        "appended/a",
+                        "forbidden/a",
+                        "swapped/a")) {
             writeIds(tables.resolve(name), 0);
         }
         writeIds(tables.resolve("spare/a"), 5000);
@@ -66,6 +75,10 @@ abstract class ParquetCacheContract extends ParquetScanHarness {
 
     /** All these files have the same length and modification time. */
     private static void writeIds(Path file, long first) throws IOException {
+        writeIds(file, first, GROUPS);
+    }
+
+    private static void writeIds(Path file, long first, int groups) throws IOException {
         Path written =
                 new Fixture("required int64 id; required int64 twice;")
                         .codec(CompressionCodecName.UNCOMPRESSED)
@@ -73,8 +86,8 @@ abstract class ParquetCacheContract extends ParquetScanHarness {
                         .checksums(false)
                         .write(
                                 tables.resolve("next"),
-                                GROUPS * Fixture.GROUP_ROWS,
-                                row -> List.of(first + row, 2L * row));
+                                groups * Fixture.GROUP_ROWS,
+                                row -> List.of(first + row, 2 * (first + row)));
         Files.createDirectories(file.getParent());
         Files.write(file, Files.readAllBytes(written));
         Files.delete(written);
@@ -121,7 +134,8 @@ abstract class ParquetCacheContract extends ParquetScanHarness {
                         whole.type(),
                         whole.origin(),
                         null,
-                        Fixture.columns("r ROW<n INT>").get(0).type());
+                        Fixture.columns("r ROW<n INT>").get(0).type(),
+                        1);
         ParquetScan all = scan("mixed", "r ROW<text STRING, n INT>");
         read(
                 new ParquetScan(all.table(), List.of(pruned), RowGroupFilter.NONE, false),
@@ -171,6 +185,40 @@ abstract class ParquetCacheContract extends ParquetScanHarness {
                 StandardCopyOption.REPLACE_EXISTING);
 
         assertRows(scan("moved", ID), 0, 0);
+    }
+
+    @Test
+    void readsAFileAgainThatWasAppendedTo() throws IOException {
+        assertRows(scan("appended", ID), 0, GROUPS);
+        writeIds(tables.resolve("appended/a"), 0, GROUPS + 1);
+
+        assertRows(scan("appended", ID), 0, 0);
+        assertThat(stockRows(scan("appended", ID))).hasSize((GROUPS + 1) * Fixture.GROUP_ROWS);
+    }
+
+    @Test
+    void neverJoinsCachedColumnsToThoseOfAFileThatCameDuringTheJob() throws IOException {
+        assertRows(scan("swapped", ID), 0, GROUPS);
+        ParquetScan scan = scan("swapped", "id BIGINT, twice BIGINT");
+        List<FilePart> listedBefore = scan.listParts();
+        writeIds(tables.resolve("swapped/a"), 9000);
+
+        assertThat(read(scan, listedBefore, RandomNested::plainRows)).isEqualTo(stockRows(scan));
+    }
+
+    @Test
+    void givesNothingOfAFileOnceTheRightToReadItIsGone() throws IOException {
+        ParquetScan scan = scan("forbidden", ID);
+        assertRows(scan, 0, GROUPS);
+        Path file = Files.setPosixFilePermissions(tables.resolve("forbidden/a"), Set.of());
+
+        if (Files.isReadable(file)) {
+            // Root keeps the right, but has to read the file itself.
+            assertRows(scan, 0, 0);
+        } else {
+            assertThatThrownBy(() -> read(scan)).isInstanceOf(FileReadException.class);
+        }
+        assertThat(context.cache().hits()).isZero();
     }
 
     @Test

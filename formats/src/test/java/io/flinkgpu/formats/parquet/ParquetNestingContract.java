@@ -304,7 +304,8 @@ abstract class ParquetNestingContract extends ParquetScanHarness {
                                 column.type(),
                                 column.origin(),
                                 null,
-                                Fixture.columns(used).get(0).type())),
+                                Fixture.columns(used).get(0).type(),
+                                1)),
                 RowGroupFilter.NONE,
                 false);
     }

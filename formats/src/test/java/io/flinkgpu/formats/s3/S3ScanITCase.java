@@ -11,17 +11,20 @@ import io.flinkgpu.formats.files.ByteSource;
 import io.flinkgpu.formats.files.DataFile;
 import io.flinkgpu.formats.files.FileReadException;
 import io.flinkgpu.formats.loader.TestBuffers;
+import io.flinkgpu.formats.parquet.Fixture;
 import io.flinkgpu.formats.parquet.ParquetScan;
 import io.flinkgpu.formats.parquet.StockDecoder;
 import io.flinkgpu.formats.parquet.metadata.ParquetFooters;
 import io.flinkgpu.formats.parquet.pruning.RowGroupFilter;
 import io.flinkgpu.formats.s3.FaultyProxy.Fault;
+import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.FileScan;
 import io.flinkgpu.formats.scan.TestTables;
 import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.formats.storage.Storage;
 import io.flinkgpu.formats.table.FileTable;
 import io.flinkgpu.runtime.engine.host.HostEngine;
+import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -39,6 +42,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.FileSystem;
@@ -72,6 +76,7 @@ class S3ScanITCase {
     private static S3Proxy server;
     private static FaultyProxy proxy;
     @TempDir static Path local;
+    @TempDir Path scratch;
 
     private final TestContext context = TestContext.host();
 
@@ -243,40 +248,49 @@ class S3ScanITCase {
     }
 
     @Test
-    void servesCachedColumnsOnlyOfUnchangedObjectsThatTheJobMayRead(@TempDir Path scratch)
-            throws IOException {
-        put("cached/part", Files.readAllBytes(local.resolve("part 0")));
-        FileScan scan =
-                StockDecoder.into(
-                        scan(table("cached")), new TestBuffers(), scratch, (file, rows) -> {});
-        try (TestContext caching = TestContext.caching(new HostEngine(1L << 30))) {
-            Supplier<List<List<Object>>> read =
-                    () -> storedValues(TestTables.read(scan, scan.open(caching), caching));
-            List<List<Object>> first = read.get();
-            assertThat(read.get()).hasSize(ROWS).isEqualTo(first);
-            assertThat(caching.cache().hits()).isEqualTo(2);
-
+    void servesNoCachedColumnToAJobThatMayNotReadTheObject() throws IOException {
+        try (CachedTable table = new CachedTable("secret")) {
             proxy.follow((number, request) -> request.contains("/part") ? Fault.DENY : Fault.NONE);
-            assertThatThrownBy(read::get).hasMessageContaining("denies access");
 
-            proxy.follow((number, request) -> Fault.NONE);
-            put("cached/part", Files.readAllBytes(local.resolve("part 1")));
-            List<List<Object>> second = read.get();
-            assertThat(comparable(second))
-                    .isEqualTo(
-                            comparable(
-                                    storedValues(
-                                            TestTables.stockRows(
-                                                    TestTables.scan(
-                                                            local.resolve("part 1"),
-                                                            TYPE,
-                                                            List.of("x", "id"),
-                                                            TestTables.options("parquet"))))));
+            assertThatThrownBy(table::read).hasMessageContaining("denies access");
+            assertThatThrownBy(table.listedElsewhere()::get).hasMessageContaining("denies access");
+            assertThat(table.newHits()).isZero();
+        }
+    }
 
-            put("cached/other", Files.readAllBytes(local.resolve("part 0")));
-            storage.getBlobStore().removeBlob("lake", "cached/part");
-            assertThat(read.get()).isEqualTo(first).isNotEqualTo(second);
-            assertThat(caching.cache().hits()).isEqualTo(2);
+    @Test
+    void servesNoCachedColumnOfAReplacedObject() throws IOException {
+        try (CachedTable table = new CachedTable("replaced")) {
+            assertThat(table.write("part", 5000, ROWS)).isEqualTo(table.firstLength);
+
+            assertThat(table.read()).isEqualTo(CachedTable.rows(5000, ROWS));
+            assertThat(table.newHits()).isZero();
+        }
+    }
+
+    @Test
+    void seesRowsThatWereAppendedToACachedObjectOrBesideIt() throws IOException {
+        try (CachedTable table = new CachedTable("appended")) {
+            table.write("part", 0, 2 * ROWS);
+            assertThat(table.read()).isEqualTo(CachedTable.rows(0, 2 * ROWS));
+            assertThat(table.newHits()).isZero();
+
+            table.write("part2", 2 * ROWS, ROWS);
+            assertThat(table.read()).isEqualTo(CachedTable.rows(0, 3 * ROWS));
+            assertThat(table.newHits()).as("the unchanged object").isOne();
+        }
+    }
+
+    @Test
+    void servesNoCachedColumnOfADeletedObject() throws IOException {
+        try (CachedTable table = new CachedTable("deleted")) {
+            Supplier<List<List<Object>>> listedBefore = table.listedElsewhere();
+            table.write("other", 5000, ROWS);
+            storage.getBlobStore().removeBlob("lake", "deleted/part");
+
+            assertThat(table.read()).isEqualTo(CachedTable.rows(5000, ROWS));
+            assertThatThrownBy(listedBefore::get).isInstanceOf(FileReadException.class);
+            assertThat(table.newHits()).isZero();
         }
     }
 
@@ -401,9 +415,70 @@ class S3ScanITCase {
                 .doesNotContain(other);
     }
 
-    /** Without the name of the file. */
-    private static List<List<Object>> storedValues(List<List<Object>> rows) {
-        return rows.stream().map(row -> row.subList(0, 2)).toList();
+    /**
+     * A table of one object, {@code part}, whose only column has just been served from the cache.
+     */
+    private final class CachedTable implements AutoCloseable {
+        private final TestContext caching = TestContext.caching(new HostEngine(1L << 30));
+        private final String name;
+        private final FileScan scan;
+        private final long firstLength;
+
+        CachedTable(String name) throws IOException {
+            this.name = name;
+            this.scan =
+                    StockDecoder.into(
+                            new ParquetScan(
+                                    table(name),
+                                    Fixture.columns("id BIGINT"),
+                                    RowGroupFilter.NONE,
+                                    false),
+                            new TestBuffers(),
+                            scratch,
+                            (file, rows) -> {});
+            this.firstLength = write("part", 0, ROWS);
+            assertThat(read()).isEqualTo(read()).isEqualTo(rows(0, ROWS));
+            assertThat(caching.cache().hits()).isOne();
+        }
+
+        static List<List<Object>> rows(long first, int count) {
+            return LongStream.range(first, first + count).mapToObj(List::<Object>of).toList();
+        }
+
+        /** Writes one row group, and gives the length of the object. */
+        long write(String key, long first, int count) throws IOException {
+            Path file = scratch.resolve(key + first + "-" + count);
+            TestTables.write(
+                    file,
+                    TestTables.rowType("id BIGINT"),
+                    TestTables.options(
+                            "parquet",
+                            "compression=UNCOMPRESSED",
+                            "page.write-checksum.enabled=false"),
+                    rows(first, count));
+            put(name + "/" + key, Files.readAllBytes(file));
+            return Files.size(file);
+        }
+
+        List<List<Object>> read() {
+            return TestTables.read(scan, scan.open(caching), caching);
+        }
+
+        /** A task's reading of a split that a JobManager in another process has just made. */
+        Supplier<List<List<Object>>> listedElsewhere() {
+            List<FilePart> parts =
+                    List.of(new FilePart(table(name).list().get(0), 0, 1, ROWS, firstLength));
+            return () -> TestTables.read(parts, scan.open(caching), caching, TestBatches::rows);
+        }
+
+        long newHits() {
+            return caching.cache().hits() - 1;
+        }
+
+        @Override
+        public void close() {
+            caching.close();
+        }
     }
 
     private static void configure(Map<String, String> changes) {

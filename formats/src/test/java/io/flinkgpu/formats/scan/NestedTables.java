@@ -132,7 +132,8 @@ public final class NestedTables {
                             column.type(),
                             column.origin(),
                             null,
-                            used.getTypeAt(i)));
+                            used.getTypeAt(i),
+                            1));
         }
         return new FlinkFormatScan(
                 whole.table(), columns, whole.fileType(), whole.parsed(), whole.format());

@@ -118,10 +118,24 @@ public final class TestTables {
             FileScan.Reader reader,
             TestContext context,
             BiFunction<Engine, Batch, List<List<Object>>> convert) {
+        try (Scope scope = new Scope()) {
+            scope.own(reader);
+            List<FilePart> parts = scan.listParts();
+            scope.transfer();
+            return read(parts, reader, context, convert);
+        }
+    }
+
+    /** Reads the parts as one split, and closes the reader. */
+    public static List<List<Object>> read(
+            List<FilePart> parts,
+            FileScan.Reader reader,
+            TestContext context,
+            BiFunction<Engine, Batch, List<List<Object>>> convert) {
         List<List<Object>> rows = new ArrayList<>();
         try (reader;
                 Scope scope = new Scope()) {
-            List<BatchReader> all = reader.plan(new ScanSplit(0, scan.listParts()));
+            List<BatchReader> all = reader.plan(new ScanSplit(0, parts));
             all.forEach(scope::own);
             for (BatchReader work : all) {
                 work.readAhead();

@@ -87,7 +87,8 @@ final class ColumnMapping {
                 match.whole.type(),
                 ScanColumn.Origin.FILE,
                 null,
-                match.used.type());
+                match.used.type(),
+                wanted.scans());
     }
 
     private ScanColumn constantColumn(Literal value) {

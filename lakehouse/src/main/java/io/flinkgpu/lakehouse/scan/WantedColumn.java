@@ -21,12 +21,13 @@ import org.jspecify.annotations.Nullable;
  * A column of the batches that a scan makes of a table's files.
  *
  * @param usedType as in {@link ScanColumn}, or null if the query never looks at the column
+ * @param scans as in {@link ScanColumn}
  */
 @Internal
-public record WantedColumn(ProjectedField field, @Nullable LogicalType usedType)
+public record WantedColumn(ProjectedField field, @Nullable LogicalType usedType, int scans)
         implements Serializable {
     static WantedColumn whole(SchemaField column) {
-        return new WantedColumn(new ProjectedField(column), column.type());
+        return new WantedColumn(new ProjectedField(column), column.type(), 1);
     }
 
     LogicalType type() {

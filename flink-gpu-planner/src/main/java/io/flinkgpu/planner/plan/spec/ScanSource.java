@@ -3,6 +3,8 @@ package io.flinkgpu.planner.plan.spec;
 import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.planner.plan.property.Usage;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -21,9 +23,16 @@ public interface ScanSource {
     String describe(int[] columns, Usage usage);
 
     /**
+     * A value that is equal for two scans if one can use what the other has decoded of a column.
+     * Empty if the column is not decoded, or if its format is never cached.
+     */
+    Optional<Object> decodedAs(int column, Usage usage);
+
+    /**
      * The source and the reader for one stage.
      *
      * @param filters conjuncts in Flink's order; rows that fail one may be left out
+     * @param scans how many scans of the job read each column
      */
-    ScanPlan plan(int[] columns, List<Scalar> filters, Usage usage);
+    ScanPlan plan(int[] columns, List<Scalar> filters, Usage usage, IntUnaryOperator scans);
 }

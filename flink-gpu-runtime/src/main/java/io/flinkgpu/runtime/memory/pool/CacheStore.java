@@ -6,14 +6,20 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.memory.ColumnCache;
 import io.flinkgpu.runtime.memory.ColumnCache.Part;
+import io.flinkgpu.runtime.memory.Reservation;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A job makes no room by dropping what it has used itself. Otherwise a table that is larger than
  * the cache would push out its own start on every scan, and never be found.
+ *
+ * <p>The limit applies to <em>lasting</em> entries, which serve any job. A part that does not fit
+ * in it, and that several scans of its job read, becomes an entry of that job alone. Such an entry
+ * goes when the last of those scans has read it, or else when the job ends.
  *
  * <p>Entries are copied on their way in and out. No task thus holds on to their memory, and
  * dropping one really frees it.
@@ -34,14 +44,41 @@ public final class CacheStore {
     private final Engine engine;
     private final long limitBytes;
 
-    /** The least recently used comes first. It guards itself and the writing of {@link #bytes}. */
+    /** The least recently used comes first. It guards all that is written in this class. */
     private final Map<Object, Entry> entries = new LinkedHashMap<>();
 
+    /** The keys of the parts that some task is decoding. */
+    private final Set<Object> claimed = new HashSet<>();
+
     private final AtomicLong bytes = new AtomicLong();
+    private final AtomicLong lastingBytes = new AtomicLong();
     private final AtomicLong hits = new AtomicLong();
     private final AtomicLong misses = new AtomicLong();
 
-    private record Entry(Batch rows, long bytes, JobID lastUser) {}
+    /** The key of an entry that is not lasting. */
+    private record JobKey(JobID job, Object part) {}
+
+    private static final class Entry {
+        final Object key;
+        final Batch rows;
+        final long bytes;
+        JobID lastUser;
+
+        /** How many scans of its job have yet to read it. */
+        int readers;
+
+        Entry(Object key, Batch rows, long bytes, JobID user, int readers) {
+            this.key = key;
+            this.rows = rows;
+            this.bytes = bytes;
+            this.lastUser = user;
+            this.readers = readers;
+        }
+
+        boolean isLasting() {
+            return !(key instanceof JobKey);
+        }
+    }
 
     CacheStore(Engine engine, long limitBytes) {
         this.engine = engine;
@@ -65,13 +102,18 @@ public final class CacheStore {
     ColumnCache of(JobID job) {
         return new ColumnCache() {
             @Override
-            public boolean isOn() {
-                return limitBytes > 0;
+            public boolean keeps(int scans) {
+                return limitBytes > 0 || scans > 1;
             }
 
             @Override
-            public boolean contains(List<Part> parts) {
-                return touch(parts, job);
+            public boolean contains(Part part) {
+                return touch(part, job) != null;
+            }
+
+            @Override
+            public Reservation claim(List<Part> parts, Runnable beforeWaiting) {
+                return claimMissing(parts, job, beforeWaiting);
             }
 
             @Override
@@ -91,57 +133,110 @@ public final class CacheStore {
         drop(Long.MAX_VALUE);
     }
 
-    /** Drops entries until so many bytes are freed or none is left, and says if it dropped any. */
-    boolean drop(long goal) {
-        return drop(goal, null) > 0;
+    /** Drops what was kept for the scans of a job that has ended. */
+    public void release(JobID job) {
+        drop(Long.MAX_VALUE, entry -> !entry.isLasting() && entry.lastUser.equals(job), null);
     }
 
-    private long drop(long goal, @Nullable JobID spared) {
+    /** Drops entries until so many bytes are freed or none is left, and says if it dropped any. */
+    boolean drop(long goal) {
+        return drop(goal, entry -> true, null) > 0;
+    }
+
+    private long drop(long goal, Predicate<Entry> among, @Nullable JobID spared) {
         long freed = 0;
         synchronized (entries) {
             for (Iterator<Entry> oldest = entries.values().iterator();
                     freed < goal && oldest.hasNext(); ) {
                 Entry entry = oldest.next();
-                if (entry.lastUser().equals(spared)) {
+                if (entry.lastUser.equals(spared)) {
                     break;
                 }
-                oldest.remove();
-                bytes.addAndGet(-entry.bytes());
-                freed += entry.bytes();
-                entry.rows().close();
+                if (among.test(entry)) {
+                    oldest.remove();
+                    freed += entry.bytes;
+                    free(entry);
+                }
             }
         }
         return freed;
     }
 
-    /** Marks the parts as just used, and says whether all are there. */
-    private boolean touch(List<Part> parts, JobID job) {
-        boolean all = true;
-        synchronized (entries) {
-            for (Part part : parts) {
-                Entry entry = entries.remove(part.key());
-                if (entry == null) {
-                    all = false;
-                } else {
-                    entries.put(part.key(), new Entry(entry.rows(), entry.bytes(), job));
-                }
-            }
+    private void free(Entry removed) {
+        count(removed, -removed.bytes);
+        removed.rows.close();
+    }
+
+    private void count(Entry entry, long change) {
+        bytes.addAndGet(change);
+        if (entry.isLasting()) {
+            lastingBytes.addAndGet(change);
         }
-        return all;
+    }
+
+    /** Finds the entry of a part, and marks it as just used. */
+    private @Nullable Entry touch(Part part, JobID job) {
+        synchronized (entries) {
+            Entry entry = entries.remove(new JobKey(job, part.key()));
+            if (entry == null) {
+                entry = entries.remove(part.key());
+            }
+            if (entry != null) {
+                entry.lastUser = job;
+                entries.put(entry.key, entry);
+            }
+            return entry;
+        }
+    }
+
+    /** It takes all keys at once, so a task that waits holds none. */
+    private Reservation claimMissing(List<Part> parts, JobID job, Runnable beforeWaiting) {
+        synchronized (entries) {
+            Set<Object> missing = missingKeys(parts, job);
+            while (missing.stream().anyMatch(claimed::contains)) {
+                beforeWaiting.run();
+                try {
+                    entries.wait();
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    throw new FlinkRuntimeException(
+                            "Interrupted while another task decoded the same columns", e);
+                }
+                missing = missingKeys(parts, job);
+            }
+            Set<Object> own = missing;
+            claimed.addAll(own);
+            return () -> {
+                synchronized (entries) {
+                    own.forEach(claimed::remove);
+                    own.clear();
+                    entries.notifyAll();
+                }
+            };
+        }
+    }
+
+    /** A job waits for another only if it can use what that one decodes. */
+    private Set<Object> missingKeys(List<Part> parts, JobID job) {
+        return parts.stream()
+                .filter(part -> touch(part, job) == null)
+                .map(part -> limitBytes > 0 ? part.key() : new JobKey(job, part.key()))
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
     private @Nullable Column copyOut(List<Part> parts, JobID job) {
         try (Scope scope = new Scope()) {
+            List<Entry> read = new ArrayList<>();
             List<Batch> found = new ArrayList<>();
             synchronized (entries) {
                 for (Part part : parts) {
-                    Entry entry = entries.get(part.key());
+                    Entry entry = touch(part, job);
                     if (entry == null) {
                         return null;
                     }
-                    found.add(scope.own(entry.rows().retain()));
+                    read.add(entry);
+                    found.add(scope.own(entry.rows.retain()));
                 }
-                touch(parts, job);
             }
             Batch copy;
             try {
@@ -155,19 +250,40 @@ public final class CacheStore {
                 engine.synchronize();
             }
             hits.addAndGet(parts.size());
+            read.forEach(this::countReader);
             return copy.column(0).retain();
         }
     }
 
+    private void countReader(Entry entry) {
+        synchronized (entries) {
+            if (!entry.isLasting() && --entry.readers == 0 && entries.remove(entry.key, entry)) {
+                free(entry);
+            }
+        }
+    }
+
+    /** It waits for the engine once, and only then lets other threads see the copies. */
     private void copyIn(List<Part> parts, Column column, JobID job) {
         double rowBytes = (double) column.byteSize() / column.rowCount();
-        try (Batch whole = Batch.of(column.retain())) {
+        try (Scope scope = new Scope()) {
+            Batch whole = scope.own(Batch.of(column.retain()));
+            Map<Part, Batch> copies = new LinkedHashMap<>();
+            long copiedBytes = 0;
             int from = 0;
             for (Part part : parts) {
-                if (!touch(List.of(part), job) && makeRoom((long) (rowBytes * part.rows()), job)) {
-                    add(part.key(), whole, from, from + part.rows(), job);
+                long wanted = (long) (rowBytes * part.rows());
+                if (touch(part, job) == null
+                        && (makeRoomInLimit(copiedBytes + wanted, job) || part.scans() > 1)
+                        && makeRoomInEngine(wanted, job)) {
+                    copies.put(part, scope.own(engine.slice(whole, from, from + part.rows())));
+                    copiedBytes += wanted;
                 }
                 from += part.rows();
+            }
+            if (!copies.isEmpty()) {
+                engine.synchronize();
+                copies.forEach((part, copy) -> add(part, copy, job));
             }
         } catch (RuntimeException | Error e) {
             if (!engine.isOutOfMemory(e)) {
@@ -176,25 +292,30 @@ public final class CacheStore {
         }
     }
 
-    private boolean makeRoom(long wanted, JobID job) {
-        long room =
-                Math.min(
-                        limitBytes - bytes(),
-                        (long) (engine.capacityBytes() * FULLEST) - engine.allocatedBytes());
-        long lacking = wanted - room;
-        return lacking <= 0 || (lacking <= bytes() && drop(lacking, job) >= lacking);
+    private boolean makeRoomInLimit(long wanted, JobID job) {
+        long held = lastingBytes.get();
+        return dropOthers(wanted - (limitBytes - held), held, Entry::isLasting, job);
     }
 
-    private void add(Object key, Batch whole, int from, int to, JobID job) {
-        try (Batch copy = engine.slice(whole, from, to)) {
-            // Empty entries count too, so that dropping is always seen to make progress.
-            long size = Math.max(1, copy.byteSize());
-            engine.synchronize();
-            synchronized (entries) {
-                if (bytes() + size <= limitBytes && !entries.containsKey(key)) {
-                    entries.put(key, new Entry(copy.retain(), size, job));
-                    bytes.addAndGet(size);
-                }
+    private boolean makeRoomInEngine(long wanted, JobID job) {
+        long room = (long) (engine.capacityBytes() * FULLEST) - engine.allocatedBytes();
+        return dropOthers(wanted - room, bytes(), entry -> true, job);
+    }
+
+    private boolean dropOthers(long lacking, long held, Predicate<Entry> among, JobID job) {
+        return lacking <= 0 || (lacking <= held && drop(lacking, among, job) >= lacking);
+    }
+
+    private void add(Part part, Batch copy, JobID job) {
+        // Empty entries count too, so that dropping is always seen to make progress.
+        long size = Math.max(1, copy.byteSize());
+        synchronized (entries) {
+            boolean lasting = size <= limitBytes - lastingBytes.get();
+            if ((lasting || part.scans() > 1) && touch(part, job) == null) {
+                Object key = lasting ? part.key() : new JobKey(job, part.key());
+                Entry entry = new Entry(key, copy.retain(), size, job, part.scans() - 1);
+                entries.put(key, entry);
+                count(entry, size);
             }
         }
     }

@@ -67,7 +67,7 @@ public final class MemoryPool {
     /**
      * @param permits how many tasks may use the engine at once
      * @param expectedTasks how many tasks to size batches for
-     * @param cacheBytes the most that cached columns may take
+     * @param cacheBytes the most that columns may take that are cached from one job to the next
      */
     public MemoryPool(
             Engine engine, HostMemory host, int permits, int expectedTasks, long cacheBytes) {

@@ -2,6 +2,8 @@ package io.flinkgpu.runtime.memory.pool;
 
 import static io.flinkgpu.runtime.memory.pool.TestPool.MB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
@@ -9,8 +11,10 @@ import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.engine.host.HostEngine;
 import io.flinkgpu.runtime.expression.Expression.Literal;
+import io.flinkgpu.runtime.memory.ColumnCache;
 import io.flinkgpu.runtime.memory.ColumnCache.Part;
 import io.flinkgpu.runtime.memory.MemoryTotals;
+import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -18,10 +22,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class CacheStoreTest {
@@ -56,27 +64,85 @@ class CacheStoreTest {
                                     .filter(
                                             key ->
                                                     second.columnCache()
-                                                            .contains(parts(second, key))))
+                                                            .contains(part(second, key, 1))))
                     .containsExactly(0, 2, 3);
         }
     }
 
     @Test
+    void keepsWhatExceedsTheLimitOnlyForTheOtherScansOfItsJob() {
+        try (TestPool memory = pool(new HostEngine(64 * MB), 2 * MB)) {
+            CacheStore cache = memory.pool.cache();
+            JobID job = new JobID();
+            TaskMemory task = memory.task(job, Map.of());
+            IntStream.range(0, 5).forEach(key -> scan(task, key, 3));
+            TaskMemory other = memory.task(Map.of());
+            assertThat(
+                            IntStream.range(0, 5)
+                                    .filter(
+                                            key ->
+                                                    other.columnCache()
+                                                            .contains(part(other, key, 3))))
+                    .containsExactly(0, 1);
+
+            IntStream.range(0, 5).forEach(key -> scan(task, key, 3));
+            assertThat(cache.bytes()).isEqualTo(5 * MB);
+            IntStream.range(0, 4).forEach(key -> scan(task, key, 3));
+            assertThat(cache.hits()).isEqualTo(9);
+            assertThat(cache.bytes()).as("after the last scans").isEqualTo(3 * MB);
+
+            cache.release(new JobID());
+            assertThat(cache.bytes()).isEqualTo(3 * MB);
+            cache.release(job);
+            assertThat(cache.bytes()).isEqualTo(2 * MB);
+        }
+    }
+
+    @Test
+    @Timeout(60)
+    void aTaskWaitsForAPartThatAnotherIsDecodingUntilItIsCancelled() throws Exception {
+        try (TestPool memory = pool(new HostEngine(64 * MB), 0)) {
+            JobID job = new JobID();
+            TaskMemory task = memory.task(job, Map.of());
+            List<Part> parts = List.of(part(task, 0, 2));
+            Runnable mustNotWait = () -> fail("The task waits");
+            ColumnCache cache = task.columnCache();
+            Reservation first = cache.claim(parts, mustNotWait);
+
+            cache.claim(List.of(part(task, 1, 2)), mustNotWait).close();
+            memory.task(Map.of()).columnCache().claim(parts, mustNotWait).close();
+            assertThatThrownBy(() -> cache.claim(parts, Thread.currentThread()::interrupt))
+                    .hasCauseInstanceOf(InterruptedException.class);
+            assertThat(Thread.interrupted()).isTrue();
+
+            CountDownLatch waiting = new CountDownLatch(1);
+            CompletableFuture<Reservation> second =
+                    CompletableFuture.supplyAsync(() -> cache.claim(parts, waiting::countDown));
+            waiting.await();
+            assertThat(second).isNotDone();
+            first.close();
+            second.get().close();
+        }
+    }
+
+    @Test
     void givesWayToWorkOnTheHost() {
-        givesWayToWork(new HostEngine(64 * MB));
+        givesWayToWork(new HostEngine(64 * MB), Long.MAX_VALUE, 1);
+        givesWayToWork(new HostEngine(64 * MB), 0, 2);
     }
 
     @Test
     @Tag("gpu")
     void givesWayToWorkOnCudf() {
-        givesWayToWork(TestContext.cudfEngine());
+        givesWayToWork(TestContext.cudfEngine(), Long.MAX_VALUE, 1);
+        givesWayToWork(TestContext.cudfEngine(), 0, 2);
     }
 
-    private void givesWayToWork(Engine engine) {
-        try (TestPool memory = pool(engine, Long.MAX_VALUE);
+    private void givesWayToWork(Engine engine, long cacheBytes, int scans) {
+        try (TestPool memory = pool(engine, cacheBytes);
                 Scope held = new Scope()) {
             TaskMemory task = memory.task(Map.of());
-            IntStream.range(0, PARTS).forEach(key -> scan(task, key));
+            IntStream.range(0, PARTS).forEach(key -> scan(task, key, scans));
             assertThat(memory.pool.cache().bytes())
                     .isBetween(engine.capacityBytes() / 2, engine.capacityBytes() * 3 / 4);
 
@@ -120,9 +186,13 @@ class CacheStoreTest {
         return new TestPool(directory, account -> engine, 256 * MB, Integer.MAX_VALUE, cacheBytes);
     }
 
-    /** Gets a part, whose values are all its key, as a scan does. It checks both ends. */
     private static void scan(TaskMemory task, int key) {
-        try (Batch batch = Batch.of(task.retry(() -> readOrDecode(task, key)))) {
+        scan(task, key, 1);
+    }
+
+    /** Gets a part, whose values are all its key, as a scan does. It checks both ends. */
+    private static void scan(TaskMemory task, int key, int scans) {
+        try (Batch batch = Batch.of(task.retry(() -> readOrDecode(task, key, scans)))) {
             for (int row : List.of(0, batch.rowCount() - 1)) {
                 try (Batch one = task.engine().slice(batch, row, row + 1)) {
                     assertThat(TestBatches.rows(task.engine(), one))
@@ -132,11 +202,12 @@ class CacheStoreTest {
         }
     }
 
-    private static Column readOrDecode(TaskMemory task, int key) {
-        Column column = task.columnCache().read(parts(task, key));
+    private static Column readOrDecode(TaskMemory task, int key, int scans) {
+        List<Part> parts = List.of(part(task, key, scans));
+        Column column = task.columnCache().read(parts);
         if (column == null) {
             column = decode(task, key);
-            task.columnCache().offer(parts(task, key), column);
+            task.columnCache().offer(parts, column);
         }
         return column;
     }
@@ -145,8 +216,8 @@ class CacheStoreTest {
         return task.engine().constant(new Literal(key, new BigIntType()), rows(task));
     }
 
-    private static List<Part> parts(TaskMemory task, int key) {
-        return List.of(new Part(key, rows(task)));
+    private static Part part(TaskMemory task, int key, int scans) {
+        return new Part(key, rows(task), scans);
     }
 
     private static int rows(TaskMemory task) {

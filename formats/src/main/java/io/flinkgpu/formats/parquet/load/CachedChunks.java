@@ -9,7 +9,9 @@ import io.flinkgpu.formats.scan.ScanColumn;
 import io.flinkgpu.formats.storage.FileVersion;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.memory.ColumnCache;
+import io.flinkgpu.runtime.memory.Reservation;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -37,7 +39,7 @@ public final class CachedChunks {
     private final List<ScanColumn> stored;
     private final @Nullable TimeZone zone;
     private final Map<RowGroup, FileVersion> versions = new IdentityHashMap<>();
-    private final boolean usable;
+    private boolean usable;
 
     /**
      * All that decides the values of a decoded chunk.
@@ -63,7 +65,8 @@ public final class CachedChunks {
                         .toList();
         this.zone = utcTimestamps ? null : TimeZone.getDefault();
         long rows = pieces.stream().mapToLong(RowGroupPiece::rows).sum();
-        if (cache.isOn() && pieces.size() <= Math.max(MOST_SMALL_GROUPS, rows / SMALL_GROUP_ROWS)) {
+        if (stored.stream().anyMatch(column -> cache.keeps(column.scans()))
+                && pieces.size() <= Math.max(MOST_SMALL_GROUPS, rows / SMALL_GROUP_ROWS)) {
             for (RowGroupPiece piece : pieces) {
                 if (piece.rows() == piece.group().rows() && piece.rows() > 0) {
                     ParquetFooters.provenVersion(piece.file())
@@ -74,23 +77,50 @@ public final class CachedChunks {
         this.usable = versions.size() == pieces.size() && rows <= Integer.MAX_VALUE;
     }
 
-    /** Whether the cache now has the stored column at this position, for all these row groups. */
-    boolean contains(List<RowGroupPiece> pieces, int position) {
-        return usable && cache.contains(parts(pieces, position));
+    private boolean isKept(int position) {
+        return usable && cache.keeps(stored.get(position).scans());
     }
 
-    /** A column that the cache has {@link #contains contained}, or null if it was dropped since. */
+    /** The indices of the row groups of which the cache now lacks the column at this position. */
+    BitSet missing(List<RowGroupPiece> pieces, int position) {
+        BitSet missing = new BitSet();
+        for (int i = 0; i < pieces.size(); i++) {
+            missing.set(i, !isKept(position) || !cache.contains(part(pieces.get(i), position)));
+        }
+        return missing;
+    }
+
+    /** As {@link ColumnCache#claim}, for all columns of these row groups. */
+    Reservation claim(List<RowGroupPiece> pieces, Runnable beforeWaiting) {
+        return cache.claim(
+                IntStream.range(0, stored.size())
+                        .filter(this::isKept)
+                        .boxed()
+                        .flatMap(position -> parts(pieces, position).stream())
+                        .toList(),
+                beforeWaiting);
+    }
+
+    /** Chunks that were not {@link #missing}, or null if one was dropped since. */
     @Nullable Column read(List<RowGroupPiece> pieces, int position) {
         return cache.read(parts(pieces, position));
     }
 
     /**
-     * Offers columns that have just been decoded, by their positions. It looks at the files again
-     * first, since a path may have led to another file by the time that it was read.
+     * Looks at the files again after they were read, since a path may have led to another file by
+     * then. If one has changed, this load makes no more use of the cache.
+     *
+     * @return whether what was read goes together with what the cache holds
      */
-    void offer(List<RowGroupPiece> pieces, Map<Integer, Column> decoded) {
-        if (usable && !decoded.isEmpty() && areUnchanged(pieces)) {
-            decoded.forEach((position, column) -> cache.offer(parts(pieces, position), column));
+    boolean confirm(List<RowGroupPiece> pieces) {
+        usable = usable && areUnchanged(pieces);
+        return usable;
+    }
+
+    /** Offers chunks that have just been decoded, of files that were {@link #confirm confirmed}. */
+    void offer(List<RowGroupPiece> pieces, int position, Column decoded) {
+        if (isKept(position)) {
+            cache.offer(parts(pieces, position), decoded);
         }
     }
 
@@ -106,17 +136,15 @@ public final class CachedChunks {
     }
 
     private List<ColumnCache.Part> parts(List<RowGroupPiece> pieces, int position) {
-        return pieces.stream()
-                .map(RowGroupPiece::group)
-                .map(
-                        group ->
-                                new ColumnCache.Part(
-                                        new Key(
-                                                requireNonNull(versions.get(group)),
-                                                group.index(),
-                                                stored.get(position),
-                                                zone),
-                                        (int) group.rows()))
-                .toList();
+        return pieces.stream().map(piece -> part(piece, position)).toList();
+    }
+
+    private ColumnCache.Part part(RowGroupPiece piece, int position) {
+        RowGroup group = piece.group();
+        ScanColumn column = stored.get(position);
+        // The number of scans has no bearing on the values, and differs from job to job.
+        Key key =
+                new Key(requireNonNull(versions.get(group)), group.index(), column.readBy(1), zone);
+        return new ColumnCache.Part(key, (int) group.rows(), column.scans());
     }
 }

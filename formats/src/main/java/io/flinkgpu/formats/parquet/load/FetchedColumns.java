@@ -86,6 +86,10 @@ final class FetchedColumns {
         return offsets;
     }
 
+    boolean holds(RowGroupPiece piece) {
+        return chunks.containsKey(piece.group());
+    }
+
     /** Why Flink's reader must take the row group, as far as these chunks show. */
     Optional<String> fallbackReason(RowGroupPiece piece) {
         return chunksOf(piece).values().stream()

@@ -11,6 +11,7 @@ import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.step.StepContext;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,8 +23,9 @@ import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets the wanted columns of some Parquet row groups into the engine: from the column cache if it
- * has them, and else by fetching and decoding them.
+ * Gets the wanted columns of some Parquet row groups into the engine. It takes each chunk from the
+ * column cache if that has it, and else fetches and decodes it. It asks the cache again when it is
+ * about to decode, since another scan may have decoded a chunk in the meantime.
  */
 @Internal
 public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
@@ -40,7 +42,7 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
     /** The positions of all stored columns. */
     private final List<Integer> positions;
 
-    /** The fetch of each column that is not in the cache, by its position. */
+    /** The fetch of the chunks that the cache lacked, by the position of their column. */
     private final Map<Integer, FetchedColumns> fetches = new HashMap<>();
 
     public RowGroupLoad(
@@ -58,21 +60,33 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
         this.resources = resources;
         this.positions =
                 IntStream.range(0, pieces.get(0).shape().columns().size()).boxed().toList();
-        fetchUncached();
+        Map<BitSet, List<Integer>> byMissing = new LinkedHashMap<>();
+        for (int position : positions) {
+            byMissing
+                    .computeIfAbsent(cache.missing(pieces, position), unused -> new ArrayList<>())
+                    .add(position);
+        }
+        byMissing.forEach((missing, together) -> fetch(pick(pieces, missing), together));
     }
 
-    private void fetchUncached() {
-        List<Integer> wanted =
-                positions.stream()
-                        .filter(
-                                position ->
-                                        !fetches.containsKey(position)
-                                                && !cache.contains(pieces, position))
-                        .toList();
-        if (!wanted.isEmpty()) {
-            FetchedColumns fetch = new FetchedColumns(context, decoder, pieces, wanted, resources);
+    /** Columns that come from one fetch, and of which the same blocks are to be decoded. */
+    private record Decoding(FetchedColumns fetch, BitSet blocks) {}
+
+    private static List<RowGroupPiece> pick(List<RowGroupPiece> pieces, BitSet indices) {
+        return indices.stream().mapToObj(pieces::get).toList();
+    }
+
+    private void fetch(List<RowGroupPiece> groups, List<Integer> wanted) {
+        if (!groups.isEmpty() && !wanted.isEmpty()) {
+            FetchedColumns fetch = new FetchedColumns(context, decoder, groups, wanted, resources);
             wanted.forEach(position -> fetches.put(position, fetch));
         }
+    }
+
+    private boolean isFetched(List<RowGroupPiece> blocks, BitSet indices, int position) {
+        FetchedColumns fetch = fetches.get(position);
+        return pick(blocks, indices).stream()
+                .allMatch(block -> fetch != null && fetch.holds(block));
     }
 
     @Override
@@ -85,8 +99,14 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
     private Optional<String> fallbackReason(RowGroupPiece piece) {
         return fetches.values().stream()
                 .distinct()
+                .filter(fetch -> fetch.holds(piece))
                 .flatMap(fetch -> fetch.fallbackReason(piece).stream())
                 .findFirst();
+    }
+
+    @Override
+    public void prepare(List<RowGroupPiece> blocks, Scope scope) {
+        scope.own(cache.claim(blocks, context.memory()::releasePermit));
     }
 
     @Override
@@ -97,7 +117,16 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
     private Batch decode(List<RowGroupPiece> blocks, List<Integer> wanted) {
         Batch batch = tryDecode(blocks, wanted);
         while (batch == null) {
-            fetchUncached();
+            fetch(
+                    pieces,
+                    wanted.stream()
+                            .filter(
+                                    position ->
+                                            !isFetched(
+                                                    blocks,
+                                                    cache.missing(blocks, position),
+                                                    position))
+                            .toList());
             resources.await(context);
             // Waiting gave up the permit, which this takes back.
             batch = context.memory().retry(() -> tryDecode(blocks, wanted));
@@ -105,7 +134,7 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
         return batch;
     }
 
-    /** Null if the cache has dropped a column that was therefore not fetched. */
+    /** Null if a chunk that was expected from the cache is gone, or is of an older file. */
     private @Nullable Batch tryDecode(List<RowGroupPiece> blocks, List<Integer> wanted) {
         for (RowGroupPiece block : blocks) {
             Optional<String> reason = fallbackReason(block);
@@ -113,31 +142,62 @@ public final class RowGroupLoad implements BatchLoad<RowGroupPiece> {
                 throw new DeclinedException(reason.get(), null);
             }
         }
+        Map<Integer, BitSet> missing = new HashMap<>();
+        Map<Decoding, List<Integer>> decodings = new LinkedHashMap<>();
+        for (int position : wanted) {
+            BitSet indices = cache.missing(blocks, position);
+            if (!isFetched(blocks, indices, position)) {
+                return null;
+            }
+            missing.put(position, indices);
+            if (!indices.isEmpty()) {
+                Decoding decoding = new Decoding(requireNonNull(fetches.get(position)), indices);
+                decodings.computeIfAbsent(decoding, unused -> new ArrayList<>()).add(position);
+            }
+        }
+        int decodedChunks = missing.values().stream().mapToInt(BitSet::cardinality).sum();
+        int cachedChunks = wanted.size() * blocks.size() - decodedChunks;
+        if (decodedChunks > 0 && !cache.confirm(blocks) && cachedChunks > 0) {
+            return null;
+        }
         try (Scope scope = new Scope()) {
-            Map<Integer, Column> columns = new HashMap<>();
-            Map<FetchedColumns, List<Integer>> fetched = new LinkedHashMap<>();
+            List<SplicedColumn> columns = new ArrayList<>();
             for (int position : wanted) {
-                FetchedColumns fetch = fetches.get(position);
-                if (fetch != null) {
-                    fetched.computeIfAbsent(fetch, unused -> new ArrayList<>()).add(position);
-                    continue;
-                }
-                Column cached = cache.read(blocks, position);
-                if (cached == null) {
+                SplicedColumn column =
+                        SplicedColumn.read(
+                                cache,
+                                blocks,
+                                position,
+                                requireNonNull(missing.get(position)),
+                                scope);
+                if (column == null) {
                     return null;
                 }
-                columns.put(position, scope.own(cached));
+                columns.add(column);
             }
-            Map<Integer, Column> decoded = new LinkedHashMap<>();
-            fetched.forEach(
-                    (fetch, together) -> decoded.putAll(fetch.decode(blocks, together, scope)));
-            cache.offer(blocks, decoded);
-            columns.putAll(decoded);
+            Map<Integer, Column> decoded = decodeAndOffer(blocks, decodings, scope);
+            context.countChunks(cachedChunks, decodedChunks);
             return Batch.build(
                     wanted.size(),
-                    Math.toIntExact(blocks.stream().mapToLong(RowGroupPiece::rows).sum()),
-                    i -> requireNonNull(columns.get(wanted.get(i))).retain());
+                    RowGroupPiece.rowsOf(blocks),
+                    i -> columns.get(i).splice(decoded.get(wanted.get(i)), context.engine()));
         }
+    }
+
+    /**
+     * @param scope owns the results, which are by position
+     */
+    private Map<Integer, Column> decodeAndOffer(
+            List<RowGroupPiece> blocks, Map<Decoding, List<Integer>> decodings, Scope scope) {
+        Map<Integer, Column> decoded = new HashMap<>();
+        decodings.forEach(
+                (decoding, together) -> {
+                    List<RowGroupPiece> some = pick(blocks, decoding.blocks());
+                    Map<Integer, Column> columns = decoding.fetch().decode(some, together, scope);
+                    columns.forEach((position, column) -> cache.offer(some, position, column));
+                    decoded.putAll(columns);
+                });
+        return decoded;
     }
 
     @Override

@@ -64,6 +64,10 @@ public record RowGroupPiece(
         return commonRows == null ? group.rows() : commonRows.cardinality();
     }
 
+    static int rowsOf(List<RowGroupPiece> pieces) {
+        return Math.toIntExact(pieces.stream().mapToLong(RowGroupPiece::rows).sum());
+    }
+
     /** How many rows a leaf's part holds. */
     long heldRows(int leaf) {
         BitSet held = parts.get(leaf).rows();
