@@ -2,11 +2,10 @@ package io.flinkgpu.formats.source;
 
 import io.flinkgpu.formats.scan.FilePart;
 import io.flinkgpu.formats.scan.ScanSplit;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.Queue;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -18,9 +17,9 @@ import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs in the JobManager, and gives a task one split each time it asks, the largest first. It lists
- * the files as the job starts, and makes the splits at the first request, when the scheduler has
- * chosen the parallelism.
+ * Runs in the JobManager, and gives a task one split each time it asks, from a {@link SplitQueue}.
+ * It lists the files as the job starts, and makes the splits at the first request, when the
+ * scheduler has chosen the parallelism.
  *
  * <p>Flink gives every attempt of a subtask the same splits, and returns them if all attempts fail.
  */
@@ -31,8 +30,8 @@ final class ScanEnumerator
     private final SplitEnumeratorContext<ScanSplit> context;
     private final Callable<List<FilePart>> listing;
     private final SplitPolicy splitting;
-    private final Queue<ScanSplit> pending =
-            new PriorityQueue<>(Comparator.comparingInt(ScanSplit::number));
+    private final SplitQueue pending = new SplitQueue();
+    private final Map<Integer, String> taskManagers = new HashMap<>();
     private final Set<Integer> requesters = new LinkedHashSet<>();
     private @Nullable List<FilePart> listed;
     private boolean splitsMade;
@@ -86,10 +85,18 @@ final class ScanEnumerator
             if (pending.isEmpty()) {
                 context.signalNoMoreSplits(subtask);
             } else {
-                context.assignSplit(pending.remove(), subtask);
+                context.assignSplit(splitFor(subtask), subtask);
             }
         }
         requesters.clear();
+    }
+
+    /** A TaskManager that is alone gets all splits anyway. */
+    private ScanSplit splitFor(int subtask) {
+        String own = taskManagers.get(subtask);
+        return own == null || taskManagers.values().stream().allMatch(own::equals)
+                ? pending.removeLargest()
+                : pending.removeFor(own);
     }
 
     @Override
@@ -102,11 +109,15 @@ final class ScanEnumerator
     public void addReader(int subtask) {}
 
     @Override
-    public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {}
+    public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {
+        if (event instanceof ReaderLocation location) {
+            taskManagers.put(subtask, location.taskManager());
+        }
+    }
 
     @Override
     public PendingSplits snapshotState(long checkpoint) {
-        return new PendingSplits(splitsMade ? List.copyOf(pending) : null);
+        return new PendingSplits(splitsMade ? pending.toList() : null);
     }
 
     @Override

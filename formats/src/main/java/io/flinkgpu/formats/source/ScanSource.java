@@ -69,10 +69,17 @@ final class ScanSource
 
     @Override
     public SourceReader<ScanSplit, ScanSplit> createReader(SourceReaderContext context) {
+        GpuRuntime runtime = GpuRuntime.of(context.metricGroup());
         return new ScanSourceReader(
+                () -> {
+                    if (context.currentParallelism() > 1) {
+                        context.sendSourceEventToCoordinator(
+                                new ReaderLocation(runtime.taskManagerId()));
+                    }
+                },
                 context::sendSplitRequest,
                 ScanLanes.join(
-                        GpuRuntime.of(context.metricGroup()).services(),
+                        runtime.services(),
                         id,
                         scan.sharing() == FileScan.Sharing.ALL_TASKS
                                 ? Integer.MAX_VALUE

@@ -21,6 +21,7 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
      */
     private static final int SINGLE_SPLITS = 2;
 
+    private final Runnable sendLocation;
     private final Runnable requestSplit;
     private final ScanLanes lanes;
     private final boolean joins;
@@ -38,14 +39,17 @@ final class ScanSourceReader implements SourceReader<ScanSplit, ScanSplit> {
      *
      * @param joins false to emit every split alone
      */
-    ScanSourceReader(Runnable requestSplit, ScanLanes lanes, boolean joins) {
+    ScanSourceReader(Runnable sendLocation, Runnable requestSplit, ScanLanes lanes, boolean joins) {
+        this.sendLocation = sendLocation;
         this.joins = joins;
         this.requestSplit = requestSplit;
         this.lanes = lanes;
     }
 
     @Override
-    public void start() {}
+    public void start() {
+        sendLocation.run();
+    }
 
     @Override
     public InputStatus pollNext(ReaderOutput<ScanSplit> output) {

@@ -89,7 +89,7 @@ enum SplitPolicy {
                 splits.stream().flatMap(split -> split.parts().stream()).toList());
     }
 
-    private static long totalWeight(List<FilePart> parts) {
+    static long totalWeight(List<FilePart> parts) {
         return parts.stream().mapToLong(SplitPolicy::weight).sum();
     }
 

@@ -47,6 +47,27 @@ class ScanEnumeratorTest {
     }
 
     @Test
+    void aTaskManagerGetsTheSameSplitWhicheverTaskRunsThere() {
+        List<FilePart> parts = SplitPolicyTest.parts("a b c d e f g h", 3, 1000, 200 << 20);
+        for (int subtask = 0; subtask < 2; subtask++) {
+            ScanEnumerator enumerator =
+                    new ScanEnumerator(
+                            coordinator,
+                            () -> parts,
+                            SplitPolicy.BETWEEN_BLOCKS,
+                            new PendingSplits(null));
+            enumerator.start();
+            coordinator.listing.run();
+            enumerator.handleSourceEvent(subtask, 0, new ReaderLocation("host:1"));
+            enumerator.handleSourceEvent(1 - subtask, 0, new ReaderLocation("host:2"));
+            List.of(0, 1).forEach(asking -> enumerator.handleSplitRequest(asking, "host"));
+        }
+
+        List<ScanSplit> given = coordinator.assigned;
+        assertThat(given.subList(2, 4)).containsExactly(given.get(1), given.get(0));
+    }
+
+    @Test
     void dropsTheRequestOfAReaderThatIsGone() {
         ScanEnumerator enumerator = start(new PendingSplits(null));
         enumerator.handleSplitRequest(0, null);

@@ -124,7 +124,8 @@ class ScanSourceReaderTest {
 
     private final class Task implements ReaderOutput<ScanSplit> {
         private final ScanSourceReader reader =
-                new ScanSourceReader(this::answer, ScanLanes.join(taskManager, scan, 2), joins);
+                new ScanSourceReader(
+                        () -> {}, this::answer, ScanLanes.join(taskManager, scan, 2), joins);
         private final List<ScanSplit> emitted = new ArrayList<>();
         private boolean ended;
 
