@@ -46,6 +46,11 @@ public final class Caches {
         return CacheBuilder.newBuilder().weakValues().<K, V>build().asMap();
     }
 
+    /** A map that keeps an entry only while something else refers to that very key. */
+    public static <K, V> ConcurrentMap<K, V> withWeakKeys() {
+        return CacheBuilder.newBuilder().weakKeys().<K, V>build().asMap();
+    }
+
     /** A supplier that computes its value once, when it is first asked. */
     public static <T> Supplier<T> memoize(Supplier<T> value) {
         return Suppliers.memoize(value::get);

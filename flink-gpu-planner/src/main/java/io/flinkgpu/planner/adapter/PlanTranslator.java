@@ -1,9 +1,9 @@
 package io.flinkgpu.planner.adapter;
 
 import io.flinkgpu.hook.Reason;
+import io.flinkgpu.planner.analysis.AmbiguousTextOrder;
 import io.flinkgpu.planner.analysis.FineTimestamps;
 import io.flinkgpu.planner.analysis.RowOrder;
-import io.flinkgpu.planner.expression.AmbiguousTextOrder;
 import io.flinkgpu.planner.expression.VariableScaleDecimals;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkNodes;

@@ -1,6 +1,5 @@
 package io.flinkgpu.planner.analysis;
 
-import io.flinkgpu.planner.expression.AmbiguousTextOrder;
 import io.flinkgpu.planner.expression.VariableScaleDecimals;
 import io.flinkgpu.planner.physical.ColumnTypes;
 import io.flinkgpu.planner.physical.FlinkNodes;

@@ -72,7 +72,7 @@ public final class RowWiseCalls {
     }
 
     /** All calls in the expressions, each before those in its operands. */
-    static Stream<RexCall> calls(List<RexNode> expressions) {
+    public static Stream<RexCall> calls(List<RexNode> expressions) {
         return expressions.stream()
                 .flatMap(
                         expression ->

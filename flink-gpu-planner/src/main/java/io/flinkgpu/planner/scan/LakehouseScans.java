@@ -1,6 +1,6 @@
 package io.flinkgpu.planner.scan;
 
-import java.util.function.IntUnaryOperator;
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.formats.FormatLibraries;
 import io.flinkgpu.formats.pruning.ValueSummary;
 import io.flinkgpu.formats.source.ScanPlan;
@@ -11,26 +11,29 @@ import io.flinkgpu.lakehouse.connector.Connector;
 import io.flinkgpu.lakehouse.connector.Shipped;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import io.flinkgpu.lakehouse.scan.ConnectorScan;
+import io.flinkgpu.lakehouse.scan.ConnectorSplit;
 import io.flinkgpu.lakehouse.scan.ProjectedField;
 import io.flinkgpu.lakehouse.scan.ScanAdapter;
+import io.flinkgpu.lakehouse.scan.TableEstimates;
 import io.flinkgpu.lakehouse.scan.TableFile;
 import io.flinkgpu.lakehouse.scan.TableScan;
 import io.flinkgpu.lakehouse.scan.WantedColumn;
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.plan.property.Usage;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.service.Services;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.WeakHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
@@ -40,12 +43,15 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
+import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
 import org.apache.flink.table.planner.plan.abilities.source.FilterPushDownSpec;
 import org.apache.flink.table.planner.plan.abilities.source.LimitPushDownSpec;
 import org.apache.flink.table.planner.plan.abilities.source.ProjectPushDownSpec;
+import org.apache.flink.table.planner.plan.abilities.source.SourceAbilitySpec;
 import org.apache.flink.table.planner.plan.nodes.physical.batch.BatchPhysicalTableSourceScan;
 import org.apache.flink.table.planner.plan.schema.TableSourceTable;
 import org.apache.flink.table.planner.utils.ShortcutUtils;
@@ -69,11 +75,18 @@ public final class LakehouseScans {
 
     /** Asking a connector loads the table from its catalog, so each node of a plan asks once. */
     private static final class KnownScans {
-        final Map<RelNode, Shipped<ConnectorScan>> byNode =
-                Collections.synchronizedMap(new WeakHashMap<>());
-        final Map<RelNode, Optional<Long>> soleSplits =
-                Collections.synchronizedMap(new WeakHashMap<>());
+        final Map<RelNode, Shipped<ConnectorScan>> byNode = Caches.withWeakKeys();
+        final Map<RelNode, Optional<Long>> soleSplits = Caches.withWeakKeys();
+
+        /** What the planning for estimates has found, for the physical node that comes later. */
+        final Map<ContextResolvedTable, Listing> listings = Caches.withWeakKeys();
     }
+
+    /**
+     * @param selection the work in the source that decided on the splits
+     * @param soleSplit as {@link #bytesOfSoleSplit}
+     */
+    private record Listing(List<SourceAbilitySpec> selection, Optional<Long> soleSplit) {}
 
     private LakehouseScans() {}
 
@@ -90,7 +103,7 @@ public final class LakehouseScans {
             // What Paimon's ANALYZE has found is better than a bare row count.
             return Optional.of(table)
                     .filter(LakehouseScans::reads)
-                    .map(lakehouse -> ask(lakehouse, ScanAdapter::estimate))
+                    .map(LakehouseScans::estimate)
                     .filter(
                             found ->
                                     !found.columns().isEmpty()
@@ -99,6 +112,19 @@ public final class LakehouseScans {
         } catch (UnsupportedTableException e) {
             return Optional.empty();
         }
+    }
+
+    private static TableStatistics estimate(TableSourceTable table) {
+        Map<ContextResolvedTable, Listing> listings = knownScans().listings;
+        listings.remove(table.contextResolvedTable());
+        return withSplits(
+                table,
+                splits -> {
+                    listings.put(
+                            table.contextResolvedTable(),
+                            new Listing(selection(table), soleSplit(splits)));
+                    return TableEstimates.of(splits);
+                });
     }
 
     /**
@@ -110,27 +136,53 @@ public final class LakehouseScans {
                 && reads(scan.tableSourceTable()))) {
             return Optional.empty();
         }
-        // The map's lock is not held while the connector reads, as other sessions share it.
+        // No lock of the map is held while the connector reads, as other sessions share it.
         Map<RelNode, Optional<Long>> known = knownScans().soleSplits;
         if (!known.containsKey(scan)) {
-            known.put(scan, planSoleSplit(scan.tableSourceTable()));
+            known.put(scan, findSoleSplit(scan));
         }
         return Objects.requireNonNull(known.get(scan));
     }
 
-    private static Optional<Long> planSoleSplit(TableSourceTable table) {
+    private static Optional<Long> findSoleSplit(BatchPhysicalTableSourceScan scan) {
+        TableSourceTable table = scan.tableSourceTable();
+        Listing listing = knownScans().listings.get(table.contextResolvedTable());
+        // Without estimates, a listing can only be that of an earlier run of the same Table.
+        if (listing != null
+                && listing.selection().equals(selection(table))
+                && ShortcutUtils.unwrapTableConfig(scan)
+                        .get(
+                                OptimizerConfigOptions
+                                        .TABLE_OPTIMIZER_SOURCE_REPORT_STATISTICS_ENABLED)) {
+            return listing.soleSplit();
+        }
         try {
-            return Optional.of(ask(table, (adapter, source) -> adapter.scanOf(source).plan()))
-                    .filter(splits -> splits.size() <= 1)
-                    .map(
-                            splits ->
-                                    splits.stream()
-                                            .flatMap(split -> split.files().stream())
-                                            .mapToLong(TableFile::length)
-                                            .sum());
+            return withSplits(table, LakehouseScans::soleSplit);
         } catch (UnsupportedTableException e) {
             return Optional.empty();
         }
+    }
+
+    private static Optional<Long> soleSplit(List<ConnectorSplit> splits) {
+        return splits.size() > 1
+                ? Optional.empty()
+                : Optional.of(
+                        splits.stream()
+                                .flatMap(split -> split.files().stream())
+                                .mapToLong(TableFile::length)
+                                .sum());
+    }
+
+    /** Flink pushes the projection after the estimates, and the splits do not depend on it. */
+    private static List<SourceAbilitySpec> selection(TableSourceTable table) {
+        return Arrays.stream(table.abilitySpecs())
+                .filter(spec -> !(spec instanceof ProjectPushDownSpec))
+                .toList();
+    }
+
+    private static <T> T withSplits(
+            TableSourceTable table, Function<List<ConnectorSplit>, T> look) {
+        return ask(table, (adapter, source) -> adapter.withSplits(source, look));
     }
 
     private static KnownScans knownScans() {
@@ -165,35 +217,33 @@ public final class LakehouseScans {
     /** The adapter sees Iceberg's filters only after they have lost those digits. */
     private static boolean roundsATimestamp(TableSourceTable table) {
         return Connector.of(table.tableSource()).equals(Optional.of(Connector.ICEBERG))
-                && pushedFilters(table).anyMatch(LakehouseScans::hasNanosecondLiteral);
+                && pushedCalls(table)
+                        .flatMap(call -> call.getOperands().stream())
+                        .anyMatch(LakehouseScans::isNanosecondLiteral);
     }
 
     private static boolean shiftsATimestamp(BatchPhysicalTableSourceScan scan) {
         ZoneId zone = TableConfigUtils.getLocalTimeZone(ShortcutUtils.unwrapTableConfig(scan));
         return !zone.normalized().equals(ZoneOffset.UTC)
-                && pushedFilters(scan.tableSourceTable()).anyMatch(LakehouseScans::mixesTimestamps);
+                && pushedCalls(scan.tableSourceTable()).anyMatch(LakehouseScans::mixesTimestamps);
     }
 
-    private static Stream<RexNode> pushedFilters(TableSourceTable table) {
+    private static Stream<RexCall> pushedCalls(TableSourceTable table) {
         return FileTables.spec(table, FilterPushDownSpec.class).stream()
-                .flatMap(pushed -> pushed.getPredicates().stream());
+                .flatMap(pushed -> RowWiseCalls.calls(pushed.getPredicates()));
     }
 
-    private static boolean mixesTimestamps(RexNode node) {
-        return node instanceof RexCall call
-                && (call.getOperands().stream()
-                                .map(operand -> operand.getType().getSqlTypeName())
-                                .toList()
-                                .containsAll(KINDS_OF_TIMESTAMP)
-                        || call.getOperands().stream().anyMatch(LakehouseScans::mixesTimestamps));
+    private static boolean mixesTimestamps(RexCall call) {
+        return call.getOperands().stream()
+                .map(operand -> operand.getType().getSqlTypeName())
+                .toList()
+                .containsAll(KINDS_OF_TIMESTAMP);
     }
 
-    private static boolean hasNanosecondLiteral(RexNode node) {
-        return node instanceof RexCall call
-                ? call.getOperands().stream().anyMatch(LakehouseScans::hasNanosecondLiteral)
-                : node instanceof RexLiteral
-                        && SqlTypeUtil.isDatetime(node.getType())
-                        && node.getType().getPrecision() > MICROSECOND_DIGITS;
+    private static boolean isNanosecondLiteral(RexNode node) {
+        return node instanceof RexLiteral
+                && SqlTypeUtil.isDatetime(node.getType())
+                && node.getType().getPrecision() > MICROSECOND_DIGITS;
     }
 
     /** Whether the connector's reader drops rows that Flink's filter never gets to see. */
@@ -213,7 +263,7 @@ public final class LakehouseScans {
         List<ProjectedField> fields = fields(scan);
         List<WantedColumn> wanted =
                 Arrays.stream(columns)
-.mapToObj(i -> wanted(fields.get(i), usage.part(i), scans.applyAsInt(i)))
+                        .mapToObj(i -> wanted(fields.get(i), usage.part(i), scans.applyAsInt(i)))
                         .toList();
         int tableColumns =
                 scan.tableSourceTable().contextResolvedTable().getResolvedSchema().getColumnCount();

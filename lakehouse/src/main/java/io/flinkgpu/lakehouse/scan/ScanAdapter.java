@@ -1,7 +1,8 @@
 package io.flinkgpu.lakehouse.scan;
 
-import io.flinkgpu.formats.statistics.TableStatistics;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
+import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 
@@ -19,11 +20,11 @@ public interface ScanAdapter {
     ConnectorScan scanOf(DynamicTableSource source);
 
     /**
-     * Estimates what that scan gives.
+     * Plans the splits of that scan, and looks at them while their files can be read.
      *
      * @throws UnsupportedTableException as {@link #scanOf} does
      */
-    default TableStatistics estimate(DynamicTableSource source) {
-        return TableEstimates.of(scanOf(source).plan());
+    default <T> T withSplits(DynamicTableSource source, Function<List<ConnectorSplit>, T> look) {
+        return look.apply(scanOf(source).plan());
     }
 }

@@ -1,15 +1,15 @@
 package io.flinkgpu.lakehouse.iceberg.scan;
 
 import io.flinkgpu.compat.Reflection;
-import io.flinkgpu.formats.statistics.TableStatistics;
 import io.flinkgpu.lakehouse.connector.UnsupportedTableException;
 import io.flinkgpu.lakehouse.scan.ConnectorScan;
+import io.flinkgpu.lakehouse.scan.ConnectorSplit;
 import io.flinkgpu.lakehouse.scan.ScanAdapter;
-import io.flinkgpu.lakehouse.scan.TableEstimates;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -39,11 +39,11 @@ public final class IcebergScanAdapter implements ScanAdapter {
         return IcebergScan.withTable(loaderOf(source), table -> scanOf(source, table));
     }
 
-    /** The footers are read before the catalog closes the table's clients. */
+    /** The catalog closes the table's clients only afterwards. */
     @Override
-    public TableStatistics estimate(DynamicTableSource source) {
+    public <T> T withSplits(DynamicTableSource source, Function<List<ConnectorSplit>, T> look) {
         return IcebergScan.withTable(
-                loaderOf(source), table -> TableEstimates.of(scanOf(source, table).plan(table)));
+                loaderOf(source), table -> look.apply(scanOf(source, table).plan(table)));
     }
 
     private static TableLoader loaderOf(DynamicTableSource source) {

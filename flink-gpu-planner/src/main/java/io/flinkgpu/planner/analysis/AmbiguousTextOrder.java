@@ -1,8 +1,9 @@
-package io.flinkgpu.planner.expression;
+package io.flinkgpu.planner.analysis;
 
 import static java.util.Objects.requireNonNull;
 
 import io.flinkgpu.compat.planner.SearchArguments;
+import io.flinkgpu.planner.expression.RowWiseCalls;
 import io.flinkgpu.planner.scan.FileTables;
 import java.util.List;
 import java.util.Set;
