@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /**
  * The operations on columns, such as filter, sort, group and join, that every step is built from.
@@ -66,6 +67,19 @@ public interface Engine {
      * scales; the result has the types of the first.
      */
     Batch concatenate(List<Batch> batches);
+
+    /**
+     * Returns the same numbers in fewer bytes, as a {@link NarrowIntegers#typeFor narrower type} of
+     * integers, or else the column itself. A decimal gives its unscaled values, and a date its
+     * days.
+     */
+    Column narrow(Column column);
+
+    /**
+     * Undoes {@link #narrow}, in whole or in part. The type is the original one or one of integers,
+     * and is no narrower than the column's. If it is as wide, the result is the column itself.
+     */
+    Column widen(Column column, LogicalType type);
 
     /**
      * Splits the rows into {@code count} batches, possibly empty, that can be freed one by one.

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.testing.SampleType;
 import io.flinkgpu.runtime.testing.TestContext;
@@ -20,10 +21,11 @@ import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Gathering, filtering, slicing, concatenating and marking. */
+/** Gathering, filtering, slicing, concatenating, narrowing and marking. */
 abstract class CopyContract extends EngineFixture {
     CopyContract(Supplier<TestContext> opener) {
         super(opener);
@@ -49,6 +51,41 @@ abstract class CopyContract extends EngineFixture {
     @ValueSource(ints = {0, 5})
     void gathersNoRows(int count) {
         assertEmpty(own(engine.gather(everyType(count), column(INT))));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void widensWhatItHasNarrowed(SampleType sample) {
+        for (int seed = 0; seed < 12; seed++) {
+            List<List<Object>> rows =
+                    SampleType.rows(List.of(sample), seed, seed, 3, seed % 3 / 2.0);
+            Column column = batch(List.of(sample.type()), rows).column(0);
+            Column restored = own(engine.widen(own(engine.narrow(column)), sample.type()));
+
+            assertThat(restored.type()).isEqualTo(sample.type());
+            assertInOrder("restored", singles(values(restored)), rows);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "-128, 127, 1",
+        "-129, -129, 2",
+        "128, 128, 2",
+        "-32768, 32767, 2",
+        "-32769, 0, 4",
+        "0, 32768, 4",
+        "-2147483648, 2147483647, 4",
+        "-2147483649, 0, 8",
+        "0, 2147483648, 8",
+        "-9223372036854775808, 9223372036854775807, 8"
+    })
+    void narrowsToTheFewestBytesThatHoldTheValues(long least, long greatest, int bytes) {
+        Column narrow = own(engine.narrow(column(BIGINT, greatest, null, least)));
+
+        assertThat(PhysicalType.of(narrow.type()).width()).isEqualTo(bytes);
+        assertThat(values(own(engine.widen(narrow, BIGINT))))
+                .containsExactly(greatest, null, least);
     }
 
     @Test

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.util.ExceptionUtils;
 
 /**
@@ -131,6 +132,16 @@ public final class CudfEngine implements Engine {
     @Override
     public Batch slice(Batch batch, int from, int to) {
         return ColumnCopies.slice(batch, from, to);
+    }
+
+    @Override
+    public Column narrow(Column column) {
+        return ColumnCopies.narrow(column);
+    }
+
+    @Override
+    public Column widen(Column column, LogicalType type) {
+        return ColumnCopies.convert(column, type);
     }
 
     @Override

@@ -21,6 +21,7 @@ import io.flinkgpu.runtime.engine.host.aggregate.GroupedReductions;
 import io.flinkgpu.runtime.engine.host.aggregate.HistogramPercentiles;
 import io.flinkgpu.runtime.engine.host.aggregate.RangeReductions;
 import io.flinkgpu.runtime.engine.host.column.ConstantColumns;
+import io.flinkgpu.runtime.engine.host.column.IntegerWidths;
 import io.flinkgpu.runtime.engine.host.column.Masks;
 import io.flinkgpu.runtime.engine.host.column.RangeCopies;
 import io.flinkgpu.runtime.engine.host.column.SelectionVector;
@@ -32,6 +33,7 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /**
  * The engine on the CPU. Its columns are {@link HostColumn}s, and they share one limited allocator
@@ -104,6 +106,16 @@ public final class HostEngine implements Engine {
                 batch.columnCount(),
                 to - from,
                 i -> RangeCopies.slice(allocator, batch.column(i), from, to));
+    }
+
+    @Override
+    public Column narrow(Column column) {
+        return IntegerWidths.narrow(allocator, column);
+    }
+
+    @Override
+    public Column widen(Column column, LogicalType type) {
+        return IntegerWidths.convert(allocator, column, type);
     }
 
     @Override

@@ -1,13 +1,16 @@
 package io.flinkgpu.runtime.memory.pool;
 
+import io.flinkgpu.compat.Caches;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
+import io.flinkgpu.runtime.batch.PhysicalType;
 import io.flinkgpu.runtime.batch.Scope;
 import io.flinkgpu.runtime.engine.Engine;
 import io.flinkgpu.runtime.memory.ColumnCache;
 import io.flinkgpu.runtime.memory.ColumnCache.Part;
 import io.flinkgpu.runtime.memory.Reservation;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -16,9 +19,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * goes when the last of those scans has read it, or else when the job ends.
  *
  * <p>Entries are copied on their way in and out. No task thus holds on to their memory, and
- * dropping one really frees it.
+ * dropping one really frees it. Integers are kept {@link Engine#narrow narrow}, so that more fit,
+ * unless the limit is 0: few columns are then kept, and for one or two reads.
  */
 @Internal
 public final class CacheStore {
@@ -61,15 +67,20 @@ public final class CacheStore {
     private static final class Entry {
         final Object key;
         final Batch rows;
+
+        /** That of the column before it was narrowed. */
+        final LogicalType type;
+
         final long bytes;
         JobID lastUser;
 
         /** How many scans of its job have yet to read it. */
         int readers;
 
-        Entry(Object key, Batch rows, long bytes, JobID user, int readers) {
+        Entry(Object key, Batch rows, LogicalType type, long bytes, JobID user, int readers) {
             this.key = key;
             this.rows = rows;
+            this.type = type;
             this.bytes = bytes;
             this.lastUser = user;
             this.readers = readers;
@@ -238,20 +249,37 @@ public final class CacheStore {
                     found.add(scope.own(entry.rows.retain()));
                 }
             }
-            Batch copy;
+            Column copy;
             try {
-                copy =
-                        scope.own(
-                                found.size() == 1
-                                        ? engine.slice(found.get(0), 0, found.get(0).rowCount())
-                                        : engine.concatenate(found));
+                copy = scope.own(join(found, read.get(0).type));
             } finally {
                 // Another thread may free the entries as soon as this one lets go of them.
                 engine.synchronize();
             }
             hits.addAndGet(parts.size());
             read.forEach(this::countReader);
-            return copy.column(0).retain();
+            return copy.retain();
+        }
+    }
+
+    /** A new column of the parts, which may have been narrowed to different widths. */
+    private Column join(List<Batch> parts, LogicalType type) {
+        LogicalType widest =
+                parts.stream()
+                        .map(part -> part.column(0).type())
+                        .max(Comparator.comparingInt(stored -> PhysicalType.of(stored).width()))
+                        .orElseThrow();
+        try (Scope scope = new Scope()) {
+            List<Batch> alike = new ArrayList<>();
+            for (Batch part : parts) {
+                alike.add(scope.own(Batch.of(engine.widen(part.column(0), widest))));
+            }
+            Batch joined =
+                    scope.own(
+                            alike.size() == 1
+                                    ? engine.slice(alike.get(0), 0, alike.get(0).rowCount())
+                                    : engine.concatenate(alike));
+            return engine.widen(joined.column(0), type);
         }
     }
 
@@ -267,7 +295,15 @@ public final class CacheStore {
     private void copyIn(List<Part> parts, Column column, JobID job) {
         double rowBytes = (double) column.byteSize() / column.rowCount();
         try (Scope scope = new Scope()) {
-            Batch whole = scope.own(Batch.of(column.retain()));
+            // Narrowing takes time, which is wasted if no part finds room.
+            Supplier<Batch> whole =
+                    Caches.memoize(
+                            () ->
+                                    scope.own(
+                                            Batch.of(
+                                                    limitBytes > 0
+                                                            ? engine.narrow(column)
+                                                            : column.retain())));
             Map<Part, Batch> copies = new LinkedHashMap<>();
             long copiedBytes = 0;
             int from = 0;
@@ -276,14 +312,15 @@ public final class CacheStore {
                 if (touch(part, job) == null
                         && (makeRoomInLimit(copiedBytes + wanted, job) || part.scans() > 1)
                         && makeRoomInEngine(wanted, job)) {
-                    copies.put(part, scope.own(engine.slice(whole, from, from + part.rows())));
-                    copiedBytes += wanted;
+                    Batch copy = scope.own(engine.slice(whole.get(), from, from + part.rows()));
+                    copies.put(part, copy);
+                    copiedBytes += copy.byteSize();
                 }
                 from += part.rows();
             }
             if (!copies.isEmpty()) {
                 engine.synchronize();
-                copies.forEach((part, copy) -> add(part, copy, job));
+                copies.forEach((part, copy) -> add(part, copy, column.type(), job));
             }
         } catch (RuntimeException | Error e) {
             if (!engine.isOutOfMemory(e)) {
@@ -306,14 +343,14 @@ public final class CacheStore {
         return lacking <= 0 || (lacking <= held && drop(lacking, among, job) >= lacking);
     }
 
-    private void add(Part part, Batch copy, JobID job) {
+    private void add(Part part, Batch copy, LogicalType type, JobID job) {
         // Empty entries count too, so that dropping is always seen to make progress.
         long size = Math.max(1, copy.byteSize());
         synchronized (entries) {
             boolean lasting = size <= limitBytes - lastingBytes.get();
             if ((lasting || part.scans() > 1) && touch(part, job) == null) {
                 Object key = lasting ? part.key() : new JobKey(job, part.key());
-                Entry entry = new Entry(key, copy.retain(), size, job, part.scans() - 1);
+                Entry entry = new Entry(key, copy.retain(), type, size, job, part.scans() - 1);
                 entries.put(key, entry);
                 count(entry, size);
             }

@@ -18,6 +18,7 @@ import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /**
  * Wraps the GPU engine, and repeats a call on the CPU if the device has no room for its
@@ -165,6 +166,16 @@ record CpuFallbackEngine(Engine device, Engine host, LongConsumer hostRows) impl
     @Override
     public Batch slice(Batch batch, int from, int to) {
         return device.slice(batch, from, to);
+    }
+
+    @Override
+    public Column narrow(Column column) {
+        return device.narrow(column);
+    }
+
+    @Override
+    public Column widen(Column column, LogicalType type) {
+        return device.widen(column, type);
     }
 
     @Override

@@ -18,7 +18,10 @@ import io.flinkgpu.runtime.memory.Reservation;
 import io.flinkgpu.runtime.memory.TaskMemory;
 import io.flinkgpu.runtime.testing.TestBatches;
 import io.flinkgpu.runtime.testing.TestContext;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -27,6 +30,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -35,6 +40,9 @@ import org.junit.jupiter.api.io.TempDir;
 class CacheStoreTest {
     /** A part has this fraction of the engine's capacity. */
     private static final int PARTS = 64;
+
+    /** Keeps values from being narrowed. */
+    private static final long WIDE = 1L << 40;
 
     @TempDir Path directory;
 
@@ -126,6 +134,54 @@ class CacheStoreTest {
     }
 
     @Test
+    void keepsIntegersNarrowOnTheHost() {
+        keepsIntegersNarrow(new HostEngine(64 * MB));
+    }
+
+    @Test
+    @Tag("gpu")
+    void keepsIntegersNarrowOnCudf() {
+        keepsIntegersNarrow(TestContext.cudfEngine());
+    }
+
+    private void keepsIntegersNarrow(Engine engine) {
+        int rows = 1024;
+        LogicalType type = new DecimalType(18, 2);
+        List<Long> values = List.of(-5L, 1000L, 100_000L, WIDE, 7L);
+        try (TestPool memory = pool(engine, Long.MAX_VALUE)) {
+            ColumnCache cache = memory.task(Map.of()).columnCache();
+            List<Part> parts = values.stream().map(value -> new Part(value, rows, 1)).toList();
+            for (Part part : parts) {
+                try (Column column =
+                        engine.constant(
+                                new Literal(BigInteger.valueOf((long) part.key()), type), rows)) {
+                    cache.offer(List.of(part), column);
+                }
+            }
+            // A GPU may keep a bit a row for NULLs.
+            assertThat(memory.pool.cache().bytes())
+                    .isBetween((1L + 2 + 4 + 8 + 1) * rows, 17L * rows);
+
+            for (int from = 0; from < parts.size(); from++) {
+                for (int to = from + 1; to <= parts.size(); to++) {
+                    try (Batch read = Batch.of(cache.read(parts.subList(from, to)))) {
+                        assertThat(read.types()).containsExactly(type);
+                        assertThat(TestBatches.rows(engine, read))
+                                .map(row -> ((BigDecimal) row.get(0)).unscaledValue().longValue())
+                                .isEqualTo(
+                                        values.subList(from, to).stream()
+                                                .flatMap(
+                                                        value ->
+                                                                Collections.nCopies(rows, value)
+                                                                        .stream())
+                                                .toList());
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
     void givesWayToWorkOnTheHost() {
         givesWayToWork(new HostEngine(64 * MB), Long.MAX_VALUE, 1);
         givesWayToWork(new HostEngine(64 * MB), 0, 2);
@@ -190,13 +246,13 @@ class CacheStoreTest {
         scan(task, key, 1);
     }
 
-    /** Gets a part, whose values are all its key, as a scan does. It checks both ends. */
+    /** Gets a part, whose values all tell its key, as a scan does. It checks both ends. */
     private static void scan(TaskMemory task, int key, int scans) {
         try (Batch batch = Batch.of(task.retry(() -> readOrDecode(task, key, scans)))) {
             for (int row : List.of(0, batch.rowCount() - 1)) {
                 try (Batch one = task.engine().slice(batch, row, row + 1)) {
                     assertThat(TestBatches.rows(task.engine(), one))
-                            .containsExactly(List.of((long) key));
+                            .containsExactly(List.of(WIDE + key));
                 }
             }
         }
@@ -213,7 +269,7 @@ class CacheStoreTest {
     }
 
     private static Column decode(TaskMemory task, long key) {
-        return task.engine().constant(new Literal(key, new BigIntType()), rows(task));
+        return task.engine().constant(new Literal(WIDE + key, new BigIntType()), rows(task));
     }
 
     private static Part part(TaskMemory task, int key, int scans) {

@@ -3,6 +3,7 @@ package io.flinkgpu.runtime.engine.cudf.column;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.OutOfBoundsPolicy;
 import ai.rapids.cudf.Scalar;
@@ -10,6 +11,7 @@ import ai.rapids.cudf.Table;
 import io.flinkgpu.runtime.batch.Batch;
 import io.flinkgpu.runtime.batch.Column;
 import io.flinkgpu.runtime.batch.PhysicalType;
+import io.flinkgpu.runtime.engine.NarrowIntegers;
 import io.flinkgpu.runtime.expression.Expression;
 import java.math.BigInteger;
 import java.util.List;
@@ -23,8 +25,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /**
- * The operations of the GPU engine that copy values without looking at them: gather, filter, slice
- * and concatenate. They also take batches without columns, which a cuDF table cannot hold.
+ * The operations of the GPU engine that copy values without computing on them: gather, filter,
+ * slice, concatenate, narrow and widen. They also take batches without columns, which a cuDF table
+ * cannot hold.
  */
 @Internal
 public final class ColumnCopies {
@@ -91,6 +94,30 @@ public final class ColumnCopies {
                         CudfColumn.wrap(
                                 batch.column(i).type(),
                                 CudfColumn.vector(batch.column(i)).subVector(from, to)));
+    }
+
+    public static Column narrow(Column column) {
+        try (Workspace work = new Workspace()) {
+            ColumnView values = work.unscaled(CudfColumn.vector(column));
+            LogicalType type =
+                    NarrowIntegers.typeFor(
+                                    column.type(),
+                                    () -> work.least(values).longValueExact(),
+                                    () -> work.greatest(values).longValueExact())
+                            .orElse(column.type());
+            return convert(column, type);
+        }
+    }
+
+    /** Gives integers or unscaled decimals another width. They have to fit it. */
+    public static Column convert(Column column, LogicalType type) {
+        if (PhysicalType.of(type) == PhysicalType.of(column.type())) {
+            return column.retain();
+        }
+        try (Workspace work = new Workspace()) {
+            ColumnView values = work.unscaled(CudfColumn.vector(column));
+            return work.export(type, work.scaled(values, CudfTypes.of(type)));
+        }
     }
 
     public static Batch concatenate(List<Batch> batches) {
