@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Flink's Netty shuffle with a block store beside it, so that the batches of an exchange stay in
  * the engine and only handles cross Flink's network. Name this class in {@code
- * shuffle-service-factory.class}. All other exchanges are Netty's, unchanged.
+ * shuffle-service-factory.class}. All other exchanges are Netty's.
  */
 @PublicEvolving
 public final class GpuShuffleServiceFactory
@@ -60,7 +60,8 @@ public final class GpuShuffleServiceFactory
             return netty.createShuffleEnvironment(context);
         }
         warnOfJobRecovery(context.getConfiguration());
-        return new GpuShuffleEnvironment(netty.createShuffleEnvironment(context), context);
+        return new GpuShuffleEnvironment(
+                netty.createShuffleEnvironment(SortBuffers.fitToSlots(context)), context);
     }
 
     private static void warnOfJobRecovery(Configuration config) {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.flinkgpu.GpuOptions;
 import io.flinkgpu.GpuOptions.EngineChoice;
+import io.flinkgpu.runtime.GpuRuntime;
 import io.flinkgpu.runtime.Prerequisites;
 import io.flinkgpu.runtime.batch.buffer.HostMemoryAccount;
 import io.flinkgpu.runtime.engine.DeviceSettings;
@@ -50,6 +51,7 @@ public final class TestContext implements StepContext, AutoCloseable {
     private final boolean isSibling;
     private final SpillDisk disk;
     private final MemoryPool pool;
+    private final EngineKind engineKind;
     private final JobID jobId;
     private final JobSettings settings;
     private final FailingTaskMemory memory;
@@ -72,6 +74,7 @@ public final class TestContext implements StepContext, AutoCloseable {
         jobId = new JobID();
         disk = new SpillDisk(List.of(directory));
         pool = new MemoryPool(engine, host, Integer.MAX_VALUE, 1, cacheBytes);
+        engineKind = engine.kind();
         settings = new JobSettings(EngineChoice.AUTO, targetBatchBytes, Long.MAX_VALUE, hostLimit);
         TaskMemory task = openTask();
         memory =
@@ -85,6 +88,7 @@ public final class TestContext implements StepContext, AutoCloseable {
         host = first.host;
         disk = first.disk;
         pool = first.pool;
+        engineKind = first.engineKind;
         jobId = job;
         settings = first.settings;
         memory = new FailingTaskMemory(openTask(), first.memory.targetBatchBytes());
@@ -237,6 +241,10 @@ public final class TestContext implements StepContext, AutoCloseable {
         memory.close();
         if (isSibling) {
             return;
+        }
+        if (engineKind == EngineKind.CUDF) {
+            // A cluster in this JVM has the same engine. Its own check empties its column cache.
+            GpuRuntime.leaks();
         }
         List<String> leaks =
                 Stream.of(pool.leaks(), host.leaks(), disk.leaks()).flatMap(List::stream).toList();

@@ -3,6 +3,7 @@ package io.flinkgpu.e2e.lakehouse.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.OnEachEngine;
+import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.lakehouse.sink.Library.Format;
 import io.flinkgpu.lakehouse.sink.TableSink;
 import io.flinkgpu.lakehouse.sink.TargetTable;
@@ -92,7 +93,8 @@ class EncodedTablesITCase {
     }
 
     @AfterEach
-    void checkLeaks() {
+    void checkLeaks() throws InterruptedException {
+        Session.assertNoLeaks();
         if (context != null) {
             context.close();
         }
