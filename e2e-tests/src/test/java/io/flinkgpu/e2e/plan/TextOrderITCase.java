@@ -66,15 +66,34 @@ class TextOrderITCase {
     @ParameterizedTest
     @ValueSource(strings = {"parquet", "orc"})
     void aColumnOfAColumnarFileHasOneOrder(String format, @TempDir Path copy) throws Exception {
-        session.execute(
-                "CREATE TABLE copied WITH ('format' = '%s', 'path' = '%s') LIKE words"
-                        .formatted(format, copy));
-        session.execute("INSERT INTO copied SELECT s FROM words");
+        copyWords(format, copy);
         String query = "SELECT s, s < '😀', s BETWEEN 'b' AND '～', GREATEST(s, '😀') FROM copied";
 
         assertThat(session.plan(query)).contains("GpuScan", "GpuCalc");
         assertThat(session.queryOnEngine(query).sortedRows())
                 .hasSize(5)
                 .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+    }
+
+    /** The function leaves a Java string behind in the value that Flink goes on to compare. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"REGEXP(s, '.')", "INITCAP(s) <> 'x'", "REPEAT(LEAST(s, '𠀀'), 2) <> 'x'"})
+    void aFunctionCanChangeTheOrderOfAColumnarColumn(String call, @TempDir Path copy)
+            throws Exception {
+        copyWords("parquet", copy);
+        String query = "SELECT %s, s < '😀' FROM copied".formatted(call);
+
+        assertThat(session.query(query).sortedRows())
+                .hasSize(5)
+                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        assertThat(session.plan(query)).contains("from U+E000 on").doesNotContain("GpuScan");
+    }
+
+    private void copyWords(String format, Path folder) {
+        session.execute(
+                "CREATE TABLE copied WITH ('format' = '%s', 'path' = '%s') LIKE words"
+                        .formatted(format, folder));
+        session.execute("INSERT INTO copied SELECT s FROM words");
     }
 }

@@ -8,6 +8,7 @@ import io.flinkgpu.planner.scan.FileTables;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Calc;
 import org.apache.calcite.rel.core.Join;
@@ -16,6 +17,8 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexProgram;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.apache.calcite.util.NlsString;
 import org.apache.calcite.util.Sarg;
 import org.apache.flink.annotation.Internal;
@@ -31,6 +34,16 @@ public final class AmbiguousTextOrder {
     private static final Set<String> ORDERINGS =
             Set.of("<", "<=", ">", ">=", "SEARCH", "GREATEST", "LEAST");
 
+    private static final Set<SqlKind> KEEPING_BYTES =
+            Set.of(
+                    SqlKind.AND,
+                    SqlKind.OR,
+                    SqlKind.NOT,
+                    SqlKind.EQUALS,
+                    SqlKind.NOT_EQUALS,
+                    SqlKind.IS_NULL,
+                    SqlKind.IS_NOT_NULL);
+
     private AmbiguousTextOrder() {}
 
     /**
@@ -41,10 +54,10 @@ public final class AmbiguousTextOrder {
                 node instanceof Calc calc
                         ? expressions(calc.getProgram())
                         : node instanceof Join join ? List.of(join.getCondition()) : List.of();
-        boolean overBytes = node instanceof Calc calc && FileTables.isColumnar(calc.getInput());
+        ImmutableBitSet bytes = columnsHeldAsBytes(node, expressions);
         return RowWiseCalls.calls(expressions)
-                .filter(call -> ORDERINGS.contains(call.getOperator().getName()))
-                .filter(call -> !(overBytes && comparesAColumn(call)))
+                .filter(AmbiguousTextOrder::isOrdering)
+                .filter(call -> !comparesOneOf(bytes, call))
                 .flatMap(call -> call.getOperands().stream())
                 .flatMap(AmbiguousTextOrder::bounds)
                 .anyMatch(
@@ -55,9 +68,33 @@ public final class AmbiguousTextOrder {
                                                 .anyMatch(unit -> unit >= Character.MIN_SURROGATE));
     }
 
-    private static boolean comparesAColumn(RexCall call) {
+    /**
+     * Parquet and ORC give bytes. A function that is passed such a value may decode it, and the
+     * value then keeps the Java string.
+     */
+    private static ImmutableBitSet columnsHeldAsBytes(RelNode node, List<RexNode> expressions) {
+        if (!(node instanceof Calc calc) || !FileTables.isColumnar(calc.getInput())) {
+            return ImmutableBitSet.of();
+        }
+        return RowWiseCalls.calls(expressions)
+                .filter(call -> !isOrdering(call) && !call.isA(KEEPING_BYTES))
+                .map(RelOptUtil.InputFinder::bits)
+                .reduce(
+                        ImmutableBitSet.range(calc.getInput().getRowType().getFieldCount()),
+                        ImmutableBitSet::except);
+    }
+
+    private static boolean isOrdering(RexCall call) {
+        return ORDERINGS.contains(call.getOperator().getName());
+    }
+
+    private static boolean comparesOneOf(ImmutableBitSet columns, RexCall call) {
         return call.getOperands().size() == 2
-                && call.getOperands().stream().anyMatch(RexInputRef.class::isInstance);
+                && call.getOperands().stream()
+                        .anyMatch(
+                                operand ->
+                                        operand instanceof RexInputRef column
+                                                && columns.get(column.getIndex()));
     }
 
     private static List<RexNode> expressions(RexProgram program) {
