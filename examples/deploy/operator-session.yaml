@@ -17,7 +17,7 @@ spec:
     classloader.parent-first-patterns.additional: io.flinkgpu.;ai.rapids.cudf.
     env.java.opts.all: --add-opens=java.base/java.nio=ALL-UNNAMED
     slot.request.max-interval: 1 ms
-    slotmanager.requirement-check.delay: 1 ms
+    slotmanager.requirement-check.delay: 0 ms
     taskmanager.gpu.host-memory.size: 8g
     # The off-heap size makes room for the plugin's host memory within the pod's limit.
     taskmanager.memory.task.off-heap.size: 8g

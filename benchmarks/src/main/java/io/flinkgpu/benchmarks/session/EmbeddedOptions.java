@@ -17,13 +17,13 @@ public final class EmbeddedOptions {
 
     /**
      * Flink waits 20 ms and then 50 ms to gather a job's requests for slots, each time that it
-     * needs more. The requests of one stage come all at once, so these much shorter waits gather
-     * them too. {@code install} sets them on a cluster.
+     * needs more. The requests of one stage come all at once, so a first wait of 1 ms gathers them
+     * too. The second is left out, since its timer rounds any wait up to 10 or 20 ms. {@code install} sets them on a cluster.
      */
     public static final Map<String, String> SHORT_SLOT_WAITS =
             Map.of(
                     JobManagerOptions.SLOT_REQUEST_MAX_INTERVAL.key(), "1 ms",
-                    ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY.key(), "1 ms");
+                    ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY.key(), "0 ms");
 
     public static final Map<String, String> NO_CACHE = Map.of(GpuOptions.CACHE_SIZE.key(), "0");
 

@@ -353,8 +353,8 @@ class InstallerTest {
 
     @ParameterizedTest
     @CsvSource({
-        "parallelism.default: 2, 1, 1",
-        "slot.request.max-interval: 7 ms, 7, 1",
+        "parallelism.default: 2, 1, 0",
+        "slot.request.max-interval: 7 ms, 7, 0",
         "taskmanager.load-balance.mode: TASKS, 20, 50"
     })
     void shortensTheSlotWaitsThatNothingReliesOn(String option, long request, long check)
