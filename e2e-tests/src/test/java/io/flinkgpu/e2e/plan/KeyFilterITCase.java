@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.e2e.harness.Cluster;
 import io.flinkgpu.e2e.harness.OnEachEngine;
+import io.flinkgpu.e2e.harness.Outcome;
 import io.flinkgpu.e2e.harness.Session;
 import io.flinkgpu.e2e.harness.Shop;
 import io.flinkgpu.runtime.engine.EngineKind;
+import io.flinkgpu.runtime.stage.StepMetric;
+import io.flinkgpu.runtime.stage.StepReport;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -88,6 +92,50 @@ class KeyFilterITCase {
     }
 
     @Test
+    void aGuessedSideThatTurnsOutSmallFiltersBothScans() throws Exception {
+        List<StepReport> filters = filtersOfHaving("> 912");
+
+        assertThat(filters).hasSize(2);
+        assertThat(filters)
+                .allSatisfy(
+                        filter -> assertThat(filter.count(StepMetric.ROWS)).isBetween(1L, 400L));
+    }
+
+    @Test
+    void aGuessedSideThatTurnsOutLargeFiltersNothing() throws Exception {
+        assertThat(filtersOfHaving("> 679"))
+                .extracting(filter -> filter.count(StepMetric.ROWS))
+                .containsExactlyInAnyOrder(800L, 6000L);
+    }
+
+    /** The planner expects more items to pass the HAVING than it may broadcast. */
+    private List<StepReport> filtersOfHaving(String condition) throws Exception {
+        session.set("table.optimizer.join.broadcast-threshold", "300");
+        return assertStockAnswer(
+                        "SELECT i.name, s.id FROM items i JOIN sales s ON i.item = s.item WHERE i.item IN"
+                                + " (SELECT item FROM sales GROUP BY item HAVING SUM(price) "
+                                + condition
+                                + ")")
+                .steps()
+                .stream()
+                .filter(step -> step.label().name().equals("GpuKeyFilter"))
+                .toList();
+    }
+
+    @Test
+    void followsTheKeysThroughAnOuterJoin() throws Exception {
+        String query =
+                "SELECT i.item, total, name FROM "
+                        + FEW
+                        + " JOIN (SELECT t.item, total, name FROM "
+                        + TOTALS
+                        + " LEFT JOIN items ON t.item = items.item) named ON i.item = named.item";
+
+        assertThat(session.plan(query)).contains("GpuKeyFilter(keys=[item])");
+        assertStockAnswer(query);
+    }
+
+    @Test
     void flinksOptionSwitchesItOff() {
         session.set("table.optimizer.runtime-filter.enabled", "false");
         assertThat(
@@ -101,10 +149,12 @@ class KeyFilterITCase {
                 .doesNotContain("GpuKeyFilter");
     }
 
-    private void assertStockAnswer(String query) throws Exception {
-        assertThat(session.queryOnEngine(query).sortedRows())
+    private Outcome assertStockAnswer(String query) throws Exception {
+        Outcome outcome = session.queryOnEngine(query);
+        assertThat(outcome.sortedRows())
                 .isNotEmpty()
                 .isEqualTo(session.queryOnStockFlink(query).sortedRows());
         Session.assertNoLeaks();
+        return outcome;
     }
 }

@@ -86,8 +86,7 @@ final class JoinStrategies implements Pass {
             return buildBytes
                     * (HASH_COST + (options.sharesBroadcasts() ? 1 : COPIED_BROADCAST_COST));
         }
-        boolean probeMoves =
-                join.requirement(join.streamedInput()).needsExchange(join.probe().layout());
+        boolean probeMoves = join.exchanges(join.streamedInput());
         return buildBytes * (HASH_COST + 1) + (probeMoves ? join.probe().size().bytes() : 0);
     }
 }

@@ -66,7 +66,12 @@ final class LateMaterialization implements Pass {
                         true);
         return top.withInput(
                 new KeyFilterNode(
-                        top.input(), columns, first, ColumnNumbers.all(columns.length), true));
+                        top.input(),
+                        columns,
+                        first,
+                        ColumnNumbers.all(columns.length),
+                        true,
+                        Long.MAX_VALUE));
     }
 
     private static PlanNode firstRows(

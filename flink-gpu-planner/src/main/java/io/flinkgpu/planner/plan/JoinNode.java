@@ -81,6 +81,21 @@ public record JoinNode(
                 flinkChoice);
     }
 
+    /**
+     * The column of a side that an output shows, or -1 if it shows the other side's.
+     *
+     * @param side 0 for the left, 1 for the right
+     */
+    public int shownFrom(int side, int column) {
+        boolean ofLeft = output[column] < left.width();
+        return ofLeft == (side == 0) ? output[column] - side * left.width() : -1;
+    }
+
+    /** As {@link #shownFrom}, but -1 also for a side that is padded with NULLs. */
+    public int copiedFrom(int side, int column) {
+        return type.pads(side) ? -1 : shownFrom(side, column);
+    }
+
     public PlanNode probe() {
         return inputs().get(strategy.probe());
     }

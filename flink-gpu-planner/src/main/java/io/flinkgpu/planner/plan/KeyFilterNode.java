@@ -9,15 +9,16 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /**
- * A run-time filter: keeps the rows whose keys occur in a small input, which is broadcast. It is
- * exact.
+ * A run-time filter: drops rows whose keys do not occur in a small input, which is broadcast. It
+ * may keep some or all of them, so a later node has to drop them too.
  *
  * @param condition its left keys are columns of the rows, and its right keys columns of the small
  *     input
+ * @param mostBytes the filter is left out if the small input turns out larger
  */
 @Internal
 public record KeyFilterNode(
-        NodeHeader header, PlanNode rows, PlanNode small, JoinCondition condition)
+        NodeHeader header, PlanNode rows, PlanNode small, JoinCondition condition, long mostBytes)
         implements ProbingNode {
     /**
      * The largest share of the rows that may be expected to pass a filter that is worth its cost.
@@ -25,12 +26,18 @@ public record KeyFilterNode(
     public static final double MOST_KEPT = 0.25;
 
     public KeyFilterNode(
-            PlanNode rows, int[] keys, PlanNode small, int[] smallKeys, boolean nullsEqual) {
+            PlanNode rows,
+            int[] keys,
+            PlanNode small,
+            int[] smallKeys,
+            boolean nullsEqual,
+            long mostBytes) {
         this(
                 rows.header().forAdded("GpuKeyFilter").withRows(rows.size().rows() * MOST_KEPT),
                 rows,
                 small,
-                new JoinCondition(keys, smallKeys, nullsEqual, false, null));
+                new JoinCondition(keys, smallKeys, nullsEqual, false, null),
+                mostBytes);
     }
 
     @Override
@@ -40,7 +47,7 @@ public record KeyFilterNode(
 
     @Override
     public PlanNode withInputs(List<PlanNode> inputs) {
-        return new KeyFilterNode(header, inputs.get(0), inputs.get(1), condition);
+        return new KeyFilterNode(header, inputs.get(0), inputs.get(1), condition, mostBytes);
     }
 
     @Override

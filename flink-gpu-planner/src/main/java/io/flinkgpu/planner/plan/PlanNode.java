@@ -45,6 +45,11 @@ public sealed interface PlanNode
         return requirement(input).applyTo(inputs().get(input).layout());
     }
 
+    /** Whether an input has to pass an exchange to meet its requirement. */
+    default boolean exchanges(int input) {
+        return requirement(input).needsExchange(inputs().get(input).layout());
+    }
+
     /** Whether some row may make the node raise an error. If so, no pass may hide a row from it. */
     default boolean canFail() {
         return true;

@@ -9,6 +9,7 @@ import io.flinkgpu.formats.source.ScanPlan;
 import io.flinkgpu.planner.plan.ExchangeNode;
 import io.flinkgpu.planner.plan.FromRowsNode;
 import io.flinkgpu.planner.plan.JoinNode;
+import io.flinkgpu.planner.plan.KeyFilterNode;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.ProbingNode;
 import io.flinkgpu.planner.plan.ScanNode;
@@ -81,7 +82,8 @@ final class StageBuilder {
                             requireNonNull(node.steps().join()),
                             new ExchangeReader(join.build().types()),
                             join.strategy().broadcast(),
-                            job.usesRuntimeFilters() ? ScanKeys.of(join) : Map.of()));
+                            job.usesRuntimeFilters() ? ScanKeys.of(join) : Map.of(),
+                            probing instanceof KeyFilterNode filter ? filter.mostBytes() : null));
             buildSides.add(job.blocks(node.input(join.strategy().build())));
         }
         nodes.add(node);

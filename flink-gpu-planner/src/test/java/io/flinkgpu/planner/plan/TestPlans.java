@@ -25,13 +25,15 @@ import io.flinkgpu.runtime.aggregate.AggregateStep;
 import io.flinkgpu.runtime.engine.SortKey;
 import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -57,6 +59,7 @@ public final class TestPlans {
         private final String name;
         private final double rows;
         private final RowType rowType;
+        private final Map<Integer, ColumnEstimate> estimates = new HashMap<>();
         private FlinkNode.Kind kind = FlinkNode.Kind.OTHER;
         private FlinkLayout promised = new FlinkLayout(FlinkLayout.Kind.ANY, List.of());
         private PlacementFacts facts =
@@ -102,15 +105,34 @@ public final class TestPlans {
             return this;
         }
 
+        /** Gives a column fewer values than there are rows. */
+        public Spec distinct(int column, double values) {
+            estimates.put(column, estimate(values, 1));
+            return this;
+        }
+
+        /** Makes a column one without statistics. */
+        public Spec unknown(int column) {
+            estimates.put(column, estimate(rows, 0));
+            return this;
+        }
+
+        private ColumnEstimate estimate(double values, double certainty) {
+            return new ColumnEstimate(
+                    values, values, certainty, 0, null, 4, new ColumnEstimate.Origin(rows));
+        }
+
         public NodeHeader header() {
-            ColumnEstimate column =
-                    new ColumnEstimate(rows, rows, 1, 0, null, 4, new ColumnEstimate.Origin(rows));
+            ColumnEstimate column = estimate(rows, 1);
             return new NodeHeader(
                     NodeLabel.of(name),
                     rowType,
                     new SizeEstimate(
                             new RelationEstimate(
-                                    rows, Collections.nCopies(rowType.getFieldCount(), column)),
+                                    rows,
+                                    IntStream.range(0, rowType.getFieldCount())
+                                            .mapToObj(i -> estimates.getOrDefault(i, column))
+                                            .toList()),
                             true),
                     new FlinkOrigin(new Handle(name, kind), rowType, promised, fine, facts));
         }

@@ -11,7 +11,8 @@ import org.apache.flink.annotation.Internal;
  * @param ascendingProbe whether each probe number is known to exceed the one before
  */
 @Internal
-public record RowPairs(Column probe, Column build, boolean ascendingProbe) implements AutoCloseable {
+public record RowPairs(Column probe, Column build, boolean ascendingProbe)
+        implements AutoCloseable {
     /** Sorts the rows of {@link #toBatch} by the probe row. */
     public static final SortKey BY_PROBE = new SortKey(0, true, true);
 

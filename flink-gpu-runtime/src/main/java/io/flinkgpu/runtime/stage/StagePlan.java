@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes a stage, which is all the steps between two exchanges, as it travels in the job graph.
@@ -53,12 +54,14 @@ public record StagePlan<I, B, O>(
      * @param broadcast whether every task gets the same build side
      * @param scannedKeys by the number of a key, the column of the first step that it is a copy of,
      *     if that step may leave out the rows whose key the build side lacks
+     * @param mostFilterBytes null for a join; for a key filter, the largest build side that it uses
      */
     public record Probe<B>(
             JoinPlan join,
             BlockOpener<B> opener,
             boolean broadcast,
-            Map<Integer, Integer> scannedKeys)
+            Map<Integer, Integer> scannedKeys,
+            @Nullable Long mostFilterBytes)
             implements Link<B> {
         @Override
         public boolean needsWholeKeys() {

@@ -7,6 +7,7 @@ import io.flinkgpu.runtime.expression.Expression;
 import io.flinkgpu.runtime.join.BroadcastBuildCache;
 import io.flinkgpu.runtime.join.BuildSide;
 import io.flinkgpu.runtime.join.JoinStep;
+import io.flinkgpu.runtime.join.KeyFilterStep;
 import io.flinkgpu.runtime.memory.MemoryMetric;
 import io.flinkgpu.runtime.memory.SpillableBatch;
 import io.flinkgpu.runtime.memory.TaskMemory;
@@ -175,6 +176,12 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
     private Step<Batch> createStep(StagePlan.Link<B> link, long[] allowances, StepContext context) {
         if (link instanceof StagePlan.Probe<B> probe) {
             int input = probes.size() - unclaimedBlocks.size();
+            Long mostFilterBytes = probe.mostFilterBytes();
+            BatchQueue blocks = buildBlocks.get(input);
+            boolean tooManyKeys =
+                    mostFilterBytes != null
+                            && (blocks.byteSize() > mostFilterBytes
+                                    || BuildSide.memoryCost(blocks) > allowances[input]);
             BuildSide own = new BuildSide(probe.join(), unclaimedBlocks.removeFirst(), memory);
             try (BuildSide build =
                     probe.broadcast()
@@ -188,6 +195,9 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                                             fingerprints[input],
                                             own)
                             : own) {
+                if (tooManyKeys) {
+                    return new KeyFilterStep(null, memory);
+                }
                 build.awaitRows(memory);
                 probe.scannedKeys()
                         .forEach(
@@ -202,7 +212,8 @@ final class StageTask<I, B, O> implements StepContext, AutoCloseable {
                                                                         values ->
                                                                                 values.asFilterOn(
                                                                                         column))));
-                return new JoinStep(build.retain(), allowances[input], context);
+                JoinStep join = new JoinStep(build.retain(), allowances[input], context);
+                return mostFilterBytes == null ? join : new KeyFilterStep(join, memory);
             }
         }
         return ((StagePlan.Unary<B>) link).step().create(context);

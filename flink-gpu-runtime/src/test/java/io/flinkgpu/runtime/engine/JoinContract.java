@@ -158,7 +158,8 @@ abstract class JoinContract extends EngineFixture {
     @Test
     void listsPairsInTheOrderOfTheProbeRowsIfNoKeyRepeats() {
         List<Integer> keys = IntStream.range(0, 50_000).map(i -> 49_999 - i).boxed().toList();
-        Batch probe = batchOf(INT, IntStream.range(0, 70_000).map(i -> i % 60_000).boxed().toList());
+        Batch probe =
+                batchOf(INT, IntStream.range(0, 70_000).map(i -> i % 60_000).boxed().toList());
         JoinTable table = own(engine.buildJoinTable(batchOf(INT, keys), false));
         RowPairs found = own(table.match(probe, 60_000).orElseThrow());
 

@@ -1,7 +1,5 @@
 package io.flinkgpu.runtime.join;
 
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.EnumSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.flinkgpu.runtime.step.BatchQueue;
@@ -13,12 +11,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every kind of join against nested loops in Java, with tiny batches and failing allocations. */
@@ -56,7 +56,11 @@ class JoinStepTest {
     }
 
     private static void check(TestContext context, JoinKind kind, int probeRows, int buildRows) {
-        check(context, kind, StepRuns.keyedRows(1, probeRows, 12, 0), StepRuns.keyedRows(2, buildRows, 9, 1000));
+        check(
+                context,
+                kind,
+                StepRuns.keyedRows(1, probeRows, 12, 0),
+                StepRuns.keyedRows(2, buildRows, 9, 1000));
     }
 
     @ParameterizedTest
@@ -81,11 +85,17 @@ class JoinStepTest {
         check(
                 context,
                 kind,
-                IntStream.range(0, 400).mapToObj(i -> List.<Object>of(i * 7 % (i < 256 ? 40 : 60), i)).toList(),
+                IntStream.range(0, 400)
+                        .mapToObj(i -> List.<Object>of(i * 7 % (i < 256 ? 40 : 60), i))
+                        .toList(),
                 IntStream.range(0, 50).mapToObj(i -> List.<Object>of(49 - i, 1000 + i)).toList());
     }
 
-    private static void check(TestContext context, JoinKind kind, List<List<Object>> probe, List<List<Object>> build) {
+    private static void check(
+            TestContext context,
+            JoinKind kind,
+            List<List<Object>> probe,
+            List<List<Object>> build) {
         int buildRows = build.size();
         int[] output =
                 kind.givesPairs()

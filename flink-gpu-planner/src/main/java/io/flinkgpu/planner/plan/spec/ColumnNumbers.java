@@ -29,6 +29,13 @@ public final class ColumnNumbers {
         return column -> Arrays.binarySearch(kept, column);
     }
 
+    /** Gives each column its new number. One that is missing, as -1, stays so. */
+    public static int[] follow(int[] columns, IntUnaryOperator newNumber) {
+        return Arrays.stream(columns)
+                .map(column -> column < 0 ? -1 : newNumber.applyAsInt(column))
+                .toArray();
+    }
+
     /** The elements of a list of columns at the given positions. */
     public static int[] pick(int[] columns, int[] positions) {
         return Arrays.stream(positions).map(position -> columns[position]).toArray();

@@ -13,6 +13,15 @@ public enum JoinType {
     ANTI;
 
     /**
+     * Whether a side's columns are NULL in some rows, in place of a match.
+     *
+     * @param side 0 for the left, 1 for the right
+     */
+    public boolean pads(int side) {
+        return this == FULL || this == (side == 0 ? RIGHT : LEFT);
+    }
+
+    /**
      * Whether the rows of a side that have no match play no part in the result.
      *
      * @param side 0 for the left, 1 for the right

@@ -141,12 +141,12 @@ final class CudfJoinTable implements JoinTable {
                             work, rowNumbers(work, maps[0]), rowNumbers(work, maps[1])));
         }
 
-    private static ColumnVector rowNumbers(Workspace work, GatherMap map) {
-        long count = map.getRowCount();
-        return work.own(
-                new ColumnVector(
-                        DType.INT32, count, Optional.of(0L), map.releaseBuffer(), null, null));
-    }
+        private static ColumnVector rowNumbers(Workspace work, GatherMap map) {
+            long count = map.getRowCount();
+            return work.own(
+                    new ColumnVector(
+                            DType.INT32, count, Optional.of(0L), map.releaseBuffer(), null, null));
+        }
 
         @Override
         public void close() {
