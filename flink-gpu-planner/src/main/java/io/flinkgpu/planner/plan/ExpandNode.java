@@ -17,18 +17,20 @@ public record ExpandNode(NodeHeader header, PlanNode input, List<Projection> pro
         return new ExpandNode(header, newInput, projections);
     }
 
-    /** Only a column that every projection copies keeps the distribution. */
+    /** For each output, the input column that every projection copies into it, or -1. */
+    public int[] sources() {
+        return projections.stream()
+                .map(Projection::sources)
+                .reduce(
+                        (some, others) ->
+                                IntStream.range(0, some.length)
+                                        .map(i -> some[i] == others[i] ? some[i] : -1)
+                                        .toArray())
+                .orElseThrow();
+    }
+
     @Override
     public Layout layout() {
-        int[] sources =
-                projections.stream()
-                        .map(Projection::sources)
-                        .reduce(
-                                (some, others) ->
-                                        IntStream.range(0, some.length)
-                                                .map(i -> some[i] == others[i] ? some[i] : -1)
-                                                .toArray())
-                        .orElseThrow();
-        return Layout.unordered(input.layout().distribution().project(sources));
+        return Layout.unordered(input.layout().distribution().project(sources()));
     }
 }
