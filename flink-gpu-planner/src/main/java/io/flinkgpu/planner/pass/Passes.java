@@ -28,6 +28,7 @@ public final class Passes {
                     new ColumnPruning(),
                     new SingleTaskAggregates(),
                     new JoinStrategies(),
+                    new ShorterJoinChains(),
                     new EarlyAggregation(),
                     new KeyFilters(),
                     // These meet the nodes' requirements, so no pass that changes a layout may
