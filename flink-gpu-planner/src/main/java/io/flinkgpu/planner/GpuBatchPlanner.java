@@ -27,6 +27,7 @@ import io.flinkgpu.planner.statistics.Estimates;
 import io.flinkgpu.planner.workers.MixedCluster;
 import io.flinkgpu.planner.workers.SlotRequests;
 import io.flinkgpu.planner.workers.WorkerOffers;
+import io.flinkgpu.runtime.CudfPreloader;
 import io.flinkgpu.shuffle.exchange.SkewedJoins;
 import java.util.List;
 import java.util.function.Consumer;
@@ -200,6 +201,8 @@ public final class GpuBatchPlanner extends BatchPlanner
         StringBuilder section = explanation.get();
         if (section != null) {
             section.append(plan.explain());
+        } else if (preview == null && plan.usesGpu()) {
+            CudfPreloader.expectJob(getTableConfig().get(GpuOptions.ENGINE));
         }
         if (observer != null || preview != null) {
             unreported.set(plan);

@@ -100,7 +100,7 @@ final class Engines {
                         });
     }
 
-    /** Empty until the first task has started. */
+    /** Empty until the first task has started, or is expected. */
     static Optional<Engines> ifStarted() {
         return Services.ofProcess().find(Engines.class);
     }
@@ -111,6 +111,11 @@ final class Engines {
                 Arrays.stream(taskManager.getTmpDirectories()).map(Path::of).toList();
         SpillDisk disk = disks.computeIfAbsent(directories, SpillDisk::new);
         return FaultInjection.get().wrap(pool(job.engine()).openTask(jobId, job, disk));
+    }
+
+    /** Starts the engine that a task with this choice would get. */
+    synchronized void prepare(EngineChoice choice) {
+        pool(choice);
     }
 
     synchronized List<String> leaks() {

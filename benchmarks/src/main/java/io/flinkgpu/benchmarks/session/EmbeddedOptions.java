@@ -18,7 +18,8 @@ public final class EmbeddedOptions {
     /**
      * Flink waits 20 ms and then 50 ms to gather a job's requests for slots, each time that it
      * needs more. The requests of one stage come all at once, so a first wait of 1 ms gathers them
-     * too. The second is left out, since its timer rounds any wait up to 10 or 20 ms. {@code install} sets them on a cluster.
+     * too. The second is left out, since its timer rounds any wait up to 10 or 20 ms. {@code
+     * install} sets them on a cluster.
      */
     public static final Map<String, String> SHORT_SLOT_WAITS =
             Map.of(
@@ -26,6 +27,11 @@ public final class EmbeddedOptions {
                     ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY.key(), "0 ms");
 
     public static final Map<String, String> NO_CACHE = Map.of(GpuOptions.CACHE_SIZE.key(), "0");
+
+    /**
+     * The first query waits while Flink clears this memory, and the plugin reads little into it.
+     */
+    private static final int SHUFFLE_READ_MEBIBYTES = 128;
 
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
@@ -38,7 +44,7 @@ public final class EmbeddedOptions {
                 resources(
                         Math.min(CORES * 1024L, machineMebibytes / 8),
                         Math.min(2048, machineMebibytes / 32),
-                        Math.min(512, machineMebibytes / 64));
+                        Math.min(SHUFFLE_READ_MEBIBYTES, machineMebibytes / 64));
         options.put(SHUFFLE_SERVICE, GpuShuffleServiceFactory.class.getName());
         return options;
     }

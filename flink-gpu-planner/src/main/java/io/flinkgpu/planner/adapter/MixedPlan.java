@@ -88,6 +88,10 @@ public final class MixedPlan {
         return roots;
     }
 
+    public boolean usesGpu() {
+        return written.values().stream().anyMatch(GpuRel.class::isInstance);
+    }
+
     /** The section of EXPLAIN that tells what stays on the CPU, and why. */
     public String explain() {
         return PlacementSection.of(
