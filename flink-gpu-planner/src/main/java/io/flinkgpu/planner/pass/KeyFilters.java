@@ -106,7 +106,7 @@ final class KeyFilters implements Pass {
                     join.condition().keys(large),
                     (rows, keys) ->
                             choice.apply(
-                                    small.andEarlier()
+                                    small.andEarlier(this::isShared)
                                             .flatMap(
                                                     source ->
                                                             filtered(rows, keys, source, join)
@@ -145,9 +145,13 @@ final class KeyFilters implements Pass {
             return filter;
         }
 
+        private boolean isShared(PlanNode node) {
+            return graph.isShared(node) || sources.contains(node);
+        }
+
         /** Follows the keys down through nodes that nothing else reads. */
         private Optional<PlanNode> below(PlanNode node, int[] keys, Offer offer) {
-            if (graph.isShared(node) || sources.contains(node)) {
+            if (isShared(node)) {
                 return Optional.empty();
             }
             if (node instanceof UnaryNode) {

@@ -9,6 +9,7 @@ import io.flinkgpu.runtime.join.JoinOutputOrder;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -19,13 +20,20 @@ import java.util.stream.Stream;
  * @param keys for each of the join's keys, the node's column that holds it, or -1
  */
 record KeySource(PlanNode node, int[] keys) {
-    /** This source and those that it draws its keys from, with each before those that read it. */
-    Stream<KeySource> andEarlier() {
-        return Stream.concat(earlier(), Stream.of(this));
+    /**
+     * This source and those that it draws its keys from, with each before those that read it.
+     *
+     * @param isShared the inputs of such a node may have been rewritten for another of its readers
+     */
+    Stream<KeySource> andEarlier(Predicate<PlanNode> isShared) {
+        return Stream.concat(earlier(isShared), Stream.of(this));
     }
 
     /** Only a node that ends its stage can have a second reader at no cost. */
-    private Stream<KeySource> earlier() {
+    private Stream<KeySource> earlier(Predicate<PlanNode> isShared) {
+        if (isShared.test(node)) {
+            return Stream.empty();
+        }
         return IntStream.range(0, node.inputs().size())
                 .boxed()
                 .flatMap(
@@ -34,8 +42,8 @@ record KeySource(PlanNode node, int[] keys) {
                                         .flatMap(
                                                 source ->
                                                         node.exchanges(input)
-                                                                ? source.andEarlier()
-                                                                : source.earlier()));
+                                                                ? source.andEarlier(isShared)
+                                                                : source.earlier(isShared)));
     }
 
     private Optional<KeySource> inInput(int input) {

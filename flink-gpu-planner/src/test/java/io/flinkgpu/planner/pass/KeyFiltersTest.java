@@ -107,6 +107,17 @@ class KeyFiltersTest {
     }
 
     @Test
+    void takesNoSourceFromInsideANodeThatAnotherReads() {
+        PlanNode later = join(node("Later", 9, "k x"), JoinType.LEFT, small, scan(100, "x"));
+        Plan plan = filter(project(later, 0), join(scan(1e6, "a"), later));
+
+        assertThat(all(plan, KeyFilterNode.class))
+                .singleElement()
+                .extracting(KeyFilterNode::small)
+                .isSameAs(later);
+    }
+
+    @Test
     void takesNoChanceOnASizeThatRestsOnStatisticsOrWithoutTheShuffleService() {
         PlanOptions copying =
                 new PlanOptions(OPTIONS.placement(), OPTIONS.fallback(), false, true, 1000, false);
