@@ -133,7 +133,7 @@ final class HostJoinTable implements JoinTable {
                     }
                 }
             }
-            return pairs.take().withAscendingProbe(rowsOfKeys == null);
+            return pairs.take();
         }
     }
 }
