@@ -20,6 +20,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.util.FlinkRuntimeException;
+import org.apache.flink.util.ShutdownHookUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,9 @@ public final class EmbeddedCluster implements SessionCluster {
 
     private final MiniCluster cluster;
     private final Configuration clientConfiguration;
+
+    /** Ends the jobs after Ctrl-C or a SIGTERM, so that their temporary files are deleted. */
+    private final Thread stopOnExit;
 
     /** Starts a cluster with these Flink options, which its clients get as well. */
     public EmbeddedCluster(Map<String, String> options) {
@@ -53,6 +57,8 @@ public final class EmbeddedCluster implements SessionCluster {
                                         configuration.get(TaskManagerOptions.NUM_TASK_SLOTS))
                                 .withRandomPorts()
                                 .build());
+        stopOnExit = new Thread(this::stop, "flink-gpu-stop-cluster");
+        Runtime.getRuntime().addShutdownHook(stopOnExit);
         try {
             cluster.start();
             configuration.set(RestOptions.PORT, cluster.getRestAddress().get().getPort());
@@ -91,6 +97,11 @@ public final class EmbeddedCluster implements SessionCluster {
 
     @Override
     public void close() {
+        stop();
+        ShutdownHookUtil.removeShutdownHook(stopOnExit, "the embedded cluster", LOG);
+    }
+
+    private void stop() {
         try {
             cluster.closeAsync().get(CLOSE_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException e) {

@@ -48,6 +48,12 @@ final class ChildJvm implements AutoCloseable {
         process.getOutputStream().flush();
     }
 
+    /** Sends it a SIGTERM, and waits for its end. */
+    void terminate() throws InterruptedException {
+        process.toHandle().destroy();
+        process.waitFor();
+    }
+
     /** What it has printed, as far as that was awaited. */
     String output() {
         return output.toString();
