@@ -108,8 +108,14 @@ final class ScanEnumerator
     @Override
     public void addReader(int subtask) {}
 
+    /** Flink calls this form only under speculative execution, and the other one otherwise. */
     @Override
     public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {
+        handleSourceEvent(subtask, event);
+    }
+
+    @Override
+    public void handleSourceEvent(int subtask, SourceEvent event) {
         if (event instanceof ReaderLocation location) {
             taskManagers.put(subtask, location.taskManager());
         }

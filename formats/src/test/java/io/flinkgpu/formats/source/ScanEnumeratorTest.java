@@ -18,6 +18,8 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.metrics.groups.SplitEnumeratorMetricGroup;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScanEnumeratorTest {
     private static final List<FilePart> THREE_SPLITS =
@@ -46,8 +48,9 @@ class ScanEnumeratorTest {
         assertThat(coordinator.events).containsExactly("0 to 0", "0 to 1");
     }
 
-    @Test
-    void aTaskManagerGetsTheSameSplitWhicheverTaskRunsThere() {
+    @ParameterizedTest(name = "speculative execution: {0}")
+    @ValueSource(booleans = {false, true})
+    void aTaskManagerGetsTheSameSplitWhicheverTaskRunsThere(boolean speculative) {
         List<FilePart> parts = SplitPolicyTest.parts("a b c d e f g h", 3, 1000, 200 << 20);
         for (int subtask = 0; subtask < 2; subtask++) {
             ScanEnumerator enumerator =
@@ -58,8 +61,12 @@ class ScanEnumeratorTest {
                             new PendingSplits(null));
             enumerator.start();
             coordinator.listing.run();
-            enumerator.handleSourceEvent(subtask, 0, new ReaderLocation("host:1"));
-            enumerator.handleSourceEvent(1 - subtask, 0, new ReaderLocation("host:2"));
+            BiConsumer<Integer, SourceEvent> send =
+                    speculative
+                            ? (sender, event) -> enumerator.handleSourceEvent(sender, 0, event)
+                            : enumerator::handleSourceEvent;
+            send.accept(subtask, new ReaderLocation("host:1"));
+            send.accept(1 - subtask, new ReaderLocation("host:2"));
             List.of(0, 1).forEach(asking -> enumerator.handleSplitRequest(asking, "host"));
         }
 
