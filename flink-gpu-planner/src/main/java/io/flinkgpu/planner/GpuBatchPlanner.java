@@ -133,7 +133,8 @@ public final class GpuBatchPlanner extends BatchPlanner
                             functionCatalog(),
                             Rules.names(),
                             this::stockPlanner,
-                            preview == null ? new StandIns() : preview.standIns());
+                            preview == null ? new StandIns() : preview.standIns(),
+ JoinOrdering.isOpenAfterOptimizing(JavaScalaConversionUtil.toJava(roots), getTableConfig()));
             PhysicalPlan physical =
                     new PlanChoice(settings)
                             .choose(

@@ -7,9 +7,11 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexSubQuery;
+import org.apache.flink.annotation.Internal;
 
 /** Walks a logical plan, including the subqueries that are still inside its expressions. */
-final class Trees {
+@Internal
+public final class Trees {
     private Trees() {}
 
     /** Replaces each node, after its inputs and subqueries. */
@@ -31,7 +33,7 @@ final class Trees {
     }
 
     /** Every node, after its inputs and subqueries. */
-    static List<RelNode> nodes(RelNode root) {
+    public static List<RelNode> nodes(RelNode root) {
         List<RelNode> nodes = new ArrayList<>();
         transformUp(
                 root,

@@ -1,10 +1,15 @@
 package io.flinkgpu.planner.ordering;
 
+import io.flinkgpu.planner.logical.Trees;
 import io.flinkgpu.planner.statistics.FooterStatistics;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.tools.RuleSets;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
+import org.apache.flink.table.planner.hint.JoinStrategy;
 import org.apache.flink.table.planner.plan.optimize.program.BatchOptimizeContext;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkBatchProgram;
 import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
@@ -36,8 +41,7 @@ public final class JoinOrdering {
                     (root, context) -> FooterStatistics.addAfter(pushdown, root, context));
             program.remove(name);
         }
-        if (config.getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_JOIN_REORDER_ENABLED)
-                        .isEmpty()
+        if (isLeftToPlugin(config)
                 && program.addBefore(
                         afterPushdown,
                         JOIN_ORDER,
@@ -49,6 +53,29 @@ public final class JoinOrdering {
                 logical.get().add(RuleSets.ofList(new UnsettledSemiJoinRule()));
             }
         }
+    }
+
+    private static boolean isLeftToPlugin(TableConfig config) {
+        return config.getOptional(OptimizerConfigOptions.TABLE_OPTIMIZER_JOIN_REORDER_ENABLED)
+                .isEmpty();
+    }
+
+    /**
+     * Whether joins may still be moved in a statement's physical plan. Flink's nested-loop join
+     * does not tell whether a hint has asked for it, so one NEST_LOOP holds all joins in place.
+     */
+    public static boolean isOpenAfterOptimizing(List<RelNode> logicalRoots, TableConfig config) {
+        return isLeftToPlugin(config)
+                && logicalRoots.stream()
+                        .flatMap(root -> Trees.nodes(root).stream())
+                        .noneMatch(JoinOrdering::asksForNestedLoops);
+    }
+
+    private static boolean asksForNestedLoops(RelNode node) {
+        return node instanceof Hintable hinted
+                && hinted.getHints().stream()
+                        .map(hint -> hint.hintName)
+                        .anyMatch(JoinStrategy.NEST_LOOP.getJoinHintName()::equalsIgnoreCase);
     }
 
     /** The name of the program in Flink's chain that follows its predicate pushdown. */

@@ -56,6 +56,9 @@ final class ShorterJoinChains implements Pass {
 
     @Override
     public Plan apply(Plan plan, PlanOptions options) {
+        if (!options.movesJoins()) {
+            return plan;
+        }
         Graph<PlanNode> graph = plan.graph();
         Search search = new Search(MODEST * options.broadcastBytes());
         return plan.rebuild(
@@ -103,7 +106,10 @@ final class ShorterJoinChains implements Pass {
                     && join.size().isKnown();
         }
 
-        /** Flink then prefers nested loops to hashing by itself, with no hint. */
+        /**
+         * Flink picks nested loops for so few rows by their cost, so the user has not asked for
+         * them. A statement with the hint NEST_LOOP does not get here.
+         */
         private static boolean loopsOverFewRows(JoinNode join) {
             return !join.flinkChoice().hashes() && join.build().size().rows() <= FEW_ROWS;
         }

@@ -30,6 +30,7 @@ import org.apache.flink.table.planner.utils.TableConfigUtils;
  * @param disabled operator and function names in upper case
  * @param stockPlanner makes a planner without the plugin, whose environment runs nothing
  * @param standIns has none unless a script is previewed
+ * @param movesJoins whether the options and hints leave the passes free to move joins
  */
 @Internal
 public record PlanSettings(
@@ -37,7 +38,8 @@ public record PlanSettings(
         ClassLoader classLoader,
         Set<String> disabled,
         Supplier<PlannerBase> stockPlanner,
-        StandIns standIns) {
+        StandIns standIns,
+        boolean movesJoins) {
     private static final long SHARED_BROADCAST_BYTES = 1L << 30;
     private static final long COPIED_BROADCAST_BYTES = 64L << 20;
     private static final int BROADCASTS_IN_DEVICE_LIMIT = 4;
@@ -52,14 +54,15 @@ public record PlanSettings(
             FunctionCatalog functions,
             List<String> operators,
             Supplier<PlannerBase> stockPlanner,
-            StandIns standIns) {
+            StandIns standIns,
+            boolean movesJoins) {
         Set<String> disabled = new TreeSet<>();
         GpuOptions.disabledNames(config)
                 .forEach(name -> disabled.add(name.toUpperCase(Locale.ROOT)));
         if (!disabled.isEmpty()) {
             checkNames(disabled, functions, operators);
         }
-        return new PlanSettings(config, classLoader, disabled, stockPlanner, standIns);
+        return new PlanSettings(config, classLoader, disabled, stockPlanner, standIns, movesJoins);
     }
 
     /** Flink's option is off by default, and counts only where the user has set it. */
@@ -86,14 +89,15 @@ public record PlanSettings(
         }
     }
 
-    public PlanOptions passOptions() {
+    public PlanOptions passOptions(PhysicalPlan plan) {
         return new PlanOptions(
                 config.get(GpuOptions.PLACEMENT),
                 config.get(GpuOptions.FALLBACK),
                 MixedCluster.of(config).isPresent(),
                 wantsRuntimeFilters(config),
                 broadcastBytes(),
-                sharesBroadcasts());
+                sharesBroadcasts(),
+                movesJoins && !plan.isFlinks());
     }
 
     public boolean isDisabled(String name) {
@@ -107,7 +111,7 @@ public record PlanSettings(
     }
 
     /** The largest build side to broadcast, or a negative number for none. */
-    private long broadcastBytes() {
+    public long broadcastBytes() {
         if (TableConfigUtils.isOperatorDisabled(config, OperatorType.BroadcastHashJoin)) {
             return -1;
         }

@@ -11,6 +11,7 @@ import org.apache.flink.annotation.Internal;
  * @param broadcastBytes the largest build side to broadcast, or a negative number for none
  * @param sharesBroadcasts whether a broadcast reaches tasks as handles on one copy, and not as
  *     bytes for each
+ * @param movesJoins whether a join may trade places with another
  */
 @Internal
 public record PlanOptions(
@@ -19,4 +20,5 @@ public record PlanOptions(
         boolean mixedCluster,
         boolean runtimeFilters,
         long broadcastBytes,
-        boolean sharesBroadcasts) {}
+        boolean sharesBroadcasts,
+        boolean movesJoins) {}

@@ -85,7 +85,7 @@ public final class PartitionPruningRemoval {
 
     private boolean mayBeBroadcast(RelNode side) {
         SizeEstimate size = planning.size(side);
-        return size.isKnown() && size.bytes() <= planning.settings().passOptions().broadcastBytes();
+        return size.isKnown() && size.bytes() <= planning.settings().broadcastBytes();
     }
 
     private boolean isSupported(RelNode node, List<RelNode> consumers) {

@@ -51,7 +51,7 @@ public final class TestPlans {
 
     public static PlanOptions options(
             GpuOptions.Placement placement, GpuOptions.Fallback fallback, boolean mixedCluster) {
-        return new PlanOptions(placement, fallback, mixedCluster, true, 1000, true);
+        return new PlanOptions(placement, fallback, mixedCluster, true, 1000, true, true);
     }
 
     /** Describes a node of Flink's plan. Each of its columns has a different value in every row. */
