@@ -134,7 +134,8 @@ public final class GpuBatchPlanner extends BatchPlanner
                             Rules.names(),
                             this::stockPlanner,
                             preview == null ? new StandIns() : preview.standIns(),
- JoinOrdering.isOpenAfterOptimizing(JavaScalaConversionUtil.toJava(roots), getTableConfig()));
+                            JoinOrdering.isOpenAfterOptimizing(
+                                    JavaScalaConversionUtil.toJava(roots), getTableConfig()));
             PhysicalPlan physical =
                     new PlanChoice(settings)
                             .choose(

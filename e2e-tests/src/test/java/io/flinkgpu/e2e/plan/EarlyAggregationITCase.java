@@ -51,6 +51,9 @@ class EarlyAggregationITCase {
                         + " GROUP BY name",
                 "SELECT name, cost, COUNT(id) FROM items i FULL JOIN sales s ON s.item = i.item GROUP BY name, cost",
                 "SELECT DISTINCT name, kind" + JOINED,
+                "SELECT name, cost, COUNT(*) FROM sales s JOIN items i ON s.item IS NOT DISTINCT FROM i.item GROUP BY name, cost",
+                // No row matches, which the estimates cannot tell.
+                "SELECT COUNT(*), SUM(price), AVG(price), MIN(id) FROM sales JOIN items ON store = name",
                 "SELECT store, weight, SUM(price), COUNT(*) FROM sales GROUP BY CUBE (store, weight)",
                 "SELECT kind, name, SUM(price), GROUPING(name)"
                         + JOINED

@@ -15,9 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Seeded aggregates over chains of joins along TPC-H's foreign keys, against stock Flink. The limit
- * on broadcasts varies, and with it the joins that are rearranged, filtered or added up early. The
- * property {@code flinkgpu.test.seed} is the first seed, and {@code flinkgpu.test.queries} their
- * number.
+ * on broadcasts varies, and with it the joins that are rearranged, filtered or added up early.
  */
 @OnEachEngine
 class RandomJoinsITCase {
@@ -38,8 +36,7 @@ class RandomJoinsITCase {
     @Parameter private EngineKind engine;
 
     static LongStream seeds() {
-        long first = Long.getLong("flinkgpu.test.seed", 1);
-        return LongStream.range(first, first + Long.getLong("flinkgpu.test.queries", 10));
+        return QuerySeeds.of(10);
     }
 
     @ParameterizedTest(name = "seed {0}")

@@ -14,17 +14,13 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * Seeded random queries under random options, against stock Flink. The property {@code
- * flinkgpu.test.seed} is the first seed, and {@code flinkgpu.test.queries} their number.
- */
+/** Seeded random queries under random options, against stock Flink. */
 @OnEachEngine
 class RandomQueriesITCase {
     @Parameter private EngineKind engine;
 
     static LongStream seeds() {
-        long first = Long.getLong("flinkgpu.test.seed", 1);
-        return LongStream.range(first, first + Long.getLong("flinkgpu.test.queries", 10));
+        return QuerySeeds.of(10);
     }
 
     @ParameterizedTest(name = "seed {0}")

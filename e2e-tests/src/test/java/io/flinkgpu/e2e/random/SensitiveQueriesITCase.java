@@ -26,8 +26,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Seeded queries whose answers show finer digits, NaN and the order of rows, against stock Flink.
- * The property {@code flinkgpu.test.seed} is the first seed, and {@code flinkgpu.test.queries}
- * their number.
  */
 @Tag("no-assertions")
 @OnEachEngine
@@ -47,8 +45,7 @@ class SensitiveQueriesITCase {
     }
 
     static LongStream seeds() {
-        long first = Long.getLong("flinkgpu.test.seed", 1);
-        return LongStream.range(first, first + Long.getLong("flinkgpu.test.queries", 6));
+        return QuerySeeds.of(6);
     }
 
     @AfterEach

@@ -51,7 +51,9 @@ public final class MixedPlan {
     public static MixedPlan of(PhysicalPlan physical, PlanSettings settings) {
         Planning planning = new Planning(settings, new Estimates());
         return new MixedPlan(
-                Passes.run(PlanTranslator.translate(physical, planning), settings.passOptions(physical)),
+                Passes.run(
+                        PlanTranslator.translate(physical, planning),
+                        settings.passOptions(physical)),
                 planning);
     }
 

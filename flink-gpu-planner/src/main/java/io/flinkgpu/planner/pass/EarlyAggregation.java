@@ -29,9 +29,7 @@ final class EarlyAggregation implements Pass {
     /** What looking up a row's key costs. */
     private static final double PROBE_COST = 16;
 
-    /**
-     * The gain has to be this share of the largest broadcast, which is a measure of a large input.
-     */
+    /** The least gain that is worth a rewrite, as a share of the limit on broadcasts. */
     private static final double LEAST_GAIN = 0.25;
 
     /** The tasks among which rows with one key are taken to be spread. */
@@ -144,7 +142,10 @@ final class EarlyAggregation implements Pass {
                         work * (1 - share) - GROUP_COST * rows.size().bytes()));
     }
 
-    /** If so, the aggregate can follow the join's own exchange, and meet all rows of each group. */
+    /**
+     * Whether the join partitions its streamed side by exactly these keys. The early aggregate can
+     * then come after that exchange, where it has all the rows of each group.
+     */
     private static boolean isPartitionedBy(JoinNode join, int side, int[] keys) {
         return !join.strategy().broadcast()
                 && side == join.streamedInput()

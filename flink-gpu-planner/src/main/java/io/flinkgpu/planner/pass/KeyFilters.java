@@ -34,10 +34,13 @@ final class KeyFilters implements Pass {
     /** A filter costs a probe for every row, and makes the large side wait for the small one. */
     private static final double LEAST_SIZE_RATIO = 8;
 
-    /** A filter that nothing has to wait for pays on this share of the rows that another needs. */
+    /**
+     * The rows to filter have to exceed the limit on broadcasts, or just this share of it if the
+     * filter makes their stage start no later.
+     */
     private static final double SHARE_WITHOUT_WAIT = 1.0 / 8;
 
-    /** A stage takes as long to start as this share of the largest broadcast takes to exchange. */
+    /** Starting a stage takes as long as exchanging this share of the limit on broadcasts. */
     private static final double STAGE_COST = 0.5;
 
     @Override
@@ -59,7 +62,10 @@ final class KeyFilters implements Pass {
                 && join.order() == JoinOutputOrder.ANY;
     }
 
-    /** Gives a filter over rows, if one pays there. It gets their column for each key, or -1. */
+    /**
+     * Makes a filter over a node's rows, if one pays there. The second argument has the node's
+     * column for each of the join's keys, or -1.
+     */
     private interface Offer extends BiFunction<PlanNode, int[], Optional<KeyFilterNode>> {}
 
     /** Picks one of the filters that are possible in one place, which come earliest first. */
@@ -193,7 +199,10 @@ final class KeyFilters implements Pass {
                                     options.broadcastBytes()));
         }
 
-        /** A later source drops more rows, and an earlier one makes them wait less. */
+        /**
+         * Picks the cheapest filter by the estimates. Keys from later in the small side drop more
+         * rows, and keys from earlier in it are ready sooner.
+         */
         private Optional<KeyFilterNode> estimated(Stream<KeyFilterNode> filters) {
             return filters.filter(this::pays)
                     .min(
@@ -205,7 +214,10 @@ final class KeyFilters implements Pass {
                                                             * options.broadcastBytes()));
         }
 
-        /** The earliest source lets the scans that it filters run side by side. */
+        /**
+         * Picks the earliest keys whose number is only a guess. The scans that they filter can then
+         * run side by side.
+         */
         private Optional<KeyFilterNode> guessed(Stream<KeyFilterNode> filters) {
             return filters.filter(this::mayPay).findFirst();
         }

@@ -23,7 +23,8 @@ record KeySource(PlanNode node, int[] keys) {
     /**
      * This source and those that it draws its keys from, with each before those that read it.
      *
-     * @param isShared the inputs of such a node may have been rewritten for another of its readers
+     * @param isShared the search stops at such a node, whose inputs may have been rewritten for
+     *     another of its readers
      */
     Stream<KeySource> andEarlier(Predicate<PlanNode> isShared) {
         return Stream.concat(earlier(isShared), Stream.of(this));

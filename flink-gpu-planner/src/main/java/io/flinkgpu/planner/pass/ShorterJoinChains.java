@@ -39,7 +39,7 @@ import java.util.stream.Stream;
  * table with many rows for one key is slow to build, and might multiply the rows.
  */
 final class ShorterJoinChains implements Pass {
-    /** An input is modest up to this share of the largest broadcast. */
+    /** An input counts as modest up to this share of the limit on broadcasts. */
     private static final double MODEST = 0.25;
 
     /**
@@ -96,6 +96,7 @@ final class ShorterJoinChains implements Pass {
                     .orElseThrow();
         }
 
+        /** Whether the join may get another build side, or trade places with another. */
         private static boolean isFree(JoinNode join) {
             return join.type() == JoinType.INNER
                     && join.condition().hasKeys()
@@ -114,7 +115,10 @@ final class ShorterJoinChains implements Pass {
             return !join.flinkChoice().hashes() && join.build().size().rows() <= FEW_ROWS;
         }
 
-        /** The scan counts too, since the late side's keys no longer tell it what to skip. */
+        /**
+         * Whether the probe side is small enough to rearrange. So must its scan be, which can then
+         * no longer skip blocks by the keys of the build side.
+         */
         private boolean hasModestProbe(JoinNode join) {
             int[] keys = join.condition().keys(join.strategy().probe());
             Stage stage = Stage.endingWith(join.probe());

@@ -19,9 +19,10 @@ import io.flinkgpu.runtime.aggregate.AggregateStep;
 final class SingleTaskAggregates implements Pass {
     private static final double FEW_GROUPS = 10_000;
 
-    /** One task groups this share of the largest broadcast sooner than a further stage starts. */
+    /** One task groups this share of the limit on broadcasts faster than a stage starts. */
     private static final double SMALL_INPUT = 1.0 / 8;
 
+    /** An input whose size is only a guess has to look so many times smaller. */
     private static final double MARGIN_OF_GUESS = 16;
 
     @Override

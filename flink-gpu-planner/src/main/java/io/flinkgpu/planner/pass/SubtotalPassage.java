@@ -20,8 +20,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A way for a calc, an expand or a join to give {@link Subtotals} from those of one input. Rows
- * that agree in all that such a node reads meet the same fate in it, so one row can stand for them.
+ * A way for a calc, an expand or a join to give {@link Subtotals} from those of one input. Such a
+ * node keeps, drops or repeats two rows alike if they are equal in the columns that it reads. So
+ * one row with their totals can stand for both.
  *
  * @param needed what the input has to give
  * @param rebuilt makes the node from its new header and such an input

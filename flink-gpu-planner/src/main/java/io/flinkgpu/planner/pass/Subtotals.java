@@ -26,8 +26,11 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an aggregate needs of the rows of a node below it: some columns, and for rows that agree in
- * those, only some totals. A node that gives this has those columns, and then one for each total.
+ * What an aggregate needs of a node below it: some columns, and some totals over the rows that are
+ * equal in those columns. To sum the prices of sales by their item's name, it needs of the sales
+ * only the column {@code item} and the total {@code SUM(price)}.
+ *
+ * <p>A node "gives" subtotals if its output has those columns, and then one for each total.
  *
  * @param columns in ascending order
  */
@@ -53,7 +56,10 @@ record Subtotals(int[] columns, List<Total> totals) {
             return new Reduction(kind, column, type);
         }
 
-        /** A sum of floats depends on the order of the additions, as does a decimal's overflow. */
+        /**
+         * Whether merging subtotals gives the same value. A sum of floats depends on the order of
+         * the additions, and so does the overflow of wide decimals.
+         */
         private boolean isExactInParts() {
             return switch (kind) {
                 case COUNT, COUNT_ROWS, MIN, MAX -> true;
@@ -65,7 +71,11 @@ record Subtotals(int[] columns, List<Total> totals) {
             };
         }
 
-        /** Whether a NULL in its place has the effect of a row of NULLs. */
+        /**
+         * Whether an outer join may pad the total with NULL, in place of padding the rows. That is
+         * wrong for COUNT(*) and SUM(COALESCE(x, 1)), to which a row of NULLs adds something, and
+         * for a sum in which NULL stands for an overflow.
+         */
         boolean allowsPadding() {
             return argument != null
                     && argument.copiedColumn() >= 0
@@ -113,7 +123,7 @@ record Subtotals(int[] columns, List<Total> totals) {
         return new Subtotals(columns.distinct().sorted().toArray(), totals);
     }
 
-    /** The aggregate that needs these, over a node that gives them. */
+    /** Rewrites the aggregate so that it merges these subtotals, which a node gives. */
     AggregateNode mergedBy(AggregateNode aggregate, PlanNode given) {
         List<Reduction> merges = new ArrayList<>();
         for (Reduction reduction : grouping(aggregate).reductions()) {
@@ -146,7 +156,7 @@ record Subtotals(int[] columns, List<Total> totals) {
                 aggregate.inOneTask());
     }
 
-    /** An aggregate that gives these, from the rows that they are needed of. */
+    /** Makes the early aggregate, which computes these subtotals from a node's rows. */
     AggregateNode computedFrom(PlanNode rows, AggregateStep.Phase phase, double groups) {
         List<Scalar> arguments =
                 totals.stream().map(Total::argument).filter(Objects::nonNull).distinct().toList();
@@ -194,7 +204,7 @@ record Subtotals(int[] columns, List<Total> totals) {
                 false);
     }
 
-    /** The header of a node once it gives these, in some share of its rows. */
+    /** The header of a node once it gives these subtotals, and only a share of its rows remain. */
     NodeHeader header(PlanNode node, double share) {
         double rows = node.size().rows() * share;
         NodeHeader header = node.header().select(columns).withRows(rows);
@@ -225,7 +235,7 @@ record Subtotals(int[] columns, List<Total> totals) {
         return Optional.of(of(inputColumns, moved));
     }
 
-    /** An expression over other columns, unless one that it reads has the number -1 there. */
+    /** The expression over new column numbers, or empty if a column that it reads gets -1. */
     static Optional<Scalar> renumbered(Scalar expression, IntUnaryOperator newNumber) {
         return Arrays.stream(expression.readColumns())
                         .map(newNumber)
@@ -234,12 +244,12 @@ record Subtotals(int[] columns, List<Total> totals) {
                 : Optional.empty();
     }
 
-    /** Where a node that gives these has one of the {@link #columns}. */
+    /** The position of one of the {@link #columns} in a node that gives these subtotals. */
     int position(int column) {
         return Arrays.binarySearch(columns, column);
     }
 
-    /** Where it has the totals. */
+    /** The positions of the totals in a node that gives these subtotals. */
     IntStream positionsOfTotals() {
         return IntStream.range(columns.length, columns.length + totals.size());
     }

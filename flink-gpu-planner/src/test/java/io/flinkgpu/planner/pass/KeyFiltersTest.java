@@ -120,7 +120,8 @@ class KeyFiltersTest {
     @Test
     void takesNoChanceOnASizeThatRestsOnStatisticsOrWithoutTheShuffleService() {
         PlanOptions copying =
-                new PlanOptions(OPTIONS.placement(), OPTIONS.fallback(), false, true, 1000, false, true);
+                new PlanOptions(
+                        OPTIONS.placement(), OPTIONS.fallback(), false, true, 1000, false, true);
         PlanNode having = filtered(node("Groups", 1e5, "k total").unknown(1).scan());
 
         assertThat(shape(filter(join(scan(1e6, "a"), filtered(scan(1e5, "k x"))))))
