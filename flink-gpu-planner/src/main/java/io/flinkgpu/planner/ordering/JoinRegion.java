@@ -44,6 +44,7 @@ final class JoinRegion {
     /** The two sides of a join as written. */
     record Split(long left, long right) {}
 
+    private final Join root;
     private final RexBuilder rexBuilder;
     private final Predicate<RelNode> indivisible;
     private final List<Input> inputs = new ArrayList<>();
@@ -54,6 +55,7 @@ final class JoinRegion {
 
     /** Takes apart a movable join, down to the nodes that cannot be opened or are to stay whole. */
     JoinRegion(Join root, Predicate<RelNode> indivisible) {
+        this.root = root;
         this.rexBuilder = root.getCluster().getRexBuilder();
         this.indivisible = indivisible;
         this.outputs = flatten(root);
@@ -91,7 +93,25 @@ final class JoinRegion {
                             .noneMatch(MovableExpressions::isPinned)
                     && opens(filter.getInput());
         }
-        return node instanceof Join join && isMovable(join);
+        return node instanceof Join join
+                && isMovable(join)
+                && (join.equals(root) || !mustSeeAllItsRows(join));
+    }
+
+    /**
+     * A later join that moved below this one could drop the row on which Flink fails. That is
+     * accepted only where the alternative is a cross product, which Flink might never finish.
+     */
+    private static boolean mustSeeAllItsRows(Join join) {
+        return !SafeExpressions.cannotFail(join.getCondition()) && !hasKeylessJoin(join);
+    }
+
+    private static boolean hasKeylessJoin(RelNode node) {
+        if (node instanceof Join join && join.analyzeCondition().leftKeys.isEmpty()) {
+            return true;
+        }
+        return (node instanceof Join || node instanceof Project || node instanceof Filter)
+                && node.getInputs().stream().anyMatch(JoinRegion::hasKeylessJoin);
     }
 
     /** Returns the node's fields as expressions over the inputs. */

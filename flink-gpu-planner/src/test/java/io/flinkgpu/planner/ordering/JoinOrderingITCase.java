@@ -247,6 +247,13 @@ class JoinOrderingITCase {
     }
 
     @Test
+    void noLaterJoinDropsRowsBeforeADivision() {
+        check(
+                "SELECT plays.id FROM plays JOIN listeners ON listener = listeners.id AND seconds / (city + 1) > 1 JOIN songs ON song = songs.id WHERE tempo = 7",
+                "((listeners plays) songs)");
+    }
+
+    @Test
     void keyThatCanFailStaysAboveItsJoin() {
         check(
                 "SELECT plays.id FROM plays JOIN songs ON seconds = songs.id + 1 JOIN reports ON 100 / seconds = reports.listener",
