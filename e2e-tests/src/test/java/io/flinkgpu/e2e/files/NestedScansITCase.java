@@ -174,9 +174,7 @@ class NestedScansITCase {
         void readsWhatAQueryUses(String fields, String query) throws Exception {
             Session session = events();
             assertReads(session.plan(query), fields);
-            assertThat(session.queryOnEngine(query).sortedRows())
-                    .isNotEmpty()
-                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+            session.assertStockRows(query);
         }
 
         @Test
@@ -219,9 +217,7 @@ class NestedScansITCase {
             assertThat(plan.contains("toMilliseconds"))
                     .as(plan)
                     .isEqualTo(query.contains("ORDER BY"));
-            assertThat(session.queryOnEngine(query).sortedRows())
-                    .isNotEmpty()
-                    .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+            session.assertStockRows(query);
         }
 
         /** Flink refuses nested timestamps of 64 bits, so it reads a copy with their text. */

@@ -68,11 +68,7 @@ class SharedScansITCase {
         String query =
                 "SELECT name, v FROM t, (SELECT k AS gk, MAX(v) AS most FROM t WHERE id < 2000 GROUP BY k) WHERE k = gk AND v = most";
         Session session = session();
-        Outcome outcome = session.queryOnEngine(query);
-
-        assertThat(outcome.sortedRows())
-                .isNotEmpty()
-                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        Outcome outcome = session.assertStockRows(query);
         assertThat(session.plan(query))
                 .contains("fields=[k, v, name], shared=[k, v]", "fields=[id, k, v], shared=[k, v]");
         // The filter on id leaves two files.

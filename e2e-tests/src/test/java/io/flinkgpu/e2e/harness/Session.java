@@ -97,6 +97,18 @@ public final class Session {
         return answer;
     }
 
+    /**
+     * As {@link #queryOnEngine}, and checks that it gives stock Flink's rows, of which there are
+     * some, in any order.
+     */
+    public Outcome assertStockRows(String query) throws Exception {
+        Outcome answer = queryOnEngine(query);
+        assertThat(answer.sortedRows())
+                .isNotEmpty()
+                .isEqualTo(queryOnStockFlink(query).sortedRows());
+        return answer;
+    }
+
     /** Runs a query whose tasks may use either engine. */
     public Outcome queryOnAnyEngine(String query) throws Exception {
         return Outcome.of(environment.executeSql(query));

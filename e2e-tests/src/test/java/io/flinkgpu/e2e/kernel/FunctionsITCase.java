@@ -199,9 +199,7 @@ class FunctionsITCase {
         session.set("table.gpu.fallback", "fail");
 
         assertThat(session.plan(query)).contains("evaluates a part of ");
-        assertThat(session.queryOnEngine(query).sortedRows())
-                .isNotEmpty()
-                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        session.assertStockRows(query);
     }
 
     /** One output fails in an early row, and the other in a later one. */
@@ -336,9 +334,7 @@ class FunctionsITCase {
 
         assertThat(session.plan(query).lines())
                 .noneMatch(line -> line.matches(".*evaluates.*(FIELD|ITEM|CARDINALITY|IS NULL).*"));
-        assertThat(session.queryOnEngine(query).sortedRows())
-                .isNotEmpty()
-                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        session.assertStockRows(query);
     }
 
     /** Flink takes these values to be NOT NULL, and gives -1 or NULL for a missing one. */

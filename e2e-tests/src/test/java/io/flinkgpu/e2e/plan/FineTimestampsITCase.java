@@ -105,9 +105,7 @@ class FineTimestampsITCase {
                                         + ")"
                                         + Shop.parquet(folder));
 
-        assertThat(session.queryOnEngine(query).sortedRows())
-                .isNotEmpty()
-                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        session.assertStockRows(query);
         Session.assertNoLeaks();
     }
 }

@@ -150,10 +150,7 @@ class KeyFilterITCase {
     }
 
     private Outcome assertStockAnswer(String query) throws Exception {
-        Outcome outcome = session.queryOnEngine(query);
-        assertThat(outcome.sortedRows())
-                .isNotEmpty()
-                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        Outcome outcome = session.assertStockRows(query);
         Session.assertNoLeaks();
         return outcome;
     }

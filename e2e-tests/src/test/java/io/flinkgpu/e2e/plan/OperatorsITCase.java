@@ -180,9 +180,7 @@ class OperatorsITCase {
                         .set("table.exec.disabled-operators", without)
                         .set("table.optimizer.agg-phase-strategy", "ONE_PHASE");
 
-        assertThat(session.queryOnEngine(query).sortedRows())
-                .isNotEmpty()
-                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        session.assertStockRows(query);
     }
 
     @ParameterizedTest

@@ -70,11 +70,7 @@ class ShorterJoinChainsITCase {
     }
 
     private int stagesWithJoins(String query) throws Exception {
-        Outcome outcome = session.queryOnEngine(query);
-
-        assertThat(outcome.sortedRows())
-                .isNotEmpty()
-                .isEqualTo(session.queryOnStockFlink(query).sortedRows());
+        Outcome outcome = session.assertStockRows(query);
         Session.assertNoLeaks();
         return outcome.steps().stream()
                 .filter(step -> step.label().name().equals("GpuHashJoin"))
