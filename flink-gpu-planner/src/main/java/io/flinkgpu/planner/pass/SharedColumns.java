@@ -1,10 +1,13 @@
 package io.flinkgpu.planner.pass;
 
+import static java.util.Objects.requireNonNull;
+
 import io.flinkgpu.planner.plan.Plan;
 import io.flinkgpu.planner.plan.PlanNode;
 import io.flinkgpu.planner.plan.PlanOptions;
 import io.flinkgpu.planner.plan.ScanNode;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
 
 /**
@@ -14,26 +17,33 @@ import java.util.Map;
 final class SharedColumns implements Pass {
     @Override
     public Plan apply(Plan plan, PlanOptions options) {
+        Map<ScanNode, Map<Integer, Object>> columns = new IdentityHashMap<>();
         Map<Object, Integer> scans = new HashMap<>();
         for (PlanNode node : plan.graph().nodes()) {
             if (node instanceof ScanNode scan) {
-                decoded(scan).values().forEach(column -> scans.merge(column, 1, Integer::sum));
+                columns.computeIfAbsent(scan, SharedColumns::decoded)
+                        .values()
+                        .forEach(column -> scans.merge(column, 1, Integer::sum));
             }
         }
         scans.values().removeIf(count -> count == 1);
-        return plan.transformUp(node -> node instanceof ScanNode scan ? mark(scan, scans) : node);
+        return plan.transformUp(
+                node ->
+                        node instanceof ScanNode scan
+                                ? mark(scan, requireNonNull(columns.get(scan)), scans)
+                                : node);
     }
 
-    private static ScanNode mark(ScanNode scan, Map<Object, Integer> scans) {
+    private static ScanNode mark(
+            ScanNode scan, Map<Integer, Object> columns, Map<Object, Integer> scans) {
         Map<Integer, Integer> shared = new HashMap<>();
-        decoded(scan)
-                .forEach(
-                        (number, column) -> {
-                            Integer count = scans.get(column);
-                            if (count != null) {
-                                shared.put(number, count);
-                            }
-                        });
+        columns.forEach(
+                (number, column) -> {
+                    Integer count = scans.get(column);
+                    if (count != null) {
+                        shared.put(number, count);
+                    }
+                });
         return shared.isEmpty() ? scan : scan.withSharedColumns(Map.copyOf(shared));
     }
 

@@ -140,7 +140,7 @@ final class FetchedColumns {
             file.addRowGroup(chunksOf(block), block.heldRows(leaf));
         }
         try (Batch batch = file.decode(decoder)) {
-            if (batch.rowCount() == blocks.stream().mapToLong(RowGroupPiece::rows).sum()) {
+            if (batch.rowCount() == RowGroupPiece.rowsOf(blocks)) {
                 return batch.retain();
             }
             BitSet common = new BitSet();
